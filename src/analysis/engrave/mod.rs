@@ -1,0 +1,1 @@
+//! Lays a quantised performance out as a page of music.

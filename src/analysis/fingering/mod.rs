@@ -1,0 +1,1 @@
+//! Which hand and which finger played each note.

@@ -1,0 +1,1 @@
+//! Which song and which bars a performance is.

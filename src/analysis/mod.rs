@@ -1,0 +1,7 @@
+//! Pure functions from notes to what the log knows about them.
+
+pub mod engrave;
+pub mod fingering;
+pub mod follow;
+pub mod quantise;
+pub mod travel;

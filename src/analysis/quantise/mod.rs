@@ -1,0 +1,1 @@
+//! Puts a performance on a grid of beats and bars.

@@ -1,0 +1,1 @@
+//! Writes a quantised performance as a Standard MIDI File.

@@ -1,0 +1,1 @@
+//! MusicXML scores, read and written.

@@ -1,0 +1,114 @@
+//! Hands, fingers and how a note came by its finger.
+
+/// One of the two hands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Hand {
+    /// Fingers 1 to 5.
+    Left,
+    /// Fingers 6 to 10.
+    Right,
+}
+
+impl Hand {
+    pub(crate) const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
+    pub(crate) const fn index(self) -> usize {
+        self as usize
+    }
+
+    /// `left` or `right`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Right => "right",
+        }
+    }
+}
+
+/// One of the ten fingers, numbered from the left little finger (1) to the right one (10).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Finger(u8);
+
+impl Finger {
+    /// The finger with this number, 1 to 10.
+    pub const fn new(number: u8) -> Option<Self> {
+        if matches!(number, 1..=10) { Some(Self(number)) } else { None }
+    }
+
+    /// The finger as a pianist counts it: 1 is the thumb and 5 the little finger of either hand.
+    pub const fn of(hand: Hand, digit: u8) -> Option<Self> {
+        match (hand, digit) {
+            (Hand::Left, 1..=5) => Some(Self(6 - digit)),
+            (Hand::Right, 1..=5) => Some(Self(5 + digit)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
+        (1..=10).map(Self)
+    }
+
+    /// 1 to 10, from left to right.
+    pub const fn number(self) -> u8 {
+        self.0
+    }
+
+    pub(crate) const fn index(self) -> usize {
+        self.0 as usize - 1
+    }
+
+    /// The hand it belongs to.
+    pub const fn hand(self) -> Hand {
+        if self.0 <= 5 { Hand::Left } else { Hand::Right }
+    }
+
+    /// 1 for the thumb to 5 for the little finger.
+    pub const fn digit(self) -> u8 {
+        if self.0 <= 5 { 6 - self.0 } else { self.0 - 5 }
+    }
+}
+
+/// Where a note's finger came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FingerSource {
+    /// Given by fingered text or printed in a score.
+    Written,
+    Estimated,
+}
+
+impl FingerSource {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Written => "written",
+            Self::Estimated => "estimated",
+        }
+    }
+}
+
+/// How one note was played. Travel is a function of these and the keys alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fingering {
+    pub finger: Finger,
+    pub source: FingerSource,
+    /// Notes of one hand with the same number are one strike; a hand strikes in rising order.
+    pub strike: u32,
+}
+
+/// A player's stretch from thumb tip to little finger tip, in millimetres.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HandSpan(u16);
+
+impl HandSpan {
+    pub const SMALL: Self = Self(180);
+    pub const MEDIUM: Self = Self(210);
+    pub const LARGE: Self = Self(240);
+
+    /// From a small child's 120 mm to 320 mm.
+    pub const fn new(millimetres: u16) -> Option<Self> {
+        if matches!(millimetres, 120..=320) { Some(Self(millimetres)) } else { None }
+    }
+
+    pub const fn millimetres(self) -> u16 {
+        self.0
+    }
+}

@@ -1,0 +1,34 @@
+//! Row ids, one type per table, so that a song's id cannot be passed for a piano's.
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub i64);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// The id of a piano.
+    PianoId,
+    /// The id of a player.
+    PlayerId,
+    /// The id of a song.
+    SongId,
+    /// The id of one version of a song's notes.
+    ScoreId,
+    /// The id of a session.
+    SessionId,
+    /// The id of a performance.
+    PerformanceId,
+    /// The id of one imported file.
+    ImportId,
+    /// The id of a kept file's bytes.
+    SourceId,
+}
