@@ -23,6 +23,8 @@ ids! {
     SongId,
     /// The id of one version of a song's notes.
     ScoreId,
+    /// The id of one service of a piano.
+    ServiceId,
     /// The id of a session.
     SessionId,
     /// The id of a performance.

@@ -1,0 +1,113 @@
+//! The things that a log lists: pianos, players, songs, services, sessions and performances.
+
+use super::{
+    DatedBy, HandSpan, Keyboard, Micros, Moment, PerformanceId, PianoId, PlayerId, ScoreId,
+    ServiceId, SessionId, SongId, Totals,
+};
+
+/// An instrument. Wear belongs to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Piano {
+    /// Its id.
+    pub id: PianoId,
+    /// Unique without regard to case or accents.
+    pub name: String,
+    /// Notes outside these keys are stored but not counted.
+    pub keys: Keyboard,
+    /// The presses of one key after which its owner wants it looked at.
+    pub service_interval: Option<i64>,
+}
+
+/// A person. Travel belongs to them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Player {
+    /// Their id.
+    pub id: PlayerId,
+    /// Unique without regard to case or accents.
+    pub name: String,
+    /// Guides the estimate of their fingering.
+    pub hand_span: HandSpan,
+}
+
+/// A piece in the repertoire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Song {
+    /// Its id.
+    pub id: SongId,
+    /// Unique without regard to case or accents.
+    pub title: String,
+    /// As the score or the user gave it.
+    pub composer: Option<String>,
+    pub(crate) score: Option<ScoreId>,
+}
+
+impl Song {
+    /// Whether its notes are known, so that it can be recognised and logging it adds wear.
+    pub fn has_score(&self) -> bool {
+        self.score.is_some()
+    }
+}
+
+/// Work done on some keys of a piano.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Service {
+    pub id: ServiceId,
+    pub piano: PianoId,
+    pub at: Moment,
+    pub work: String,
+    /// `None` is the whole piano.
+    pub keys: Option<Keyboard>,
+}
+
+/// One sitting. Under a filter its figures are those of the playing that the filter selects.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Session {
+    /// Its id.
+    pub id: SessionId,
+    /// The start of its first performance.
+    pub started_at: Moment,
+    /// The end of its last.
+    pub ended_at: Moment,
+    /// The piano's name.
+    pub piano: String,
+    /// The player's name.
+    pub player: String,
+    /// What the player wrote about it.
+    pub note: Option<String>,
+    /// How many performances it has.
+    pub performances: usize,
+    /// Its time, presses and travel.
+    pub totals: Totals,
+}
+
+/// One stretch of playing. Under a song filter its totals are those of that song's passages.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Performance {
+    /// Its id.
+    pub id: PerformanceId,
+    /// The session that it is part of.
+    pub session: SessionId,
+    /// The time of its first press.
+    pub started_at: Moment,
+    /// Where that time came from.
+    pub dated_by: DatedBy,
+    /// The piano's name.
+    pub piano: String,
+    /// The player's name.
+    pub player: String,
+    /// The path of the file as it was imported.
+    pub source: Option<String>,
+    /// The title of the song that was logged, or that most of the recording is.
+    pub song: Option<String>,
+    /// How often a logged song was played through; `None` for a recording.
+    pub times: Option<u32>,
+    /// From the first press to the last release; for a logged song, at the written tempo.
+    pub length: Micros,
+    /// Its time, presses and travel.
+    pub totals: Totals,
+}

@@ -1,0 +1,209 @@
+//! The answers that reports give, as values.
+
+use std::fmt;
+
+use chrono::{Datelike, Days, NaiveDate};
+
+use super::{
+    BarTally, Distance, Finger, Hand, Key, Micros, Moment, Piano, Service, SessionId, Song, Totals,
+};
+
+/// Presses per key.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Wear {
+    /// Every key of the piano from low to high, zeros included.
+    pub keys: Vec<KeyWear>,
+    /// Presses of the sustain, sostenuto and soft pedals.
+    pub pedals: [i64; 3],
+}
+
+impl Wear {
+    /// The presses of all keys.
+    pub fn presses(&self) -> i64 {
+        self.keys.iter().map(|key| key.presses).sum()
+    }
+}
+
+/// The wear of one key. Presses from text and logged scores are in no loudness band.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KeyWear {
+    /// Which key.
+    pub key: Key,
+    /// How often it was pressed.
+    pub presses: i64,
+    /// Presses at velocity 1 to 49.
+    pub soft: i64,
+    /// Presses at velocity 50 to 84.
+    pub medium: i64,
+    /// Presses at velocity 85 to 127.
+    pub loud: i64,
+    /// Presses since the key's last service, or ever. Of the filters only the piano bears on it.
+    pub since_service: i64,
+}
+
+/// Distance per finger.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Travel {
+    /// From the left little finger to the right one.
+    pub fingers: [FingerTravel; 10],
+    /// Of the same playing.
+    pub totals: Totals,
+    /// The part of the travel that was recorded with timing, to set against `totals.playing`.
+    pub(crate) timed: Distance,
+}
+
+impl Travel {
+    /// The travel of one hand's five fingers.
+    pub fn of_hand(&self, hand: Hand) -> Distance {
+        let fingers = self.fingers.iter().filter(|travel| travel.finger.hand() == hand);
+        fingers.map(|travel| travel.distance).sum()
+    }
+
+    /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
+    pub fn per_minute(&self) -> Option<Distance> {
+        let minutes = self.totals.playing.seconds() / 60.0;
+        (minutes > 0.0).then(|| Distance((self.timed.0 as f64 / minutes).round() as i64))
+    }
+}
+
+/// The work of one finger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FingerTravel {
+    /// Which finger.
+    pub finger: Finger,
+    /// The keys that it pressed.
+    pub presses: i64,
+    /// Those of its presses that were estimated, not written.
+    pub estimated: i64,
+    /// How far it moved, striking or idle.
+    pub distance: Distance,
+}
+
+/// Time at the piano.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Practice {
+    /// Sessions with any of the playing.
+    pub sessions: usize,
+    /// Days with any of the playing.
+    pub days: usize,
+    /// Its time, presses and travel.
+    pub totals: Totals,
+}
+
+/// How a report is broken down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum By {
+    /// A row for each session.
+    Session,
+    /// A row for each day.
+    Day,
+    /// A row for each week, Monday to Sunday.
+    Week,
+    /// A row for each month.
+    Month,
+}
+
+/// One row of a breakdown. A week or month is given by its first day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Period {
+    /// A session, with its start.
+    Session(Moment, SessionId),
+    /// A practice day.
+    Day(NaiveDate),
+    /// A week, by its Monday.
+    Week(NaiveDate),
+    /// A month, by its first day.
+    Month(NaiveDate),
+}
+
+impl Period {
+    pub(crate) fn monday_of(day: NaiveDate) -> NaiveDate {
+        day - Days::new(day.weekday().num_days_from_monday().into())
+    }
+}
+
+/// A session's id, a date, the date of a week's Monday, or `2026-01`.
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Session(_, id) => id.fmt(f),
+            Self::Day(day) | Self::Week(day) => day.fmt(f),
+            Self::Month(first) => first.format("%Y-%m").fmt(f),
+        }
+    }
+}
+
+/// How much one song has been practised.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SongPractice {
+    pub song: Song,
+    pub practice: Practice,
+    /// Within the filter.
+    pub last_played: Option<NaiveDate>,
+    /// Not played in the `NEGLECTED_AFTER_DAYS` up to the report's last day.
+    pub neglected: bool,
+}
+
+impl SongPractice {
+    pub const NEGLECTED_AFTER_DAYS: u64 = 14;
+}
+
+/// How one bar of a song has gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BarPractice {
+    /// As printed.
+    pub label: String,
+    pub total: BarTally,
+    /// The weeks in which it was played, by their Mondays, in order.
+    pub weeks: Vec<(NaiveDate, BarTally)>,
+}
+
+/// What bare `pianolog` shows, for one player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Overview {
+    pub player: String,
+    pub today: NaiveDate,
+    /// Monday to Sunday of this week.
+    pub week: [Totals; 7],
+    pub daily_goal: Option<Micros>,
+    /// Days in a row with any practice, up to today or, while today is still empty, yesterday.
+    pub streak: usize,
+    /// The songs of the last 30 days, latest first.
+    pub recent_songs: Vec<SongPractice>,
+    /// The player's.
+    pub lifetime: Totals,
+    /// Every player's, to tell an empty log from a new player.
+    pub log_is_empty: bool,
+}
+
+/// One piano as its technician sees it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PianoState {
+    pub piano: Piano,
+    pub lifetime: Totals,
+    /// The mean time in use per day, over the last `RECENT_DAYS` or since its first day if later.
+    pub recent_daily_use: Micros,
+    /// Oldest first.
+    pub services: Vec<Service>,
+    /// With a service interval, every key that has been pressed: those that reach it first, first.
+    pub due: Vec<KeyDue>,
+}
+
+impl PianoState {
+    pub const RECENT_DAYS: u64 = 30;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyDue {
+    pub key: Key,
+    pub since_service: i64,
+    /// When it reaches the interval at the recent rate: today if it has, `None` if it lies idle.
+    pub on: Option<NaiveDate>,
+}
