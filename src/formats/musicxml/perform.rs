@@ -1,0 +1,186 @@
+//! From printed bars in playing order to presses: ties and unisons joined, and time given by the
+//! tempo marks.
+
+use std::num::NonZeroU32;
+
+use super::page::{PrintedBar, PrintedNote, ROUNDING};
+use super::unfold;
+use crate::formats::FormatError;
+use crate::model::{Bar, Finger, Key, Micros, Note, Quarters, Score, ScoreNote, TempoMap, Ticks};
+
+const MOST_NOTES: usize = 500_000;
+/// In quarter notes: over a week at a walking pace.
+const LONGEST_SCORE: i64 = 1_000_000;
+/// A tie may bridge this much silence, as it does from a spread chord's first note.
+const LONGEST_TIE_GAP: Quarters = Quarters::ratio(4, 1);
+/// Grace notes are this far apart where there is room, and never closer than half of it.
+const GRACE_STEP: Micros = Micros::from_millis(80);
+const TICKS_PER_QUARTER: NonZeroU32 = NonZeroU32::new(Quarters::ONE.0 as u32).unwrap();
+/// How many voices may hold ties on one key at once.
+const MOST_OPEN_TIES: usize = 4;
+
+/// One pass through a printed note.
+#[derive(Clone, Copy)]
+struct Played<'a> {
+    printed: &'a PrintedNote,
+    start: Quarters,
+    end: Quarters,
+    bar: u32,
+    /// Goes up at each jump, so notes that share it follow each other on the page.
+    run: u32,
+    ornamented: bool,
+}
+
+impl Played<'_> {
+    /// Sorts strikes in time: grace notes that close a bar, those that open the next, the beat.
+    fn moment(&self) -> (Quarters, bool, u32, std::cmp::Reverse<u32>) {
+        let lead = self.printed.lead;
+        (self.start, lead == 0, if lead == 0 { 0 } else { self.bar }, std::cmp::Reverse(lead))
+    }
+}
+
+pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatError> {
+    let count: usize = order.iter().map(|&at| printed[at].notes.len()).sum();
+    let length: i64 = order.iter().map(|&at| printed[at].length.0).sum();
+    if count > MOST_NOTES || length / Quarters::ONE.0 > LONGEST_SCORE {
+        let excess = format!("more than {MOST_NOTES} notes or {LONGEST_SCORE} quarter notes");
+        return Err(if order.len() > printed.len() {
+            unfold::too_long(format!("make {excess}"))
+        } else {
+            FormatError::new(format!("the score has {excess}; export one movement at a time"))
+        });
+    }
+    let mut bars: Vec<Bar> = Vec::with_capacity(order.len());
+    let mut notes = Vec::with_capacity(count);
+    let (mut start, mut run) = (Quarters::ZERO, 0);
+    for &at in order {
+        let PrintedBar { ref label, length, metre, .. } = printed[at];
+        run += u32::from(bars.last().is_some_and(|last| last.written as usize + 1 != at));
+        notes.extend(printed[at].notes.iter().map(|note| Played {
+            printed: note,
+            start: start + note.start.min(length),
+            end: start + note.start.min(length) + note.length,
+            bar: bars.len() as u32,
+            run,
+            ornamented: note.ornamented,
+        }));
+        bars.push(Bar { written: at as u32, label: label.clone(), start, length, metre });
+        start += length;
+    }
+    notes.sort_by_key(|note| (note.moment(), note.printed.key, !note.printed.tied_from_before));
+    let notes = timed(&presses(&notes), &tempo_map(printed, &bars));
+    Ok(Score { bars, notes })
+}
+
+/// What one key is doing.
+#[derive(Clone, Default)]
+struct Held<'a> {
+    /// An index into the presses.
+    press: Option<usize>,
+    /// The notes whose ties have not arrived anywhere yet.
+    ties: Vec<Played<'a>>,
+}
+
+/// Leaves one note for each press, lengthened by what is tied to it.
+fn presses<'a>(notes: &[Played<'a>]) -> Vec<Played<'a>> {
+    let mut presses: Vec<Played> = Vec::with_capacity(notes.len());
+    let mut keys = vec![Held::default(); Key::COUNT];
+    let same_key =
+        |a: &Played, b: &Played| a.printed.key == b.printed.key && a.moment() == b.moment();
+    for unison in notes.chunk_by(same_key) {
+        let held = &mut keys[unison[0].printed.key.index()];
+        let before = held.press.map(|index| &presses[index]);
+        // Where a tie arrives in one voice as another strikes the key, the key is struck.
+        let struck = unison.iter().filter(|note| !continues(note, before, &held.ties));
+        let telling = |note: &&Played| (note.printed.digits.is_empty(), note.printed.staff);
+        if let Some(&note) = struck.min_by_key(telling) {
+            held.press = Some(presses.len());
+            presses.push(note);
+        }
+        held.ties.retain(|tie| tie.end > unison[0].start + ROUNDING);
+        held.ties.extend(unison.iter().filter(|note| note.printed.tied_onward));
+        held.ties.truncate(MOST_OPEN_TIES);
+        if let Some(press) = held.press.map(|index| &mut presses[index]) {
+            press.end = unison.iter().map(|note| note.end).fold(press.end, Quarters::max);
+            press.ornamented |= unison.iter().any(|note| note.ornamented);
+            press.run = unison[0].run;
+        }
+    }
+    presses
+}
+
+/// Files often mark only one end of a tie. That is believed between notes that touch, but not
+/// across a jump, where the mark belongs to the note's neighbour on the page.
+fn continues(note: &Played, before: Option<&Played>, ties: &[Played]) -> bool {
+    let touches = |other: &Played| (note.start - other.end).0.abs() <= ROUNDING.0;
+    if note.printed.tied_from_before {
+        let bridges = |tie: &Played| tie.run == note.run && note.start - tie.end <= LONGEST_TIE_GAP;
+        ties.iter().any(|tie| touches(tie) || bridges(tie))
+            || before.is_some_and(|before| before.run == note.run && touches(before))
+    } else {
+        ties.iter().any(|tie| {
+            let (from, to) = (tie.printed, note.printed);
+            touches(tie) && tie.run == note.run && (from.voice, from.staff) == (to.voice, to.staff)
+        })
+    }
+}
+
+/// After a jump, the tempo is the one in force at that place on the page.
+fn tempo_map(printed: &[PrintedBar], bars: &[Bar]) -> TempoMap {
+    /// Enough for a change on every sixteenth note, as in a drawn ritardando.
+    const MOST_IN_A_BAR: usize = 64;
+    let mut quarter = TempoMap::DEFAULT_QUARTER;
+    let mut opening = Vec::with_capacity(printed.len());
+    for bar in printed {
+        opening.push(quarter);
+        quarter = bar.tempos.last().map_or(quarter, |&(_, last)| last);
+    }
+    let mut tempos = Vec::new();
+    for bar in bars {
+        let at = bar.written as usize;
+        tempos.push((Ticks(bar.start.0), opening[at]));
+        let marks = printed[at].tempos.iter().take(MOST_IN_A_BAR);
+        tempos.extend(marks.map(|&(place, q)| (Ticks((bar.start + place.min(bar.length)).0), q)));
+    }
+    TempoMap::new(TICKS_PER_QUARTER, tempos, Vec::new())
+}
+
+/// Grace notes come before the beat, and delay what follows only where they do not fit.
+fn timed(presses: &[Played], tempo: &TempoMap) -> Vec<ScoreNote> {
+    let mut notes: Vec<ScoreNote> = Vec::with_capacity(presses.len());
+    let mut latest: [Option<usize>; Key::COUNT] = [None; Key::COUNT];
+    let mut delay = Micros::ZERO;
+    let mut previous_beat: Option<Micros> = None;
+    for group in presses.chunk_by(|a, b| a.start == b.start) {
+        let strikes = || group.chunk_by(|a, b| a.moment() == b.moment());
+        let graces = strikes().filter(|strike| strike[0].printed.lead > 0).count() as i64;
+        let beat = tempo.time_at(Ticks(group[0].start.0));
+        let room = previous_beat.replace(beat).map_or(beat + GRACE_STEP, |before| beat - before);
+        let step = (room.0 / (graces + 1)).clamp(GRACE_STEP.0 / 2, GRACE_STEP.0);
+        if graces > 0 {
+            let free = if notes.is_empty() { beat.0 } else { room.0 - step };
+            delay += Micros((graces * step - free).max(0));
+        }
+        for (place, strike) in (0..).zip(strikes()) {
+            let onset = beat + delay - Micros((graces - place) * step);
+            for press in strike {
+                let PrintedNote { key, hand, lead, ref digits, .. } = *press.printed;
+                let written_end = tempo.time_at(Ticks(press.end.0)) + delay;
+                let release =
+                    if press.end > press.start { written_end } else { onset + Micros(step) };
+                if let Some(before) = latest[key.index()].replace(notes.len()) {
+                    notes[before].note.release = notes[before].note.release.min(onset);
+                }
+                let finger = hand.zip(digits.first()).and_then(|(hand, &n)| Finger::of(hand, n));
+                notes.push(ScoreNote {
+                    note: Note { hand, finger, ..Note::new(key, onset, release) },
+                    start: press.start,
+                    bar: press.bar,
+                    grace: lead > 0,
+                    ornamented: press.ornamented,
+                });
+            }
+        }
+    }
+    notes
+}

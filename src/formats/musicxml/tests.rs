@@ -1,0 +1,1 @@
+//! Scores built for each rule of reading.
