@@ -1,1 +1,66 @@
 //! Which hand and which finger played each note.
+//!
+//! Three steps, each bound by whatever the notes already say: [`hands`] shares the notes between the
+//! hands, [`strikes`] groups each hand's notes, and [`digits`] fingers the strikes.
+
+pub mod digits;
+pub mod hands;
+pub mod reach;
+pub mod strikes;
+pub mod tables;
+
+use crate::model::{Finger, FingerSource, Fingering, Hand, HandSpan, Note};
+use reach::Reach;
+use strikes::Part;
+
+/// The fitted tables behind the two searches.
+#[derive(Clone, Copy)]
+pub struct Weights<'a> {
+    pub digits: &'a [i16],
+}
+
+impl Weights<'static> {
+    /// What `tools/fit` last wrote.
+    pub const SHIPPED: Self = Self { digits: &include!("digits/weights.in") };
+}
+
+/// One fingering for each note. The notes come in order of onset.
+///
+/// A hand, finger or strike that a note has is kept, and guides the estimates around it.
+pub fn finger(notes: &[Note], span: HandSpan) -> Vec<Fingering> {
+    finger_with(Weights::SHIPPED, notes, span)
+}
+
+/// As [`finger`], with other tables.
+pub fn finger_with(weights: Weights, notes: &[Note], span: HandSpan) -> Vec<Fingering> {
+    let as_written = |note: &Note| {
+        Some(Fingering {
+            finger: note.finger?,
+            source: FingerSource::Written,
+            strike: note.strike?,
+        })
+    };
+    if let Some(written) = notes.iter().map(as_written).collect() {
+        return written;
+    }
+    let reach = Reach::new(span);
+    let hands = hands::assign(notes, reach);
+    let mut found = vec![None; notes.len()];
+    for hand in Hand::BOTH {
+        let part = Part::new(notes, &hands, hand, reach);
+        let shapes = digits::search(weights.digits, &part);
+        for (number, (strike, shape)) in (0..).zip(part.strikes.iter().zip(shapes)) {
+            for (press, &digit) in part.presses(strike).iter().zip(strike.shapes()[shape]) {
+                let note = &notes[press.note as usize];
+                let (finger, source) = match note.finger {
+                    Some(written) => (Some(written), FingerSource::Written),
+                    None => (Finger::of(hand, digit + 1), FingerSource::Estimated),
+                };
+                let strike = note.strike.unwrap_or(number);
+                found[press.note as usize] =
+                    finger.map(|finger| Fingering { finger, source, strike });
+            }
+        }
+    }
+    found.into_iter().map(|found| found.expect("every note is in a strike of one hand")).collect()
+}
