@@ -3,5 +3,6 @@
 pub mod engrave;
 pub mod fingering;
 pub mod follow;
+pub mod health;
 pub mod quantise;
 pub mod travel;

@@ -3,6 +3,7 @@
 mod diary;
 mod distance;
 mod finger;
+mod health;
 mod id;
 mod key;
 mod moment;
@@ -21,6 +22,7 @@ mod time;
 pub use diary::*;
 pub use distance::*;
 pub use finger::*;
+pub use health::*;
 pub use id::*;
 pub use key::*;
 pub use moment::*;
