@@ -2,6 +2,7 @@
 
 mod analysis;
 mod formats;
+mod live;
 mod model;
 
 /// The parsers and estimators, for the fitting program and the fuzz targets. Not a stable interface.

@@ -1,0 +1,258 @@
+//! Decides where takes begin and end in an endless run of messages.
+
+use std::time::{Duration, Instant};
+
+use chrono::{DateTime, Local, Utc};
+use midly::MidiMessage;
+
+use super::recording::Recording;
+use super::stream::{Message, Stamp};
+use crate::model::{Key, Micros, Moment};
+
+const PERCUSSION: u8 = 10;
+const SAME_PRESS: Duration = Duration::from_millis(10);
+/// However short the gap, a take waits this long after its last press for held keys to come up.
+const LONGEST_HOLD: Duration = Duration::from_secs(10);
+/// Adds low bits to the velocity of the next note only, so it is no lasting state.
+const VELOCITY_PREFIX: u8 = 88;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    /// So long without a press ends a take.
+    pub gap: Duration,
+    /// The one channel, 1 to 16, whose notes are playing. Otherwise all but percussion are.
+    pub channel: Option<u8>,
+}
+
+/// How far the open take has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// From the first press to the latest movement of a key.
+    pub length: Duration,
+    pub presses: usize,
+    /// A bit for each key that is down.
+    held: u128,
+}
+
+impl Progress {
+    pub fn is_down(&self, key: Key) -> bool {
+        self.held >> key.number() & 1 == 1
+    }
+}
+
+struct OpenTake {
+    recording: Recording,
+    first_press: Instant,
+    last_press: Stamp,
+    pressed_at: [Option<Duration>; Key::COUNT],
+    progress: Progress,
+}
+
+impl OpenTake {
+    /// Begins with the controls as they stand, so that a pedal already down is part of the take.
+    fn new(at: Stamp, controls: &[Message]) -> Self {
+        // A clock set to an absurd year is no reason to lose the notes.
+        let started_at = Moment::new(DateTime::<Local>::from(at.wall).fixed_offset(), true)
+            .or(Moment::from_parts(Micros::ZERO, 0, true))
+            .expect("the epoch is a valid moment");
+        let time = DateTime::<Utc>::from(at.wall).format("%Y%m%dT%H%M%S%.6fZ");
+        let id = format!("{time}-{}", std::process::id());
+        let messages = controls.iter().map(|&control| (Duration::ZERO, control)).collect();
+        Self {
+            recording: Recording { id, started_at, messages },
+            first_press: at.steady,
+            last_press: at,
+            pressed_at: [None; Key::COUNT],
+            progress: Progress { length: Duration::ZERO, presses: 0, held: 0 },
+        }
+    }
+
+    fn push(&mut self, at: Stamp, message: Message, movement: Option<Movement>) {
+        let time = at.steady.saturating_duration_since(self.first_press);
+        self.recording.messages.push((time, message));
+        let Some(Movement { key, down }) = movement else { return };
+        self.progress.length = time;
+        if !down {
+            self.progress.held &= !(1 << key);
+            return;
+        }
+        self.progress.held |= 1 << key;
+        self.last_press = at;
+        let pressed_at = &mut self.pressed_at[usize::from(key)];
+        if pressed_at.is_none_or(|earlier| time > earlier + SAME_PRESS) {
+            *pressed_at = Some(time);
+            self.progress.presses += 1;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Movement {
+    key: u8,
+    down: bool,
+}
+
+pub struct Cutter {
+    rules: Rules,
+    /// The latest value of each controller and program, in the order they came.
+    controls: Vec<Message>,
+    take: Option<OpenTake>,
+}
+
+impl Cutter {
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, controls: Vec::new(), take: None }
+    }
+
+    pub fn recording(&self) -> Option<&Recording> {
+        self.take.as_ref().map(|take| &take.recording)
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        self.take.as_ref().map(|take| take.progress)
+    }
+
+    /// When the open take is over, unless more is played.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.take.as_ref().map(|take| take.last_press.steady + self.patience(take))
+    }
+
+    /// Whether the open take must be closed before this message is pushed.
+    pub fn ends_before(&self, at: Stamp, message: Message) -> bool {
+        self.take.as_ref().is_some_and(|take| {
+            let is_press = self.movement(message).is_some_and(|movement| movement.down);
+            let limit = if is_press { self.rules.gap } else { self.patience(take) };
+            at.waited_since(take.last_press) >= limit
+        })
+    }
+
+    /// Adds a message to the open take; a press opens one.
+    pub fn push(&mut self, at: Stamp, message: Message) {
+        let movement = self.movement(message);
+        if self.take.is_none() && movement.is_some_and(|movement| movement.down) {
+            self.take = Some(OpenTake::new(at, &self.controls));
+        }
+        if let Some(take) = &mut self.take {
+            take.push(at, message, movement);
+        }
+        if let Some(control) = control_of(message) {
+            self.controls.retain(|&earlier| control_of(earlier) != Some(control));
+            self.controls.push(message);
+        }
+    }
+
+    pub fn close(&mut self) -> Option<Recording> {
+        self.take.take().map(|take| take.recording)
+    }
+
+    /// A piano that was switched off comes back with its pedals up.
+    pub fn forget_controls(&mut self) {
+        self.controls.clear();
+    }
+
+    fn patience(&self, take: &OpenTake) -> Duration {
+        if take.progress.held == 0 { self.rules.gap } else { self.rules.gap.max(LONGEST_HOLD) }
+    }
+
+    fn movement(&self, message: Message) -> Option<Movement> {
+        let channel = message.channel.as_int() + 1;
+        let counts = self.rules.channel.map_or(channel != PERCUSSION, |only| channel == only);
+        let (key, down) = match message.kind {
+            MidiMessage::NoteOn { key, vel } => (key, vel > 0),
+            MidiMessage::NoteOff { key, .. } => (key, false),
+            _ => return None,
+        };
+        counts.then_some(Movement { key: key.as_int(), down })
+    }
+}
+
+/// The lasting state that a message sets: its channel, and its controller unless it is a program.
+fn control_of(message: Message) -> Option<(u8, Option<u8>)> {
+    let controller = match message.kind {
+        MidiMessage::Controller { controller, .. } if controller != VELOCITY_PREFIX => {
+            Some(controller.as_int())
+        }
+        MidiMessage::ProgramChange { .. } => None,
+        _ => return None,
+    };
+    Some((message.channel.as_int(), controller))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Timed = (u64, [u8; 3]);
+
+    const DOWN: [u8; 3] = [0x90, 60, 80];
+    const UP: [u8; 3] = [0x90, 60, 0];
+    const SECOND: Rules = Rules { gap: Duration::from_secs(1), channel: None };
+
+    /// Plays messages at so many milliseconds. Gives each take's presses and messages.
+    fn cut(rules: Rules, played: &[Timed]) -> Vec<(usize, Vec<Timed>)> {
+        let (start, mut cutter, mut takes) = (Stamp::now(), Cutter::new(rules), Vec::new());
+        let mut close = |cutter: &mut Cutter| takes.extend(cutter.progress().zip(cutter.close()));
+        for &(millis, bytes) in played {
+            let time = Duration::from_millis(millis);
+            let at = Stamp { steady: start.steady + time, wall: start.wall + time };
+            let message = Message::from_bytes(bytes).unwrap();
+            if cutter.ends_before(at, message) {
+                close(&mut cutter);
+            }
+            cutter.push(at, message);
+        }
+        close(&mut cutter);
+        let plain = |(time, sent): (Duration, Message)| (time.as_millis() as u64, sent.to_bytes());
+        takes
+            .into_iter()
+            .map(|(progress, take)| {
+                (progress.presses, take.messages.into_iter().map(plain).collect())
+            })
+            .collect()
+    }
+
+    #[test]
+    fn a_gap_without_a_press_starts_a_new_take() {
+        let takes = cut(SECOND, &[(5, DOWN), (9, UP), (1004, DOWN), (1500, UP), (2004, DOWN)]);
+        let first = vec![(0, DOWN), (4, UP), (999, DOWN), (1495, UP)];
+        assert_eq!(takes, [(2, first), (1, vec![(0, DOWN)])]);
+    }
+
+    #[test]
+    fn a_held_key_keeps_its_release_but_a_stuck_one_does_not_keep_the_take_open() {
+        assert_eq!(cut(SECOND, &[(0, DOWN), (4000, UP)]), [(1, vec![(0, DOWN), (4000, UP)])]);
+        assert_eq!(cut(SECOND, &[(0, DOWN), (10_000, UP)]), [(1, vec![(0, DOWN)])]);
+        assert_eq!(cut(SECOND, &[(0, DOWN), (1000, DOWN)]).len(), 2);
+    }
+
+    #[test]
+    fn only_a_press_on_a_channel_that_counts_starts_a_take() {
+        let drum = (0, [0x99, 40, 90]);
+        assert_eq!(cut(SECOND, &[drum, (1, UP), (2, [0xB0, 64, 127]), (3, [0xA0, 60, 9])]), []);
+        let second_channel = Rules { channel: Some(2), ..SECOND };
+        let takes = cut(second_channel, &[(0, DOWN), (50, [0x91, 62, 1])]);
+        assert_eq!(takes, [(1, vec![(0, [0x91, 62, 1])])]);
+    }
+
+    #[test]
+    fn a_take_begins_with_the_pedal_where_it_stands() {
+        let played = [(0, [0xB0, 64, 40]), (9, [0xB0, 64, 127]), (10, [0xB0, 88, 3]), (9000, DOWN)];
+        assert_eq!(cut(SECOND, &played), [(1, vec![(0, [0xB0, 64, 127]), (0, DOWN)])]);
+    }
+
+    #[test]
+    fn layered_voices_are_one_press() {
+        let takes = cut(SECOND, &[(0, DOWN), (2, [0x91, 60, 80]), (2, [0x90, 127, 1]), (20, DOWN)]);
+        assert_eq!(takes[0].0, 3);
+    }
+
+    #[test]
+    fn a_night_that_the_computer_slept_through_ends_the_take() {
+        let (evening, press) = (Stamp::now(), Message::from_bytes(DOWN).unwrap());
+        let mut cutter = Cutter::new(SECOND);
+        cutter.push(evening, press);
+        let night = Duration::from_secs(8 * 3600);
+        assert!(cutter.ends_before(Stamp { wall: evening.wall + night, ..evening }, press));
+        assert!(!cutter.ends_before(Stamp { wall: evening.wall - night, ..evening }, press));
+    }
+}

@@ -1,0 +1,81 @@
+//! Why an input cannot be read, and what to do about it.
+
+use std::io;
+use std::path::PathBuf;
+
+/// How to get a pianolog that has ports.
+const WITH_PORTS: &str = "install pianolog with `--features ports`, which needs the ALSA headers \
+                          (libasound2-dev on Debian)";
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error(
+        "no MIDI input found; connect the piano and switch it on, name an input with --device or \
+         --port, or pass --wait to wait for one"
+    )]
+    NoneAttached,
+    #[error("several MIDI inputs are attached; choose one:{}", indented(.0))]
+    Several(Vec<String>),
+    #[error(
+        "{0} is not there; connect the piano and switch it on, see `pianolog record --list`, or \
+         pass --wait to wait for it"
+    )]
+    Missing(String),
+    #[error(
+        "{} is busy: a raw device serves one program at a time. Close the other (another \
+         `pianolog record`, or a software piano), or share the piano through --port{}",
+        .0.display(),
+        if cfg!(feature = "ports") { String::new() } else { format!(": {WITH_PORTS}") }
+    )]
+    Busy(PathBuf),
+    #[error(
+        "no permission to read {}; join the group that owns it (for a sound device, \
+         `sudo usermod -aG audio $USER`) and log in again",
+        .0.display()
+    )]
+    Forbidden(PathBuf),
+    #[error(
+        "{} is not a MIDI device or a named pipe; to add files to the log, use `pianolog import`",
+        .0.display()
+    )]
+    NotADevice(PathBuf),
+    #[error("{0} holds a MIDI file, not a live stream; use `pianolog import`")]
+    MidiFile(String),
+    #[error("{0} is this terminal; pipe MIDI bytes in, or see `pianolog record --list`")]
+    OwnTerminal(String),
+    #[error("cannot read {0}: {1}")]
+    Unreadable(String, io::Error),
+    #[cfg(not(any(feature = "ports", target_os = "macos", windows)))]
+    #[error("this pianolog was built without MIDI ports; use --device, or {WITH_PORTS}")]
+    NoPorts,
+    #[cfg(any(feature = "ports", target_os = "macos", windows))]
+    #[error(
+        "cannot reach the system's MIDI ports; check that {}",
+        if cfg!(feature = "jack") { "the JACK server is running" } else { "MIDI is set up (on Linux, that /dev/snd/seq exists)" }
+    )]
+    NoPorts,
+    #[cfg(any(feature = "ports", target_os = "macos", windows))]
+    #[error("cannot open {0}: {1}; if another program is using it, close that")]
+    PortRefused(String, midir::ConnectErrorKind),
+}
+
+impl InputError {
+    /// Whether plugging in, switching on or closing another program could cure it.
+    pub(super) fn may_pass(&self) -> bool {
+        match self {
+            Self::Several(_) | Self::NotADevice(_) | Self::MidiFile(_) | Self::OwnTerminal(_) => {
+                false
+            }
+            Self::NoPorts => super::port::BUILT_IN,
+            _ => true,
+        }
+    }
+
+    pub(super) fn is_absence(&self) -> bool {
+        matches!(self, Self::NoneAttached | Self::Missing(_))
+    }
+}
+
+fn indented(lines: &[String]) -> String {
+    lines.iter().flat_map(|line| ["\n  ", line]).collect()
+}

@@ -1,0 +1,291 @@
+//! Keeps a take on disk from its first note until the database has it.
+//!
+//! A journal is a line of JSON and then one fixed-size entry per message. Each entry has its own
+//! checksum, because a power cut can leave half an entry, zeros or stale blocks at the end of a
+//! file. The writer holds a lock on the file, so a journal that can be locked has been abandoned.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::recording::Recording;
+use super::stream::Message;
+use crate::model::{Micros, Moment};
+
+const EXTENSION: &str = "journal";
+const VERSION: u32 = 1;
+/// Microseconds (8 bytes), the message (3) and a CRC-32 of both (4).
+const ENTRY_LEN: usize = 15;
+/// An empty journal younger than this may be one that its writer is about to lock.
+const NEWBORN: Duration = Duration::from_secs(60);
+
+#[derive(Serialize, Deserialize)]
+struct Heading<Label> {
+    version: u32,
+    started_us: i64,
+    offset_s: i32,
+    /// Whatever is needed to store the take as its recorder would have.
+    label: Label,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum JournalError {
+    #[error("cannot read the unfinished take {}: {}", .0.display(), .1)]
+    Unreadable(PathBuf, io::Error),
+    #[error("an unfinished take is damaged or from a newer pianolog; it is set aside as {}", .0.display())]
+    SetAside(PathBuf),
+}
+
+/// Where the journals of one database lie. It exists only while it has some.
+#[derive(Clone, Debug)]
+pub struct JournalFolder(PathBuf);
+
+impl JournalFolder {
+    pub fn beside(database: &Path) -> Self {
+        let mut name = database.as_os_str().to_owned();
+        name.push("-takes");
+        Self(name.into())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Starts the journal of a take, without its messages.
+    pub(super) fn create(&self, take: &Recording, label: &impl Serialize) -> io::Result<Journal> {
+        let Recording { id, started_at, .. } = take;
+        let (started_us, offset_s) = (started_at.utc().0, started_at.offset_s());
+        let mut heading =
+            serde_json::to_vec(&Heading { version: VERSION, started_us, offset_s, label })?;
+        heading.push(b'\n');
+
+        let path = self.0.join(format!("{id}.{EXTENSION}"));
+        let create = || fs::create_dir_all(&self.0).and_then(|()| File::create(&path));
+        // Whoever removes the last journal removes the folder, perhaps between those two steps.
+        let mut file = create().or_else(|_| create())?;
+        file.lock()?;
+        file.write_all(&heading)?;
+        // A synced file is still lost with an unsynced name. Not every system can sync a folder.
+        for folder in self.0.ancestors().take(2) {
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        Ok(Journal { path, file, heading_len: heading.len(), entries: 0 })
+    }
+
+    /// The takes that no running recorder holds, oldest first. Each stays locked until its journal
+    /// is dropped. Without any, this costs one system call.
+    pub fn abandoned<Label: DeserializeOwned>(
+        &self,
+    ) -> impl Iterator<Item = Result<(Journal, Recording, Label), JournalError>> + use<Label> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        paths.sort();
+        paths.into_iter().filter_map(|path| Journal::claim(path).transpose())
+    }
+}
+
+/// A locked journal. Dropping it leaves the file for the next command to recover.
+#[derive(Debug)]
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+    heading_len: usize,
+    entries: usize,
+}
+
+impl Journal {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes the messages that it does not have yet. After a failure it can be called again.
+    pub(super) fn catch_up(&mut self, recording: &Recording) -> io::Result<()> {
+        let bytes: Vec<u8> = recording.messages[self.entries..].iter().flat_map(encode).collect();
+        self.file.seek(SeekFrom::Start((self.heading_len + self.entries * ENTRY_LEN) as u64))?;
+        self.file.write_all(&bytes)?;
+        self.entries = recording.messages.len();
+        Ok(())
+    }
+
+    pub(super) fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
+    /// Deletes the journal of a take that is stored. A failure is harmless: the log knows the take
+    /// when it is offered again.
+    pub fn discard(self) {
+        let _ = fs::remove_file(&self.path);
+        drop(self.file);
+        if let Some(folder) = self.path.parent() {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+
+    fn claim<Label: DeserializeOwned>(
+        path: PathBuf,
+    ) -> Result<Option<(Self, Recording, Label)>, JournalError> {
+        let (file, bytes) = match read_unless_locked(&path) {
+            Ok(Some(opened)) => opened,
+            Ok(None) => return Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(JournalError::Unreadable(path, error)),
+        };
+        let heading_len = bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let (heading, entries) = bytes.split_at(heading_len);
+        let messages: Vec<_> = entries.as_chunks().0.iter().map_while(decode).collect();
+        let journal = Self { path, file, heading_len, entries: messages.len() };
+        if heading.is_empty() {
+            if !journal.is_newborn() {
+                journal.discard();
+            }
+            return Ok(None);
+        }
+        match read_heading(heading) {
+            Some(_) if messages.is_empty() => {
+                journal.discard();
+                Ok(None)
+            }
+            Some((started_at, label)) => {
+                let id = journal.path.file_stem().unwrap_or_default().to_string_lossy().into();
+                Ok(Some((journal, Recording { id, started_at, messages }, label)))
+            }
+            None => Err(journal.set_aside()),
+        }
+    }
+
+    fn is_newborn(&self) -> bool {
+        let modified = self.file.metadata().and_then(|metadata| metadata.modified());
+        modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < NEWBORN)
+    }
+
+    /// Keeps the bytes, under a name that is not looked at again.
+    fn set_aside(self) -> JournalError {
+        let aside = self.path.with_extension("unreadable");
+        match fs::rename(&self.path, &aside) {
+            Ok(()) => JournalError::SetAside(aside),
+            Err(error) => JournalError::Unreadable(self.path, error),
+        }
+    }
+}
+
+fn read_unless_locked(path: &Path) -> io::Result<Option<(File, Vec<u8>)>> {
+    // Network file systems lock only what is open for writing.
+    let mut file = File::options().read(true).write(true).open(path)?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(None),
+        Err(TryLockError::Error(error)) => return Err(error),
+    }
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(Some((file, bytes)))
+}
+
+fn read_heading<Label: DeserializeOwned>(line: &[u8]) -> Option<(Moment, Label)> {
+    let heading: Heading<Label> = serde_json::from_slice(line).ok()?;
+    let started_at = Moment::from_parts(Micros(heading.started_us), heading.offset_s, true)?;
+    (heading.version == VERSION).then_some((started_at, heading.label))
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum().to_le_bytes()
+}
+
+fn encode(&(time, message): &(Duration, Message)) -> Vec<u8> {
+    let mut entry = (time.as_micros() as u64).to_le_bytes().to_vec();
+    entry.extend(message.to_bytes());
+    entry.extend(checksum(&entry));
+    entry
+}
+
+fn decode(entry: &[u8; ENTRY_LEN]) -> Option<(Duration, Message)> {
+    let (body, sum) = entry.split_last_chunk()?;
+    let (micros, message) = body.split_first_chunk()?;
+    let message = Message::from_bytes(message.try_into().ok()?)?;
+    (checksum(body) == *sum)
+        .then_some((Duration::from_micros(u64::from_le_bytes(*micros)), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    fn scale() -> Recording {
+        Recording::of(&[(0, [0x90, 60, 80]), (7, [0xC0, 1, 0]), (900_001, [0x80, 60, 0])])
+    }
+
+    fn written() -> (tempfile::TempDir, JournalFolder, Journal) {
+        let home = tempfile::tempdir().unwrap();
+        let folder = JournalFolder::beside(&home.path().join("log.db"));
+        let mut journal = folder.create(&scale(), &"upright\n").unwrap();
+        journal.catch_up(&Recording::of(&[(0, [0x90, 60, 80])])).unwrap();
+        journal.catch_up(&scale()).unwrap();
+        (home, folder, journal)
+    }
+
+    /// Leaves these bytes as the only journal, and recovers it.
+    fn recovered(folder: &JournalFolder, bytes: &[u8]) -> Option<Result<Recording, JournalError>> {
+        fs::create_dir_all(folder.path()).unwrap();
+        fs::write(folder.path().join("one.journal"), bytes).unwrap();
+        folder.abandoned::<String>().next().map(|found| found.map(|(_, recording, _)| recording))
+    }
+
+    #[test]
+    fn a_journal_has_one_owner_at_a_time_and_leaves_nothing_behind() {
+        let (home, folder, journal) = written();
+        assert_eq!(folder.abandoned::<String>().count(), 0);
+        drop(journal);
+        let (journal, recording, label) = folder.abandoned::<String>().next().unwrap().unwrap();
+        assert_eq!((recording, label.as_str()), (scale(), "upright\n"));
+        assert_eq!(folder.abandoned::<String>().count(), 0);
+        journal.discard();
+        assert_eq!(fs::read_dir(&home).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn a_journal_torn_anywhere_gives_its_whole_entries() {
+        let (_home, folder, journal) = written();
+        let (path, heading_len) = (journal.path.clone(), journal.heading_len);
+        drop(journal);
+        let whole = fs::read(path).unwrap();
+        for len in 0..=whole.len() {
+            for rubbish in [&[][..], &[0; 40], &[0x90; 40]] {
+                let found = recovered(&folder, &[&whole[..len], rubbish].concat());
+                let messages = found.map_or(Vec::new(), |found| found.unwrap().messages);
+                let entries = len.saturating_sub(heading_len) / ENTRY_LEN;
+                assert_eq!(messages, scale().messages[..entries], "cut at {len}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_heading_that_cannot_be_read_is_set_aside_once() {
+        let (_home, folder, _) = written();
+        let newer = b"{\"version\":2,\"started_us\":0,\"offset_s\":0,\"label\":\"\"}\nnotes";
+        let Some(Err(JournalError::SetAside(path))) = recovered(&folder, newer) else {
+            panic!("the journal was not set aside");
+        };
+        assert_eq!(fs::read(path).unwrap(), newer);
+        assert_eq!(folder.abandoned::<String>().count(), 0);
+    }
+
+    #[test]
+    fn an_empty_journal_is_removed_only_once_it_is_old() {
+        let (_home, folder, _) = written();
+        assert!(recovered(&folder, b"").is_none());
+        let file = File::options().write(true).open(folder.path().join("one.journal")).unwrap();
+        file.set_modified(SystemTime::now() - 2 * NEWBORN).unwrap();
+        drop(file);
+        assert_eq!(folder.abandoned::<String>().count(), 0);
+        assert!(!folder.path().exists());
+    }
+}

@@ -1,0 +1,87 @@
+//! The messages of one take, and the Standard MIDI File that they become.
+
+use std::time::Duration;
+
+use midly::num::{u15, u24, u28};
+use midly::{Format, Header, MetaMessage, Timing, TrackEvent, TrackEventKind};
+
+use super::stream::Message;
+use crate::model::Moment;
+
+/// The default tempo of a MIDI file, which says nothing about the playing.
+const MICROS_PER_QUARTER: u32 = 500_000;
+/// A tenth of the time that one message takes on a MIDI cable.
+const MICROS_PER_TICK: u32 = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recording {
+    /// Tells it from every other take, even one of the same notes. Ids sort by time.
+    pub id: String,
+    /// The time of the first press.
+    pub started_at: Moment,
+    /// In order, each with its time from the first press.
+    pub messages: Vec<(Duration, Message)>,
+}
+
+impl Recording {
+    pub fn to_midi(&self) -> Vec<u8> {
+        let meta = |message| TrackEvent { delta: u28::new(0), kind: TrackEventKind::Meta(message) };
+        let mut track = vec![meta(MetaMessage::Tempo(u24::new(MICROS_PER_QUARTER)))];
+        let mut previous = 0;
+        for &(time, Message { channel, kind }) in &self.messages {
+            let tick = time.as_micros() / u128::from(MICROS_PER_TICK);
+            let delta = u32::try_from(tick.saturating_sub(previous)).ok().and_then(u28::try_from);
+            track.push(TrackEvent {
+                delta: delta.unwrap_or(u28::max_value()),
+                kind: TrackEventKind::Midi { channel, message: kind },
+            });
+            previous = tick;
+        }
+        track.push(meta(MetaMessage::EndOfTrack));
+
+        let division = u15::new((MICROS_PER_QUARTER / MICROS_PER_TICK) as u16);
+        let header = Header::new(Format::SingleTrack, Timing::Metrical(division));
+        let mut bytes = Vec::new();
+        midly::write_std(&header, [&track], &mut bytes).expect("a take is far smaller than 4 GiB");
+        bytes
+    }
+}
+
+#[cfg(test)]
+impl Recording {
+    /// Messages at so many microseconds.
+    pub(super) fn of(messages: &[(u64, [u8; 3])]) -> Self {
+        let timed = |&(at, bytes)| (Duration::from_micros(at), Message::from_bytes(bytes).unwrap());
+        Self {
+            id: "one".into(),
+            started_at: Moment::new("2026-03-02T19:30:00.25+09:00".parse().unwrap(), true).unwrap(),
+            messages: messages.iter().map(timed).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_has_every_message_and_rounding_does_not_add_up() {
+        let recording = Recording::of(&[
+            (0, [0x90, 60, 80]),
+            (150, [0xB0, 64, 90]),
+            (300, [0xD0, 7, 0]),
+            (1_000_000, [0x80, 60, 30]),
+        ]);
+        let expected: [&[u8]; 8] = [
+            b"MThd\0\0\0\x06\0\0\0\x01\x13\x88",
+            b"MTrk\0\0\0\x1B",
+            &[0, 0xFF, 0x51, 3, 0x07, 0xA1, 0x20],
+            &[0, 0x90, 60, 80],
+            &[1, 0xB0, 64, 90],
+            &[2, 0xD0, 7],
+            &[0xCE, 0x0D, 0x80, 60, 30],
+            &[0, 0xFF, 0x2F, 0],
+        ];
+        assert_eq!(recording.to_midi(), expected.concat());
+    }
+}

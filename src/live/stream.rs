@@ -1,0 +1,127 @@
+//! Turns a raw MIDI byte stream into channel messages, and stamps them with the time.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use midly::MidiMessage;
+use midly::live::LiveEvent;
+use midly::num::u4;
+use midly::stream::MidiStream;
+
+/// A channel message: a key, a pedal, aftertouch and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// From 0, as on the wire.
+    pub channel: u4,
+    pub kind: MidiMessage,
+}
+
+impl Message {
+    fn of(event: LiveEvent) -> Option<Self> {
+        match event {
+            LiveEvent::Midi { channel, message } => Some(Self { channel, kind: message }),
+            LiveEvent::Common(_) | LiveEvent::Realtime(_) => None,
+        }
+    }
+
+    pub fn from_bytes(bytes: [u8; 3]) -> Option<Self> {
+        Self::of(LiveEvent::parse(&bytes).ok()?)
+    }
+
+    /// As on the wire, with a zero after a message of two bytes.
+    pub fn to_bytes(self) -> [u8; 3] {
+        let mut bytes = [0; 3];
+        LiveEvent::Midi { channel: self.channel, message: self.kind }
+            .write_std(&mut bytes[..])
+            .expect("a channel message has at most three bytes");
+        bytes
+    }
+}
+
+/// When something arrived, by both clocks.
+#[derive(Clone, Copy, Debug)]
+pub struct Stamp {
+    /// Times the notes.
+    pub steady: Instant,
+    /// Dates the take.
+    pub wall: SystemTime,
+}
+
+impl Stamp {
+    pub fn now() -> Self {
+        Self { steady: Instant::now(), wall: SystemTime::now() }
+    }
+
+    /// The time since `earlier`, including any that the computer slept through, which the
+    /// monotonic clock leaves out.
+    pub fn waited_since(self, earlier: Self) -> Duration {
+        let by_wall = self.wall.duration_since(earlier.wall).unwrap_or_default();
+        by_wall.max(self.steady.saturating_duration_since(earlier.steady))
+    }
+}
+
+/// Keeps running status and half a message from one read to the next. Clock, active sensing and
+/// system exclusive are not playing, and go no further.
+#[derive(Default)]
+pub struct Parser(MidiStream);
+
+impl Parser {
+    pub fn feed(&mut self, bytes: &[u8], mut deliver: impl FnMut(Message)) {
+        self.0.feed(bytes, |event| Message::of(event).into_iter().for_each(&mut deliver));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn parsed<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<[u8; 3]> {
+        let (mut parser, mut messages) = (Parser::default(), Vec::new());
+        for bytes in reads {
+            parser.feed(bytes, |message| messages.push(message.to_bytes()));
+        }
+        messages
+    }
+
+    #[test]
+    fn running_status_survives_clock_bytes_and_split_reads() {
+        let stream = [0xFE, 0x90, 0xF8, 60, 0xFE, 80, 64, 0xF8, 81, 0xD0, 5, 6, 0xB1, 64, 127];
+        let expected =
+            [[0x90, 60, 80], [0x90, 64, 81], [0xD0, 5, 0], [0xD0, 6, 0], [0xB1, 64, 127]];
+        for size in 1..=stream.len() {
+            assert_eq!(parsed(stream.chunks(size)), expected);
+        }
+    }
+
+    #[test]
+    fn system_messages_end_running_status_and_their_data_are_not_keys() {
+        let huge_dump = [[0xF0].as_slice(), &vec![60; 300_000]].concat();
+        let system: [&[u8]; 6] = [
+            &[0xF0, 0x43, 0xF8, 60, 80, 0xF7],
+            &huge_dump,
+            &[0xF1, 1],
+            &[0xF2, 1, 2],
+            &[0xF4],
+            &[0xF6],
+        ];
+        for message in system {
+            let reads: [&[u8]; 4] = [&[0x90, 60, 80], message, &[61, 80], &[0x80, 60, 0]];
+            assert_eq!(parsed(reads), [[0x90, 60, 80], [0x80, 60, 0]]);
+        }
+    }
+
+    #[test]
+    fn a_message_without_its_start_or_its_end_is_dropped() {
+        assert_eq!(parsed([&[80, 61, 80, 0x90, 62, 0x91, 63, 1, 64][..]]), [[0x91, 63, 1]]);
+    }
+
+    proptest! {
+        #[test]
+        fn any_bytes_give_messages_that_read_back(bytes: Vec<u8>) {
+            for message in parsed([bytes.as_slice()]) {
+                prop_assert_eq!(Message::from_bytes(message).map(Message::to_bytes), Some(message));
+            }
+        }
+    }
+}
