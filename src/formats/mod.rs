@@ -1,7 +1,115 @@
 //! Bytes to and from the model, a module per format. Nothing here knows of the database.
 
+mod decode;
 mod error;
+mod foreign;
+mod limits;
+mod midi;
 pub mod midi_writer;
 pub mod musicxml;
+mod text;
+
+use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
 
 pub use error::{FormatError, Place};
+pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
+pub use text::{
+    read_events, read_fingered, read_solfege, write_events, write_presses, write_travel,
+};
+
+/// What was read from one file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub format: Format,
+    pub content: Content,
+    pub title: Option<String>,
+    pub composer: Option<String>,
+    /// What was left out or may have been lost. The caller adds the file's name.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    /// Each has at least one note. A sound file in which nothing was played gives none.
+    Takes(Vec<Take>),
+    Score(Score),
+    Diary(Vec<DiaryRow>),
+}
+
+impl Reading {
+    fn new(format: Format, content: Content) -> Self {
+        Self { format, content, title: None, composer: None, warnings: Vec::new() }
+    }
+}
+
+/// The format that a file is meant to be in, by its content; `SNIFF_BYTES` of it are enough.
+///
+/// A damaged or mistyped file is recognised too, so that `read` can say what is wrong with it.
+pub fn sniff(bytes: &[u8]) -> Option<Format> {
+    if midi::opens_as_midi(bytes) {
+        return Some(Format::Midi);
+    }
+    if musicxml::sniff(bytes) {
+        return Some(Format::MusicXml);
+    }
+    if foreign::kind(bytes).is_some() {
+        return None;
+    }
+    if midi::is_wrapped(bytes) {
+        return Some(Format::Midi);
+    }
+    let text = decode::text(&bytes[..bytes.len().min(SNIFF_BYTES)]);
+    text::sniff(&text)
+}
+
+/// Reads a file in whichever format it is in.
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
+    check_file_size(bytes.len() as u64)?;
+    let mut reading = match sniff(bytes).ok_or_else(|| unknown(bytes))? {
+        Format::Midi => midi::read(bytes, options)?,
+        Format::MusicXml => {
+            let musicxml::ScoreFile { score, title, composer, warnings } =
+                musicxml::read(bytes, options.repeats)?;
+            let content = Content::Score(score);
+            Reading { format: Format::MusicXml, content, title, composer, warnings }
+        }
+        format => text::read(bytes, format, options)?,
+    };
+    if options.transpose != 0 {
+        transpose(&mut reading.content, options.transpose);
+    }
+    Ok(reading)
+}
+
+fn unknown(bytes: &[u8]) -> FormatError {
+    const KNOWN: &str = "pianolog reads MIDI, MusicXML, fingered text, solfège, event text, and \
+                         CSV diaries with a header such as date,minutes,song,note";
+    FormatError::new(match foreign::kind(bytes) {
+        Some(kind) => format!("this is {kind}; {KNOWN}"),
+        None if bytes.trim_ascii().is_empty() => format!("the file is empty; {KNOWN}"),
+        None => format!("the content is in no known format; {KNOWN}"),
+    })
+}
+
+/// A key pushed past either end of MIDI's range stays there, where it is off every piano.
+fn transpose(content: &mut Content, semitones: i8) {
+    let shift = |key: &mut Key| {
+        let number = key.number().saturating_add_signed(semitones).min(Key::COUNT as u8 - 1);
+        *key = Key::new(number).unwrap_or(*key);
+    };
+    match content {
+        Content::Takes(takes) => {
+            for take in takes {
+                take.notes.iter_mut().for_each(|note| shift(&mut note.key));
+                take.events.iter_mut().for_each(|event| shift(&mut event.key));
+            }
+        }
+        Content::Score(score) => score.notes.iter_mut().for_each(|at| shift(&mut at.note.key)),
+        Content::Diary(_) => {}
+    }
+}
+
+/// `1 note`, `2 notes`.
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,109 @@
+//! Bytes to text, in whichever encoding an editor or a spreadsheet saved them.
+
+use std::borrow::Cow;
+
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
+
+/// The text of a file, with every line ended by `\n` and invisible marks taken out.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let text = characters(bytes);
+    let is_odd = |c| is_line_end(c) || is_invisible(c);
+    if !text.contains(is_odd) {
+        return text;
+    }
+    // A second conversion to Windows line ends leaves two carriage returns.
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    let visible = text.trim_end_matches('\0').chars().filter(|&c| !is_invisible(c));
+    visible.map(|c| if is_line_end(c) { '\n' } else { c }).collect()
+}
+
+fn is_line_end(c: char) -> bool {
+    matches!(c, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// Byte order marks, zero-width spaces, direction marks, emoji selectors and DOS's end of file.
+fn is_invisible(c: char) -> bool {
+    matches!(
+        c,
+        '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0e}' | '\u{fe0f}' | '\x1a'
+    )
+}
+
+fn characters(bytes: &[u8]) -> Cow<'_, str> {
+    let utf_32 = |unit: fn([u8; 4]) -> u32| {
+        let units = bytes.as_chunks().0.iter();
+        units.map(|&four| char::from_u32(unit(four)).unwrap_or('\u{fffd}')).collect()
+    };
+    // Without a mark, UTF-16 shows by the zero half of every Latin letter and digit.
+    let zeros = |half| bytes.iter().skip(half).step_by(2).take(256).filter(|&&b| b == 0).count();
+    let mostly = |half: usize| zeros(half) > (bytes.len() / 4).min(128) + zeros(1 - half);
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] => utf_32(u32::from_le_bytes),
+        [0, 0, 0xfe, 0xff, ..] => utf_32(u32::from_be_bytes),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0xef, 0xbb, 0xbf, ..] => UTF_16LE.decode(bytes).0,
+        _ if mostly(1) => UTF_16LE.decode(bytes).0,
+        _ if mostly(0) => UTF_16BE.decode(bytes).0,
+        _ => eight_bit(bytes),
+    }
+}
+
+/// UTF-8 where it is valid, else the Western code page of Windows.
+pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        // The start of a longer file may stop in the middle of a character.
+        Err(cut) if cut.error_len().is_none() && !bytes[..cut.valid_up_to()].is_ascii() => {
+            String::from_utf8_lossy(bytes)
+        }
+        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// Lower case without accents, for comparing with known words.
+pub fn folded(text: &str) -> String {
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    text.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// Text from a file as a message may show it: short, quoted, and with control characters escaped.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 40;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{:?}", format!("{}…", &text[..end])),
+        None => format!("{text:?}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let plain = "2\nRé4 Do4\n";
+        let marked = format!("\u{feff}{plain}");
+        let utf_16 = |text: &str, unit: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            text.encode_utf16().flat_map(unit).collect()
+        };
+        for bytes in [
+            marked.clone().into_bytes(),
+            utf_16(&marked, u16::to_le_bytes),
+            utf_16(&marked, u16::to_be_bytes),
+            utf_16(plain, u16::to_le_bytes),
+            utf_16(plain, u16::to_be_bytes),
+            marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+            marked.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
+            b"2\r\nR\xe94 Do4\r\n\x1a".to_vec(),
+            "2\rRé4 Do4\u{200b}\r\r\n".into(),
+        ] {
+            assert_eq!(text(&bytes), plain, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn quoted_text_is_short_and_cannot_drive_a_terminal() {
+        assert_eq!(quoted("\x1b[2J"), r#""\u{1b}[2J""#);
+        assert_eq!(quoted(&"é".repeat(1000)).chars().count(), 43);
+    }
+}

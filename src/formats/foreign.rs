@@ -1,0 +1,37 @@
+//! Kinds of file that lie about in the same folders as ours, known by their first bytes.
+
+/// Where a signature lies, the signature, and what to call the file.
+const SIGNATURES: [(usize, &[u8], &str); 19] = [
+    (0, b"%PDF", "a PDF"),
+    (0, b"\x89PNG", "a picture"),
+    (0, b"\xff\xd8\xff", "a picture"),
+    (0, b"GIF8", "a picture"),
+    (8, b"WEBP", "a picture"),
+    (8, b"WAVE", "audio"),
+    (8, b"AIFF", "audio"),
+    (0, b"fLaC", "audio"),
+    (0, b"OggS", "audio"),
+    (4, b"ftyp", "audio or video"),
+    (0, b"PK\x03\x04", "an archive, or a spreadsheet or document (save a spreadsheet as CSV)"),
+    (0, b"\xd0\xcf\x11\xe0", "a spreadsheet or document (save a spreadsheet as CSV)"),
+    (0, b"{\\rtf", "rich text (save it as plain text)"),
+    (0, b"\x1f\x8b", "an archive"),
+    (0, b"Rar!", "an archive"),
+    (0, b"7z\xbc\xaf", "an archive"),
+    (257, b"ustar", "an archive"),
+    (0, b"SQLite format 3", "a database"),
+    (0, b"\0\x05\x16\x07", "the companion that macOS keeps beside a file"),
+];
+
+/// What the file is, if it is plainly something else. An archive may hold MIDI and is still not it.
+pub fn kind(bytes: &[u8]) -> Option<&'static str> {
+    let has = |at: usize, sign| bytes.get(at..).is_some_and(|rest| rest.starts_with(sign));
+    let opens_with = |tag: &[u8]| {
+        let start = bytes.trim_ascii_start().get(..tag.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(tag))
+    };
+    if opens_with(b"<!doctype html") || opens_with(b"<html") {
+        return Some("a web page (if it was a download, fetch it again)");
+    }
+    SIGNATURES.iter().find(|&&(at, sign, _)| has(at, sign)).map(|&(_, _, kind)| kind)
+}

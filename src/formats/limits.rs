@@ -1,0 +1,48 @@
+//! How large an input may be. Every limit lies far above real use; it is there so that a damaged
+//! file is refused instead of filling memory or the log.
+
+use super::FormatError;
+use crate::model::Micros;
+
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+/// How much of a file decides its format.
+pub const SNIFF_BYTES: usize = 64 << 10;
+pub(super) const MAX_NOTES: usize = 5_000_000;
+const DAY_S: i64 = 24 * 60 * 60;
+const MAX_PERFORMANCE_DAYS: i64 = 30;
+const MAX_CLOCK_YEARS: i64 = 10;
+/// The latest time on a file's own clock.
+pub(super) const MAX_CLOCK: Micros = Micros::from_secs(MAX_CLOCK_YEARS * 365 * DAY_S);
+
+/// Refuses a file of this many bytes if it is too large, which a caller can ask before reading it.
+pub fn check_file_size(bytes: u64) -> Result<(), FormatError> {
+    if bytes > MAX_FILE_BYTES as u64 {
+        return Err(FormatError::new(format!(
+            "the file is larger than the limit of {} MiB; split it into smaller files",
+            MAX_FILE_BYTES >> 20
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn check_notes(notes: usize) -> Result<(), String> {
+    if notes > MAX_NOTES {
+        return Err(format!(
+            "the file has more than the limit of {MAX_NOTES} notes; split it into smaller files"
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a performance that runs between these times of its file's clock.
+pub(super) fn check_span(start: Micros, end: Micros) -> Result<(), String> {
+    let limit = if end.0.saturating_sub(start.0) > Micros::from_secs(MAX_PERFORMANCE_DAYS * DAY_S).0
+    {
+        format!("a performance lasts longer than the limit of {MAX_PERFORMANCE_DAYS} days")
+    } else if end > MAX_CLOCK {
+        format!("a note lies more than {MAX_CLOCK_YEARS} years after the start of the file")
+    } else {
+        return Ok(());
+    };
+    Err(format!("{limit}; check the times and the tempo"))
+}

@@ -1,0 +1,226 @@
+//! Decodes one event of a track at a time, and tells events from bytes that are something else.
+
+use crate::model::{Key, Keyboard};
+
+pub const NOTE_OFF: u8 = 0x80;
+pub const NOTE_ON: u8 = 0x90;
+pub const CONTROLLER: u8 = 0xb0;
+const SYSTEM_EXCLUSIVE: u8 = 0xf0;
+const END_OF_EXCLUSIVE: u8 = 0xf7;
+const META: u8 = 0xff;
+const META_END_OF_TRACK: u8 = 0x2f;
+const LARGEST_NUMBER: u32 = 0x0fff_ffff;
+/// So many equal bytes in a row are a wiped sector or padding.
+const FILLER_RUN: usize = 12;
+/// So many sensible events in a row do not arise by chance.
+const CONVINCING_EVENTS: usize = 8;
+/// Bounds the work of looking ahead, which may be done at every byte of a damaged track.
+const LOOKAHEAD_BYTES: usize = 256;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Message<'a> {
+    Channel { status: u8, data: [u8; 2] },
+    Meta { kind: u8, data: &'a [u8] },
+    EndOfTrack,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    CutOff,
+    Garbled,
+}
+
+/// Ways of writing a track that can only be told apart by trying them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// A real-time byte is an event with a delta time, or interrupts the data of another.
+    Usual,
+    /// Real-time bytes stand between a delta time and its event.
+    RealTimeAfterDelta,
+    /// Real-time bytes stand between events, with no delta time.
+    RealTimeBeforeDelta,
+    /// Velocities and other values run over 127.
+    EightBitData,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor<'a> {
+    /// The file, up to where the track must stop.
+    bytes: &'a [u8],
+    pub at: usize,
+    /// Kept across meta and system events, as the instruments that write such files expect.
+    running_status: Option<u8>,
+    dialect: Dialect,
+}
+
+pub fn is_real_time(byte: u8) -> bool {
+    matches!(byte, 0xf8..=0xfe)
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8], at: usize, dialect: Dialect) -> Self {
+        Self { bytes, at, running_status: None, dialect }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// The next delta time and message.
+    #[inline]
+    pub fn event(&mut self) -> Result<(u32, Message<'a>), Fault> {
+        if self.rest().first_chunk::<FILLER_RUN>().is_some_and(|run| *run == [run[0]; FILLER_RUN]) {
+            return Err(Fault::Garbled);
+        }
+        self.skip_real_time_in(Dialect::RealTimeBeforeDelta);
+        let delta = self.number()?;
+        self.skip_real_time_in(Dialect::RealTimeAfterDelta);
+        let status = match *self.rest().first().ok_or(Fault::CutOff)? {
+            0..0x80 => self.running_status.ok_or(Fault::Garbled)?,
+            _ => self.byte()?,
+        };
+        if status >= SYSTEM_EXCLUSIVE {
+            return Ok((delta, self.system_message(status)?));
+        }
+        let has_one_byte = matches!(status, 0xc0..0xe0);
+        let data = [self.data_byte()?, if has_one_byte { 0 } else { self.data_byte()? }];
+        self.running_status = Some(status);
+        Ok((delta, Message::Channel { status, data }))
+    }
+
+    fn system_message(&mut self, status: u8) -> Result<Message<'a>, Fault> {
+        match status {
+            META => {
+                let kind = self.byte()?;
+                if kind == META_END_OF_TRACK {
+                    self.at += usize::from(self.rest().first() == Some(&0));
+                    self.running_status = None;
+                    return Ok(Message::EndOfTrack);
+                }
+                let length = self.number()?;
+                return Ok(Message::Meta { kind, data: self.take(length as usize)? });
+            }
+            SYSTEM_EXCLUSIVE => {
+                let length = self.exclusive_length()?;
+                self.take(length)?;
+            }
+            END_OF_EXCLUSIVE => {
+                let length = self.number()?;
+                self.take(length as usize)?;
+            }
+            // Time code and song select carry one byte, song position two.
+            0xf1 | 0xf3 => drop(self.data_byte()?),
+            0xf2 => drop((self.data_byte()?, self.data_byte()?)),
+            _ => {}
+        }
+        Ok(Message::Other)
+    }
+
+    /// The stated length, unless that would run past the message's own end and swallow notes.
+    fn exclusive_length(&mut self) -> Result<usize, Fault> {
+        let stated = self.number()? as usize;
+        let rest = self.rest();
+        if stated == 0 || rest.get(stated - 1) == Some(&END_OF_EXCLUSIVE) {
+            return Ok(stated);
+        }
+        let first_status = rest.iter().take(stated).position(|&byte| byte >= 0x80);
+        Ok(first_status.filter(|&at| rest[at] == END_OF_EXCLUSIVE).map_or(stated, |at| at + 1))
+    }
+
+    fn take(&mut self, length: usize) -> Result<&'a [u8], Fault> {
+        let taken = self.rest().get(..length).ok_or(Fault::CutOff)?;
+        self.at += length;
+        Ok(taken)
+    }
+
+    fn byte(&mut self) -> Result<u8, Fault> {
+        Ok(self.take(1)?[0])
+    }
+
+    fn data_byte(&mut self) -> Result<u8, Fault> {
+        loop {
+            match self.byte()? {
+                byte @ 0..0x80 => return Ok(byte),
+                _ if self.dialect == Dialect::EightBitData => return Ok(0x7f),
+                byte if is_real_time(byte) => {}
+                _ => return Err(Fault::Garbled),
+            }
+        }
+    }
+
+    /// A variable-length quantity.
+    fn number(&mut self) -> Result<u32, Fault> {
+        let mut number = 0;
+        loop {
+            let byte = self.byte()?;
+            number = number << 7 | u32::from(byte & 0x7f);
+            if byte < 0x80 {
+                return Ok(number);
+            }
+            if number > LARGEST_NUMBER >> 7 {
+                return Err(Fault::Garbled);
+            }
+        }
+    }
+
+    fn skip_real_time_in(&mut self, dialect: Dialect) {
+        if self.dialect == dialect {
+            self.at += self.rest().iter().take_while(|&&byte| is_real_time(byte)).count();
+        }
+    }
+
+    /// Whether sensible events start here, and go on for a while or until the track ends.
+    pub fn is_at_events(&self) -> bool {
+        self.look_ahead().is_some()
+    }
+
+    /// Whether a long run of sensible events, with a press among them, starts here or further on.
+    pub fn has_playing_ahead(&self) -> bool {
+        (self.at..self.bytes.len()).any(|at| {
+            let run = Self { at, ..*self }.look_ahead();
+            run.is_some_and(|run| run.events == CONVINCING_EVENTS && run.has_press)
+        })
+    }
+
+    /// Moves on to where sensible events start again, or to the end.
+    pub fn recover(&mut self) {
+        // A stray high byte would join the next delta time and make it a long silence.
+        let joins_delta =
+            |rest: &[u8]| matches!(rest, [0x80..=0xff, 0x80..=0xff, ..] | [0xc0..=0xff, ..]);
+        self.at += 1;
+        while !self.rest().is_empty() && (joins_delta(self.rest()) || !self.is_at_events()) {
+            self.at += 1;
+        }
+    }
+
+    fn look_ahead(&self) -> Option<Run> {
+        let end = self.bytes.len().min(self.at + LOOKAHEAD_BYTES);
+        let mut ahead = Self { bytes: &self.bytes[..end], ..*self };
+        let mut run = Run { events: 0, has_press: false };
+        // Under running status any text reads as presses, but never as a status byte or a release.
+        let mut could_be_text = true;
+        while run.events < CONVINCING_EVENTS {
+            let start = ahead.at;
+            match ahead.event() {
+                Ok((_, Message::EndOfTrack)) => return Some(run),
+                Ok((_, Message::Channel { status: status @ NOTE_OFF..0xa0, data })) => {
+                    Key::new(data[0]).filter(|&key| Keyboard::FULL.contains(key))?;
+                    run.has_press |= status >= NOTE_ON && data[1] > 0;
+                }
+                Ok(_) => {}
+                Err(Fault::CutOff) if end == self.bytes.len() => break,
+                Err(_) => return None,
+            }
+            could_be_text &= self.bytes[start..ahead.at].iter().all(|byte| matches!(byte, 1..0x80));
+            run.events += 1;
+        }
+        (!could_be_text).then_some(run)
+    }
+}
+
+/// Sensible events in a row.
+struct Run {
+    events: usize,
+    has_press: bool,
+}

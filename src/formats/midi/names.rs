@@ -1,0 +1,173 @@
+//! What the name of a track says: which hand plays it, or what the piece is called.
+
+use encoding_rs::SHIFT_JIS;
+
+use crate::formats::decode;
+use crate::model::Hand;
+
+const LONGEST_NAME_BYTES: usize = 256;
+
+// The lists are of folded words, and those of a side are in the order of `Hand::BOTH`.
+const SIDES: [&str; 2] = [
+    "left links linke linker gauche sinistra izquierda esquerda vanster venstre vasen lewa leva \
+     левая 左 왼",
+    "right rechts rechte rechter droite droit destra derecha direita hoger høyre højre oikea prawa \
+     prava правая 右 오른",
+];
+const ABBREVIATIONS: [&str; 2] = ["lh", "rh"];
+/// These mean a hand only beside a track for the other: a bass may well be an instrument.
+const HINTS: [&str; 2] =
+    ["l mg ms mi me sx izq lower down bottom bass", "r md dx der upper up top treble"];
+const HAND: &str = "hand handen hander main mano mao kasi reka ruka рука 手 손";
+/// Words that neither name a piece nor change what a name says of the hand.
+const PLAIN: &str = "piano pianoforte pno pf klavier keyboard acoustic grand ピアノ track spur piste \
+     traccia pista staff stave clef part voice channel ch midi the untitled unnamed new tempo \
+     control conductor sequence seq";
+
+/// A name as text on one line, with nothing in it that a terminal would obey.
+pub fn text(name: &[u8]) -> String {
+    let name = &name[..name.len().min(LONGEST_NAME_BYTES)];
+    // Japanese instruments write Shift JIS, which accented Latin can pass for, but not for kana.
+    let japanese =
+        SHIFT_JIS.decode_without_bom_handling_and_without_replacement(name).filter(|text| {
+            std::str::from_utf8(name).is_err() && text.contains(|c| matches!(c, 'ぁ'..='ヶ' | '手'))
+        });
+    let text = japanese.unwrap_or_else(|| decode::eight_bit(name));
+    let words = text.split(|c: char| c.is_control() || c.is_whitespace());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// The hand of each track, given the names of those that hold notes.
+pub fn hands(names: &[Option<String>]) -> Vec<Option<Hand>> {
+    let claims: Vec<_> = names.iter().map(|name| name.as_deref().and_then(claim)).collect();
+    let is_claimed = |hand| claims.iter().flatten().any(|claim| claim.hand == hand);
+    let has_both = Hand::BOTH.into_iter().all(is_claimed);
+    let believed = |claim: Claim| (claim.stands_alone || has_both).then_some(claim.hand);
+    claims.iter().map(|claim| claim.and_then(believed)).collect()
+}
+
+/// Whether the name could be that of a piece, and is not just `Track 1` or `Right hand`.
+pub fn is_title(name: &str) -> bool {
+    words(name).iter().any(|word| !is_plain(word) && side(&SIDES, word).is_none())
+        && !claim(name).is_some_and(|claim| claim.stands_alone)
+}
+
+#[derive(Clone, Copy)]
+struct Claim {
+    hand: Hand,
+    /// Whether it is to be believed even if no track is named for the other hand.
+    stands_alone: bool,
+}
+
+fn claim(name: &str) -> Option<Claim> {
+    let words = words(name);
+    let outright = |word: &String| side(&SIDES, word).or_else(|| side(&ABBREVIATIONS, word));
+    let says_nothing_else = words.iter().filter(|word| !is_plain(word)).count() == 1;
+    let mut named = words.iter().filter_map(outright);
+    match named.next() {
+        Some(hand) => {
+            let stands_alone = says_nothing_else;
+            named.all(|other| other == hand).then_some(Claim { hand, stands_alone })
+        }
+        None => {
+            let hand = words.iter().find_map(|word| side(&HINTS, word))?;
+            let stands_alone = words.iter().any(|word| is_listed(HAND, word));
+            says_nothing_else.then_some(Claim { hand, stands_alone })
+        }
+    }
+}
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+fn is_plain(word: &str) -> bool {
+    is_listed(PLAIN, word) || is_listed(HAND, word)
+}
+
+fn side(lists: &[&str; 2], word: &str) -> Option<Hand> {
+    Hand::BOTH.into_iter().find(|hand| is_listed(lists[hand.index()], word))
+}
+
+/// The folded words of a name: `PianoRH`, `piano_r.h.` and `Piano 1 (R H)` all give `piano`, `rh`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        if before.is_lowercase() && letter.is_uppercase() || matches!(letter, '左' | '右') {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
+    }
+    let mut words: Vec<String> = Vec::new();
+    let folded = decode::folded(&spaced);
+    for word in folded.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+        let compound = HAND.split(' ').find_map(|hand| Some((word.strip_suffix(hand)?, hand)));
+        match (words.last_mut(), compound) {
+            (_, Some((stem, hand))) if side(&SIDES, stem).is_some() => {
+                words.extend([stem.into(), hand.into()]);
+            }
+            (Some(last), _) if last.len() == 1 && word.len() == 1 => last.push_str(word),
+            _ => words.push(word.into()),
+        }
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hands_of<const N: usize>(names: [&str; N]) -> Vec<Option<Hand>> {
+        hands(&names.map(|name| Some(name.into())))
+    }
+
+    #[test]
+    fn a_name_that_says_only_the_hand_stands_alone() {
+        for (left, right) in [
+            ("Left hand", "RIGHT HAND"),
+            ("LH", "R.H."),
+            ("Piano left", "Piano 1 (Right)"),
+            ("PianoLH", "piano_righthand"),
+            ("Linke Hand", "Rechterhand"),
+            ("Main gauche", "Mão direita"),
+            ("mano sinistra", "Mano derecha"),
+            ("Vänster hand", "Правая рука"),
+            ("ピアノ左手", "오른손"),
+            ("L hand", "R-Hand"),
+        ] {
+            assert_eq!(hands_of([left]), [Some(Hand::Left)], "{left}");
+            assert_eq!(hands_of([right]), [Some(Hand::Right)], "{right}");
+            assert!(!is_title(left) && !is_title(right), "{left} {right}");
+        }
+    }
+
+    #[test]
+    fn a_doubtful_name_needs_a_track_for_the_other_hand() {
+        for (left, right) in [
+            ("Bass", "Treble"),
+            ("lower:", "upper:"),
+            ("m.g.", "m.d."),
+            ("Piano L", "Piano R"),
+            ("Minuet left hand", "Minuet right hand"),
+            ("Left Behind", "Right Here Waiting"),
+        ] {
+            assert_eq!(hands_of([left, right]), [Some(Hand::Left), Some(Hand::Right)], "{left}");
+            assert_eq!(hands_of([left, "Piano"]), [None, None], "{left}");
+            assert_eq!(hands_of([right]), [None], "{right}");
+        }
+    }
+
+    #[test]
+    fn other_names_give_no_hand() {
+        let names = ["Bright Piano", "Left and right hand", "Electric Bass", "Rhodes", "Copyright"];
+        assert_eq!(hands_of(names), [None; 5]);
+    }
+
+    #[test]
+    fn names_are_decoded_and_cleaned() {
+        assert_eq!(text(b"F\xfcr Elise \xa9\0\0"), "Für Elise ©");
+        assert_eq!(text(b"\x89\x45\x8e\xe8"), "右手");
+        assert_eq!(text("  Étude\x1b[2J\r\n".as_bytes()), "Étude [2J");
+        assert!(is_title("Für Elise") && !is_title("Track 1") && !is_title("Acoustic Grand Piano"));
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads the events of one track, going on past damage and saying where notes may have been lost.
+
+use super::chunks::TrackChunk;
+use super::message::{
+    CONTROLLER, Cursor, Dialect, Fault, Message, NOTE_OFF, NOTE_ON, is_real_time,
+};
+use crate::formats::{FormatError, limits};
+use crate::model::{Key, Metre, Micros, Pedal, Ticks, Velocity};
+
+const META_NAME: u8 = 0x03;
+const META_TEMPO: u8 = 0x51;
+const META_METRE: u8 = 0x58;
+const RESET_CONTROLLERS: u8 = 121;
+const ALL_SOUND_OFF: u8 = 120;
+const ALL_NOTES_OFF: u8 = 123;
+
+/// Something done to a key or a pedal.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub tick: Ticks,
+    /// From 0, through the whole file.
+    pub track: u32,
+    /// From 0.
+    pub channel: u8,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    Press(Key, Velocity),
+    Release(Key),
+    ReleaseAll,
+    /// A pedal's depth, 0 to 127.
+    Pedal(Pedal, u8),
+}
+
+#[derive(Default)]
+pub struct Track<'a> {
+    pub name: Option<&'a [u8]>,
+    pub events: Vec<Event>,
+    pub presses: usize,
+    pub tempos: Vec<(Ticks, Micros)>,
+    pub metres: Vec<(Ticks, Metre)>,
+    pub length: Ticks,
+    /// The first place where notes may have been lost, and what was found there.
+    pub damage: Option<(usize, &'static str)>,
+    /// Delta times of three bytes or more that open with the value of a real-time byte.
+    odd_silences: usize,
+}
+
+impl<'a> Track<'a> {
+    pub fn read(bytes: &'a [u8], chunk: TrackChunk, number: u32) -> Result<Self, FormatError> {
+        let read = |dialect| Self::read_in(dialect, bytes, chunk, number);
+        let usual = read(Dialect::Usual)?;
+        // Nobody pauses for the same half hour after every few notes.
+        let has_stray_clock = usual.odd_silences >= (usual.presses / 4).max(3);
+        let dialects: &[Dialect] = match usual.damage {
+            _ if has_stray_clock => &[Dialect::RealTimeBeforeDelta],
+            Some(_) => &[Dialect::RealTimeAfterDelta, Dialect::EightBitData],
+            None => &[],
+        };
+        for &dialect in dialects {
+            let mut track = read(dialect)?;
+            if track.damage.is_none() {
+                // Real damage can pass for large values, so that reading keeps its warning.
+                track.damage = usual.damage.filter(|_| dialect == Dialect::EightBitData);
+                return Ok(track);
+            }
+        }
+        Ok(usual)
+    }
+
+    fn read_in(
+        dialect: Dialect,
+        bytes: &'a [u8],
+        chunk: TrackChunk,
+        number: u32,
+    ) -> Result<Self, FormatError> {
+        const CUT_OFF: &str = "is cut off";
+        let mut track = Self::default();
+        let mut cursor = Cursor::new(&bytes[..chunk.end], chunk.start, dialect);
+        let mut has_ended = false;
+        while !cursor.rest().is_empty() {
+            // Past its stated length a track may go on, or some other matter may begin.
+            let is_due = Some(cursor.at) == chunk.stated_end;
+            if (has_ended || is_due) && !cursor.is_at_events() {
+                if !cursor.has_playing_ahead() {
+                    return Ok(track);
+                }
+                if has_ended && chunk.stated_end.is_some_and(|end| cursor.at >= end) {
+                    track.damaged(cursor.at, "is followed by notes that belong to no track");
+                    return Ok(track);
+                }
+            }
+            let before = cursor;
+            match cursor.event() {
+                Ok((delta, message)) => {
+                    track.odd_silences +=
+                        usize::from(delta >= 1 << 14 && is_real_time(before.rest()[0]));
+                    track.length.0 += i64::from(delta);
+                    has_ended = matches!(message, Message::EndOfTrack);
+                    track.add(message, number);
+                    limits::check_notes(track.presses)
+                        .map_err(|cause| FormatError::at_byte(before.at, cause))?;
+                }
+                Err(fault) => {
+                    cursor = before;
+                    cursor.recover();
+                    has_ended = false;
+                    let is_cut = fault == Fault::CutOff && cursor.rest().is_empty();
+                    track.damaged(before.at, if is_cut { CUT_OFF } else { "has damaged bytes" });
+                }
+            }
+        }
+        if !has_ended && chunk.stated_end.is_some_and(|end| end > chunk.end) {
+            track.damaged(chunk.end, CUT_OFF);
+        }
+        Ok(track)
+    }
+
+    fn damaged(&mut self, byte: usize, found: &'static str) {
+        self.damage.get_or_insert((byte, found));
+    }
+
+    /// Keeps what bears on keys, pedals and time. A meta event that makes no sense is passed over.
+    fn add(&mut self, message: Message<'a>, track: u32) {
+        let tick = self.length;
+        match message {
+            Message::Channel { status, data: [number, value] } => {
+                let channel = status & 0x0f;
+                let mut push = |action| self.events.push(Event { tick, track, channel, action });
+                match (status & 0xf0, Key::new(number), Velocity::new(value)) {
+                    (NOTE_ON, Some(key), Some(velocity)) => {
+                        push(Action::Press(key, velocity));
+                        self.presses += 1;
+                    }
+                    (NOTE_ON | NOTE_OFF, Some(key), _) => push(Action::Release(key)),
+                    (CONTROLLER, ..) if matches!(number, ALL_SOUND_OFF | ALL_NOTES_OFF) => {
+                        push(Action::ReleaseAll);
+                    }
+                    (CONTROLLER, ..) => {
+                        for pedal in Pedal::ALL {
+                            if number == pedal.controller() {
+                                push(Action::Pedal(pedal, value));
+                            } else if number == RESET_CONTROLLERS {
+                                push(Action::Pedal(pedal, 0));
+                            }
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            Message::Meta { kind: META_NAME, data } if !data.trim_ascii().is_empty() => {
+                self.name.get_or_insert(data);
+            }
+            Message::Meta { kind: META_TEMPO, data: &[high, middle, low, ..] } => {
+                let quarter = Micros(u32::from_be_bytes([0, high, middle, low]).into());
+                self.tempos.extend((quarter > Micros::ZERO).then_some((tick, quarter)));
+            }
+            Message::Meta { kind: META_METRE, data: &[count, power, ..] } => {
+                let metre = 1u8.checked_shl(power.into()).and_then(|unit| Metre::new(count, unit));
+                self.metres.extend(metre.map(|metre| (tick, metre)));
+            }
+            _ => {}
+        }
+    }
+}

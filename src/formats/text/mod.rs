@@ -1,0 +1,98 @@
+//! The three text formats: fingered text, solfège and event text.
+
+mod events;
+mod fingered;
+mod lines;
+mod sniff;
+mod solfege;
+
+use self::lines::{Line, Word};
+use super::{Content, FormatError, Reading, counted, decode, limits};
+use crate::model::{Format, ReadOptions, Take, TextEvent};
+
+pub use events::write_events;
+pub use fingered::write_travel;
+pub(super) use sniff::sniff;
+pub use solfege::write_presses;
+
+/// The songs of fingered text, empty ones too. Every note has its hand, finger and strike.
+pub fn read_fingered(bytes: &[u8]) -> Result<Vec<Take>, FormatError> {
+    Ok(parse(bytes, fingered::parse)?.songs)
+}
+
+/// The songs of solfège text.
+pub fn read_solfege(bytes: &[u8]) -> Result<Vec<Take>, FormatError> {
+    Ok(parse(bytes, solfege::parse)?.songs)
+}
+
+/// The performances of event text as written, empty ones too.
+pub fn read_events(bytes: &[u8]) -> Result<Vec<Vec<TextEvent>>, FormatError> {
+    Ok(parse(bytes, events::parse)?.songs)
+}
+
+/// The songs that have notes, of a file in one of the three formats.
+pub(super) fn read(
+    bytes: &[u8],
+    format: Format,
+    options: &ReadOptions,
+) -> Result<Reading, FormatError> {
+    let Parsed { mut songs, unread_line } = match format {
+        Format::Fingered => parse(bytes, fingered::parse)?,
+        Format::Solfege => parse(bytes, solfege::parse)?,
+        _ => {
+            let Parsed { songs, unread_line } = parse(bytes, events::parse)?;
+            Parsed { songs: events::takes(songs, options.bpm)?, unread_line }
+        }
+    };
+    songs.retain(|song| !song.notes.is_empty());
+    let warnings = Vec::from_iter(unread_line.map(|line| {
+        format!(
+            "line {line}: this and what follows come after the mark that ends the input, and were \
+             not read; take that mark out to have them counted"
+        )
+    }));
+    Ok(Reading { warnings, ..Reading::new(format, Content::Takes(songs)) })
+}
+
+fn parse<T>(
+    bytes: &[u8],
+    parser: fn(&str) -> Result<Parsed<T>, FormatError>,
+) -> Result<Parsed<T>, FormatError> {
+    limits::check_file_size(bytes.len() as u64)?;
+    parser(&decode::text(bytes))
+}
+
+struct Parsed<T> {
+    songs: Vec<T>,
+    /// The first line with anything on it after the mark that ends the input.
+    unread_line: Option<usize>,
+}
+
+impl<T> Parsed<T> {
+    fn new<'a>(songs: Vec<T>, mut rest: impl Iterator<Item = Line<'a>>) -> Self {
+        Self { songs, unread_line: rest.next().map(|line| line.number) }
+    }
+}
+
+/// The count that opens a song, taken out of what the file may still hold.
+fn stated_count(word: Word<'_>, things: &str, allowance: &mut usize) -> Result<usize, FormatError> {
+    let count = word.integer().and_then(|count| usize::try_from(count).ok()).ok_or_else(|| {
+        word.is_not(&format!("a number of {things}; put that first (a remark starts with #)"))
+    })?;
+    *allowance = allowance.checked_sub(count).ok_or_else(|| {
+        let cause = format!(
+            "{count} {things} take the file past the limit of {} notes; correct the count, or \
+             split the file",
+            limits::MAX_NOTES
+        );
+        FormatError::at_line(word.line, cause)
+    })?;
+    Ok(count)
+}
+
+fn miscount(line: usize, stated: usize, found: usize, thing: &str) -> FormatError {
+    let found = counted(found, thing);
+    let cause =
+        format!("the count is {stated} but it is followed by {found}; correct one or the other");
+    FormatError::at_line(line, cause)
+}
