@@ -1,1 +1,108 @@
 //! Puts a performance on a grid of beats and bars.
+//!
+//! The beats come from the file (`file_grid`), from the playing (`detect`) or from a score
+//! (`from_score`). The last two say only where each note starts, as a `Reading`, which then gives
+//! the notes readable lengths and times the beats.
+
+mod detect;
+mod events;
+mod file_grid;
+mod from_score;
+mod lengths;
+mod reading;
+mod summary;
+mod timeline;
+
+use std::ops::RangeInclusive;
+
+pub use events::{quantise_events, to_events};
+pub use summary::summarise;
+
+use crate::model::{
+    BeatChoice, BeatSource, Hand, Match, Quantisation, QuantiseOptions, Score, Take,
+};
+use from_score::Alignment;
+
+/// The tempos that a hint may name, in beats a minute.
+const HINTED_BPM: RangeInclusive<f64> = 10.0..=400.0;
+
+/// A performance and what is known about it.
+#[derive(Clone, Copy, Debug)]
+pub struct Playing<'a> {
+    pub take: &'a Take,
+    /// One per note.
+    pub hands: &'a [Hand],
+    /// Given when most of the performance was matched to one song.
+    pub run: Option<ScoreRun<'a>>,
+}
+
+/// A performance against the score of the song that it mostly is.
+#[derive(Clone, Copy, Debug)]
+pub struct ScoreRun<'a> {
+    pub score: &'a Score,
+    /// One per note.
+    pub matches: &'a [Option<Match>],
+}
+
+/// Why a performance cannot be quantised as asked.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum QuantiseError {
+    #[error("its file has no tempo map to take beats from; use --beats detect")]
+    NoTempoMap,
+    #[error(
+        "too little of it matches the score of one song; add the score with `song add` and run \
+         `reanalyse`, or use --beats detect"
+    )]
+    NoScore,
+    #[error(
+        "its file spreads {notes} notes over more than {limit} beats; check the file's tempo and \
+         measure numbers, or use --beats detect"
+    )]
+    TooManyBeats { notes: usize, limit: usize },
+    #[error(
+        "{0} is not a tempo to look for; give --bpm from {min} to {max}",
+        min = HINTED_BPM.start(),
+        max = HINTED_BPM.end()
+    )]
+    Tempo(f64),
+}
+
+/// Reads a performance on a grid. The same input always gives the same result.
+pub fn quantise(
+    playing: &Playing,
+    options: &QuantiseOptions,
+) -> Result<Quantisation, QuantiseError> {
+    if let Some(bpm) = options.bpm.filter(|bpm| !HINTED_BPM.contains(bpm)) {
+        return Err(QuantiseError::Tempo(bpm));
+    }
+    let take = playing.take;
+    let aligned = || playing.run.and_then(|run| Alignment::new(&take.notes, run));
+    let alignment = match options.beats {
+        BeatChoice::File => return file_grid::quantise(take, options),
+        BeatChoice::Detect => None,
+        BeatChoice::Score => Some(aligned().ok_or(QuantiseError::NoScore)?),
+        BeatChoice::Auto if !take.events.is_empty() => return file_grid::quantise(take, options),
+        // A hint says that the beats are not where they were taken to be.
+        BeatChoice::Auto if options.bpm.is_some() => None,
+        BeatChoice::Auto if file_grid::holds_the_notes(take) => {
+            return file_grid::quantise(take, options);
+        }
+        BeatChoice::Auto if options.metre.is_some() => None,
+        BeatChoice::Auto => aligned().filter(Alignment::is_one_run),
+    };
+    Ok(match alignment {
+        Some(alignment) => alignment.reading.finish(BeatSource::Score, playing, options.grid),
+        None => detect::read(take, options).finish(BeatSource::Detect, playing, options.grid),
+    })
+}
+
+/// The multiple of `step` nearest to `value`; a tie goes to the later one.
+fn nearest_multiple(value: i64, step: i64) -> i64 {
+    value.saturating_add(step / 2).div_euclid(step) * step
+}
+
+/// The value below which this share of `values` lies. Reorders them.
+fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
+    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
+}

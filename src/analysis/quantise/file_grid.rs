@@ -1,0 +1,171 @@
+//! The exact rule on a file's own tempo map and time signatures, and whether it suits the notes.
+
+use std::f64::consts::TAU;
+
+use super::reading::beats_of;
+use super::{QuantiseError, nearest_multiple};
+use crate::model::{
+    BeatSource, Metre, Micros, Quantisation, QuantiseOptions, QuantisedBar, QuantisedNote,
+    Quarters, Take, TempoMap, Ticks,
+};
+
+/// Every bar and beat is listed, so a file may have only so many for each of its notes.
+const SPARE_BEATS: usize = 100_000;
+const BEATS_PER_NOTE: usize = 64;
+/// Keeps sums of positions far from overflow.
+const LAST_POSITION: i128 = 1 << 60;
+
+/// A run of bars in one time signature.
+#[derive(Clone, Copy)]
+struct Section {
+    start: Quarters,
+    first_bar: i64,
+    metre: Metre,
+}
+
+/// A file's bars, on the clock of one of its performances.
+struct FileGrid<'a> {
+    map: &'a TempoMap,
+    offset: Micros,
+    /// Never empty; the first starts at zero.
+    sections: Vec<Section>,
+}
+
+impl<'a> FileGrid<'a> {
+    fn new(take: &'a Take, metre: Option<Metre>) -> Option<Self> {
+        let map = take.tempo_map.as_deref()?;
+        let imposed = metre.map(|metre| [(Ticks(0), metre)]);
+        let mut sections: Vec<Section> = Vec::new();
+        for &(tick, metre) in imposed.as_ref().map_or(map.metres(), |only| only) {
+            let mut section = Section { start: Quarters::ZERO, first_bar: 1, metre };
+            if let Some(last) = sections.last() {
+                // A change of metre starts a bar, on the nearest beat.
+                let (bar, beat) = (last.metre.bar_length().0, last.metre.beat_length().0);
+                let at = map.quarters_at(tick).0.min(LAST_POSITION as i64);
+                let length = nearest_multiple(at - last.start.0, beat).max(0);
+                section.start = last.start + Quarters(length);
+                section.first_bar = last.first_bar + (length + bar - 1) / bar;
+            }
+            sections.push(section);
+        }
+        Some(Self { map, offset: take.offset, sections })
+    }
+
+    /// The position of a time's tick, rounded down: rounding to the nearest could make a tie.
+    fn position(&self, time: Micros) -> Quarters {
+        let tick = self.map.tick_at(Micros(time.0.saturating_add(self.offset.0)));
+        let parts = i128::from(tick.0) * i128::from(Quarters::ONE.0);
+        Quarters((parts / i128::from(self.map.ticks_per_quarter())).clamp(0, LAST_POSITION) as i64)
+    }
+
+    fn time(&self, position: Quarters) -> Micros {
+        // A coarse file may have no tick on the beat.
+        let scaled = i128::from(position.0) * i128::from(self.map.ticks_per_quarter());
+        let one = i128::from(Quarters::ONE.0);
+        let tick = (scaled / one).min(LAST_POSITION) as i64;
+        let [before, after] = [tick, tick + 1].map(|tick| self.map.time_at(Ticks(tick)));
+        let rest = i128::from((after - before).0) * (scaled % one) / one;
+        before + Micros(rest as i64) - self.offset
+    }
+
+    /// The section that holds a position, and where the next one starts.
+    fn section(&self, position: Quarters) -> (Section, Quarters) {
+        let after = self.sections.partition_point(|section| section.start <= position);
+        let end = self.sections.get(after).map_or(Quarters(i64::MAX), |next| next.start);
+        (self.sections[after - 1], end)
+    }
+
+    fn snap(&self, time: Micros, step: Option<Quarters>) -> Quarters {
+        let position = self.position(time);
+        let (Section { start, metre, .. }, end) = self.section(position);
+        let parts = if metre.is_compound() { 12 } else { 8 };
+        let finest = Quarters::ratio(1, 32).0;
+        let step = step.map_or((metre.beat_length().0 / parts).max(finest), |step| step.0);
+        end.min(start + Quarters(nearest_multiple((position - start).0, step)))
+    }
+
+    fn bar_at(&self, position: Quarters) -> QuantisedBar {
+        let (Section { start, first_bar, metre }, end) = self.section(position);
+        let index = (position - start).0 / metre.bar_length().0;
+        let start = start + Quarters(index * metre.bar_length().0);
+        let length = metre.bar_length().min(end - start);
+        QuantisedBar { number: first_bar + index, start, length, metre }
+    }
+}
+
+/// When the file's grid reaches each position, on the performance's clock.
+pub(super) fn clock(take: &Take) -> Option<impl Fn(Quarters) -> Micros> {
+    FileGrid::new(take, None).map(|grid| move |position| grid.time(position))
+}
+
+/// Moves presses and releases to the nearest point of the grid, and drops the notes that collapse.
+pub(super) fn quantise(
+    take: &Take,
+    options: &QuantiseOptions,
+) -> Result<Quantisation, QuantiseError> {
+    let grid = FileGrid::new(take, options.metre).ok_or(QuantiseError::NoTempoMap)?;
+    let step = options.grid.map(|grid| grid.step());
+    let notes: Vec<QuantisedNote> = (take.notes.iter().enumerate())
+        .filter_map(|(index, note)| {
+            let (start, end) = (grid.snap(note.onset, step), grid.snap(note.release, step));
+            (end > start).then(|| QuantisedNote { note: index, start, length: end - start })
+        })
+        .collect();
+
+    let limit = SPARE_BEATS + BEATS_PER_NOTE * notes.len();
+    let mut position = notes.first().map_or(Quarters::ZERO, |note| note.start);
+    let end = notes.iter().map(|note| note.start + note.length).max().unwrap_or_default();
+    let (mut bars, mut beats) = (Vec::new(), Vec::new());
+    while position < end {
+        let bar = grid.bar_at(position);
+        position = bar.start + bar.length;
+        beats.extend(beats_of(bar, |at| grid.time(at)));
+        bars.push(bar);
+        if beats.len() > limit {
+            return Err(QuantiseError::TooManyBeats { notes: take.notes.len(), limit });
+        }
+    }
+    Ok(Quantisation { source: BeatSource::File, notes, bars, beats })
+}
+
+/// Presses closer than this are one chord, and so one piece of evidence.
+const CHORD: Micros = Micros::from_millis(40);
+/// Chords are judged in runs of about this many, since playing may lie early here and late there.
+const RUN: usize = 32;
+/// The subdivisions of a beat that the notes may sit on.
+const SUBDIVISIONS: [f64; 7] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0];
+/// The mean cosine of the notes' phases, which is 1 on the grid and near 0 for free playing.
+const LEAST_AGREEMENT: f64 = 0.55;
+/// Over `n` chords, chance gives a mean cosine of up to about this over the root of `n`.
+const CHANCE_AGREEMENT: f64 = 2.0;
+/// Agreement that only a sequencer reaches, however few the notes.
+const EXACT_AGREEMENT: f64 = 0.999;
+/// The least share of chords on a beat; steady playing at another tempo can fit a fine grid.
+const LEAST_ON_BEAT: f64 = 0.1;
+
+/// Whether the notes were sequenced on the file's grid or played to its click.
+pub(super) fn holds_the_notes(take: &Take) -> bool {
+    let Some(grid) = FileGrid::new(take, None) else { return false };
+    let mut onsets: Vec<Micros> = take.notes.iter().map(|note| note.onset).collect();
+    onsets.dedup_by(|later, first| *later - *first < CHORD);
+    let phases: Vec<f64> = (onsets.iter().map(|&onset| grid.position(onset)))
+        .map(|position| {
+            let (Section { start, metre, .. }, _) = grid.section(position);
+            let beat = metre.beat_length().0;
+            ((position - start).0 % beat) as f64 / beat as f64
+        })
+        .collect();
+    if phases.is_empty() {
+        return true;
+    }
+    let count = phases.len() as f64;
+    let run = phases.len().div_ceil(phases.len().div_ceil(RUN));
+    let agreement = |run: &[f64]| {
+        let on = |parts: f64| run.iter().map(|phase| (TAU * parts * phase).cos()).sum::<f64>();
+        SUBDIVISIONS.into_iter().map(on).fold(0.0, f64::max)
+    };
+    let needed = (CHANCE_AGREEMENT / count.sqrt()).clamp(LEAST_AGREEMENT, EXACT_AGREEMENT);
+    let on_beat = phases.iter().filter(|&&phase| phase.min(1.0 - phase) < 0.1).count();
+    phases.chunks(run).map(agreement).sum::<f64>() >= needed * count
+        && on_beat as f64 >= LEAST_ON_BEAT * count
+}

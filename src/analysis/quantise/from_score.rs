@@ -1,0 +1,139 @@
+//! Beats, metre and bar lines from the score that was played.
+//!
+//! The matched notes are cut into stretches wherever the playing jumps. Stretches of a few notes
+//! are wrong matches and are left out; the bars of the others are laid end to end.
+
+use super::reading::Reading;
+use super::{ScoreRun, quantile};
+use crate::model::{Bar, Micros, Note, Quarters};
+
+/// The fewest matched notes in a row that are trusted.
+const LEAST_STRETCH: usize = 4;
+/// Notes may come this far out of order, as when one hand lags behind the other.
+const DISORDER: Quarters = Quarters::ONE;
+/// Going forward is a jump when it is this many times quicker than the usual tempo allows.
+const JUMP_SPEED: f64 = 3.0;
+/// In one run through, at most this share of the matched notes go over old ground.
+const MOST_REPLAYED: f64 = 0.05;
+/// In one run through, at least this share of all notes lie in trusted stretches.
+const LEAST_MATCHED: f64 = 0.5;
+
+/// A played note and its place in the score.
+#[derive(Clone, Copy)]
+struct Mark {
+    note: usize,
+    time: Micros,
+    start: Quarters,
+    /// An index into the score's bars.
+    bar: usize,
+}
+
+/// A performance written out in the bars of its score, in the order that they were played.
+pub(super) struct Alignment {
+    pub reading: Reading,
+    matched: usize,
+    replayed: usize,
+}
+
+impl Alignment {
+    /// `None` when too few notes match.
+    pub(super) fn new(notes: &[Note], run: ScoreRun) -> Option<Self> {
+        let bars = &run.score.bars;
+        let marks = marks(notes, run);
+        let pace = usual_pace(&marks)?;
+        let follows = |a: &Mark, b: &Mark| {
+            let step = b.start - a.start;
+            let in_time = step.as_f64() * pace <= JUMP_SPEED * (b.time - a.time).seconds();
+            step + DISORDER >= Quarters::ZERO && (step <= DISORDER || in_time)
+        };
+        let least = LEAST_STRETCH.min(marks.len());
+        let trusted: Vec<Mark> =
+            marks.chunk_by(follows).filter(|run| run.len() >= least).flatten().copied().collect();
+
+        let mut reading = Reading { starts: vec![None; notes.len()], ..Reading::default() };
+        let (mut previous, mut furthest, mut replayed) = (None, Quarters::ZERO, 0);
+        for stretch in trusted.chunk_by(follows) {
+            let first = stretch.iter().min_by_key(|mark| mark.start)?;
+            let last = stretch.iter().max_by_key(|mark| mark.start)?;
+            let shared = previous.is_some_and(|previous| carries_on(bars, previous, first));
+            let opening = &bars[first.bar];
+            let written = if shared { opening.length } else { Quarters::ZERO };
+            let shift = reading.bars.end() - written - opening.start;
+            for bar in &bars[first.bar + usize::from(shared)..=last.bar] {
+                push_bar(&mut reading, bar);
+            }
+            for mark in stretch {
+                reading.starts[mark.note] = Some(mark.start + shift);
+            }
+            if !shared {
+                replayed += stretch.iter().filter(|mark| mark.start <= furthest).count();
+            }
+            furthest = last.start.max(if shared { Quarters::ZERO } else { furthest });
+            previous = Some(last);
+        }
+        previous?;
+        reading.anchors = anchors(&trusted, &reading.starts);
+        let first_chord = trusted.iter().filter(|mark| mark.start == Quarters::ZERO).count();
+        Some(Self {
+            reading,
+            matched: trusted.len(),
+            replayed: replayed.saturating_sub(first_chord),
+        })
+    }
+
+    pub(super) fn is_one_run(&self) -> bool {
+        self.matched as f64 >= LEAST_MATCHED * self.reading.starts.len() as f64
+            && self.replayed as f64 <= MOST_REPLAYED * self.matched as f64
+    }
+}
+
+fn marks(notes: &[Note], run: ScoreRun) -> Vec<Mark> {
+    let bars = &run.score.bars;
+    (notes.iter().zip(run.matches).enumerate())
+        .filter_map(|(note, (played, matched))| {
+            let start = matched.filter(|matched| !matched.grace)?.start;
+            let bar = bars.partition_point(|bar| bar.start <= start).checked_sub(1)?;
+            let inside = start < bars[bar].start + bars[bar].length;
+            inside.then_some(Mark { note, time: played.onset, start, bar })
+        })
+        .collect()
+}
+
+/// The median seconds to a quarter note.
+fn usual_pace(marks: &[Mark]) -> Option<f64> {
+    let mut paces: Vec<f64> = (marks.windows(2).filter(|pair| pair[1].start > pair[0].start))
+        .map(|pair| {
+            (pair[1].time - pair[0].time).seconds() / (pair[1].start - pair[0].start).as_f64()
+        })
+        .collect();
+    quantile(&mut paces, 0.5)
+}
+
+/// Whether a jump only goes on within one written bar, as from one pass of a repeat to the other.
+fn carries_on(bars: &[Bar], from: &Mark, to: &Mark) -> bool {
+    let (left, entered) = (&bars[from.bar], &bars[to.bar]);
+    (left.written, left.length) == (entered.written, entered.length)
+        && to.start - entered.start >= from.start - left.start
+}
+
+/// A bar longer than its metre, such as a cadenza, becomes several.
+fn push_bar(reading: &mut Reading, bar: &Bar) {
+    let mut left = bar.length;
+    while left > Quarters::ZERO {
+        let length = left.min(bar.metre.bar_length());
+        reading.bars.push(length, bar.metre);
+        left = left - length;
+    }
+}
+
+/// Each written start at the median time of its notes.
+fn anchors(marks: &[Mark], starts: &[Option<Quarters>]) -> Vec<(Micros, Quarters)> {
+    let mut points: Vec<(Quarters, Micros)> =
+        marks.iter().filter_map(|mark| Some((starts[mark.note]?, mark.time))).collect();
+    points.sort_unstable();
+    let mut anchors: Vec<(Micros, Quarters)> = (points.chunk_by(|a, b| a.0 == b.0))
+        .map(|chord| (chord[(chord.len() - 1) / 2].1, chord[0].0))
+        .collect();
+    anchors.dedup_by(|next, kept| next.0 <= kept.0);
+    anchors
+}
