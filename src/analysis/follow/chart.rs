@@ -1,0 +1,159 @@
+//! A score laid out for alignment: a line of notes for both hands together and one for each alone.
+
+use std::ops::Range;
+
+use super::grams::Gram;
+use super::sheet::{Sheet, SheetBar, SheetNote};
+use crate::model::Hand;
+
+/// An ornament uses keys up to this many semitones from its note.
+const ORNAMENT_REACH: u8 = 2;
+/// An ornament may begin this many notes before its own.
+const ORNAMENT_LEAD: usize = 2;
+
+/// Which hands are playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Both,
+    Right,
+    Left,
+}
+
+impl Part {
+    pub const ALL: [Self; 3] = [Self::Both, Self::Right, Self::Left];
+
+    pub fn includes(self, hand: Hand) -> bool {
+        !matches!((self, hand), (Self::Right, Hand::Left) | (Self::Left, Hand::Right))
+    }
+}
+
+/// One note in the line of a part.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// An index into `Chart::notes`.
+    pub note: u32,
+    /// Where its chord begins and ends in the line.
+    pub chord_start: u32,
+    pub chord_end: u32,
+    pub quarter: f32,
+    pub key: u8,
+    pub grace: bool,
+}
+
+/// The start of a chord in the line of a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub part: Part,
+    pub step: u32,
+}
+
+#[derive(Debug)]
+pub struct Chart {
+    pub bars: Vec<SheetBar>,
+    pub notes: Vec<SheetNote>,
+    /// By `Part`. A score for one hand has only the first.
+    lines: [Vec<Step>; 3],
+    /// The gram that begins at each chord, sorted.
+    places: Vec<(Gram, Place)>,
+    /// Per note, a bit for each key that an ornament may add there. Empty if there are none.
+    ornaments: Vec<u128>,
+}
+
+impl Chart {
+    pub fn new(Sheet { bars, notes }: Sheet) -> Self {
+        let two_handed = notes.iter().any(|note| note.hand != notes[0].hand);
+        let lines = Part::ALL.map(|part| {
+            if two_handed || part == Part::Both { line_of(&notes, part) } else { Vec::new() }
+        });
+        let mut places = Vec::new();
+        for (part, line) in Part::ALL.into_iter().zip(&lines) {
+            for (step, _) in (0..).zip(line).filter(|(at, step)| step.chord_start == *at) {
+                let gram = Gram::of(line[step as usize..].iter().map(|step| step.key));
+                places.extend(gram.map(|gram| (gram, Place { part, step })));
+            }
+        }
+        places.sort_unstable_by_key(|&(gram, Place { part, step })| {
+            u128::from(gram.0) << 64 | (part as u128) << 32 | u128::from(step)
+        });
+        let ornaments = ornaments_of(&notes);
+        Self { bars, notes, lines, places, ornaments }
+    }
+
+    pub fn line(&self, part: Part) -> &[Step] {
+        &self.lines[part as usize]
+    }
+
+    /// Every gram, in order and as often as it occurs.
+    pub fn grams(&self) -> impl Iterator<Item = Gram> {
+        self.places.iter().map(|&(gram, _)| gram)
+    }
+
+    /// Where a gram begins, in order.
+    pub fn places_of(&self, gram: Gram) -> &[(Gram, Place)] {
+        let rest = &self.places[self.places.partition_point(|entry| entry.0 < gram)..];
+        // Most grams are rare, so look nearby first.
+        let near = rest.get(8).is_none_or(|entry| entry.0 != gram);
+        let rest = if near { &rest[..rest.len().min(8)] } else { rest };
+        &rest[..rest.partition_point(|entry| entry.0 == gram)]
+    }
+
+    /// Whether an ornament sounding at this note may use the key.
+    pub fn embellishes(&self, note: u32, key: u8) -> bool {
+        self.ornaments.get(note as usize).is_some_and(|keys| keys >> key & 1 == 1)
+    }
+
+    /// The bar of the page that a note is in.
+    pub fn written_bar(&self, note: u32) -> u32 {
+        self.bars[self.notes[note as usize].bar as usize].written
+    }
+
+    /// The notes of one pass through a bar.
+    pub fn notes_of_bar(&self, bar: u32) -> Range<usize> {
+        let before = |bar: u32| self.notes.partition_point(|note| note.bar < bar);
+        before(bar)..before(bar + 1)
+    }
+
+    /// The notes of the chord that a note is in.
+    pub fn chord_of(&self, note: u32) -> Range<usize> {
+        let step = &self.line(Part::Both)[note as usize];
+        step.chord_start as usize..step.chord_end as usize
+    }
+}
+
+fn line_of(notes: &[SheetNote], part: Part) -> Vec<Step> {
+    let mut line: Vec<Step> = Vec::new();
+    let mut first = 0;
+    for chord in notes.chunk_by(|_, next| !next.opens_chord) {
+        let own = (first..).zip(chord).filter(|(_, note)| part.includes(note.hand));
+        let chord_start = line.len() as u32;
+        let chord_end = chord_start + own.clone().count() as u32;
+        line.extend(own.map(|(note, &SheetNote { start, key, grace, .. })| Step {
+            note,
+            chord_start,
+            chord_end,
+            quarter: start.as_f64() as f32,
+            key,
+            grace,
+        }));
+        first += chord.len() as u32;
+    }
+    line
+}
+
+fn ornaments_of(notes: &[SheetNote]) -> Vec<u128> {
+    let mut ornaments = Vec::new();
+    for (at, note) in notes.iter().enumerate() {
+        let Some(lasting) = note.ornament else { continue };
+        ornaments.resize(notes.len(), 0);
+        let reach = note.key.saturating_sub(ORNAMENT_REACH)..=(note.key + ORNAMENT_REACH).min(127);
+        let keys = reach.fold(0_u128, |keys, key| keys | 1 << key);
+        let below =
+            notes[..=at].iter().rev().take_while(|note| !note.opens_chord).take(127).count();
+        let above = notes[at + 1..].iter().take_while(|note| !note.opens_chord).take(127).count();
+        let from = at.saturating_sub(below + ORNAMENT_LEAD);
+        for allowed in ornaments.iter_mut().take(at + above + usize::from(lasting) + 1).skip(from) {
+            *allowed |= keys;
+        }
+    }
+    ornaments
+}

@@ -1,0 +1,148 @@
+//! A performance as following hears it: chords, pauses and how telling each note is.
+
+use std::ops::Range;
+
+use super::grams::{Gram, TOGETHER};
+use super::surprise::Listener;
+use crate::model::{Micros, Note, Take};
+
+/// In slow playing, notes up to this many seconds apart can be one chord.
+const LOOSEST_CHORD: f32 = 0.12;
+/// No chord is spread over more than this many times the gap allowed within it.
+const CHORD_SPREAD: f32 = 2.0;
+/// The gaps either side of a note that show the going pace.
+const NEIGHBOURS: usize = 8;
+/// The most seconds from one note of a trill to the next.
+const SLOWEST_SHAKE: f32 = 0.16;
+/// A `Press::pause` from which the player may well have stopped.
+pub const STOP: f32 = 0.4;
+/// So few notes between two stretches of a song are a fumble, even between pauses.
+const LONGEST_FUMBLE: usize = 10;
+/// So many notes without a stop may be a cadenza or a variant, and still part of the song.
+const LONGEST_ASIDE: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Press {
+    pub onset: Micros,
+    pub key: u8,
+    /// Seconds since the press before.
+    pub gap: f32,
+    pub opens_chord: bool,
+    /// How much the gap before it looks like a break in the playing, from 0 to 1.
+    pub pause: f32,
+    /// How unexpected its key is to someone who knows no songs, in nats.
+    pub surprise: f32,
+    /// Whether it is part of a quick alternation of two neighbouring keys.
+    pub shakes: bool,
+    /// The gram that begins here once every chord is sorted.
+    pub gram: Option<Gram>,
+}
+
+#[derive(Debug)]
+pub struct Playing {
+    pub presses: Vec<Press>,
+    /// False for solfège, whose times are made up.
+    pub timed: bool,
+}
+
+impl Playing {
+    pub fn new(notes: &[Note]) -> Self {
+        let made_up = |pair: &[Note]| {
+            let step = pair[1].onset.0.saturating_sub(pair[0].onset.0);
+            step == Take::UNTIMED_STEP.0 && pair[1].velocity.is_none() && pair[1].strike.is_none()
+        };
+        let timed = !notes.windows(2).all(made_up);
+        let mut presses = presses_of(notes, timed);
+        mark_shakes(&mut presses);
+
+        let mut sorted: Vec<usize> = (0..presses.len()).collect();
+        for chord in sorted.chunk_by_mut(|_, &next| !presses[next].opens_chord) {
+            chord.sort_by_key(|&at| presses[at].key);
+        }
+        let mut listener = Listener::new();
+        for (rank, &at) in sorted.iter().enumerate() {
+            presses[rank].gram = Gram::of(sorted[rank..].iter().map(|&at| presses[at].key));
+            presses[at].surprise = listener.hear(presses[at].key, presses[rank].opens_chord);
+        }
+        Self { presses, timed }
+    }
+
+    /// Whether these notes, between two stretches of one song, belong to it all the same.
+    pub fn is_aside(&self, notes: Range<usize>) -> bool {
+        let flows_on = |at: usize| self.timed && self.presses[at].pause < STOP;
+        notes.len() <= LONGEST_FUMBLE
+            || notes.len() <= LONGEST_ASIDE && (flows_on(notes.start) || flows_on(notes.end))
+    }
+}
+
+/// The seconds from one time to another.
+pub fn seconds_between(from: Micros, to: Micros) -> f32 {
+    to.0.saturating_sub(from.0) as f32 * 1e-6
+}
+
+fn presses_of(notes: &[Note], timed: bool) -> Vec<Press> {
+    let gap_before =
+        |at: usize| seconds_between(notes[at.saturating_sub(1)].onset, notes[at].onset);
+    let gaps: Vec<f32> = (0..notes.len()).map(|at| gap_before(at).max(0.0)).collect();
+    let together = TOGETHER.seconds() as f32;
+    let (mut spread, mut released) = (0.0, Micros(i64::MIN));
+    let press = |(at, note): (usize, &Note)| {
+        let gap = gaps[at];
+        let pace = if gap < together { 0.0 } else { pace_around(&gaps, at) };
+        let allowed = (pace / 5.0).clamp(together, LOOSEST_CHORD);
+        let opens_chord = at == 0 || gap >= allowed || spread + gap >= CHORD_SPREAD * allowed;
+        spread = if opens_chord { 0.0 } else { spread + gap };
+        let pause = match (at, timed) {
+            (0, _) => 1.0,
+            (_, true) => pause_of(gap, pace, seconds_between(released, note.onset)),
+            // Nothing shows where the player stopped, so it may have been anywhere.
+            (_, false) => STOP,
+        };
+        released = released.max(note.release);
+        let (onset, key) = (note.onset, note.key.number());
+        Press { onset, key, gap, opens_chord, pause, surprise: 0.0, shakes: false, gram: None }
+    };
+    notes.iter().enumerate().map(press).collect()
+}
+
+/// The usual step near a note: the third longest gap, which neither chords nor a rest disturb.
+fn pace_around(gaps: &[f32], at: usize) -> f32 {
+    let mut longest = [0.0_f32; 3];
+    for &gap in &gaps[at.saturating_sub(NEIGHBOURS)..gaps.len().min(at + NEIGHBOURS)] {
+        let [first, second, third] = longest;
+        longest = [first.max(gap), second.max(gap.min(first)), third.max(gap.min(second))];
+    }
+    longest[2]
+}
+
+/// A gap is a pause if it is long for the pace, and more so if the keys were let go.
+fn pause_of(gap: f32, pace: f32, silence: f32) -> f32 {
+    let rising = |value: f32, from: f32, to: f32| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    let length = gap / pace.max(0.1);
+    let held = rising(length, 1.5, 5.0) * rising(gap, 0.3, 1.5);
+    let silent = rising(length, 1.0, 2.0) * rising(silence, 0.2, 1.0);
+    held.max(silent)
+}
+
+/// Marks every four or more notes that alternate quickly between keys at most a tone apart.
+fn mark_shakes(presses: &mut [Press]) {
+    // Per key, its last two presses, the latest first.
+    let mut latest = [[None::<usize>; 2]; 128];
+    for at in 0..presses.len() {
+        let key = usize::from(presses[at].key);
+        for other in (key.saturating_sub(2)..(key + 3).min(128)).filter(|&other| other != key) {
+            let ([Some(third), Some(first)], Some(second)) = (latest[other], latest[key][0]) else {
+                continue;
+            };
+            let turns = [first, second, third, at];
+            let brisk = |pair: &[usize]| {
+                let step = seconds_between(presses[pair[0]].onset, presses[pair[1]].onset);
+                (0.02..SLOWEST_SHAKE).contains(&step)
+            };
+            if turns.windows(2).all(brisk) {
+                turns.into_iter().for_each(|turn| presses[turn].shakes = true);
+            }
+        }
+        latest[key] = [Some(at), latest[key][0]];
+    }
+}
