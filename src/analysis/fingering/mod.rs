@@ -16,12 +16,14 @@ use strikes::Part;
 /// The fitted tables behind the two searches.
 #[derive(Clone, Copy)]
 pub struct Weights<'a> {
+    pub hands: &'a [i16],
     pub digits: &'a [i16],
 }
 
 impl Weights<'static> {
     /// What `tools/fit` last wrote.
-    pub const SHIPPED: Self = Self { digits: &include!("digits/weights.in") };
+    pub const SHIPPED: Self =
+        Self { hands: &include!("hands/weights.in"), digits: &include!("digits/weights.in") };
 }
 
 /// One fingering for each note. The notes come in order of onset.
@@ -44,7 +46,7 @@ pub fn finger_with(weights: Weights, notes: &[Note], span: HandSpan) -> Vec<Fing
         return written;
     }
     let reach = Reach::new(span);
-    let hands = hands::assign(notes, reach);
+    let hands = hands::assign(weights.hands, notes, reach);
     let mut found = vec![None; notes.len()];
     for hand in Hand::BOTH {
         let part = Part::new(notes, &hands, hand, reach);

@@ -165,8 +165,9 @@ fn chord_length(notes: &[Note], presses: &[Press]) -> usize {
         let (gap, held_on) = (note.onset - before.onset, first.release - note.onset);
         let is_step = before.key.number().abs_diff(note.key.number()) <= 2;
         let straggles = gap <= STRAGGLER && held_on >= HELD_ON && !is_step;
-        note.onset - first.onset <= SPREAD
-            && (straggles || gap <= TOGETHER && (held_on >= Micros::ZERO || !is_step))
+        // A grace note, or a note of a glissando, is let go as the next is struck.
+        let overlaps = gap <= TOGETHER && before.release - note.onset >= gap;
+        note.onset - first.onset <= SPREAD && (overlaps || straggles)
     };
     1 + presses.windows(2).take_while(|pair| joins(pair)).count()
 }
