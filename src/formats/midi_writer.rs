@@ -1,1 +1,186 @@
-//! Writes a quantised performance as a Standard MIDI File.
+//! A quantised performance as a standard MIDI file: a conductor track, then a track for each hand.
+
+use midly::num::{u4, u7, u15, u24, u28};
+use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
+
+use crate::model::{
+    BeatSource, Fingering, Hand, Key, Metre, Micros, Note, PedalMove, Quantisation, Quarters,
+    TempoMap, Ticks, Velocity,
+};
+
+/// The division that most programs expect. It is used whenever it keeps every note exact.
+const USUAL_DIVISION: i64 = 480;
+/// For notes that have none.
+const PLAIN_VELOCITY: u8 = 80;
+/// Presses of one key any closer would be read back as one.
+const DISTINCT_PRESSES: Micros = Micros::from_millis(11);
+/// In bytes.
+const LONGEST_TITLE: usize = 1000;
+
+/// An event at a place counted from the start of the file. At one place, lower ranks come first.
+struct Event<'a> {
+    place: Quarters,
+    rank: u8,
+    kind: TrackEventKind<'a>,
+}
+
+/// `notes` and `fingering` are those of the performance that was quantised.
+pub fn write(
+    notes: &[Note],
+    fingering: &[Fingering],
+    pedalling: &[PedalMove],
+    quantisation: &Quantisation,
+    title: &str,
+) -> Vec<u8> {
+    let origin = origin(quantisation);
+    let tempos = tempos(quantisation, origin);
+    let cut = (0..=LONGEST_TITLE.min(title.len())).rfind(|&at| title.is_char_boundary(at));
+    let mut conductor = vec![name(&title[..cut.unwrap_or(0)])];
+    conductor.extend(metres(quantisation, origin));
+    conductor.extend(
+        tempos
+            .iter()
+            .map(|&(place, quarter)| meta(place, MetaMessage::Tempo(u24::new(quarter.0 as u32)))),
+    );
+
+    let edges = quantisation.notes.iter().flat_map(|note| [note.start - origin, note.length]);
+    let usual = Quarters::ratio(1, USUAL_DIVISION);
+    let tick =
+        edges.chain(conductor.iter().map(|event| event.place)).fold(usual, Quarters::common_step);
+
+    let ticks = tempos.iter().map(|&(place, quarter)| (Ticks(place.0), quarter)).collect();
+    let clock = TempoMap::new(Quarters::PARTS, ticks, Vec::new());
+    let mut hands = [vec![name("Left hand")], vec![name("Right hand")]];
+    let mut order: Vec<_> = quantisation.notes.iter().collect();
+    order.sort_by_key(|placed| (notes[placed.note].key, placed.start, placed.length));
+    let mut free_from = [Quarters::ZERO; Key::COUNT];
+    for placed in order {
+        let (note, hand) = (notes[placed.note], fingering[placed.note].finger.hand());
+        let start = (placed.start - origin).max(free_from[note.key.index()]);
+        let end = (placed.start + placed.length - origin).max(start + tick);
+        let distinct = clock.tick_at(clock.time_at(Ticks(start.0)) + DISTINCT_PRESSES).0;
+        free_from[note.key.index()] = Quarters((distinct / tick.0 + 1) * tick.0);
+        let key = u7::new(note.key.number());
+        let vel = u7::new(note.velocity.map_or(PLAIN_VELOCITY, Velocity::value));
+        hands[hand.index()].extend([
+            message(start, 2, MidiMessage::NoteOn { key, vel }),
+            message(end, 1, MidiMessage::NoteOff { key, vel: u7::new(0) }),
+        ]);
+    }
+    for (change, place) in pedalling.iter().zip(pedal_places(pedalling, quantisation)) {
+        let controller = u7::new(change.pedal.controller());
+        let value = u7::new(if change.down { 127 } else { 0 });
+        let move_it = MidiMessage::Controller { controller, value };
+        hands[Hand::Left.index()].push(message((place - origin).max(Quarters::ZERO), 3, move_it));
+    }
+
+    let [left, right] = hands;
+    let division = u15::new((Quarters::ONE.0 / tick.0) as u16);
+    let file = Smf {
+        header: Header::new(Format::Parallel, Timing::Metrical(division)),
+        tracks: [conductor, right, left].into_iter().map(|events| track(events, tick)).collect(),
+    };
+    let mut bytes = Vec::new();
+    // Writing to memory fails only for a track of 4 GiB.
+    let _ = file.write(&mut bytes);
+    bytes
+}
+
+/// The position at which the file starts. An upbeat is filled out to a bar with silence, which
+/// every program understands.
+fn origin(quantisation: &Quantisation) -> Quarters {
+    quantisation.bars.first().map_or(Quarters::ZERO, |bar| bar.downbeat())
+}
+
+fn metres(quantisation: &Quantisation, origin: Quarters) -> Vec<Event<'static>> {
+    const CLOCKS_PER_QUARTER: f64 = 24.0;
+    const THIRTY_SECONDS_PER_QUARTER: u8 = 8;
+    let mut metres: Vec<(Quarters, Metre)> = quantisation
+        .bars
+        .iter()
+        .map(|bar| (bar.downbeat() - origin, bar.printed_metre()))
+        .collect();
+    metres.dedup_by_key(|&mut (_, metre)| metre);
+    let signature = |(place, metre): (Quarters, Metre)| {
+        let click = (metre.beat_length().as_f64() * CLOCKS_PER_QUARTER) as u8;
+        let unit = metre.unit().ilog2() as u8;
+        meta(
+            place,
+            MetaMessage::TimeSignature(metre.count(), unit, click, THIRTY_SECONDS_PER_QUARTER),
+        )
+    };
+    metres.into_iter().map(signature).collect()
+}
+
+/// A file's own tempo changes are kept; free playing gets the steady tempo of its tempo marks.
+fn tempos(quantisation: &Quantisation, origin: Quarters) -> Vec<(Quarters, Micros)> {
+    /// Beats are timed to the microsecond, so equal tempos differ by a few.
+    const JITTER: i64 = 20;
+    let mut tempos: Vec<_> = quantisation.beat_tempos().collect();
+    if quantisation.source != BeatSource::File || tempos.is_empty() {
+        tempos = quantisation.tempo_marks();
+    }
+    tempos.dedup_by(|next, kept| (next.1 - kept.1).0.abs() <= JITTER);
+    tempos[0].0 = origin;
+    let slowest = Micros(u24::max_value().as_int().into());
+    tempos.into_iter().map(|(place, quarter)| (place - origin, quarter.min(slowest))).collect()
+}
+
+/// The pedal keeps its place between the beats, since its lag behind the hands is the point of it.
+fn pedal_places(
+    pedalling: &[PedalMove],
+    quantisation: &Quantisation,
+) -> impl Iterator<Item = Quarters> {
+    let beats = &quantisation.beats;
+    let end = quantisation.bars.last().map_or(Quarters::ZERO, |bar| bar.start + bar.length);
+    let tempos: Vec<_> = quantisation.beat_tempos().collect();
+    let mut latest = Quarters(i64::MIN);
+    pedalling.iter().map(move |change| {
+        let at = beats.partition_point(|beat| beat.time <= change.time).saturating_sub(1);
+        let quarter =
+            tempos.get(at).or(tempos.last()).map_or(TempoMap::DEFAULT_QUARTER, |tempo| tempo.1);
+        let place = beats.get(at).map_or(0.0, |beat| {
+            beat.position.as_f64() + (change.time - beat.time).seconds() / quarter.seconds()
+        });
+        latest = latest.max(Quarters::from_f64(place.max(-end.as_f64())).min(end));
+        latest
+    })
+}
+
+fn meta(place: Quarters, message: MetaMessage<'_>) -> Event<'_> {
+    Event { place, rank: 0, kind: TrackEventKind::Meta(message) }
+}
+
+fn name(text: &str) -> Event<'_> {
+    meta(Quarters::ZERO, MetaMessage::TrackName(text.as_bytes()))
+}
+
+/// Both hands play on one channel, as on a piano, so that one pedal serves them.
+fn message(place: Quarters, rank: u8, message: MidiMessage) -> Event<'static> {
+    Event { place, rank, kind: TrackEventKind::Midi { channel: u4::new(0), message } }
+}
+
+fn track(mut events: Vec<Event<'_>>, tick: Quarters) -> Vec<TrackEvent<'_>> {
+    let longest = i64::from(u28::max_value().as_int());
+    events.sort_by_key(|event| (event.place, event.rank));
+    let mut track = Vec::with_capacity(events.len() + 1);
+    let mut now = 0;
+    for event in events {
+        let due = event.place.0 / tick.0;
+        // A wait too long for one event is bridged with empty text.
+        while due - now > longest {
+            track.push(TrackEvent {
+                delta: u28::max_value(),
+                kind: TrackEventKind::Meta(MetaMessage::Text(b"")),
+            });
+            now += longest;
+        }
+        track.push(TrackEvent { delta: u28::new((due - now) as u32), kind: event.kind });
+        now = due;
+    }
+    track.push(TrackEvent {
+        delta: u28::new(0),
+        kind: TrackEventKind::Meta(MetaMessage::EndOfTrack),
+    });
+    track
+}

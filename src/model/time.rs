@@ -74,10 +74,22 @@ impl Quarters {
     pub const ZERO: Self = Self(0);
     /// One quarter note.
     pub const ONE: Self = Self(10_080);
+    /// The parts of a quarter note, for a `TempoMap` whose ticks they are.
+    pub const PARTS: std::num::NonZeroU32 = std::num::NonZeroU32::new(Self::ONE.0 as u32).unwrap();
 
     /// `numerator / denominator` quarter notes.
     pub const fn ratio(numerator: i64, denominator: i64) -> Self {
         Self(Self::ONE.0 * numerator / denominator)
+    }
+
+    /// The nearest to a number of quarter notes.
+    pub fn from_f64(quarters: f64) -> Self {
+        Self((quarters * Self::ONE.0 as f64).round() as i64)
+    }
+
+    /// The longest step of which both are multiples.
+    pub const fn common_step(self, other: Self) -> Self {
+        if other.0 == 0 { Self(self.0.abs()) } else { other.common_step(Self(self.0 % other.0)) }
     }
 
     pub fn as_f64(self) -> f64 {

@@ -1,1 +1,134 @@
-//! Lays a quantised performance out as a page of music.
+//! Lays a quantised performance out on a grand staff.
+//!
+//! Every press keeps its key and its start. Only ends are moved, to where they are easy to read.
+
+mod accidentals;
+mod bars;
+mod beams;
+mod clefs;
+mod ends;
+mod entries;
+mod keys;
+mod path;
+mod pedal;
+mod rhythm;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod voices;
+
+use crate::model::{
+    Fingering, Hand, Key, Micros, Note, PedalMove, Pitch, Quantisation, Quarters, Sheet, SheetBar,
+    Staff, Tonality,
+};
+use bars::Bars;
+
+const EIGHTH: Quarters = Quarters::ratio(1, 2);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SheetOptions {
+    pub title: String,
+    /// Print a finger on every note.
+    pub fingering: bool,
+}
+
+/// One note head to be.
+#[derive(Clone, Copy, Debug)]
+struct Press {
+    start: Quarters,
+    end: Quarters,
+    /// When it was played.
+    onset: Micros,
+    key: Key,
+    pitch: Pitch,
+    hand: Hand,
+    digit: Option<u8>,
+    /// Further presses of the key that were given the same start. They become grace notes, since
+    /// two heads on one beat would be read as one press.
+    doubles: usize,
+}
+
+/// `notes` and `fingering` are those of the performance that was quantised.
+pub fn engrave(
+    notes: &[Note],
+    fingering: &[Fingering],
+    pedalling: &[PedalMove],
+    quantisation: &Quantisation,
+    options: &SheetOptions,
+) -> Sheet {
+    let bars = Bars::new(&quantisation.bars);
+    let mut presses = presses(notes, fingering, quantisation, options);
+    presses.iter_mut().for_each(|press| press.end = press.end.min(bars.end()));
+    let keys = keys::find(&presses, &bars);
+    spelling::spell(&mut presses, &bars, &keys.local);
+    let [upper, lower] =
+        [Hand::Right, Hand::Left].map(|hand| staves(hand, &presses, &bars, &keys.signatures));
+    let mut printed: Vec<SheetBar> = (bars.iter().zip(keys.signatures))
+        .zip(upper.into_iter().zip(lower))
+        .map(|((bar, key), (upper, lower))| SheetBar {
+            number: bar.number,
+            length: bar.end - bar.start,
+            metre: bar.metre,
+            key,
+            tempo: None,
+            pedal: Vec::new(),
+            staves: [upper, lower],
+        })
+        .collect();
+    for (position, quarter) in quantisation.tempo_marks() {
+        printed[bars.index_at(position)].tempo = Some(quarter);
+    }
+    for (position, mark) in pedal::marks(pedalling, &presses, &bars) {
+        let index = bars.index_at(position);
+        printed[index].pedal.push((position - bars[index].start, mark));
+    }
+    Sheet { title: options.title.clone(), bars: printed }
+}
+
+/// In order of start, then key, with one for each key at a start.
+fn presses(
+    notes: &[Note],
+    fingering: &[Fingering],
+    quantisation: &Quantisation,
+    options: &SheetOptions,
+) -> Vec<Press> {
+    let mut presses: Vec<Press> = (quantisation.notes.iter())
+        .map(|placed| {
+            let (note, finger) = (notes[placed.note], fingering[placed.note].finger);
+            Press {
+                start: placed.start,
+                end: placed.start + placed.length,
+                onset: note.onset,
+                key: note.key,
+                pitch: Pitch::default(),
+                hand: finger.hand(),
+                digit: options.fingering.then_some(finger.digit()),
+                doubles: 0,
+            }
+        })
+        .collect();
+    presses.sort_by_key(|press| (press.start, press.key, std::cmp::Reverse(press.end)));
+    presses.dedup_by(|double, kept| {
+        let same = (double.start, double.key) == (kept.start, kept.key);
+        kept.doubles += usize::from(same);
+        same
+    });
+    presses
+}
+
+/// One hand's staff in every bar.
+fn staves(hand: Hand, presses: &[Press], bars: &Bars, signatures: &[Tonality]) -> Vec<Staff> {
+    let mut presses: Vec<Press> = presses.iter().filter(|p| p.hand == hand).copied().collect();
+    ends::tidy(&mut presses, bars);
+    let voices = voices::separate(&presses, bars);
+    let registers = clefs::choose(hand, &presses, bars);
+    let mut accidentals = accidentals::Memory::default();
+    (bars.iter().zip(registers).zip(signatures))
+        .map(|((bar, register), &signature)| {
+            let mut voices = entries::of_bar(bar, &voices);
+            beams::join(bar, register, &mut voices);
+            accidentals.mark(signature, &mut voices);
+            Staff { register, voices }
+        })
+        .collect()
+}

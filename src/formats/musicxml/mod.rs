@@ -14,12 +14,14 @@ mod perform;
 mod tests;
 mod tree;
 mod unfold;
+mod write;
 
 use super::FormatError;
 use crate::model::Score;
 use tree::{Element, Tree};
 
 pub use container::sniff;
+pub use write::write;
 
 /// Titles and names are cut to this many characters.
 const LONGEST_NAME: usize = 200;

@@ -175,7 +175,7 @@ impl<'a> PartReader<'a> {
                 }
                 "attributes" => self.attributes(element)?,
                 "direction" | "sound" | "barline" => {
-                    let place = quarters(self.cursor);
+                    let place = Quarters::from_f64(self.cursor);
                     bar.tempos.extend(directions::tempo(element).map(|quarter| (place, quarter)));
                     bar.signs.read(element, place);
                 }
@@ -187,7 +187,7 @@ impl<'a> PartReader<'a> {
             }
         }
         self.place_graces(&mut bar.notes);
-        Ok(quarters(furthest))
+        Ok(Quarters::from_f64(furthest))
     }
 
     fn attributes(&mut self, attributes: Element) -> Result<(), FormatError> {
@@ -260,10 +260,10 @@ impl<'a> PartReader<'a> {
             return Ok(());
         };
         let staff = (staff.and_then(Element::number).unwrap_or(1.0) as u8).saturating_sub(1);
-        let start = quarters(self.chord_start);
+        let start = Quarters::from_f64(self.chord_start);
         let mut printed = PrintedNote {
             start,
-            length: quarters(self.chord_start + length) - start,
+            length: Quarters::from_f64(self.chord_start + length) - start,
             key,
             staff: first_staff.saturating_add(staff),
             in_bass_clef: self.bass_clefs[usize::from(staff)],
@@ -324,10 +324,6 @@ impl PrintedNote {
             _ => {}
         }
     }
-}
-
-fn quarters(place: f64) -> Quarters {
-    Quarters((place * Quarters::ONE.0 as f64).round() as i64)
 }
 
 fn too_long(element: Element) -> FormatError {

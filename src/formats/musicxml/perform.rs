@@ -1,8 +1,6 @@
 //! From printed bars in playing order to presses: ties and unisons joined, and time given by the
 //! tempo marks.
 
-use std::num::NonZeroU32;
-
 use super::page::{PrintedBar, PrintedNote, ROUNDING};
 use super::unfold;
 use crate::formats::FormatError;
@@ -15,7 +13,6 @@ const LONGEST_SCORE: i64 = 1_000_000;
 const LONGEST_TIE_GAP: Quarters = Quarters::ratio(4, 1);
 /// Grace notes are this far apart where there is room, and never closer than half of it.
 const GRACE_STEP: Micros = Micros::from_millis(80);
-const TICKS_PER_QUARTER: NonZeroU32 = NonZeroU32::new(Quarters::ONE.0 as u32).unwrap();
 /// How many voices may hold ties on one key at once.
 const MOST_OPEN_TIES: usize = 4;
 
@@ -93,11 +90,13 @@ fn presses<'a>(notes: &[Played<'a>]) -> Vec<Played<'a>> {
         // Where a tie arrives in one voice as another strikes the key, the key is struck.
         let struck = unison.iter().filter(|note| !continues(note, before, &held.ties));
         let telling = |note: &&Played| (note.printed.digits.is_empty(), note.printed.staff);
+        let has_arrived = struck.clone().count() < unison.len();
         if let Some(&note) = struck.min_by_key(telling) {
             held.press = Some(presses.len());
             presses.push(note);
         }
-        held.ties.retain(|tie| tie.end > unison[0].start + ROUNDING);
+        let now = unison[0].start;
+        held.ties.retain(|tie| if has_arrived { tie.end > now + ROUNDING } else { tie.end >= now });
         held.ties.extend(unison.iter().filter(|note| note.printed.tied_onward));
         held.ties.truncate(MOST_OPEN_TIES);
         if let Some(press) = held.press.map(|index| &mut presses[index]) {
@@ -142,7 +141,7 @@ fn tempo_map(printed: &[PrintedBar], bars: &[Bar]) -> TempoMap {
         let marks = printed[at].tempos.iter().take(MOST_IN_A_BAR);
         tempos.extend(marks.map(|&(place, q)| (Ticks((bar.start + place.min(bar.length)).0), q)));
     }
-    TempoMap::new(TICKS_PER_QUARTER, tempos, Vec::new())
+    TempoMap::new(Quarters::PARTS, tempos, Vec::new())
 }
 
 /// Grace notes come before the beat, and delay what follows only where they do not fit.

@@ -1,0 +1,44 @@
+//! Moves the ends of one hand's notes to where they are easy to read.
+//!
+//! Keys are let go a little early or late, and a fine grid writes that down as tiny rests and
+//! overlaps. So a note ends where its hand plays again, on a pulse, or on a plain eighth.
+
+use super::bars::Bars;
+use super::{EIGHTH, Press};
+use crate::model::Quarters;
+
+/// Every place that needs no tuplet is a multiple of this.
+const FINEST_PLAIN: Quarters = Quarters::ratio(1, 32);
+
+/// `presses` are in order of start.
+pub fn tidy(presses: &mut [Press], bars: &Bars) {
+    let mut onsets: Vec<Quarters> = presses.iter().map(|press| press.start).collect();
+    onsets.dedup();
+    for press in presses {
+        let (below, above) = readable_around(press.end, &onsets, bars);
+        let is_just_over = below > press.start && 3 * (press.end - below).0 < (above - below).0;
+        let end = if is_just_over { below } else { above };
+        let next = onsets.get(onsets.partition_point(|&onset| onset <= press.start));
+        // An overlap that is slight, or slight for so long a note, is legato and no second voice.
+        let is_legato = |&&next: &&Quarters| {
+            let overlap = press.end.min(end) - next;
+            end > next && (overlap < EIGHTH || 4 * overlap.0 < (end - press.start).0)
+        };
+        press.end = next.filter(is_legato).copied().unwrap_or(end);
+    }
+}
+
+/// The nearest readable ends before `end`, and at or after it.
+fn readable_around(end: Quarters, onsets: &[Quarters], bars: &Bars) -> (Quarters, Quarters) {
+    let pulse = bars.pulse_at(end - Quarters(1));
+    let before = |position| onsets.partition_point(|&onset| onset < position);
+    let (earlier, later) =
+        (&onsets[before(pulse.start)..before(end)], &onsets[before(end)..before(pulse.end)]);
+    let below = earlier.last().copied().unwrap_or(pulse.start);
+    let above = later.first().copied().unwrap_or(pulse.end);
+    if [below, above].iter().any(|&place| (place - pulse.start).0 % FINEST_PLAIN.0 != 0) {
+        return (below, above);
+    }
+    let eighth = end - Quarters(1 + ((end - pulse.start).0 - 1) % EIGHTH.0);
+    (below.max(eighth), above.min(eighth + EIGHTH))
+}

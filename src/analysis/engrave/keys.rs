@@ -1,0 +1,107 @@
+//! The key of each bar, and the key signatures, which change far more seldom.
+
+use super::Press;
+use super::bars::Bars;
+use super::path::{cheapest, least};
+use crate::model::Tonality;
+
+/// How common each semitone above the tonic is in a key, in rough percentages.
+const MAJOR: [f32; 12] = [19.0, 0.7, 13.0, 0.8, 15.0, 10.0, 1.5, 19.0, 0.9, 9.5, 1.0, 9.6];
+const MINOR: [f32; 12] = [19.0, 1.2, 11.5, 14.0, 1.0, 10.5, 1.4, 19.0, 8.5, 2.2, 4.5, 7.2];
+/// Costs are in natural logarithms of probability. A bar counts as at most this many notes.
+const NOTES_IN_A_BAR: f32 = 10.0;
+const MODULATION: f32 = 4.0;
+const MODULATION_PER_FIFTH: f32 = 0.7;
+/// Pieces tend to start and end over their tonic.
+const TONIC_IN_BASS: f32 = 2.0;
+/// Where the notes leave it open, fewer sharps or flats are likelier.
+const PER_ACCIDENTAL: f32 = 0.25;
+/// What a bar costs under a signature that is so many fifths from its own.
+const MISFIT: [f32; 7] = [0.0, 0.15, 0.4, 0.9, 1.0, 1.0, 1.0];
+/// So a passage needs some thirty bars in a far key to get a signature of its own.
+const NEW_SIGNATURE: f32 = 14.0;
+/// The first and last bars tell the home key: each counts this share of the whole piece.
+const HOME_WEIGHT: f32 = 0.2;
+const MOST_HOME_BARS: f32 = 30.0;
+
+/// One of each for every bar.
+pub struct Keys {
+    /// On the same side of the circle of fifths as the signature, so maybe beyond seven sharps.
+    pub local: Vec<Tonality>,
+    pub signatures: Vec<Tonality>,
+}
+
+/// States 0 to 11 are the major keys by their sharps around the circle; the relative minors follow.
+fn tonic(state: usize) -> usize {
+    (state * 7 + if state < 12 { 0 } else { 9 }) % 12
+}
+
+/// From one place on the circle of fifths to another, -6 to 5.
+fn fifths_between(from: usize, to: usize) -> i8 {
+    ((to % 12 + 18 - from % 12) % 12) as i8 - 6
+}
+
+fn distance(from: usize, to: usize) -> u8 {
+    fifths_between(from, to).unsigned_abs()
+}
+
+pub fn find(presses: &[Press], bars: &Bars) -> Keys {
+    let states = local_keys(presses, bars);
+    let home = 1.0 + (HOME_WEIGHT * bars.len() as f32).min(MOST_HOME_BARS);
+    let costs = states.iter().enumerate().map(|(at, &state)| {
+        let weight = if at == 0 || at + 1 == states.len() { home } else { 1.0 };
+        std::array::from_fn(|signature| {
+            let misfit = MISFIT[usize::from(distance(signature, state))];
+            // However much it counts, one bar must not earn a signature of its own.
+            misfit + (weight - 1.0) * misfit.min(MISFIT[1])
+        })
+    });
+    let circle = cheapest::<12>(costs, |_, _| NEW_SIGNATURE);
+    let mut keys = Keys { local: Vec::new(), signatures: Vec::new() };
+    for section in circle.chunk_by(|a, b| a == b) {
+        let (place, states) = (section[0], &states[keys.local.len()..][..section.len()]);
+        let bars_in = |key: usize| states.iter().filter(|&&state| state == key).count();
+        let minor = bars_in(place + 12) > bars_in(place);
+        let before = keys.signatures.last().map(|signature| signature.fifths);
+        let fifths = match fifths_between(0, place) {
+            // F sharp major and E flat minor are the usual names, unless the music comes from afar.
+            -6 if before.map_or(!minor, |before| before > 0) => 6,
+            fifths => fifths,
+        };
+        keys.signatures.extend(section.iter().map(|_| Tonality { fifths, minor }));
+        keys.local.extend(states.iter().map(|&state| {
+            let near = fifths + fifths_between(place, state);
+            let plain = if near.abs() > 8 { near - 12 * near.signum() } else { near };
+            Tonality { fifths: plain, minor: state >= 12 }
+        }));
+    }
+    keys
+}
+
+fn local_keys(presses: &[Press], bars: &Bars) -> Vec<usize> {
+    let surprise = [MAJOR, MINOR].map(|profile| profile.map(|percent| -(percent / 100.0).ln()));
+    let class = |press: &Press| press.key.index() % 12;
+    let last_chord = presses.chunk_by(|a, b| a.start == b.start).next_back();
+    let basses = [presses.first(), last_chord.and_then(<[Press]>::first)];
+    let costs = bars.iter().enumerate().map(|(at, bar)| {
+        let mut counts = [0.0f32; 12];
+        bar.starting(presses).iter().for_each(|press| counts[class(press)] += 1.0);
+        // A note that is drummed on says little more than one that is struck once.
+        let counts = counts.map(f32::sqrt);
+        let scale = (NOTES_IN_A_BAR / counts.iter().sum::<f32>()).min(1.0);
+        let basses =
+            basses.iter().flatten().filter(|bass| (bar.start..bar.end).contains(&bass.start));
+        let mut costs: [f32; 24] = std::array::from_fn(|state| {
+            let notes =
+                (0..12).map(|step| counts[(tonic(state) + step) % 12] * surprise[state / 12][step]);
+            let tonics = basses.clone().filter(|bass| class(bass) == tonic(state)).count();
+            let accidentals = if at == 0 { distance(0, state) } else { 0 };
+            scale * notes.sum::<f32>() + PER_ACCIDENTAL * f32::from(accidentals)
+                - TONIC_IN_BASS * tonics as f32
+        });
+        let (_, floor) = least(costs.into_iter());
+        costs.iter_mut().for_each(|cost| *cost -= floor);
+        costs
+    });
+    cheapest(costs, |from, to| MODULATION + MODULATION_PER_FIFTH * f32::from(distance(from, to)))
+}

@@ -1,0 +1,34 @@
+//! The cheapest way through a choice that is made bar by bar and costs something to change.
+
+/// One of `N` states for each row of `costs`, by the Viterbi algorithm. Ties go to the lower state.
+pub fn cheapest<const N: usize>(
+    costs: impl Iterator<Item = [f32; N]>,
+    change: impl Fn(usize, usize) -> f32,
+) -> Vec<usize> {
+    let changes: [[f32; N]; N] = std::array::from_fn(|to| {
+        std::array::from_fn(|from| if from == to { 0.0 } else { change(from, to) })
+    });
+    let mut totals = [0.0; N];
+    let mut origins: Vec<[u8; N]> = Vec::new();
+    for row in costs {
+        let best = changes.map(|into| least((0..N).map(|from| totals[from] + into[from])));
+        // Keeping the totals near zero keeps them exact over hours of music.
+        let (_, floor) = least(totals.into_iter());
+        totals = std::array::from_fn(|state| best[state].1 + row[state] - floor);
+        origins.push(best.map(|(from, _)| from as u8));
+    }
+    let (mut state, _) = least(totals.into_iter());
+    let mut path = vec![0; origins.len()];
+    for (chosen, origin) in path.iter_mut().zip(origins).rev() {
+        *chosen = state;
+        state = usize::from(origin[state]);
+    }
+    path
+}
+
+/// The first of the smallest values, with its index.
+pub fn least(values: impl Iterator<Item = f32>) -> (usize, f32) {
+    values
+        .enumerate()
+        .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+}

@@ -1,0 +1,1 @@
+//! Small tunes and what a musician expects to see of them.

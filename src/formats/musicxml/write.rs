@@ -1,0 +1,353 @@
+//! A sheet as partwise MusicXML 3.1.
+
+use std::fmt::{self, Write};
+
+use quick_xml::escape::partial_escape;
+
+use super::directions::VALUE_NAMES;
+use crate::model::{
+    Beam, Entry, Head, Micros, NoteValue, PedalMark, Quarters, Register, Sheet, SheetBar,
+};
+
+/// Notation programs number the voices of a second staff from 5.
+const VOICES_PER_STAFF: usize = 4;
+const MOST_BEAMS: usize = 8;
+
+pub fn write(sheet: &Sheet) -> String {
+    let staves = sheet.bars.iter().flat_map(|bar| &bar.staves);
+    let lengths = staves.flat_map(|staff| &staff.voices).flatten().map(|entry| entry.length);
+    let division = lengths.fold(Quarters::ONE, Quarters::common_step);
+    let mut writer = Writer { xml: String::new(), division };
+    // Writing to a string cannot fail.
+    let _ = writer.sheet(sheet);
+    writer.xml
+}
+
+struct Writer {
+    xml: String,
+    /// Every duration is a multiple of it.
+    division: Quarters,
+}
+
+/// Where a note stands. Both count from 0.
+#[derive(Clone, Copy)]
+struct Line {
+    staff: usize,
+    voice: usize,
+    shares_staff: bool,
+}
+
+impl Writer {
+    fn sheet(&mut self, sheet: &Sheet) -> fmt::Result {
+        self.xml += concat!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n",
+            "<!DOCTYPE score-partwise PUBLIC \"-//Recordare//DTD MusicXML 3.1 Partwise//EN\" ",
+            "\"http://www.musicxml.org/dtds/partwise.dtd\">\n",
+            "<score-partwise version=\"3.1\">\n",
+        );
+        let allowed = |&c: &char| !matches!(c, '\0'..='\x08' | '\x0B' | '\x0C' | '\x0E'..='\x1F' | '\u{FFFE}' | '\u{FFFF}');
+        let title: String = sheet.title.chars().filter(allowed).collect();
+        if !title.trim().is_empty() {
+            writeln!(self.xml, "<work><work-title>{}</work-title></work>", partial_escape(&title))?;
+        }
+        self.xml += concat!(
+            "<identification><encoding><software>pianolog</software>",
+            "<supports element=\"accidental\" type=\"yes\"/><supports element=\"beam\" type=\"yes\"/>",
+            "<supports element=\"stem\" type=\"yes\"/></encoding></identification>\n",
+            "<part-list><score-part id=\"P1\"><part-name print-object=\"no\">Piano</part-name>",
+            "<score-instrument id=\"P1-I1\"><instrument-name>Piano</instrument-name></score-instrument>",
+            "<midi-instrument id=\"P1-I1\"><midi-channel>1</midi-channel><midi-program>1</midi-program>",
+            "</midi-instrument></score-part></part-list>\n<part id=\"P1\">\n",
+        );
+        for (at, bar) in sheet.bars.iter().enumerate() {
+            self.bar(at.checked_sub(1).map(|at| &sheet.bars[at]), bar, sheet.bars.get(at + 1))?;
+        }
+        self.xml.write_str("</part>\n</score-partwise>\n")
+    }
+
+    fn bar(
+        &mut self,
+        before: Option<&SheetBar>,
+        bar: &SheetBar,
+        after: Option<&SheetBar>,
+    ) -> fmt::Result {
+        let implicit = if bar.length < bar.metre.bar_length() { " implicit=\"yes\"" } else { "" };
+        writeln!(self.xml, "<measure number=\"{}\"{implicit}>", bar.number)?;
+        self.attributes(before, bar)?;
+        if let Some(quarter) = bar.tempo {
+            self.tempo(bar, quarter)?;
+        }
+        for (staff, content) in bar.staves.iter().enumerate() {
+            let differs = |other: Option<&SheetBar>| {
+                other.is_none_or(|other| other.staves[staff].register != content.register)
+            };
+            for (voice, entries) in content.voices.iter().enumerate() {
+                if staff + voice > 0 {
+                    self.shift("backup", bar.length)?;
+                }
+                if voice == 0 && differs(before) {
+                    self.octave_line(staff, content.register, false)?;
+                }
+                let line = Line { staff, voice, shares_staff: content.voices.len() > 1 };
+                entries.iter().try_for_each(|entry| self.entry(entry, line))?;
+            }
+            if differs(after) {
+                self.octave_line(staff, content.register, true)?;
+            }
+        }
+        self.pedal(bar)?;
+        let style = match after {
+            None => Some("light-heavy"),
+            Some(after) => (after.key.fifths != bar.key.fifths).then_some("light-light"),
+        };
+        if let Some(style) = style {
+            writeln!(
+                self.xml,
+                "<barline location=\"right\"><bar-style>{style}</bar-style></barline>"
+            )?;
+        }
+        self.xml.write_str("</measure>\n")
+    }
+
+    /// Whatever differs from the bar before.
+    fn attributes(&mut self, before: Option<&SheetBar>, bar: &SheetBar) -> fmt::Result {
+        let mut changes = String::new();
+        if before.is_none() {
+            write!(changes, "<divisions>{}</divisions>", Quarters::ONE.0 / self.division.0)?;
+        }
+        if before.is_none_or(|before| before.key.fifths != bar.key.fifths) {
+            let mode = if bar.key.minor { "minor" } else { "major" };
+            write!(changes, "<key><fifths>{}</fifths><mode>{mode}</mode></key>", bar.key.fifths)?;
+        }
+        if before.is_none_or(|before| before.metre != bar.metre) {
+            let (count, unit) = (bar.metre.count(), bar.metre.unit());
+            write!(changes, "<time><beats>{count}</beats><beat-type>{unit}</beat-type></time>")?;
+        }
+        if before.is_none() {
+            changes += "<staves>2</staves>";
+        }
+        for (staff, content) in bar.staves.iter().enumerate() {
+            let treble = content.register.is_treble();
+            if before.is_none_or(|before| before.staves[staff].register.is_treble() != treble) {
+                let (sign, line) = if treble { ('G', 2) } else { ('F', 4) };
+                let number = staff + 1;
+                write!(
+                    changes,
+                    "<clef number=\"{number}\"><sign>{sign}</sign><line>{line}</line></clef>"
+                )?;
+            }
+        }
+        if changes.is_empty() {
+            Ok(())
+        } else {
+            writeln!(self.xml, "<attributes>{changes}</attributes>")
+        }
+    }
+
+    fn tempo(&mut self, bar: &SheetBar, quarter: Micros) -> fmt::Result {
+        let beat = bar.metre.beat_length();
+        let Some(value) = NoteValue::of(beat) else { return Ok(()) };
+        let per_minute = (60.0 / quarter.seconds() / beat.as_f64()).round().max(1.0);
+        writeln!(
+            self.xml,
+            "<direction placement=\"above\"><direction-type><metronome><beat-unit>{}</beat-unit>{}\
+             <per-minute>{per_minute}</per-minute></metronome></direction-type><staff>1</staff>\
+             <sound tempo=\"{}\"/></direction>",
+            value_name(value),
+            if value.dotted { "<beat-unit-dot/>" } else { "" },
+            per_minute * beat.as_f64(),
+        )
+    }
+
+    fn octave_line(&mut self, staff: usize, register: Register, stops: bool) -> fmt::Result {
+        // The type says which way the notes are moved on the page.
+        let (placement, kind) = match register.octaves() {
+            0 => return Ok(()),
+            1.. => ("above", "down"),
+            _ => ("below", "up"),
+        };
+        let (kind, number) = (if stops { "stop" } else { kind }, staff + 1);
+        let sign = format_args!("<octave-shift type=\"{kind}\" size=\"8\" number=\"{number}\"/>");
+        self.direction(placement, sign, staff)
+    }
+
+    /// Goes through the bar once more, since a mark may stand at a note of any voice.
+    fn pedal(&mut self, bar: &SheetBar) -> fmt::Result {
+        let mut cursor = bar.length;
+        for &(place, mark) in &bar.pedal {
+            self.shift("backup", cursor - place)?;
+            self.shift("forward", place - cursor)?;
+            cursor = place;
+            let kind = match mark {
+                PedalMark::Down => "start",
+                PedalMark::Change => "change",
+                PedalMark::Up => "stop",
+            };
+            self.direction("below", format_args!("<pedal type=\"{kind}\" line=\"yes\"/>"), 1)?;
+        }
+        self.shift("forward", bar.length - cursor)
+    }
+
+    fn direction(&mut self, placement: &str, sign: fmt::Arguments, staff: usize) -> fmt::Result {
+        writeln!(
+            self.xml,
+            "<direction placement=\"{placement}\"><direction-type>{sign}</direction-type>\
+             <staff>{}</staff></direction>",
+            staff + 1
+        )
+    }
+
+    /// A `backup` or `forward`, if the length is above zero.
+    fn shift(&mut self, way: &str, length: Quarters) -> fmt::Result {
+        if length <= Quarters::ZERO {
+            return Ok(());
+        }
+        writeln!(self.xml, "<{way}><duration>{}</duration></{way}>", length.0 / self.division.0)
+    }
+
+    fn entry(&mut self, entry: &Entry, line: Line) -> fmt::Result {
+        for chord in &entry.graces {
+            let value = Some(NoteValue { halvings: 3, dotted: false });
+            let grace = Entry { value, stem_up: true, ..Entry::default() };
+            for (at, head) in chord.iter().enumerate() {
+                self.note(&grace, Some(head), at > 0, line)?;
+            }
+        }
+        if entry.heads.is_empty() {
+            return self.note(entry, None, false, line);
+        }
+        entry
+            .heads
+            .iter()
+            .enumerate()
+            .try_for_each(|(at, head)| self.note(entry, Some(head), at > 0, line))
+    }
+
+    /// An entry without length is a grace note.
+    fn note(
+        &mut self,
+        entry: &Entry,
+        head: Option<&Head>,
+        in_chord: bool,
+        line: Line,
+    ) -> fmt::Result {
+        let xml = &mut self.xml;
+        let is_grace = entry.length == Quarters::ZERO;
+        *xml += if entry.hidden { "<note print-object=\"no\">" } else { "<note>" };
+        *xml += if is_grace { "<grace slash=\"yes\"/>" } else { "" };
+        *xml += if in_chord { "<chord/>" } else { "" };
+        match head.map(|head| head.pitch) {
+            Some(pitch) => {
+                write!(xml, "<pitch><step>{}</step>", pitch.letter())?;
+                if pitch.alter != 0 {
+                    write!(xml, "<alter>{}</alter>", pitch.alter)?;
+                }
+                write!(xml, "<octave>{}</octave></pitch>", pitch.octave())?;
+            }
+            None if entry.value.is_none() => *xml += "<rest measure=\"yes\"/>",
+            None => *xml += "<rest/>",
+        }
+        if !is_grace {
+            write!(xml, "<duration>{}</duration>", entry.length.0 / self.division.0)?;
+        }
+        ties(xml, "tie", head)?;
+        write!(xml, "<voice>{}</voice>", line.staff * VOICES_PER_STAFF + line.voice + 1)?;
+        if let Some(value) = entry.value {
+            write!(
+                xml,
+                "<type>{}</type>{}",
+                value_name(value),
+                if value.dotted { "<dot/>" } else { "" }
+            )?;
+        }
+        if let Some(head) = head.filter(|head| head.accidental) {
+            write!(xml, "<accidental>{}</accidental>", accidental_name(head.pitch.alter))?;
+        }
+        if let Some(tuplet) = entry.tuplet {
+            let (actual, normal) = (tuplet.actual, tuplet.normal);
+            write!(
+                xml,
+                "<time-modification><actual-notes>{actual}</actual-notes><normal-notes>{normal}</normal-notes>"
+            )?;
+            if entry.value != Some(tuplet.unit) {
+                write!(xml, "<normal-type>{}</normal-type>", value_name(tuplet.unit))?;
+            }
+            *xml += "</time-modification>";
+        }
+        if head.is_some() && entry.value.is_some_and(|value| value.halvings > 0) {
+            *xml += if entry.stem_up { "<stem>up</stem>" } else { "<stem>down</stem>" };
+        }
+        write!(xml, "<staff>{}</staff>", line.staff + 1)?;
+        for (level, &beam) in
+            entry.beams.iter().enumerate().take(if in_chord { 0 } else { MOST_BEAMS })
+        {
+            write!(xml, "<beam number=\"{}\">{}</beam>", level + 1, beam_name(beam))?;
+        }
+        notations(xml, entry, head, in_chord, line)?;
+        xml.write_str("</note>\n")
+    }
+}
+
+fn notations(
+    xml: &mut String,
+    entry: &Entry,
+    head: Option<&Head>,
+    in_chord: bool,
+    line: Line,
+) -> fmt::Result {
+    let mut marks = String::new();
+    ties(&mut marks, "tied", head)?;
+    if let Some(tuplet) = entry.tuplet.filter(|_| !in_chord) {
+        if tuplet.first {
+            write!(
+                marks,
+                "<tuplet type=\"start\" bracket=\"{}\"/>",
+                if tuplet.bracket { "yes" } else { "no" }
+            )?;
+        }
+        marks += if tuplet.last { "<tuplet type=\"stop\"/>" } else { "" };
+    }
+    if let Some(digit) = head.and_then(|head| head.digit) {
+        let above = if line.shares_staff { line.voice == 0 } else { line.staff == 0 };
+        let placement = if above { "above" } else { "below" };
+        write!(
+            marks,
+            "<technical><fingering placement=\"{placement}\">{digit}</fingering></technical>"
+        )?;
+    }
+    if marks.is_empty() { Ok(()) } else { write!(xml, "<notations>{marks}</notations>") }
+}
+
+fn ties(xml: &mut String, element: &str, head: Option<&Head>) -> fmt::Result {
+    let ends = head
+        .into_iter()
+        .flat_map(|head| [("stop", head.tied_from_before), ("start", head.tied_onward)]);
+    ends.filter(|&(_, tied)| tied)
+        .try_for_each(|(end, _)| write!(xml, "<{element} type=\"{end}\"/>"))
+}
+
+/// Values too short for MusicXML to name get its shortest name; their durations stay exact.
+fn value_name(value: NoteValue) -> &'static str {
+    const WHOLE: i8 = 3;
+    VALUE_NAMES[usize::try_from(WHOLE + value.halvings).unwrap_or(0).min(VALUE_NAMES.len() - 1)]
+}
+
+fn accidental_name(alter: i8) -> &'static str {
+    match alter {
+        ..=-2 => "flat-flat",
+        -1 => "flat",
+        0 => "natural",
+        1 => "sharp",
+        2.. => "double-sharp",
+    }
+}
+
+fn beam_name(beam: Beam) -> &'static str {
+    match beam {
+        Beam::Begin => "begin",
+        Beam::Continue => "continue",
+        Beam::End => "end",
+        Beam::ForwardHook => "forward hook",
+        Beam::BackwardHook => "backward hook",
+    }
+}
