@@ -1,6 +1,7 @@
 //! The facts of a score that following uses, and their packing into bytes.
 
 use super::grams::TOGETHER;
+use crate::analysis::fingering::Weights;
 use crate::analysis::fingering::{hands, reach::Reach};
 use crate::model::{Finger, Hand, HandSpan, Key, Note, Quarters, Score, ScoreNote};
 
@@ -196,5 +197,5 @@ impl Numbers<'_> {
 /// The written hand of each note, or else a guess, so that any song can be practised hands apart.
 fn likely_hands(notes: &[ScoreNote]) -> Vec<Hand> {
     let presses: Vec<Note> = notes.iter().map(|written| written.note).collect();
-    hands::assign(&presses, Reach::new(HandSpan::MEDIUM))
+    hands::assign(Weights::SHIPPED.hands, &presses, Reach::new(HandSpan::MEDIUM))
 }
