@@ -18,8 +18,6 @@ pub struct SheetBar {
     pub key: Tonality,
     /// The length of a quarter note, where a tempo mark stands.
     pub tempo: Option<Micros>,
-    /// Counted from the start of the bar, in order. Each is at a chord or at the bar's end.
-    pub pedal: Vec<(Quarters, PedalMark)>,
     /// The right hand's, then the left hand's.
     pub staves: [Staff; 2],
 }
@@ -45,6 +43,8 @@ pub struct Staff {
     pub register: Register,
     /// One, or an upper and a lower. Each fills the bar.
     pub voices: Vec<Vec<Entry>>,
+    /// The sustain pedal comes up at the end of the bar.
+    pub lifts_pedal: bool,
 }
 
 /// A clef, with or without an octave line.
@@ -92,6 +92,10 @@ pub struct Entry {
     pub beams: Vec<Beam>,
     /// A rest that is not printed, since the other voice shows the time.
     pub hidden: bool,
+    /// The line that a rest sits on, where it shares the staff with another voice.
+    pub rest_at: Option<Pitch>,
+    /// What the sustain pedal does as it starts.
+    pub pedal: Option<PedalMark>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

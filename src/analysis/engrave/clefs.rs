@@ -17,12 +17,14 @@ const OCTAVE_LINE: f32 = 6.0;
 /// An octave line needs notes to stand over.
 const NEVER: f32 = 1e6;
 
+/// The degree that is written on the middle line: B4 or D3.
+pub fn middle_line(register: Register) -> i8 {
+    if register.is_treble() { 41 } else { 29 }
+}
+
 /// Lines and spaces from the middle line of the staff up to a note.
 pub fn height(pitch: Pitch, register: Register) -> i8 {
-    const TREBLE_MIDDLE: i8 = 41;
-    const BASS_MIDDLE: i8 = 29;
-    let middle = if register.is_treble() { TREBLE_MIDDLE } else { BASS_MIDDLE };
-    pitch.degree - 7 * register.octaves() - middle
+    pitch.degree - 7 * register.octaves() - middle_line(register)
 }
 
 /// One register for each bar; `presses` are those of the hand.

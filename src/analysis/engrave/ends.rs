@@ -14,17 +14,23 @@ const FINEST_PLAIN: Quarters = Quarters::ratio(1, 32);
 pub fn tidy(presses: &mut [Press], bars: &Bars) {
     let mut onsets: Vec<Quarters> = presses.iter().map(|press| press.start).collect();
     onsets.dedup();
-    for press in presses {
-        let (below, above) = readable_around(press.end, &onsets, bars);
-        let is_just_over = below > press.start && 3 * (press.end - below).0 < (above - below).0;
-        let end = if is_just_over { below } else { above };
-        let next = onsets.get(onsets.partition_point(|&onset| onset <= press.start));
-        // An overlap that is slight, or slight for so long a note, is legato and no second voice.
-        let is_legato = |&&next: &&Quarters| {
-            let overlap = press.end.min(end) - next;
-            end > next && (overlap < EIGHTH || 4 * overlap.0 < (end - press.start).0)
-        };
-        press.end = next.filter(is_legato).copied().unwrap_or(end);
+    for (at, strike) in presses.chunk_by_mut(|a, b| a.start == b.start).enumerate() {
+        let start = onsets[at];
+        let next = onsets.get(at + 1).copied().unwrap_or(Quarters(i64::MAX));
+        let on_eighth = (start - bars.pulse_at(start).start).0 % EIGHTH.0 == 0;
+        let one_moves_on = strike.iter().any(|press| press.end <= next);
+        for press in strike {
+            let (below, above) = readable_around(press.end, &onsets, bars);
+            let is_just_over = below > start && 3 * (press.end - below).0 < (above - below).0;
+            let end = if is_just_over { below } else { above };
+            // A slight overlap is legato and no second voice, but for eighths against sixteenths.
+            let is_counterpoint = on_eighth && one_moves_on && press.end == start + EIGHTH;
+            let is_legato = end > next && {
+                let overlap = press.end.min(end) - next;
+                overlap < EIGHTH && !is_counterpoint || 4 * overlap.0 < (end - start).0
+            };
+            press.end = if is_legato { next } else { end };
+        }
     }
 }
 

@@ -18,15 +18,16 @@ const TONIC_IN_BASS: f32 = 2.0;
 const PER_ACCIDENTAL: f32 = 0.25;
 /// What a bar costs under a signature that is so many fifths from its own.
 const MISFIT: [f32; 7] = [0.0, 0.15, 0.4, 0.9, 1.0, 1.0, 1.0];
-/// So a passage needs some thirty bars in a far key to get a signature of its own.
-const NEW_SIGNATURE: f32 = 14.0;
-/// The first and last bars tell the home key: each counts this share of the whole piece.
-const HOME_WEIGHT: f32 = 0.2;
-const MOST_HOME_BARS: f32 = 30.0;
+/// A bar costs this much more under any signature but the home key's, and so does each change. A
+/// passage then needs some thirty bars in a far key to get a signature of its own.
+const AWAY_FROM_HOME: f32 = 0.25;
+const NEW_SIGNATURE: f32 = 11.0;
+/// Towards the home key, the first and the last bar each count as this share of the piece.
+const OUTER_BAR: f32 = 0.25;
 
 /// One of each for every bar.
 pub struct Keys {
-    /// On the same side of the circle of fifths as the signature, so maybe beyond seven sharps.
+    /// On the same side of the circle of fifths as the signature, where it has two names.
     pub local: Vec<Tonality>,
     pub signatures: Vec<Tonality>,
 }
@@ -47,13 +48,11 @@ fn distance(from: usize, to: usize) -> u8 {
 
 pub fn find(presses: &[Press], bars: &Bars) -> Keys {
     let states = local_keys(presses, bars);
-    let home = 1.0 + (HOME_WEIGHT * bars.len() as f32).min(MOST_HOME_BARS);
-    let costs = states.iter().enumerate().map(|(at, &state)| {
-        let weight = if at == 0 || at + 1 == states.len() { home } else { 1.0 };
+    let home = home_key(&states);
+    let costs = states.iter().map(|&state| {
         std::array::from_fn(|signature| {
-            let misfit = MISFIT[usize::from(distance(signature, state))];
-            // However much it counts, one bar must not earn a signature of its own.
-            misfit + (weight - 1.0) * misfit.min(MISFIT[1])
+            MISFIT[usize::from(distance(signature, state))]
+                + AWAY_FROM_HOME * f32::from(signature != home % 12)
         })
     });
     let circle = cheapest::<12>(costs, |_, _| NEW_SIGNATURE);
@@ -61,7 +60,8 @@ pub fn find(presses: &[Press], bars: &Bars) -> Keys {
     for section in circle.chunk_by(|a, b| a == b) {
         let (place, states) = (section[0], &states[keys.local.len()..][..section.len()]);
         let bars_in = |key: usize| states.iter().filter(|&&state| state == key).count();
-        let minor = bars_in(place + 12) > bars_in(place);
+        let minor =
+            if place == home % 12 { home >= 12 } else { bars_in(place + 12) > bars_in(place) };
         let before = keys.signatures.last().map(|signature| signature.fifths);
         let fifths = match fifths_between(0, place) {
             // F sharp major and E flat minor are the usual names, unless the music comes from afar.
@@ -71,11 +71,22 @@ pub fn find(presses: &[Press], bars: &Bars) -> Keys {
         keys.signatures.extend(section.iter().map(|_| Tonality { fifths, minor }));
         keys.local.extend(states.iter().map(|&state| {
             let near = fifths + fifths_between(place, state);
-            let plain = if near.abs() > 8 { near - 12 * near.signum() } else { near };
+            let plain = if near.abs() > 7 { near - 12 * near.signum() } else { near };
             Tonality { fifths: plain, minor: state >= 12 }
         }));
     }
     keys
+}
+
+fn home_key(states: &[usize]) -> usize {
+    let mut votes = [0.0f32; 24];
+    states.iter().for_each(|&state| votes[state] += 1.0);
+    for &state in states.first().into_iter().chain(states.last()) {
+        votes[state] += OUTER_BAR * states.len() as f32;
+    }
+    // A piece in a minor key often ends in the major.
+    let parallel = |state: usize| if state < 12 { 0.0 } else { votes[(state + 3) % 12] };
+    least((0..24).map(|state| -votes[state] - parallel(state).min(votes[state]) / 2.0)).0
 }
 
 fn local_keys(presses: &[Press], bars: &Bars) -> Vec<usize> {

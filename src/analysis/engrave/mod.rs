@@ -61,8 +61,9 @@ pub fn engrave(
     presses.iter_mut().for_each(|press| press.end = press.end.min(bars.end()));
     let keys = keys::find(&presses, &bars);
     spelling::spell(&mut presses, &bars, &keys.local);
-    let [upper, lower] =
+    let [upper, mut lower] =
         [Hand::Right, Hand::Left].map(|hand| staves(hand, &presses, &bars, &keys.signatures));
+    pedal::mark(pedalling, &presses, &bars, &mut lower);
     let mut printed: Vec<SheetBar> = (bars.iter().zip(keys.signatures))
         .zip(upper.into_iter().zip(lower))
         .map(|((bar, key), (upper, lower))| SheetBar {
@@ -71,16 +72,12 @@ pub fn engrave(
             metre: bar.metre,
             key,
             tempo: None,
-            pedal: Vec::new(),
+
             staves: [upper, lower],
         })
         .collect();
     for (position, quarter) in quantisation.tempo_marks() {
         printed[bars.index_at(position)].tempo = Some(quarter);
-    }
-    for (position, mark) in pedal::marks(pedalling, &presses, &bars) {
-        let index = bars.index_at(position);
-        printed[index].pedal.push((position - bars[index].start, mark));
     }
     Sheet { title: options.title.clone(), bars: printed }
 }
@@ -125,10 +122,10 @@ fn staves(hand: Hand, presses: &[Press], bars: &Bars, signatures: &[Tonality]) -
     let mut accidentals = accidentals::Memory::default();
     (bars.iter().zip(registers).zip(signatures))
         .map(|((bar, register), &signature)| {
-            let mut voices = entries::of_bar(bar, &voices);
+            let mut voices = entries::of_bar(bar, register, &voices);
             beams::join(bar, register, &mut voices);
             accidentals.mark(signature, &mut voices);
-            Staff { register, voices }
+            Staff { register, voices, lifts_pedal: false }
         })
         .collect()
 }

@@ -74,7 +74,9 @@ impl Span {
             offset % size == 0 && length % size == 0
         } else {
             let is_short_long = self.length() == 2 * size && to == self.end();
-            on_halves && (offset % size == 0 || length == size || is_short_long)
+            // Any later, it would make three beats look like two dotted ones.
+            let is_syncopation = length == size && offset < size;
+            on_halves && (offset % size == 0 || is_syncopation || is_short_long)
         };
         self.value(length).filter(|_| customary)
     }

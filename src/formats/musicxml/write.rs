@@ -83,7 +83,8 @@ impl Writer {
             };
             for (voice, entries) in content.voices.iter().enumerate() {
                 if staff + voice > 0 {
-                    self.shift("backup", bar.length)?;
+                    let length = bar.length.0 / self.division.0;
+                    writeln!(self.xml, "<backup><duration>{length}</duration></backup>")?;
                 }
                 if voice == 0 && differs(before) {
                     self.octave_line(staff, content.register, false)?;
@@ -91,11 +92,14 @@ impl Writer {
                 let line = Line { staff, voice, shares_staff: content.voices.len() > 1 };
                 entries.iter().try_for_each(|entry| self.entry(entry, line))?;
             }
+            if content.lifts_pedal {
+                self.pedal(PedalMark::Up, staff)?;
+            }
             if differs(after) {
                 self.octave_line(staff, content.register, true)?;
             }
         }
-        self.pedal(bar)?;
+
         let style = match after {
             None => Some("light-heavy"),
             Some(after) => (after.key.fifths != bar.key.fifths).then_some("light-light"),
@@ -171,21 +175,13 @@ impl Writer {
         self.direction(placement, sign, staff)
     }
 
-    /// Goes through the bar once more, since a mark may stand at a note of any voice.
-    fn pedal(&mut self, bar: &SheetBar) -> fmt::Result {
-        let mut cursor = bar.length;
-        for &(place, mark) in &bar.pedal {
-            self.shift("backup", cursor - place)?;
-            self.shift("forward", place - cursor)?;
-            cursor = place;
-            let kind = match mark {
-                PedalMark::Down => "start",
-                PedalMark::Change => "change",
-                PedalMark::Up => "stop",
-            };
-            self.direction("below", format_args!("<pedal type=\"{kind}\" line=\"yes\"/>"), 1)?;
-        }
-        self.shift("forward", bar.length - cursor)
+    fn pedal(&mut self, mark: PedalMark, staff: usize) -> fmt::Result {
+        let kind = match mark {
+            PedalMark::Down => "start",
+            PedalMark::Change => "change",
+            PedalMark::Up => "stop",
+        };
+        self.direction("below", format_args!("<pedal type=\"{kind}\" line=\"yes\"/>"), staff)
     }
 
     fn direction(&mut self, placement: &str, sign: fmt::Arguments, staff: usize) -> fmt::Result {
@@ -197,15 +193,10 @@ impl Writer {
         )
     }
 
-    /// A `backup` or `forward`, if the length is above zero.
-    fn shift(&mut self, way: &str, length: Quarters) -> fmt::Result {
-        if length <= Quarters::ZERO {
-            return Ok(());
-        }
-        writeln!(self.xml, "<{way}><duration>{}</duration></{way}>", length.0 / self.division.0)
-    }
-
     fn entry(&mut self, entry: &Entry, line: Line) -> fmt::Result {
+        if let Some(mark) = entry.pedal {
+            self.pedal(mark, line.staff)?;
+        }
         for chord in &entry.graces {
             let value = Some(NoteValue { halvings: 3, dotted: false });
             let grace = Entry { value, stem_up: true, ..Entry::default() };
@@ -245,7 +236,15 @@ impl Writer {
                 write!(xml, "<octave>{}</octave></pitch>", pitch.octave())?;
             }
             None if entry.value.is_none() => *xml += "<rest measure=\"yes\"/>",
-            None => *xml += "<rest/>",
+            None => match entry.rest_at {
+                Some(line) => write!(
+                    xml,
+                    "<rest><display-step>{}</display-step><display-octave>{}</display-octave></rest>",
+                    line.letter(),
+                    line.octave()
+                )?,
+                None => *xml += "<rest/>",
+            },
         }
         if !is_grace {
             write!(xml, "<duration>{}</duration>", entry.length.0 / self.division.0)?;
