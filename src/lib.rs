@@ -4,6 +4,7 @@ mod analysis;
 mod formats;
 mod live;
 mod model;
+mod render;
 
 /// The parsers and estimators, for the fitting program and the fuzz targets. Not a stable interface.
 #[cfg(feature = "internals")]
