@@ -22,12 +22,9 @@ fn is_line_end(c: char) -> bool {
     matches!(c, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-/// Byte order marks, zero-width spaces, direction marks, emoji selectors and DOS's end of file.
+/// Byte order marks, zero-width spaces, direction marks and DOS's end of file.
 fn is_invisible(c: char) -> bool {
-    matches!(
-        c,
-        '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0e}' | '\u{fe0f}' | '\x1a'
-    )
+    matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\x1a')
 }
 
 fn characters(bytes: &[u8]) -> Cow<'_, str> {
@@ -64,6 +61,11 @@ pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
 pub fn folded(text: &str) -> String {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     text.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// Whether a list of words, parted by spaces, has this one.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }
 
 /// Text from a file as a message may show it: short, quoted, and with control characters escaped.

@@ -8,6 +8,9 @@ pub const MAX_FILE_BYTES: usize = 128 << 20;
 /// How much of a file decides its format.
 pub const SNIFF_BYTES: usize = 64 << 10;
 pub(super) const MAX_NOTES: usize = 5_000_000;
+pub(super) const MAX_DIARY_ROWS: usize = 500_000;
+/// The longest practice that one row of a diary may give.
+pub(super) const MAX_DIARY_ENTRY: Micros = Micros::from_secs(DAY_S);
 const DAY_S: i64 = 24 * 60 * 60;
 const MAX_PERFORMANCE_DAYS: i64 = 30;
 const MAX_CLOCK_YEARS: i64 = 10;

@@ -1,7 +1,10 @@
 //! Bytes to and from the model, a module per format. Nothing here knows of the database.
 
+mod calendar;
 mod decode;
+mod diary;
 mod error;
+mod file_name;
 mod foreign;
 mod limits;
 mod midi;
@@ -12,6 +15,7 @@ mod text;
 use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
 
 pub use error::{FormatError, Place};
+pub use file_name::date_in_name;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
 pub use text::{
     read_events, read_fingered, read_solfege, write_events, write_presses, write_travel,
@@ -58,8 +62,15 @@ pub fn sniff(bytes: &[u8]) -> Option<Format> {
     if midi::is_wrapped(bytes) {
         return Some(Format::Midi);
     }
-    let text = decode::text(&bytes[..bytes.len().min(SNIFF_BYTES)]);
-    text::sniff(&text)
+    let text = decode::text(start(bytes));
+    if diary::is_other_export(&text) {
+        return None;
+    }
+    if diary::sniff(&text) { Some(Format::Diary) } else { text::sniff(&text) }
+}
+
+fn start(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.len().min(SNIFF_BYTES)]
 }
 
 /// Reads a file in whichever format it is in.
@@ -73,6 +84,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError>
             let content = Content::Score(score);
             Reading { format: Format::MusicXml, content, title, composer, warnings }
         }
+        Format::Diary => diary::read(&decode::text(bytes), options.date_order)?,
         format => text::read(bytes, format, options)?,
     };
     if options.transpose != 0 {
@@ -87,6 +99,9 @@ fn unknown(bytes: &[u8]) -> FormatError {
     FormatError::new(match foreign::kind(bytes) {
         Some(kind) => format!("this is {kind}; {KNOWN}"),
         None if bytes.trim_ascii().is_empty() => format!("the file is empty; {KNOWN}"),
+        None if diary::is_other_export(&decode::text(start(bytes))) => {
+            "this is a report or export that cannot be imported; only `export sessions` can".into()
+        }
         None => format!("the content is in no known format; {KNOWN}"),
     })
 }

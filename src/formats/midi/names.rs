@@ -2,7 +2,7 @@
 
 use encoding_rs::SHIFT_JIS;
 
-use crate::formats::decode;
+use crate::formats::decode::{self, is_listed};
 use crate::model::Hand;
 
 const LONGEST_NAME_BYTES: usize = 256;
@@ -75,10 +75,6 @@ fn claim(name: &str) -> Option<Claim> {
             says_nothing_else.then_some(Claim { hand, stands_alone })
         }
     }
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 fn is_plain(word: &str) -> bool {

@@ -81,7 +81,9 @@ impl Word<'_> {
     }
 
     pub fn key(self) -> Result<Key, FormatError> {
-        self.text.parse().map_err(|_| {
+        // Phones put a variation selector after ♯ and ♭.
+        let without_selectors = || self.text.replace(['\u{fe0e}', '\u{fe0f}'], "").parse();
+        self.text.parse().or_else(|_| without_selectors()).map_err(|_| {
             self.is_not(
                 "a key; write a name, an optional # or b and the octave, such as C4, F#3 or Sib2",
             )

@@ -1,0 +1,177 @@
+//! Dates and times of day as spreadsheets and people write them.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use chrono::{Days, FixedOffset, NaiveDate, NaiveTime, Timelike};
+use regex_lite::Regex;
+
+use super::length::number;
+use crate::formats::calendar::{self, pattern};
+use crate::formats::decode::{folded, quoted};
+use crate::model::DateOrder;
+
+const YEARS: RangeInclusive<u32> = 1900..=2199;
+/// A year in two figures below this is of this century.
+const CENTURY_PIVOT: u32 = 70;
+/// Spreadsheets count days from here; the range runs from 1970 to 2100.
+const SERIAL_EPOCH: NaiveDate = NaiveDate::from_ymd_opt(1899, 12, 30).unwrap();
+const SERIALS: RangeInclusive<f64> = 25_569.0..=73_051.0;
+const LONGEST_CELL: usize = 100;
+
+/// A time at the end of a cell.
+static TIME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x) (?<lead>^|[\st@]) (?<hour>\d\d?)
+        (?: (?<mark>[:.h]) (?: (?<minute>\d\d) (?: [:.](?<second>\d\d) (?<part>[.,]\d+)? )? )? )?
+        \s* (?: (?<half>[ap])\.?\s?m\.? | uhr | h )?
+        \s* (?<utc>utc|gmt)? (?<offset>z|[-+]\d\d(?::?\d\d)?)? $",
+    )
+});
+
+/// What one cell says.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moment {
+    pub date: Option<Date>,
+    pub time: Option<NaiveTime>,
+    pub offset: Option<FixedOffset>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Date {
+    Sure(NaiveDate),
+    /// In figures with the year last. At least one reading is a real day.
+    Figures {
+        day_first: Option<NaiveDate>,
+        month_first: Option<NaiveDate>,
+        has_stops: bool,
+    },
+}
+
+impl Date {
+    /// The order that this date can only be in.
+    pub fn shown_order(self) -> Option<DateOrder> {
+        match self {
+            Self::Figures { month_first: None, .. } => Some(DateOrder::DayFirst),
+            Self::Figures { day_first: None, .. } => Some(DateOrder::MonthFirst),
+            _ => None,
+        }
+    }
+
+    /// The day meant, or what to say of the cell if that is in doubt.
+    pub fn day(self, order: Option<DateOrder>) -> Result<NaiveDate, String> {
+        let (day_first, month_first, has_stops) = match self {
+            Self::Sure(date) => return Ok(date),
+            Self::Figures { day_first, month_first, has_stops } => {
+                (day_first, month_first, has_stops)
+            }
+        };
+        let out_of_order = |first| {
+            format!(
+                "does not have the {first} first, as the other dates or --date-order do; write \
+                 all the dates one way"
+            )
+        };
+        match (order, day_first, month_first) {
+            (Some(DateOrder::DayFirst), ..) => day_first.ok_or_else(|| out_of_order("day")),
+            (Some(DateOrder::MonthFirst), ..) => month_first.ok_or_else(|| out_of_order("month")),
+            // Where dates have full stops, the day comes first.
+            (None, Some(one), Some(other)) if one != other && !has_stops => Err(format!(
+                "is ambiguous: it could be {} or {}; give --date-order dmy if the day comes first, \
+                 or --date-order mdy if the month does",
+                one.format("%-d %B"),
+                other.format("%-d %B"),
+            )),
+            (None, ..) => day_first.or(month_first).ok_or_else(|| out_of_order("day")),
+        }
+    }
+}
+
+/// A date, a time of day or both.
+pub fn moment(cell: &str) -> Result<Moment, String> {
+    let text = if cell.len() <= LONGEST_CELL { folded(cell) } else { String::new() };
+    let whole_date = || date(&text).map(|date| Moment { date: Some(date), ..Moment::default() });
+    serial(&text).or_else(whole_date).or_else(|| with_time(&text)).ok_or_else(|| {
+        format!(
+            "{} is not a date or a time; write a date like 2026-01-31 and a time like 18:30",
+            quoted(cell)
+        )
+    })
+}
+
+fn with_time(text: &str) -> Option<Moment> {
+    if text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(Moment {
+            time: Some(NaiveTime::parse_from_str(text, "%H%M").ok()?),
+            ..Moment::default()
+        });
+    }
+    if matches!(text, "24:00" | "24:00:00") {
+        return Some(Moment { time: Some(NaiveTime::MIN), ..Moment::default() });
+    }
+    let found = TIME.captures(text)?;
+    let has = |group| found.name(group).is_some();
+    // A bare number is no time, and `0.25` is a spreadsheet's quarter of a day.
+    if !(has("mark") || has("half")) || text.starts_with("0.") {
+        return None;
+    }
+    let offset = match found.name("offset").map(|offset| offset.as_str()) {
+        // `09:00-09:30` is a span.
+        Some(_) if !(has("second") || has("utc") || &found["lead"] == "t") => return None,
+        Some(offset) => Some(calendar::offset(offset)?),
+        None => found.name("utc").and(calendar::offset("z")),
+    };
+    let part = found.name("part").and_then(|part| number(part.as_str())).unwrap_or(0.0);
+    let micros = ((part * 1e6).round() as u32).min(999_999);
+    let time = Some(calendar::time(&found)?.with_nanosecond(micros * 1000)?);
+    let before = &text[..text.len() - found[0].len()];
+    let date = if before.is_empty() && offset.is_none() { None } else { Some(date(before)?) };
+    Some(Moment { date, time, offset })
+}
+
+fn serial(text: &str) -> Option<Moment> {
+    let days = number(text).filter(|days| SERIALS.contains(days))?;
+    let date = Some(Date::Sure(SERIAL_EPOCH.checked_add_days(Days::new(days as u64))?));
+    let seconds = (days.fract() * 86_400.0).round() as u32;
+    let time = NaiveTime::from_num_seconds_from_midnight_opt(seconds.min(86_399), 0);
+    Some(Moment { date, time: time.filter(|_| seconds > 0), offset: None })
+}
+
+/// Words that name no month, such as weekdays, are passed over.
+fn date(text: &str) -> Option<Date> {
+    let figures: Vec<_> =
+        text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
+    let month = || text.rsplit(|c: char| !c.is_alphabetic()).find_map(calendar::month);
+    let value = |figures: &str| figures.parse::<u32>().ok();
+    let day = |year: &str, month: u32, day: &str| {
+        let year = match (year.len(), value(year)?) {
+            (2, year) => year + if year < CENTURY_PIVOT { 2000 } else { 1900 },
+            (_, year) => year,
+        };
+        NaiveDate::from_ymd_opt(YEARS.contains(&year).then_some(year as i32)?, month, value(day)?)
+    };
+    match figures[..] {
+        _ if text.contains(':') => None,
+        [all] if all.len() == 8 => day(&all[..4], value(&all[4..6])?, &all[6..]).map(Date::Sure),
+        [year, of_month] if year.len() == 4 => day(year, month()?, of_month).map(Date::Sure),
+        [of_month, year] => day(year, month()?, of_month).map(Date::Sure),
+        [year, month, of_month] if year.len() == 4 => {
+            day(year, value(month)?, of_month).map(Date::Sure)
+        }
+        // `26-01-02` may have its year at either end, and `2 jan 18.30` has none.
+        [_, _, year] if year.len() == 2 && !text.contains('/') && text.matches('.').count() < 2 => {
+            None
+        }
+        [one, other, year] => {
+            let (day_first, month_first) =
+                (day(year, value(other)?, one), day(year, value(one)?, other));
+            day_first.or(month_first)?;
+            Some(Date::Figures {
+                day_first,
+                month_first,
+                has_stops: text.matches('.').count() >= 2,
+            })
+        }
+        _ => None,
+    }
+}

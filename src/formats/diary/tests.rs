@@ -1,0 +1,242 @@
+use crate::formats::{Content, FormatError, Place, read, sniff};
+use crate::model::{DateOrder, DiaryLength, DiaryRow, Format, ReadOptions, When};
+
+fn rows_in(
+    order: Option<DateOrder>,
+    text: &str,
+) -> Result<(Vec<DiaryRow>, Vec<String>), FormatError> {
+    let reading = read(text.as_bytes(), &ReadOptions { date_order: order, ..Default::default() })?;
+    let Content::Diary(rows) = reading.content else { panic!("not a diary: {text}") };
+    Ok((rows, reading.warnings))
+}
+
+fn shown(when: When) -> String {
+    match when {
+        When::Date(date) => date.to_string(),
+        When::Local(time) => time.to_string(),
+        When::Exact(time) => time.to_rfc3339(),
+    }
+}
+
+/// Each row as its start, its minutes or end, and whatever text it has.
+fn summary(text: &str) -> Vec<String> {
+    let (rows, _) = rows_in(None, text).unwrap_or_else(|error| panic!("{text}: {error}"));
+    let line = |row: DiaryRow| {
+        let length = match row.length {
+            DiaryLength::Lasting(length) => (length.seconds() / 60.0).to_string(),
+            DiaryLength::Until(end) => shown(end),
+        };
+        let texts = [row.song, row.note, row.piano, row.player].into_iter().flatten();
+        [shown(row.start), length].into_iter().chain(texts).collect::<Vec<_>>().join(" | ")
+    };
+    rows.into_iter().map(line).collect()
+}
+
+#[track_caller]
+fn assert_refused(text: &str, line: usize, cause: &str) {
+    let error = rows_in(None, text).expect_err(text);
+    assert_eq!(error.place, Some(Place::Line(line)), "{error}");
+    assert!(error.cause.contains(cause), "{error}");
+}
+
+#[test]
+fn one_diary_reads_the_same_however_it_was_saved() {
+    for text in [
+        "date,minutes,song,note\n2026-01-31,12.5,Für Elise,\"slow, even\"\n",
+        "\u{feff}Date, Minutes practised, Piece, Comments\r\n2026-01-31, 12.5, Fu\u{308}r Elise, \"slow, even\"",
+        "date,mins,song,notes\n2026-01-31,12.5,Für\u{a0}Elise,slow, even\n",
+        "sep=;\nÜbetagebuch;;\n\nDatum;Dauer (Min.);Stück;Notiz;\n31.01.2026;12,5;Für Elise;slow, even;\n;;;\nSumme;12,5",
+        "Notes\tDay\tSong title\tDuration\tDate\nslow, even\tSat\tFür Elise\t0:12:30\t1/31/26\n",
+        "| When | Time | Piece | Note |\n|---|--:|---|---|\n| 31 Jan 2026 | 12m 30s | Für Elise | slow, even |\n",
+        "date,length,song,note,mood\n,(seconds),,,\n# first week\n46053,750,Für Elise,\"slow, even\",7\n,750,Total\n",
+        "PracticeDate,Total minutes,Minutes,Song(s),Remarks\n2026-01-31 00:00:00,900,12.5,Für Elise,\"slow, even\"",
+    ] {
+        assert_eq!(summary(text), ["2026-01-31 | 12.5 | Für Elise | slow, even"], "{text}");
+    }
+}
+
+#[test]
+fn dates_are_read_in_every_common_spelling() {
+    let start = |cell: &str| summary(&format!("date;minutes\n{cell};5")).remove(0);
+    for cell in [
+        "2026/1/31",
+        "20260131",
+        "31/01/2026",
+        "01-31-2026",
+        "31.1.26",
+        "31. Januar 2026",
+        "Saturday, January 31st, 2026",
+        "31-Jan-26",
+        "sam. 31 janv. 2026",
+        "2026年1月31日",
+    ] {
+        assert_eq!(start(cell), "2026-01-31 | 5", "{cell}");
+    }
+    for cell in [
+        "2026-01-31T18:30",
+        "1/31/2026 6:30:00 PM",
+        "31.01.2026, 18.30 Uhr",
+        "Jan 31, 2026 at 6:30pm",
+        "46053.7708333",
+    ] {
+        assert_eq!(start(cell), "2026-01-31 18:30:00 | 5", "{cell}");
+    }
+    assert_eq!(start("2026-01-31T18:30:00.25-05:00"), "2026-01-31T18:30:00.250-05:00 | 5");
+    assert_eq!(start("2026-01-31 12:05 am UTC"), "2026-01-31T00:05:00+00:00 | 5");
+    for cell in [
+        "2026-02-30",
+        "31 Jan",
+        "26-01-02",
+        "yesterday",
+        "2026-01-31 25:00",
+        "2026-01-31 09:00-09:30",
+    ] {
+        assert_refused(&format!("date;minutes\n{cell};5"), 2, "is not a date");
+    }
+}
+
+#[test]
+fn day_and_month_are_settled_by_the_file_or_the_flag_and_never_guessed() {
+    let doubtful = "date,minutes\n01/01/2026,5\n01/02/2026,5\n";
+    assert_refused(doubtful, 3, "--date-order dmy");
+    let second = |order| shown(rows_in(Some(order), doubtful).unwrap().0[1].start);
+    assert_eq!(
+        [DateOrder::DayFirst, DateOrder::MonthFirst].map(second),
+        ["2026-02-01", "2026-01-02"]
+    );
+    assert_eq!(summary(&format!("{doubtful}13/02/2026,5"))[1], "2026-02-01 | 5");
+    assert_eq!(summary(&format!("{doubtful}02/13/2026,5"))[1], "2026-01-02 | 5");
+    assert_refused(&format!("{doubtful}13/02/2026,5\n02/14/2026,5"), 5, "the day first");
+}
+
+#[test]
+fn lengths_are_read_by_their_own_units_or_the_headers() {
+    for (heading, cell) in [
+        ("minutes", "90.0"),
+        ("minutes", "9E+01"),
+        ("minutes", "９０"),
+        ("minutes", "90:00"),
+        ("minutes", "1h30"),
+        ("hours", "1,5"),
+        ("hours", "1.500"),
+        ("duration", "90"),
+        ("duration", "1:30"),
+        ("duration", "01:30:00"),
+        ("duration", "1 hour and 30 minutes"),
+        ("duration", "PT1H30M"),
+        ("time spent", "1.5 hrs"),
+        ("duration (mm:ss)", "90:00"),
+        ("duration_s", "5 400"),
+        ("seconds", "5,400.0"),
+        ("hours;minutes", "1;30"),
+        ("hours;minutes", "1.5;90"),
+    ] {
+        let text = format!("date;{heading}\n2026-01-31;{cell}");
+        assert_eq!(summary(&text), ["2026-01-31 | 90"], "{text}");
+    }
+    for (heading, cell, cause) in [
+        ("minutes", "NaN", "not a length"),
+        ("minutes", "-5", "not a length"),
+        ("minutes", "about 30", "not a length"),
+        ("minutes", "20 30", "not a length"),
+        ("minutes", "1e300", "more than 24 hours"),
+        ("minutes", "1,200", "thousands"),
+        ("minutes", "1:30", "(h:mm)"),
+        ("duration", "1.5", "hours or minutes"),
+    ] {
+        assert_refused(&format!("date;{heading}\n2026-01-31;{cell}"), 2, cause);
+    }
+    assert_refused("date,duration\n2026-01-30,0:45\n2026-01-31,45:00", 3, "(mm:ss)");
+}
+
+#[test]
+fn start_and_end_give_the_length_across_midnight_too() {
+    for text in [
+        "date,start,end\n2026-01-31,23:30,00:15",
+        "Date,From,To,Minutes\n2026-01-31,11:30 pm,12:15 am,",
+        "start,end\n2026-01-31 23:30,2026-02-01 00:15",
+        "date,time\n2026-01-31,23:30 - 0:15",
+    ] {
+        assert_eq!(summary(text), ["2026-01-31 23:30:00 | 2026-02-01 00:15:00"], "{text}");
+    }
+    assert_refused("date,start,end\n2026-01-31,11:30,1:00", 2, "before the start");
+    assert_refused("start,end\n2026-01-01 10:00,2026-01-03 10:00", 2, "more than 24 hours");
+    assert_refused("date,start,end\n2026-01-31,,18:00", 2, "both start and end");
+}
+
+#[test]
+fn time_trackers_exports_are_read() {
+    let toggl = "User,Email,Client,Project,Task,Description,Billable,Start date,Start time,End date,End time,Duration,Tags\n\
+                 A,a@example.org,,Piano,,Scales,No,2026-01-31,18:30:00,2026-01-31,19:15:00,00:45:00,\n";
+    let clockify = "Project,Description,Start Date,Start Time,End Date,End Time,Duration (h),Duration (decimal)\n\
+                    Piano,Scales,01/31/2026,06:30:00 PM,01/31/2026,07:15:00 PM,00:45:00,0.75\n";
+    for text in [toggl, clockify] {
+        assert_eq!(summary(text), ["2026-01-31 18:30:00 | 45 | Scales"]);
+    }
+    let mixed = format!("{clockify}Tax,,01/31/2026,08:00 PM,01/31/2026,09:00 PM,01:00:00,1\n");
+    assert!(rows_in(None, &mixed).unwrap().1[0].contains("2 projects"));
+}
+
+#[test]
+fn rows_without_time_or_date_are_accounted_for() {
+    let text = "date,minutes,song\n2026-01-29,,\n2026-01-30,0,\n2026-01-31,10,A\n,20,B\n";
+    assert_eq!(summary(text), ["2026-01-31 | 10 | A", "2026-01-31 | 20 | B"]);
+    let (_, warnings) = rows_in(None, text).unwrap();
+    assert!(warnings[0].starts_with("line 2:") && warnings[0].contains("2 rows"), "{warnings:?}");
+    assert!(warnings[1].starts_with("line 5:"), "{warnings:?}");
+    assert_refused(&format!("{text},30,\n"), 6, "no date");
+    assert_refused("date,minutes,note\n2026-01-31,12,5,slow\n", 2, "4 cells");
+    assert_refused("date,song\n2026-01-31,A\n", 1, "how long");
+    assert_refused("Log\nminutes,song\n30,A\n", 2, "for the date");
+    assert_refused("date,time,song\n2026-01-31,18:30,A\n", 1, "times of day or lengths");
+}
+
+#[test]
+fn a_stray_quote_loses_no_row_and_lines_are_counted_through_quoted_ones() {
+    let text = "date,minutes,note\n2026-01-29,5,\"open\n2026-01-30,5,\"A\" again\n2026-01-31,5,\"two\n\"\"lines\"\"\"\n";
+    let notes = ["\"open", "\"A\" again", "two\n\"lines\""];
+    let (rows, _) = rows_in(None, text).unwrap();
+    assert_eq!(rows.iter().map(|row| row.note.as_deref().unwrap()).collect::<Vec<_>>(), notes);
+    assert_refused(&format!("{text}soon,5\n"), 6, "\"soon\"");
+}
+
+#[test]
+fn exported_sessions_come_back_as_they_were() {
+    let columns = "id,started_at,piano,player,playing_s,logged_s,presses,note";
+    let text = format!(
+        "{columns},ended_at,practice_s,performances\n\
+         7,2026-01-31T18:30:00+01:00,'=Grand,Me,600.000,1200.000,99,''tis,2026-01-31T19:00:00+01:00,1500.000,2\n\
+         8,2026-02-01,Grand,Me,0.000,0.000,6,'twas,,0.000,1\n"
+    );
+    assert_eq!(
+        summary(&text),
+        [
+            "2026-01-31T18:30:00+01:00 | 25 | 'tis | =Grand | Me",
+            "2026-02-01 | 0 | 'twas | Grand | Me"
+        ]
+    );
+    assert_eq!(rows_in(None, &text).unwrap().0[1].exported_session, Some(8));
+    assert_eq!(summary(&format!("{columns}\n1,2026-01-31,,,1.500,58.500,0,")), ["2026-01-31 | 1"]);
+    assert_eq!(summary("date,minutes,note\n2026-01-31,5,'=1"), ["2026-01-31 | 5 | '=1"]);
+}
+
+#[test]
+fn other_tables_are_not_diaries() {
+    let performances =
+        "id,session,started_at,source,song,presses,length_s\n1,1,2026-01-31,a.mid,,9,4.000";
+    for text in [
+        performances,
+        "performance,onset_s,release_s,key,name,velocity,hand,finger,finger_source,song,bar\n",
+        "day,sessions,playing_s,logged_s,presses\n2026-01-31,1,60.000,0.000,9",
+        "key,name,presses\n21,A0,0\n22,A#0,4",
+        "date,amount,description\n2026-01-31,30,Tuner",
+        "date,min,max\n2026-01-31,2,7",
+        "date,time,humidity\n2026-01-31,18:30,45",
+        "start,end,label\n0.5,1.5,intro",
+        "song,composer,duration\nArabesque,Debussy,4:30",
+    ] {
+        assert_eq!(sniff(text.as_bytes()), None, "{text}");
+    }
+    assert!(rows_in(None, performances).unwrap_err().cause.contains("export sessions"));
+    assert_eq!(sniff(b"date,minutes\n"), Some(Format::Diary));
+}
