@@ -53,6 +53,10 @@ impl Key {
         HALF_INCHES[self.index() % 12] % 2 == 1
     }
 
+    pub(crate) const fn is_c(self) -> bool {
+        self.0.is_multiple_of(12)
+    }
+
     /// The centre of the key, measured from key 0.
     pub(crate) const fn position(self) -> Distance {
         let half_inches = self.0 as i64 / 12 * 14 + HALF_INCHES[self.index() % 12] as i64;

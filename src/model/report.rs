@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::{Datelike, Days, NaiveDate};
 
 use super::{
-    BarTally, Distance, Finger, Hand, Key, Micros, Moment, Piano, Service, SessionId, Song, Totals,
+    BarTally, Distance, Finger, Hand, Hint, Key, Micros, Moment, Piano, Service, SessionId, Song, Totals,
 };
 
 /// Presses per key.
@@ -22,6 +22,17 @@ impl Wear {
     /// The presses of all keys.
     pub fn presses(&self) -> i64 {
         self.keys.iter().map(|key| key.presses).sum()
+    }
+
+    /// The keys that were pressed, the most used first.
+    pub fn most_used(&self) -> Vec<&KeyWear> {
+        let mut used: Vec<_> = self.keys.iter().filter(|key| key.presses > 0).collect();
+        used.sort_by_key(|key| std::cmp::Reverse(key.presses));
+        used
+    }
+
+    pub(crate) fn bands(&self) -> [i64; 4] {
+        std::array::from_fn(|band| self.keys.iter().map(|key| key.bands()[band]).sum())
     }
 }
 
@@ -43,6 +54,13 @@ pub struct KeyWear {
     pub since_service: i64,
 }
 
+impl KeyWear {
+    /// Its presses that were soft, medium, loud, and without a velocity.
+    pub(crate) fn bands(&self) -> [i64; 4] {
+        [self.soft, self.medium, self.loud, self.presses - self.soft - self.medium - self.loud]
+    }
+}
+
 /// Distance per finger.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,8 +69,6 @@ pub struct Travel {
     pub fingers: [FingerTravel; 10],
     /// Of the same playing.
     pub totals: Totals,
-    /// The part of the travel that was recorded with timing, to set against `totals.playing`.
-    pub(crate) timed: Distance,
 }
 
 impl Travel {
@@ -65,7 +81,7 @@ impl Travel {
     /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
     pub fn per_minute(&self) -> Option<Distance> {
         let minutes = self.totals.playing.seconds() / 60.0;
-        (minutes > 0.0).then(|| Distance((self.timed.0 as f64 / minutes).round() as i64))
+        (minutes > 0.0).then(|| Distance((self.totals.timed_travel.0 as f64 / minutes).round() as i64))
     }
 }
 
@@ -194,6 +210,8 @@ pub struct PianoState {
     pub services: Vec<Service>,
     /// With a service interval, every key that has been pressed: those that reach it first, first.
     pub due: Vec<KeyDue>,
+    /// The keys that may be failing, from low to high.
+    pub hints: Vec<Hint>,
 }
 
 impl PianoState {

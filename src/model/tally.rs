@@ -20,6 +20,8 @@ pub struct Totals {
     pub estimated: i64,
     /// The travel of all ten fingers.
     pub travel: Distance,
+    /// The part of `travel` that was recorded with timing, to set against `playing`.
+    pub(crate) timed_travel: Distance,
 }
 
 impl Totals {
@@ -29,12 +31,13 @@ impl Totals {
     }
 
     /// In the order of their columns.
-    pub(crate) fn to_array(self) -> [i64; 6] {
-        [self.playing.0, self.logged.0, self.overlap.0, self.presses, self.estimated, self.travel.0]
+    pub(crate) fn to_array(self) -> [i64; 7] {
+        let Self { playing, logged, overlap, presses, estimated, travel, timed_travel } = self;
+[playing.0, logged.0, overlap.0, presses, estimated, travel.0, timed_travel.0]
     }
 
-    pub(crate) fn from_array(values: [i64; 6]) -> Self {
-        let [playing, logged, overlap, presses, estimated, travel] = values;
+    pub(crate) fn from_array(values: [i64; 7]) -> Self {
+        let [playing, logged, overlap, presses, estimated, travel, timed_travel] = values;
         Self {
             playing: Micros(playing),
             logged: Micros(logged),
@@ -42,6 +45,7 @@ impl Totals {
             presses,
             estimated,
             travel: Distance(travel),
+timed_travel: Distance(timed_travel),
         }
     }
 

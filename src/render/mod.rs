@@ -1,3 +1,12 @@
 //! Report values to text and pictures. Nothing here reads the log or the clock.
+//!
+//! `terminal`, `svg` and `html` take the filter in words, such as `piano Kawai, since 1 Mar 2026`.
 
+pub mod html;
+mod phrases;
+mod scale;
+pub mod svg;
+pub mod terminal;
 pub mod words;
+
+pub use phrases::Wording;

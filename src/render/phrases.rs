@@ -1,0 +1,219 @@
+//! The sentences that the terminal, the pictures and the page have in common.
+
+use chrono::NaiveDate;
+
+use super::words::{count, distance, duration, plain};
+use crate::model::{
+    BarTally, Distance, Fault, Finger, Hand, Hint, Key, KeyDue, Keyboard, Micros, NoteNames, Pedal,
+    PianoState, Service, Settings, SongPractice, Totals, Travel, Units, Wear,
+};
+
+/// In the order of `KeyWear::bands`.
+pub const BANDS: [&str; 4] = ["soft", "medium", "loud", "no velocity"];
+pub const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+pub const NO_PLAYING: &str = "No playing to show.";
+pub const HINT_CAVEAT: &str = "Hints come from the MIDI alone; try these keys by hand.";
+/// How many of a piano's latest services, and of its keys that come due first, a summary lists.
+pub const SERVICES_SHOWN: usize = 5;
+pub const DUE_SHOWN: usize = 5;
+
+/// How one reader wants keys, distances and days put.
+#[derive(Clone, Copy, Debug)]
+pub struct Wording {
+    names: NoteNames,
+    units: Units,
+    pub today: NaiveDate,
+}
+
+impl Wording {
+    pub fn new(settings: &Settings, today: NaiveDate) -> Self {
+        Self { names: settings.note_names, units: settings.units, today }
+    }
+
+    pub fn key(self, key: Key) -> String {
+        key.name(self.names)
+    }
+
+    pub fn keys(self, keys: Keyboard) -> String {
+        match keys.keys().len() {
+            1 => self.key(keys.low()),
+            _ => format!("{}-{}", self.key(keys.low()), self.key(keys.high())),
+        }
+    }
+
+    pub fn distance(self, length: Distance) -> String {
+        distance(length, self.units)
+    }
+
+    pub fn last_played(self, day: Option<NaiveDate>) -> String {
+        let Some(day) = day else { return "never".into() };
+        match (self.today - day).num_days() {
+            0 => "today".into(),
+            1 => "yesterday".into(),
+            days @ 2..=30 => format!("{days} days ago"),
+            _ => date(day),
+        }
+    }
+
+    /// Time, presses and travel, as far as there are any.
+    pub fn totals(self, totals: Totals) -> String {
+        let mut parts = Vec::new();
+        if totals.practice() > Micros::ZERO {
+            parts.push(time(totals));
+        }
+        if totals.presses > 0 {
+            parts.extend([presses(totals.presses), self.distance(totals.travel)]);
+        }
+        if parts.is_empty() { "no practice".into() } else { parts.join(", ") }
+    }
+
+    pub fn hand(self, travel: &Travel, hand: Hand) -> String {
+        let name = if hand == Hand::Left { "Left" } else { "Right" };
+        let (own, both) = (travel.of_hand(hand), travel.totals.travel);
+        let share =
+            if both.0 > 0 { format!(" ({})", percent(own.0, both.0)) } else { String::new() };
+        format!("{name} hand: {}{share}", self.distance(own))
+    }
+
+    /// The pace, and how far the figures rest on estimates.
+    pub fn travel_notes(self, travel: &Travel) -> Vec<String> {
+        let Totals { presses, estimated, .. } = travel.totals;
+        let pace = travel.per_minute().map(|pace| self.distance(pace));
+        let mut notes = Vec::from_iter(pace.map(|pace| format!("{pace} per minute of playing.")));
+        notes.push(match estimated {
+            _ if presses == 0 => NO_PLAYING.into(),
+            0 => "Every finger was written; none is estimated.".into(),
+            _ => {
+                format!("Fingers are estimated for {} of the presses.", percent(estimated, presses))
+            }
+        });
+        notes
+    }
+
+    pub fn hint(self, hint: &Hint) -> String {
+        let sign = match hint.fault {
+            Fault::StuckLoud => "may be stuck loud (a failed contact?)",
+            Fault::DoubleStriking => "may be double-striking",
+            Fault::Silent => "may have gone silent",
+        };
+        format!("{} {sign} since {}", self.key(hint.key), date(hint.since))
+    }
+
+    pub fn service(self, service: &Service) -> String {
+        let keys = service.keys.map_or("all keys".into(), |keys| self.keys(keys));
+        format!("{}: {} ({keys})", date(service.at.date_time().date_naive()), plain(&service.work))
+    }
+
+    pub fn due(self, due: &KeyDue) -> String {
+        match due.on {
+            Some(day) if day <= self.today => "due now".into(),
+            Some(day) => format!("about {}", date(day)),
+            None => "not played lately".into(),
+        }
+    }
+
+    pub fn range(self, keys: Keyboard) -> String {
+        format!("{}, {}", counted(keys.keys().len() as i64, "key", "keys"), self.keys(keys))
+    }
+}
+
+/// A piano's or player's name, unless it is the one that a new log starts with.
+pub fn name(name: &str) -> Option<String> {
+    (name != "default").then(|| plain(name))
+}
+
+pub fn counted(number: i64, one: &str, many: &str) -> String {
+    format!("{} {}", count(number), if number == 1 { one } else { many })
+}
+
+pub fn presses(number: i64) -> String {
+    counted(number, "press", "presses")
+}
+
+pub fn days(number: usize) -> String {
+    counted(number as i64, "day", "days")
+}
+
+pub fn date(day: NaiveDate) -> String {
+    day.format("%-d %b %Y").to_string()
+}
+
+pub fn span(first: NaiveDate, last: NaiveDate) -> String {
+    if first == last { date(first) } else { format!("{} to {}", date(first), date(last)) }
+}
+
+/// Practice time, with the part that was typed in.
+pub fn time(totals: Totals) -> String {
+    match (totals.playing, totals.logged) {
+        (playing, Micros::ZERO) => duration(playing),
+        (Micros::ZERO, logged) => format!("{} typed in", duration(logged)),
+        (_, logged) => format!("{} ({} typed in)", duration(totals.practice()), duration(logged)),
+    }
+}
+
+/// Whole per cent that never round something to nothing, or nearly all to all.
+pub fn percent(part: i64, whole: i64) -> String {
+    match (100.0 * part as f64 / whole.max(1) as f64).round() {
+        0.0 if part > 0 => "<1%".into(),
+        100.0 if part < whole => ">99%".into(),
+        rounded => format!("{rounded}%"),
+    }
+}
+
+pub fn mistakes(tally: &BarTally) -> String {
+    percent(tally.mistakes().into(), i64::from(tally.notes) + i64::from(tally.missed))
+}
+
+pub fn finger(finger: Finger) -> &'static str {
+    ["thumb", "index", "middle", "ring", "little"][usize::from(finger.digit()) - 1]
+}
+
+/// The pedals that were used, if any was.
+pub fn pedals(wear: &Wear) -> Option<String> {
+    let used = std::iter::zip(Pedal::ALL, wear.pedals).filter(|&(_, presses)| presses > 0);
+    let parts: Vec<_> = used.map(|(pedal, n)| format!("{} {}", pedal.name(), count(n))).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
+
+pub fn repertoire(songs: usize, neglected: usize) -> String {
+    let songs = counted(songs as i64, "song", "songs");
+    let days = SongPractice::NEGLECTED_AFTER_DAYS;
+    match neglected {
+        0 => format!("{songs}."),
+        _ => format!("{songs}, {neglected} neglected (not played for {days} days)."),
+    }
+}
+
+pub fn usage(state: &PianoState) -> String {
+    let (time, daily) = (duration(state.lifetime.practice()), duration(state.recent_daily_use));
+    format!("{} in {time}; lately {daily} a day", presses(state.lifetime.presses))
+}
+
+/// The owner's service interval, if one is set, and how many keys have reached it.
+pub fn interval(state: &PianoState) -> Option<String> {
+    let interval = state.piano.service_interval?;
+    let reached = match state.due.iter().filter(|due| due.since_service >= interval).count() {
+        0 => "no key has".into(),
+        keys => counted(keys as i64, "key has", "keys have"),
+    };
+    Some(format!("{} a key; {reached} reached it", presses(interval)))
+}
+
+pub fn health(hints: &[Hint]) -> String {
+    match hints.len() {
+        0 => "no hints of a fault".into(),
+        keys => format!("{} to check", counted(keys as i64, "key", "keys")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_is_never_rounded_to_none_or_all() {
+        let shares = [0, 1, 500, 999, 1000].map(|part| percent(part, 1000));
+        assert_eq!(shares, ["0%", "<1%", "50%", ">99%", "100%"]);
+        assert_eq!(percent(0, 0), "0%");
+    }
+}

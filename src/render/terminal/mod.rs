@@ -1,0 +1,21 @@
+//! Reports for people at a terminal of 80 columns.
+//!
+//! The text carries ANSI styles for `anstream` to keep or strip. Colour only repeats what the
+//! characters already say.
+
+mod bars;
+mod overview;
+mod piano;
+mod practice;
+mod screen;
+mod songs;
+mod travel;
+mod wear;
+
+pub use bars::bars;
+pub use overview::overview;
+pub use piano::piano;
+pub use practice::practice;
+pub use songs::songs;
+pub use travel::travel;
+pub use wear::wear;

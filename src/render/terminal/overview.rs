@@ -1,0 +1,107 @@
+//! Bare `pianolog`: am I keeping it up?
+
+use chrono::Datelike;
+
+use super::screen::Align::{Fit, Left, Right};
+use super::screen::{BAR, GOOD, QUIET, Screen, Text, bar, styled};
+use crate::model::{Micros, Overview, SongPractice, Totals};
+use crate::render::phrases::{self, WEEKDAYS, Wording};
+use crate::render::scale::Scale;
+use crate::render::words::{duration, plain};
+
+const SONGS_SHOWN: usize = 5;
+const BAR_WIDTH: usize = 30;
+
+pub fn overview(overview: &Overview, wording: Wording) -> String {
+    if overview.log_is_empty {
+        return welcome();
+    }
+    let mut screen = Screen::default();
+    let date = overview.today.format("%A %-d %B %Y");
+    screen.heading(&match phrases::name(&overview.player) {
+        Some(name) => format!("{name}, {date}"),
+        None => date.to_string(),
+    });
+    screen.gap();
+    let weekday = overview.today.weekday().num_days_from_monday() as usize;
+    let (today, goal) = (overview.week[weekday], overview.daily_goal);
+    screen.field("Today", &wording.totals(today));
+    screen.field("Goal", &goal_for_today(today, goal));
+    screen.field("Streak", &phrases::days(overview.streak));
+    week(&mut screen, overview, weekday);
+
+    if !overview.recent_songs.is_empty() {
+        screen.heading("Recent songs");
+        let row = |song: &SongPractice| {
+            [
+                plain(&song.song.title).into(),
+                duration(song.practice.totals.practice()).into(),
+                styled(QUIET, wording.last_played(song.last_played)),
+            ]
+        };
+        let rows = overview.recent_songs.iter().take(SONGS_SHOWN).map(row);
+        screen.table([("", Fit), ("", Right), ("", Left)], rows);
+    }
+    screen.gap();
+    screen.field("Odometer", &wording.totals(overview.lifetime));
+    screen.finish()
+}
+
+fn welcome() -> String {
+    let mut screen = Screen::default();
+    screen.heading("The log is empty. Try one of these:");
+    screen.gap();
+    let commands = [
+        ("pianolog import FILE.mid", "count a recording, or a folder of them"),
+        ("pianolog log --minutes 20", "note practice that was not recorded"),
+    ];
+    let rows = commands.map(|(command, effect)| [styled(GOOD, command), effect.into()]);
+    screen.table([("", Left); 2], rows);
+    screen.gap();
+    screen.line("pianolog --help lists every command.");
+    screen.finish()
+}
+
+fn goal_for_today(today: Totals, goal: Option<Micros>) -> String {
+    match goal {
+        None => String::new(),
+        Some(goal) if today.practice() >= goal => format!("{} a day, met", duration(goal)),
+        Some(goal) => {
+            format!("{} a day, {} to go", duration(goal), duration(goal - today.practice()))
+        }
+    }
+}
+
+fn week(screen: &mut Screen, overview: &Overview, weekday: usize) {
+    let times = overview.week.map(|day| day.practice());
+    let sum = duration(times.into_iter().sum());
+    let goal = overview.daily_goal;
+    let met = |time: Micros| goal.is_some_and(|goal| time >= goal);
+    screen.gap();
+    screen.field(
+        "This week",
+        &match goal {
+            None => sum,
+            Some(goal) => {
+                let days = phrases::days(times.into_iter().filter(|&time| met(time)).count());
+                format!("{sum} of {}, goal met on {days}", duration(Micros(goal.0 * 7)))
+            }
+        },
+    );
+    let scale = Scale { top: times.into_iter().chain(goal).max().unwrap_or_default().0 };
+    let row = |day: usize| match overview.week[day] {
+        totals if totals == Totals::default() => [
+            styled(QUIET, WEEKDAYS[day]),
+            styled(QUIET, if day <= weekday { "·" } else { "" }),
+            Text::default(),
+            Text::default(),
+        ],
+        totals => [
+            WEEKDAYS[day].into(),
+            bar(if met(times[day]) { GOOD } else { BAR }, scale.share(times[day].0), BAR_WIDTH),
+            styled(GOOD, if met(times[day]) { "✓" } else { "" }),
+            phrases::time(totals).into(),
+        ],
+    };
+    screen.table([("", Left); 4], (0..7).map(row));
+}
