@@ -1,7 +1,6 @@
 //! Gives bars and written times to a song that came as MIDI or text.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 
 use super::grams::TOGETHER;
 use crate::model::{Bar, Format, Metre, Micros, Quarters, Score, ScoreNote, Take, TempoMap, Ticks};
@@ -14,7 +13,6 @@ const EARLY: Quarters = Quarters::ratio(1, 20);
 const MOST_EMPTY_BARS: i64 = 16;
 /// Written times are cut off here, far beyond any music, so that their sums cannot overflow.
 const LATEST: Quarters = Quarters(1 << 48);
-const TICKS_PER_QUARTER: NonZeroU32 = NonZeroU32::new(Quarters::ONE.0 as u32).unwrap();
 
 /// A song's score from a MIDI file or text, with every note as it is and in order.
 ///
@@ -25,7 +23,7 @@ pub fn score_of_take(take: &Take, format: Format) -> Score {
         Some(map) => map.as_ref(),
         None => {
             let beat = if format.has_timing() { beat_of(take) } else { Take::UNTIMED_STEP };
-            inferred = TempoMap::new(TICKS_PER_QUARTER, vec![(Ticks(0), beat)], Vec::new());
+            inferred = TempoMap::new(Quarters::PARTS, vec![(Ticks(0), beat)], Vec::new());
             &inferred
         }
     };

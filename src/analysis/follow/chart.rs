@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::grams::Gram;
 use super::sheet::{Sheet, SheetBar, SheetNote};
-use crate::model::Hand;
+use crate::model::{Hand, Quarters};
 
 /// An ornament uses keys up to this many semitones from its note.
 const ORNAMENT_REACH: u8 = 2;
@@ -77,6 +77,24 @@ impl Chart {
         });
         let ornaments = ornaments_of(&notes);
         Self { bars, notes, lines, places, ornaments }
+    }
+
+    /// Some of the notes, last first, for following a performance backwards. It has no bars or grams.
+    pub fn backwards(&self, notes: Range<usize>) -> Self {
+        let ornaments = self.ornaments.get(notes.clone()).unwrap_or_default();
+        let mirrored = |at: usize| SheetNote {
+            start: Quarters::ZERO - self.notes[at].start,
+            opens_chord: self.notes.get(at + 1).is_none_or(|next| next.opens_chord),
+            ..self.notes[at]
+        };
+        let notes: Vec<SheetNote> = notes.rev().map(mirrored).collect();
+        Self {
+            bars: Vec::new(),
+            lines: Part::ALL.map(|part| line_of(&notes, part)),
+            notes,
+            places: Vec::new(),
+            ornaments: ornaments.iter().rev().copied().collect(),
+        }
     }
 
     pub fn line(&self, part: Part) -> &[Step] {

@@ -5,7 +5,7 @@
 use super::Slot;
 use super::chart::{Chart, Part, Place, Step};
 use super::playing::Press;
-use super::trail::{MarkId, Reading};
+use super::trail::{Mark, MarkId, Reading};
 
 /// A note that the score does not have.
 pub const SLIP: f32 = 3.0;
@@ -21,7 +21,7 @@ const LATE: f32 = 0.2;
 /// The most that odd timing costs, since practice keeps no tempo.
 const MISTIMED: f32 = 1.6;
 /// Even a note that anyone would have guessed counts a little for the score that has it.
-const LEAST_GAIN: f32 = 0.5;
+pub const LEAST_GAIN: f32 = 0.5;
 /// No way of taking a note is tried that costs more than this.
 const DEAREST: f32 = 13.0;
 /// How far back a late note is looked for.
@@ -48,8 +48,8 @@ pub struct Cursor {
     pub score: f32,
     pub mark: Option<MarkId>,
     /// What it made of the latest note; `None` if it has just been put down.
-    pub reading: Option<Reading>,
-    pub starts_run: bool,
+    reading: Option<Reading>,
+    starts_run: bool,
 }
 
 impl Cursor {
@@ -74,6 +74,13 @@ impl Cursor {
     /// The last note of the chord reached, or the first of the one awaited.
     pub fn head<'a>(&self, chart: &'a Chart) -> &'a Step {
         &chart.line(self.part)[self.end as usize - usize::from(!self.fresh)]
+    }
+
+    /// The record of how it took its latest press.
+    pub fn mark_at(&self, press: usize) -> Mark {
+        let Self { song, part, starts_run, .. } = *self;
+        let reading = self.reading.unwrap_or_default();
+        Mark { previous: self.mark, press: press as u32, song, part, starts_run, reading }
     }
 
     /// Offers each cursor that this one may become by a press, if it scores at least `floor`.
@@ -172,6 +179,16 @@ impl Cursor {
     /// The seconds that so many quarter notes take at the going tempo, once there is one.
     fn expected(&self, quarters: f32) -> Option<f32> {
         (self.quarters > 0.0).then(|| quarters.max(0.0) * self.seconds / self.quarters)
+    }
+}
+
+/// Adds a cursor, unless there is as good a one at the same place.
+pub fn keep_better(cursors: &mut Vec<Cursor>, next: Cursor) {
+    let place = |cursor: &Cursor| (cursor.end, cursor.song, cursor.part);
+    match cursors.iter_mut().find(|other| place(other) == place(&next)) {
+        Some(other) if other.score >= next.score => {}
+        Some(other) => *other = next,
+        None => cursors.push(next),
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::Repertoire;
 use super::chart::Chart;
+use super::cursor::LEAST_GAIN;
 use super::playing::{Playing, STOP};
 use super::trail::Run;
 
@@ -13,7 +14,14 @@ const MARGIN: f32 = 10.0;
 /// What is needed besides for each end of an episode that lies in the midst of other playing.
 const RAGGED_END: f32 = 12.0;
 /// The share of it that suffices for a song that is certain elsewhere in the performance.
-const ONCE_CERTAIN: f32 = 0.6;
+const ONCE_CERTAIN: f32 = 0.5;
+/// The share of its surprise that a note of a scale or arpeggio is worth.
+const SWEEP_WORTH: f32 = 0.15;
+/// The costs of going on, without a pause, from about the same place and from another.
+const STUMBLE: f32 = 4.0;
+const LEAP: f32 = 16.0;
+/// The evidence spared by starting where the song does.
+const FROM_THE_TOP: f32 = 2.0;
 /// A run belongs with those before it if it is within so many bars of them.
 const NEARBY_BARS: u32 = 4;
 
@@ -69,28 +77,31 @@ fn episodes(repertoire: &Repertoire, playing: &Playing, runs: Vec<Run>) -> Vec<E
 }
 
 impl Episode {
-    /// The surprise that the score explains, less its share of the costs. Each written note counts
-    /// once, since a chance likeness is no less chance for being played ten times.
+    /// The surprise that the score explains, the less the worse it fits. Each step from key to key
+    /// counts once, since a chance likeness is no less chance for being played ten times.
     fn evidence(&self, chart: &Chart, playing: &Playing) -> f32 {
-        let mut written = HashMap::new();
+        let mut steps = HashMap::new();
         let (mut once, mut gained, mut cost) = (0.0, 0.0, 0.0);
         for run in &self.runs {
-            for (reading, press) in run.readings.iter().zip(&playing.presses[run.notes()]) {
-                cost += reading.cost;
-                let Some(note) = reading.matched else { continue };
-                gained += press.surprise;
-                // A run that long is no chance, and there is no need to count on.
-                if once < 1000.0 {
-                    let sheet_note = &chart.notes[note as usize];
-                    let bar = &chart.bars[sheet_note.bar as usize];
-                    let identity = (bar.written, sheet_note.start - bar.start, sheet_note.key);
-                    let counted = written.entry(identity).or_insert(0.0_f32);
-                    once += (press.surprise - *counted).max(0.0);
-                    *counted = counted.max(press.surprise);
-                }
+            let line = chart.line(run.part);
+            cost += run.readings.iter().map(|reading| reading.cost).sum::<f32>();
+            for (press, note) in run.matches() {
+                let press = &playing.presses[press];
+                gained += press.surprise.max(LEAST_GAIN);
+                let at = line.partition_point(|step| step.note < note);
+                let step = (at.checked_sub(1).map(|before| line[before].key), press.key);
+                let worth = press.surprise * if press.sweeps { SWEEP_WORTH } else { 1.0 };
+                let counted = steps.entry(step).or_insert(0.0_f32);
+                once += (worth - *counted).max(0.0);
+                *counted = counted.max(worth);
             }
         }
-        once * (1.0 - cost / gained.max(1.0))
+        cost += self
+            .runs
+            .windows(2)
+            .map(|pair| leap_cost(chart, playing, &pair[0], &pair[1]))
+            .sum::<f32>();
+        once * (1.0 - cost / gained)
     }
 
     fn needed(&self, repertoire: &Repertoire, chart: &Chart, playing: &Playing) -> f32 {
@@ -98,6 +109,18 @@ impl Episode {
         let pause = |at: usize| playing.presses.get(at).map_or(1.0, |press| press.pause);
         let ends = [self.runs[0].first, self.runs[self.runs.len() - 1].notes().end];
         let ragged: f32 = ends.into_iter().map(|at| (1.0 - pause(at) / STOP).max(0.0)).sum();
-        places.ln() + MARGIN + RAGGED_END * ragged
+        let opens =
+            self.runs[0].matches().next().is_some_and(|(_, note)| chart.chord_of(note).start == 0);
+        places.ln() + MARGIN + RAGGED_END * ragged - if opens { FROM_THE_TOP } else { 0.0 }
     }
+}
+
+/// How unlike practice it is to go from one run to the next. Players stop and go back; a reading
+/// that darts about in full flow is piecing another tune together from scraps of this one.
+fn leap_cost(chart: &Chart, playing: &Playing, from: &Run, to: &Run) -> f32 {
+    let bar = |found: Option<(usize, u32)>| found.map_or(0, |(_, note)| chart.written_bar(note));
+    let (left, reached) = (bar(from.matches().next_back()), bar(to.matches().next()));
+    let flow = 1.0 - playing.presses[to.first].pause;
+    let near = (left.saturating_sub(1)..=left.saturating_add(1)).contains(&reached);
+    if near { flow * STUMBLE } else { (flow + 0.25) * LEAP }
 }

@@ -9,9 +9,11 @@ const GRAM_BITS: u32 = 8 * GRAM_BYTES as u32;
 const MOST_SONGS: usize = 256;
 /// Notes that share a shortlist.
 const BLOCK: usize = 16;
-/// How much of their weight votes keep from one block to the one before: a short view, to find
-/// short passages, and a long one, to tell apart versions of a song that differ only later.
-const FADING: [f32; 2] = [0.5, 0.95];
+/// Over about how many notes votes fade: a short view, to find short passages, and a long one, to
+/// tell apart versions of a song that differ only later.
+const VIEWS: [f32; 2] = [16.0, 300.0];
+/// What even the commonest gram counts for.
+const LEAST_VOTE: f32 = 0.5;
 /// Songs shortlisted by each view, if they have this share of the best one's votes.
 const PER_VIEW: usize = 3;
 const CONTENDING: f32 = 0.5;
@@ -34,13 +36,6 @@ pub struct Index {
 pub struct Shortlist {
     pub from: usize,
     pub songs: Vec<Slot>,
-}
-
-/// A song's votes in each view, as they stood at a block.
-#[derive(Clone, Copy, Default)]
-struct Votes {
-    views: [f32; 2],
-    block: Option<usize>,
 }
 
 impl Index {
@@ -81,30 +76,25 @@ impl Index {
 
     /// Shortlists that cover the playing, in order. Each looks ahead, so they are made backwards.
     pub fn shortlists(&self, playing: &Playing) -> Vec<Shortlist> {
-        let mut votes = vec![Votes::default(); self.log_shares.len()];
-        let (mut shortlists, mut voted, mut holders) = (Vec::new(), Vec::new(), Vec::new());
+        let mut poll =
+            Poll { votes: vec![Votes::default(); self.log_shares.len()], standing: Vec::new() };
+        let (mut shortlists, mut holders) = (Vec::new(), Vec::new());
         let mut end = playing.presses.len();
         for (at, press) in playing.presses.iter().enumerate().rev() {
-            let block = shortlists.len();
             holders.clear();
             holders.extend(press.gram.iter().flat_map(|&gram| self.songs_with(abridged(gram))));
             let log_holders = (holders.len() as f32).ln();
             for &slot in &holders {
-                let votes = &mut votes[slot as usize];
-                if votes.block != Some(block) {
-                    let age = i32::try_from(block - votes.block.unwrap_or(0)).unwrap_or(i32::MAX);
-                    votes.views = [0, 1].map(|view| votes.views[view] * FADING[view].powi(age));
-                    votes.block = Some(block);
-                    voted.push(slot);
-                }
                 // A rare gram counts for more, and so does one found in a short song.
-                let weight = (-log_holders - self.log_shares[slot as usize]).max(0.0) + 0.5;
-                votes.views = votes.views.map(|sum| sum + weight);
+                let rarity = -log_holders - self.log_shares[slot as usize];
+                poll.vote(slot, LEAST_VOTE + rarity.max(0.0), end);
             }
             if at == 0 || end - at >= BLOCK || playing.timed && press.pause >= STOP {
-                shortlists.push(Shortlist { from: at, songs: leaders(&mut voted, &votes) });
-                voted.clear();
+                let songs = poll.leaders();
                 end = at;
+                // They stand again, since a block of a few notes may hold no gram of its song.
+                songs.iter().for_each(|&slot| poll.vote(slot, 0.0, end));
+                shortlists.push(Shortlist { from: at, songs });
             }
         }
         shortlists.reverse();
@@ -112,21 +102,52 @@ impl Index {
     }
 }
 
-fn leaders(voted: &mut [Slot], votes: &[Votes]) -> Vec<Slot> {
-    let mut songs = Vec::new();
-    for view in 0..FADING.len() {
-        let count = |slot: Slot| votes[slot as usize].views[view];
-        let order = |a: &Slot, b: &Slot| count(*b).total_cmp(&count(*a)).then(a.cmp(b));
-        let kept = voted.len().min(PER_VIEW);
-        if kept < voted.len() {
-            voted.select_nth_unstable_by(kept, order);
+/// The votes of the grams from some note to the end of the playing.
+struct Poll {
+    /// By slot.
+    votes: Vec<Votes>,
+    /// The songs voted for in the current block.
+    standing: Vec<Slot>,
+}
+
+/// A song's votes in each view, as they stood in the block that ends at a note.
+#[derive(Clone, Copy, Default)]
+struct Votes {
+    views: [f32; 2],
+    block_end: usize,
+}
+
+impl Poll {
+    fn vote(&mut self, slot: Slot, weight: f32, block_end: usize) {
+        let votes = &mut self.votes[slot as usize];
+        if votes.block_end != block_end {
+            let age = votes.block_end.saturating_sub(block_end) as f32;
+            votes.views = [0, 1].map(|view| votes.views[view] / (1.0 + age / VIEWS[view]));
+            votes.block_end = block_end;
+            self.standing.push(slot);
         }
-        voted[..kept].sort_unstable_by(order);
-        for &slot in &voted[..kept] {
-            if count(slot) >= CONTENDING * count(voted[0]) && !songs.contains(&slot) {
-                songs.push(slot);
+        votes.views = votes.views.map(|sum| sum + weight);
+    }
+
+    /// Closes a block and names its best songs.
+    fn leaders(&mut self) -> Vec<Slot> {
+        let Self { votes, standing } = self;
+        let mut songs = Vec::new();
+        for view in 0..VIEWS.len() {
+            let count = |slot: Slot| votes[slot as usize].views[view];
+            let order = |a: &Slot, b: &Slot| count(*b).total_cmp(&count(*a)).then(a.cmp(b));
+            let kept = standing.len().min(PER_VIEW);
+            if kept < standing.len() {
+                standing.select_nth_unstable_by(kept, order);
+            }
+            standing[..kept].sort_unstable_by(order);
+            for &slot in &standing[..kept] {
+                if count(slot) >= CONTENDING * count(standing[0]) && !songs.contains(&slot) {
+                    songs.push(slot);
+                }
             }
         }
+        standing.clear();
+        songs
     }
-    songs
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::figures::{mark_shakes, mark_sweeps};
 use super::grams::{Gram, TOGETHER};
 use super::surprise::Listener;
 use crate::model::{Micros, Note, Take};
@@ -12,8 +13,6 @@ const LOOSEST_CHORD: f32 = 0.12;
 const CHORD_SPREAD: f32 = 2.0;
 /// The gaps either side of a note that show the going pace.
 const NEIGHBOURS: usize = 8;
-/// The most seconds from one note of a trill to the next.
-const SLOWEST_SHAKE: f32 = 0.16;
 /// A `Press::pause` from which the player may well have stopped.
 pub const STOP: f32 = 0.4;
 /// So few notes between two stretches of a song are a fumble, even between pauses.
@@ -32,6 +31,8 @@ pub struct Press {
     pub pause: f32,
     /// How unexpected its key is to someone who knows no songs, in nats.
     pub surprise: f32,
+    /// Whether it is part of a scale or arpeggio.
+    pub sweeps: bool,
     /// Whether it is part of a quick alternation of two neighbouring keys.
     pub shakes: bool,
     /// The gram that begins here once every chord is sorted.
@@ -54,6 +55,7 @@ impl Playing {
         let timed = !notes.windows(2).all(made_up);
         let mut presses = presses_of(notes, timed);
         mark_shakes(&mut presses);
+        mark_sweeps(&mut presses);
 
         let mut sorted: Vec<usize> = (0..presses.len()).collect();
         for chord in sorted.chunk_by_mut(|_, &next| !presses[next].opens_chord) {
@@ -100,7 +102,17 @@ fn presses_of(notes: &[Note], timed: bool) -> Vec<Press> {
         };
         released = released.max(note.release);
         let (onset, key) = (note.onset, note.key.number());
-        Press { onset, key, gap, opens_chord, pause, surprise: 0.0, shakes: false, gram: None }
+        Press {
+            onset,
+            key,
+            gap,
+            opens_chord,
+            pause,
+            surprise: 0.0,
+            sweeps: false,
+            shakes: false,
+            gram: None,
+        }
     };
     notes.iter().enumerate().map(press).collect()
 }
@@ -122,27 +134,4 @@ fn pause_of(gap: f32, pace: f32, silence: f32) -> f32 {
     let held = rising(length, 1.5, 5.0) * rising(gap, 0.3, 1.5);
     let silent = rising(length, 1.0, 2.0) * rising(silence, 0.2, 1.0);
     held.max(silent)
-}
-
-/// Marks every four or more notes that alternate quickly between keys at most a tone apart.
-fn mark_shakes(presses: &mut [Press]) {
-    // Per key, its last two presses, the latest first.
-    let mut latest = [[None::<usize>; 2]; 128];
-    for at in 0..presses.len() {
-        let key = usize::from(presses[at].key);
-        for other in (key.saturating_sub(2)..(key + 3).min(128)).filter(|&other| other != key) {
-            let ([Some(third), Some(first)], Some(second)) = (latest[other], latest[key][0]) else {
-                continue;
-            };
-            let turns = [first, second, third, at];
-            let brisk = |pair: &[usize]| {
-                let step = seconds_between(presses[pair[0]].onset, presses[pair[1]].onset);
-                (0.02..SLOWEST_SHAKE).contains(&step)
-            };
-            if turns.windows(2).all(brisk) {
-                turns.into_iter().for_each(|turn| presses[turn].shakes = true);
-            }
-        }
-        latest[key] = [Some(at), latest[key][0]];
-    }
 }

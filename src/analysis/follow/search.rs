@@ -5,12 +5,12 @@
 //! Scores are log odds against playing nothing known, in nats.
 
 use super::chart::{Chart, Part, Place};
-use super::cursor::Cursor;
+use super::cursor::{Cursor, keep_better};
 use super::grams::{self, Gram};
 use super::index::Shortlist;
 use super::playing::{Playing, STOP};
-use super::trail::{Mark, MarkId, Run, Trail};
-use super::{Repertoire, Slot};
+use super::trail::{MarkId, Run, Trail};
+use super::{Repertoire, Slot, lead_in};
 
 /// A cost in full flow and after a clear pause.
 #[derive(Clone, Copy)]
@@ -76,7 +76,9 @@ pub fn runs(repertoire: &Repertoire, playing: &Playing, scope: Scope) -> Vec<Run
         }
     }
     search.leave(1.0);
-    search.trail.runs(search.unknown.mark)
+    let mut runs = search.trail.runs(search.unknown.mark);
+    lead_in::extend(repertoire, playing, &mut runs);
+    runs
 }
 
 /// The best path that is in no song at present.
@@ -175,12 +177,7 @@ impl Search<'_> {
             let floor = (best - BEAM).max(*song_best - SONG_BEAM);
             cursor.take(chart, press, self.playing.timed, floor, |next| {
                 *song_best = song_best.max(next.score);
-                let place = |cursor: &Cursor| (cursor.end, cursor.song, cursor.part);
-                match self.offers.iter_mut().find(|other| place(other) == place(&next)) {
-                    Some(other) if other.score >= next.score => {}
-                    Some(other) => *other = next,
-                    None => self.offers.push(next),
-                }
+                keep_better(&mut self.offers, next);
             });
             best = best.max(*song_best);
         }
@@ -197,14 +194,7 @@ impl Search<'_> {
         self.unknown.score -= best;
         for cursor in &mut self.cursors {
             cursor.score -= best;
-            cursor.mark = Some(self.trail.push(Mark {
-                previous: cursor.mark,
-                press: at as u32,
-                song: cursor.song,
-                part: cursor.part,
-                starts_run: cursor.starts_run,
-                reading: cursor.reading.unwrap_or_default(),
-            }));
+            cursor.mark = Some(self.trail.push(cursor.mark_at(at)));
         }
         if self.trail.needs_sweeping() {
             let tips = self.cursors.iter_mut().map(|cursor| &mut cursor.mark);

@@ -23,6 +23,11 @@ impl Run {
     pub fn notes(&self) -> Range<usize> {
         self.first..self.first + self.readings.len()
     }
+
+    /// Each matched press with its score note.
+    pub fn matches(&self) -> impl DoubleEndedIterator<Item = (usize, u32)> {
+        self.notes().zip(&self.readings).filter_map(|(press, it)| Some((press, it.matched?)))
+    }
 }
 
 /// What a cursor made of one played note.
@@ -98,7 +103,7 @@ impl Trail {
                 runs.push(Run { song, part, first: press as usize, readings });
             }
         }
-        runs.retain(|run| run.readings.iter().any(|reading| reading.matched.is_some()));
+        runs.retain(|run| run.matches().next().is_some());
         runs.reverse();
         runs
     }
