@@ -20,7 +20,7 @@ const MIN_SESSIONS: usize = 3;
 const MIN_PRESSES: i64 = 20;
 
 /// A mean velocity that no playing keeps up for a session, and a failed contact does.
-const STUCK_VELOCITY: i64 = 118;
+const STUCK_VELOCITY: i64 = 123;
 /// How much louder than its neighbours a stuck key is. With fixed velocity all are alike.
 const STUCK_MARGIN: f64 = 25.0;
 /// A piece may touch a key once or twice, and only in its loudest chord.

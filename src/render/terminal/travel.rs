@@ -7,7 +7,7 @@ use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::count;
 
-const BAR_WIDTH: usize = 28;
+const BAR_WIDTH: usize = 18;
 
 pub fn travel(travel: &Travel, filter: &str, wording: Wording) -> String {
     let title = format!("Finger travel: {}", wording.distance(travel.totals.travel));
@@ -20,17 +20,19 @@ pub fn travel(travel: &Travel, filter: &str, wording: Wording) -> String {
             format!("{} {}", work.finger.digit(), phrases::finger(work.finger)).into(),
             bar(BAR, scale.share(work.distance.0), BAR_WIDTH),
             wording.distance(work.distance).into(),
+            work.distance.to_string().into(),
             count(work.presses).into(),
             phrases::percent(work.estimated, work.presses).into(),
         ]
     };
     let (left, right) = travel.fingers.split_at(5);
-    let rows = left.iter().map(row).chain([<[Text; 6]>::default()]).chain(right.iter().map(row));
+    let rows = left.iter().map(row).chain([<[Text; 7]>::default()]).chain(right.iter().map(row));
     let columns = [
         ("", Left),
         ("", Left),
         ("", Left),
         ("travel", Right),
+        ("inches", Right),
         ("presses", Right),
         ("estimated", Right),
     ];
