@@ -5,6 +5,7 @@
 //! layer is a sum of table rows, so the rows for the notes around are added once for the whole beam.
 
 pub mod history;
+mod lone_line;
 pub mod scene;
 pub mod table;
 
@@ -34,6 +35,12 @@ pub fn assign(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
     if let Some(given) = notes.iter().map(|note| note.hand).collect() {
         return given;
     }
+    let mut hands = search(weights, notes, reach);
+    lone_line::keep_in_one_hand(notes, reach, &mut hands);
+    hands
+}
+
+fn search(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
     let scene = Scene::new(notes, reach);
     let mut hands = vec![Hand::Right; notes.len()];
     let mut beam = vec![Reading { history: History::default(), cost: 0 }];

@@ -6,7 +6,7 @@ use super::table::*;
 use crate::model::{Micros, Note};
 
 /// Notes that start within this of a chord's first are in that chord.
-const CHORD: Micros = Micros::from_millis(40);
+pub const CHORD: Micros = Micros::from_millis(40);
 /// A key let go within this many milliseconds of the next press was only joined to it.
 const LEGATO: i64 = 40;
 /// How many notes on either side are looked at one by one.
