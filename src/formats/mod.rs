@@ -10,6 +10,10 @@ mod limits;
 mod midi;
 pub mod midi_writer;
 pub mod musicxml;
+#[cfg(any(test, feature = "internals"))]
+pub mod promises;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
@@ -76,7 +80,11 @@ fn start(bytes: &[u8]) -> &[u8] {
 /// Reads a file in whichever format it is in.
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
     check_file_size(bytes.len() as u64)?;
-    let mut reading = match sniff(bytes).ok_or_else(|| unknown(bytes))? {
+    read_as(sniff(bytes).ok_or_else(|| unknown(bytes))?, bytes, options)
+}
+
+fn read_as(format: Format, bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
+    let mut reading = match format {
         Format::Midi => midi::read(bytes, options)?,
         Format::MusicXml => {
             let musicxml::ScoreFile { score, title, composer, warnings } =

@@ -1,0 +1,77 @@
+//! What every reader promises of any input at all. The property tests and the fuzz targets hold
+//! the readers to it.
+
+use super::limits::MAX_CLOCK;
+use super::{Content, FormatError, Place, Reading, read_as, read_events, sniff, write_events};
+use crate::model::{DiaryLength, Format, Micros, Note, Pedal, ReadOptions, Score, Take};
+
+/// Reads the bytes as this format, whatever they look like, and panics if a promise is broken.
+pub fn check(format: Format, bytes: &[u8]) {
+    sniff(bytes);
+    match read_as(format, bytes, &ReadOptions::default()) {
+        Ok(reading) => check_reading(&reading),
+        Err(error) => check_error(&error, bytes),
+    }
+    if format == Format::Events
+        && let Ok(songs) = read_events(bytes)
+    {
+        assert_eq!(read_events(write_events(&songs).as_bytes()), Ok(songs));
+    }
+}
+
+fn check_error(error: &FormatError, bytes: &[u8]) {
+    check_printable(&error.cause);
+    match error.place {
+        Some(Place::Line(line)) => assert!((1..=bytes.len() + 1).contains(&line), "{error}"),
+        Some(Place::Byte(byte)) => assert!(byte <= bytes.len(), "{error}"),
+        None => {}
+    }
+}
+
+fn check_printable(text: &str) {
+    assert!(!text.is_empty() && !text.contains(char::is_control), "{text:?}");
+}
+
+fn check_reading(reading: &Reading) {
+    let texts = reading.warnings.iter().chain(&reading.title).chain(&reading.composer);
+    texts.for_each(|text| check_printable(text));
+    match &reading.content {
+        Content::Takes(takes) => takes.iter().for_each(check_take),
+        Content::Score(score) => check_score(score),
+        Content::Diary(rows) => {
+            assert!(rows.is_sorted_by(|one, next| one.line < next.line));
+            for row in rows {
+                if let DiaryLength::Lasting(length) = row.length {
+                    assert!((Micros::ZERO..=MAX_CLOCK).contains(&length), "{row:?}");
+                }
+            }
+        }
+    }
+}
+
+fn check_take(take: &Take) {
+    assert_eq!(take.notes.first().map(|note| note.onset), Some(Micros::ZERO));
+    assert!(take.offset >= Micros::ZERO && take.offset + take.length() <= MAX_CLOCK);
+    check_notes(take.notes.iter());
+    assert!(take.pedalling.is_sorted_by_key(|pedal_move| pedal_move.time));
+    for pedal in Pedal::ALL {
+        let moves = take.pedalling.iter().filter(|pedal_move| pedal_move.pedal == pedal);
+        assert!(moves.enumerate().all(|(at, pedal_move)| pedal_move.down == (at % 2 == 0)));
+    }
+}
+
+fn check_score(score: &Score) {
+    check_notes(score.notes.iter().map(|written| &written.note));
+    assert!(score.notes.iter().all(|note| (note.bar as usize) < score.bars.len()));
+    assert!(score.bars.is_sorted_by_key(|bar| bar.start));
+    score.bars.iter().for_each(|bar| check_printable(&bar.label));
+}
+
+fn check_notes<'a>(notes: impl Iterator<Item = &'a Note>) {
+    let mut latest = Micros::ZERO;
+    for note in notes {
+        assert!(latest <= note.onset && note.onset <= note.release, "{note:?}");
+        assert!(note.finger.is_none_or(|finger| note.hand == Some(finger.hand())), "{note:?}");
+        latest = note.onset;
+    }
+}
