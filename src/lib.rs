@@ -5,6 +5,8 @@ mod formats;
 mod live;
 mod model;
 mod render;
+#[cfg(test)]
+mod notation_tests;
 
 /// The parsers and estimators, for the fitting program and the fuzz targets. Not a stable interface.
 #[cfg(feature = "internals")]

@@ -54,10 +54,16 @@ pub fn write(
     let mut order: Vec<_> = quantisation.notes.iter().collect();
     order.sort_by_key(|placed| (notes[placed.note].key, placed.start, placed.length));
     let mut free_from = [Quarters::ZERO; Key::COUNT];
-    for placed in order {
+    for (at, placed) in order.iter().enumerate() {
         let (note, hand) = (notes[placed.note], fingering[placed.note].finger.hand());
         let start = (placed.start - origin).max(free_from[note.key.index()]);
-        let end = (placed.start + placed.length - origin).max(start + tick);
+        // Events of two tracks at one tick have no order, and a late release would cut the new note.
+        let changes_hands = order.get(at + 1).is_some_and(|next| {
+            (notes[next.note].key, next.start) == (note.key, placed.start + placed.length)
+                && fingering[next.note].finger.hand() != hand
+        });
+        let early = if changes_hands { tick } else { Quarters::ZERO };
+        let end = (placed.start + placed.length - origin - early).max(start + tick);
         let distinct = clock.tick_at(clock.time_at(Ticks(start.0)) + DISTINCT_PRESSES).0;
         free_from[note.key.index()] = Quarters((distinct / tick.0 + 1) * tick.0);
         let key = u7::new(note.key.number());

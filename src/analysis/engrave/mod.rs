@@ -13,8 +13,6 @@ mod path;
 mod pedal;
 mod rhythm;
 mod spelling;
-#[cfg(test)]
-mod tests;
 mod voices;
 
 use crate::model::{
@@ -72,7 +70,6 @@ pub fn engrave(
             metre: bar.metre,
             key,
             tempo: None,
-
             staves: [upper, lower],
         })
         .collect();

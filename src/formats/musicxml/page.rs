@@ -6,7 +6,7 @@ use super::directions::{self, Signs};
 use super::parts::{Part, Parts};
 use super::tree::Element;
 use super::{hands, one_line};
-use crate::formats::FormatError;
+use crate::formats::{FormatError, counted};
 use crate::model::{Hand, Key, Metre, Micros, Quarters};
 
 const LONGEST_LABEL: usize = 24;
@@ -52,11 +52,9 @@ pub fn read(
     parts: &Parts,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<PrintedBar>, FormatError> {
-    // MuseScore exports every small note as a cue, and a solo has nobody to take cues from.
+    // A solo has nobody to take cues from.
     let solo = parts.others.iter().all(|part| part.measures.is_empty());
-    let plays_small_notes = solo
-        && (root.all("identification").flat_map(Element::descendants))
-            .any(|element| element.name() == "software" && element.text().starts_with("MuseScore"));
+    let plays_small_notes = solo && marks_small_notes_as_cues(root);
     let mut bars = Vec::new();
     let mut tally = Tally::default();
     let mut staves: u8 = 0;
@@ -77,15 +75,25 @@ pub fn read(
     hands::assign(&mut bars, staves);
     if tally.small > 0 {
         warnings.push(format!(
-            "{} small notes are counted as played, though MuseScore exported them as cue notes",
-            tally.small
+            "{} counted as played: this version of MuseScore exports them all as cue notes",
+            counted(tally.small, "small note")
         ));
     }
     if tally.unplayable > 0 {
-        warnings
-            .push(format!("{} notes with a pitch that no key has are left out", tally.unplayable));
+        let notes = counted(tally.unplayable, "note");
+        warnings.push(format!("left out {notes} with a pitch that no key has"));
     }
     Ok(bars)
+}
+
+/// MuseScore up to version 3 exports every small note as a cue, cadenzas and all.
+fn marks_small_notes_as_cues(root: Element) -> bool {
+    let details = root.all("identification").flat_map(Element::descendants);
+    details.filter(|detail| detail.name() == "software").any(|software| {
+        let name = software.text();
+        let version = name.strip_prefix("MuseScore ").and_then(|version| version.split_once('.'));
+        matches!(version, Some(("1" | "2" | "3", _)))
+    })
 }
 
 #[derive(Default)]

@@ -1,1 +1,0 @@
-//! Small tunes and what a musician expects to see of them.

@@ -1,1 +1,0 @@
-//! Scores built for each rule of reading.

@@ -1,0 +1,169 @@
+//! Presses, their times, hands and fingers.
+
+use super::*;
+
+const START: &str = "<tie type=\"start\"/>";
+const STOP: &str = "<tie type=\"stop\"/>";
+
+fn play(bars: &[String]) -> ScoreFile {
+    open(&piano(bars))
+}
+
+fn grace(name: &str, more: &str) -> String {
+    note(name, 0.0, &format!("<grace/>{more}")).replace("<duration>0</duration>", "")
+}
+
+fn fingered(text: &str) -> String {
+    format!("<notations><technical><fingering>{text}</fingering></technical></notations>")
+}
+
+#[test]
+fn chords_voices_and_rests_keep_their_places() {
+    let upper = note("C5", 1.0, "") + &note("E5", 1.0, CHORD);
+    let rest = "<note><rest/><duration>12</duration></note>";
+    let lower = "<forward><duration>36</duration></forward>".to_owned() + &note("Bb2", 1.0, LOWER);
+    let file = play(&[upper + rest + &note("B#4", 2.0, "") + &backup(4.0) + &lower]);
+    assert_eq!(times(&file), "C5:0-0.5 E5:0-0.5 C5:1-2 A#2:1.5-2");
+    assert_eq!(hands(&file), "C5:right E5:right C5:right A#2:left");
+}
+
+#[test]
+fn a_tie_is_one_press_however_it_is_marked() {
+    let printed = |end: &str| format!("<notations><tied type=\"{end}\"/></notations>");
+    let (printed_start, printed_stop) = (printed("start"), printed("stop"));
+    for (from, to) in [(START, STOP), (&printed_start, &printed_stop), (START, ""), ("", STOP)] {
+        let file = play(&[note("C4", 4.0, from), note("C4", 4.0, to), whole("C4")]);
+        assert_eq!(times(&file), "C4:0-4 C4:4-6", "{from} {to}");
+    }
+}
+
+#[test]
+fn ties_hold_part_of_a_chord_and_run_through_several_bars() {
+    let file = play(&[
+        note("C4", 4.0, START) + &note("E4", 4.0, CHORD),
+        note("C4", 4.0, &format!("{STOP}{START}")) + &note("E4", 4.0, CHORD),
+        note("B#3", 4.0, &format!("{STOP}{LOWER}")),
+    ]);
+    assert_eq!(times(&file), "C4:0-6 E4:0-2 E4:2-4");
+}
+
+#[test]
+fn a_tie_that_leads_nowhere_swallows_no_press() {
+    let file = play(&[note("C4", 4.0, START), note("D4", 4.0, STOP), whole("C4")]);
+    assert_eq!(keys(&file), "C4 D4 C4");
+}
+
+#[test]
+fn a_unison_is_one_press_of_the_longer_value() {
+    let file = play(&[note("C4", 1.0, "") + &backup(1.0) + &note("C4", 4.0, LOWER)]);
+    assert_eq!(times(&file), "C4:0-2");
+}
+
+#[test]
+fn a_key_held_in_one_voice_is_struck_again_by_another() {
+    let file = play(&[whole("C4") + &backup(2.0) + &note("C4", 2.0, LOWER)]);
+    assert_eq!(times(&file), "C4:0-1 C4:1-2");
+}
+
+#[test]
+fn grace_notes_are_pressed_before_the_beat_and_take_no_time_from_the_bar() {
+    let graces = grace("D4", "") + &grace("E4", "") + &grace("G4", CHORD);
+    let file = play(&[note("C4", 2.0, "") + &graces + &note("D4", 2.0, "")]);
+    assert_eq!(times(&file), "C4:0-1 D4:0.84-0.92 E4:0.92-1 G4:0.92-1 D4:1-2");
+    assert_eq!(listed(&file, |at| at.grace.to_string()), "false true true true false");
+}
+
+#[test]
+fn a_grace_note_tied_to_its_main_note_is_one_press() {
+    let file = play(&[whole("D4"), grace("C4", START) + &note("C4", 4.0, STOP)]);
+    assert_eq!(times(&file), "D4:0-2 C4:1.92-4");
+}
+
+#[test]
+fn cue_notes_are_silent_and_keep_their_time() {
+    let cues = note("D4", 4.0, "<cue/>") + &note("F4", 4.0, "<cue/><chord/>");
+    let small = note("E4", 4.0, "<type size=\"cue\">whole</type>");
+    let file = play(&[whole("C4"), cues, grace("G4", "<cue/>") + &small]);
+    assert_eq!(times(&file), "C4:0-2 E4:4-6");
+}
+
+#[test]
+fn the_small_notes_of_a_musescore_solo_are_played() {
+    let made_by = |software: &str| {
+        let heading = format!(
+            "<identification><encoding><software>{software}</software></encoding></identification>"
+        );
+        let bars = measures(OPENING, &[whole("C4"), note("D4", 4.0, "<cue/>")]);
+        open(&document(&heading, &[("Piano", bars)]))
+    };
+    let file = made_by("MuseScore 2.3.2");
+    assert_eq!(keys(&file), "C4 D4");
+    assert!(file.warnings[0].starts_with("1 small note "), "{:?}", file.warnings);
+    assert_eq!(keys(&made_by("MuseScore 4.4.2")), "C4");
+    assert_eq!(keys(&made_by("Finale 2014")), "C4");
+}
+
+#[test]
+fn tempo_comes_from_the_sound_or_else_from_the_metronome_mark() {
+    let mark = "<direction><direction-type><metronome><beat-unit>quarter</beat-unit>\
+                <beat-unit-dot/><per-minute>c. 160-168</per-minute></metronome></direction-type>\
+                </direction>";
+    let file = play(&[
+        note("C4", 2.0, "") + "<sound tempo=\"60\"/>" + &note("D4", 2.0, ""),
+        mark.to_owned() + &whole("E4"),
+        "<sound tempo=\"0\"/>".to_owned() + &whole("F4"),
+    ]);
+    assert_eq!(times(&file), "C4:0-1 D4:1-3 E4:3-4 F4:4-5");
+}
+
+#[test]
+fn divisions_and_metre_may_change() {
+    let change = "<attributes><divisions>24</divisions><time><beats>3+2</beats>\
+                  <beat-type>8</beat-type></time></attributes>";
+    let file = play(&[whole("C4"), change.to_owned() + &note("D4", 5.0, ""), String::new()]);
+    assert_eq!(times(&file), "C4:0-2 D4:2-3.25");
+    let empty = &file.score.bars[2];
+    assert_eq!((empty.metre.to_string(), empty.length.as_f64()), ("5/8".into(), 2.5));
+}
+
+#[test]
+fn bars_keep_their_printed_numbers_and_an_upbeat_its_length() {
+    let xml = piano(&[note("G4", 1.0, ""), whole("C5"), whole("D5")])
+        .replace("number=\"1\"", "number=\"0\" implicit=\"yes\"")
+        .replace("number=\"3\"", "number=\"X1\" text=\"2a\"");
+    let bars = open(&xml).score.bars;
+    let found: Vec<_> = bars.iter().map(|bar| (&*bar.label, bar.start.as_f64())).collect();
+    assert_eq!(found, [("0", 0.0), ("2", 1.0), ("2a", 5.0)]);
+}
+
+#[test]
+fn printed_fingers_belong_to_the_hand_of_their_staff() {
+    let upper = note("C5", 2.0, &fingered("3-1")) + &note("D5", 2.0, &fingered("p"));
+    let file = play(&[upper + &backup(4.0) + &note("C3", 4.0, &(fingered("5") + LOWER))]);
+    assert_eq!(hands(&file), "C3:left5 C5:right3 D5:right");
+}
+
+#[test]
+fn fingers_stacked_on_one_note_are_shared_out_over_its_chord() {
+    let chord = |staff: &str| {
+        let more = format!("{CHORD}{staff}");
+        let stack = fingered("5\n3\n1") + staff;
+        note("C4", 4.0, &stack) + &note("E4", 4.0, &more) + &note("G4", 4.0, &more)
+    };
+    let file = play(&[chord(""), chord(LOWER)]);
+    assert_eq!(hands(&file), "C4:right1 E4:right3 G4:right5 C4:left5 E4:left3 G4:left1");
+}
+
+#[test]
+fn a_voice_that_crosses_staves_to_save_ledger_lines_keeps_its_hand() {
+    let crossing = note("C3", 1.0, LOWER).repeat(3) + &note("E4", 1.0, "<voice>5</voice>");
+    let file = play(&[note("C6", 4.0, "<voice>1</voice>") + &backup(4.0) + &crossing]);
+    assert_eq!(hands(&file), "C3:left C6:right C3:left C3:left E4:left");
+}
+
+#[test]
+fn a_pitch_beyond_every_key_is_left_out_with_a_warning() {
+    let file = play(&[whole("C4"), whole("C12")]);
+    assert_eq!(keys(&file), "C4");
+    assert!(file.warnings[0].contains("no key has"), "{:?}", file.warnings);
+}

@@ -1,0 +1,199 @@
+//! What the page looks like for music whose notation is beyond dispute.
+
+use super::Played;
+use crate::analysis::engrave::SheetOptions;
+use crate::formats::musicxml;
+use crate::model::{Beam, Entry, Head, PedalMark, Register, SheetBar};
+
+const UPPER: usize = 0;
+const LOWER: usize = 1;
+
+fn bars(played: &Played) -> Vec<SheetBar> {
+    played.sheet(&SheetOptions::default()).bars
+}
+
+/// A staff as text: `|` parts its bars and `&` its voices. What is not printed is left out.
+fn staff(played: &Played, staff: usize, show: impl Fn(&Entry) -> String) -> String {
+    let voice = |entries: &Vec<Entry>| {
+        entries.iter().filter(|entry| !entry.hidden).map(&show).collect::<Vec<_>>().join(" ")
+    };
+    let bar = |bar: &SheetBar| bar.staves[staff].voices.iter().map(voice).collect::<Vec<_>>();
+    bars(played).iter().map(|each| bar(each).join(" & ")).collect::<Vec<_>>().join(" | ")
+}
+
+/// `4.~` is a dotted quarter note tied onward, `r8` an eighth rest and `R` a whole-bar rest.
+/// `3(` opens a triplet and `[` a beam.
+fn value(entry: &Entry) -> String {
+    let Some(value) = entry.value else { return "R".into() };
+    let mark = |is_due: bool, text: &'static str| if is_due { text } else { "" };
+    let opens = entry.tuplet.filter(|tuplet| tuplet.first);
+    [
+        &opens.map(|tuplet| format!("{}(", tuplet.actual)).unwrap_or_default(),
+        mark(entry.beams.first() == Some(&Beam::Begin), "["),
+        mark(entry.heads.is_empty(), "r"),
+        &(1 << value.halvings).to_string(),
+        mark(value.dotted, "."),
+        mark(entry.heads.iter().any(|head| head.tied_onward), "~"),
+        mark(entry.beams.first() == Some(&Beam::End), "]"),
+        mark(entry.tuplet.is_some_and(|tuplet| tuplet.last), ")"),
+    ]
+    .concat()
+}
+
+/// Letters as spelled, with `!` where the accidental is printed.
+fn names(entry: &Entry) -> String {
+    let name = |head: &Head| {
+        let sign = ["bb", "b", "", "#", "##"][(head.pitch.alter + 2) as usize];
+        format!("{}{sign}{}", head.pitch.letter(), if head.accidental { "!" } else { "" })
+    };
+    entry.heads.iter().map(name).collect::<Vec<_>>().join("+")
+}
+
+#[track_caller]
+fn assert_rhythm(metre: &str, line: &str, expected: &str) {
+    assert_eq!(staff(&Played::new(metre).right(line), UPPER, value), expected, "{line}");
+}
+
+#[test]
+fn plain_rhythms_take_single_values() {
+    assert_rhythm("4/4", "C4:3/2 D4:1/2 E4:2 F4:4", "4. 8 2 | 1");
+    assert_rhythm("4/4", "C4:1 D4:2 E4:1 F4:1 G4:3", "4 2 4 | 4 2.");
+    assert_rhythm("3/4", "C4:3/4 D4:1/4 E4:2 F4:3", "[8. 16] 2 | 2.");
+    assert_rhythm("6/8", "C4:1 D4:1/2 E4:3/2 F4:3", "4 8 4. | 2.");
+}
+
+#[test]
+fn notes_are_tied_over_bar_lines_and_to_show_the_beat() {
+    assert_rhythm("4/4", "C4:3 D4:6 E4:3", "2. 4~ | 1~ | 4 2.");
+    assert_rhythm("4/4", "C4:3/2 D4:1 E4:3/2", "4. 8~ 8 4.");
+    assert_rhythm("6/8", "C4:1 D4 E4", "4 8~ 8 4");
+}
+
+#[test]
+fn rests_fill_the_bars_of_both_staves() {
+    assert_rhythm("4/4", "C4:1 r:7 r:1/2 D4 r:3", "4 r4 r2 | R | r8 8 r4 r2");
+    assert_eq!(staff(&Played::new("3/4").right("C4:6"), LOWER, value), "R | R");
+    assert_eq!(staff(&Played::new("4/4"), UPPER, value), "R");
+}
+
+#[test]
+fn tuplets_stand_only_where_they_are_needed() {
+    assert_rhythm("2/4", "C4:1/3 D4 E4 F4:1/2 G4", "3([8 8 8]) [8 8]");
+    assert_rhythm("2/4", "C4:2/3 D4 E4", "3(4 4 4)");
+    assert_rhythm("2/4", "C4:1/5 D4 E4 F4 G4 A4:2/3 B4:1/3", "5([16 16 16 16 16]) 3(4 8)");
+}
+
+#[test]
+fn beams_follow_the_beat() {
+    assert_rhythm("6/8", "C4:1/2 D4 E4 F4 G4 A4", "[8 8 8] [8 8 8]");
+    assert_rhythm("3/4", "C4:1/2 D4 E4 F4 G4 A4", "[8 8] [8 8] [8 8]");
+    assert_rhythm("4/4", "C4:1/2 D4 E4 F4 G4:1/4 A4 B4 C5 D5:1", "[8 8 8 8] [16 16 16 16] 4");
+}
+
+#[test]
+fn an_upbeat_is_a_short_bar_numbered_zero() {
+    let played = Played::new("3/4").upbeat(1.0).right("G4:1 C5:3");
+    assert_eq!(staff(&played, UPPER, value), "4 | 2.");
+    assert_eq!(staff(&played, LOWER, value), "r4 | R");
+    assert!(played.musicxml(&SheetOptions::default()).contains("number=\"0\" implicit=\"yes\""));
+}
+
+#[test]
+fn early_and_late_releases_leave_no_tiny_rests_or_voices() {
+    assert_rhythm("2/4", "C4:7/8 r:1/8 D4:3/4", "4 4");
+    let legato = Played::new("2/4").right("C4:9/8").right("r:1 D4");
+    assert_eq!(staff(&legato, UPPER, value), "4 4");
+}
+
+#[test]
+fn a_held_note_gets_a_voice_of_its_own() {
+    let played = Played::new("4/4").right("G5:4 C5").right("C5:1 D5 E5 D5");
+    assert_eq!(staff(&played, UPPER, value), "1 & 4 4 4 4 | 1");
+    let stems = |entry: &Entry| if entry.stem_up { "up" } else { "down" }.to_owned();
+    let played = Played::new("2/4").left("C3:2").left("G3:1 E3");
+    assert_eq!(staff(&played, LOWER, stems), "up up & down");
+}
+
+#[test]
+fn every_major_and_minor_key_gets_its_signature() {
+    let major = [0, 2, 4, 5, 7, 9, 11, 12, 7, 4, 2, 0];
+    let minor = [0, 2, 3, 5, 7, 8, 11, 12, 7, 3, 2, 0];
+    for fifths in -5..=5 {
+        for (is_minor, steps, shift) in [(false, major, 0), (true, minor, -3)] {
+            let mut played = Played::new("4/4").right(&"C4 ".repeat(steps.len()));
+            for (press, step) in played.presses.iter_mut().zip(steps) {
+                let tonic = (7 * i32::from(fifths) + shift).rem_euclid(12);
+                press.key = press.key.transposed(tonic + step).unwrap();
+            }
+            let key = bars(&played)[0].key;
+            assert_eq!((key.fifths, key.minor), (fifths, is_minor));
+            let signs = staff(&played, UPPER, names).matches('!').count();
+            assert_eq!(signs, usize::from(is_minor), "only a leading note has an accidental");
+        }
+    }
+}
+
+#[test]
+fn a_short_modulation_keeps_the_signature_and_a_long_one_changes_it() {
+    let signatures = |away: usize| {
+        let home = "C4:1/2 D4 E4 F4 G4 A4 B4 G4 ".repeat(40);
+        let line = [&*home, &"E4 F#4 G#4 A4 B4 C#5 D#5 B4 ".repeat(away), &home].concat();
+        let mut fifths: Vec<i8> =
+            bars(&Played::new("4/4").right(&line)).iter().map(|bar| bar.key.fifths).collect();
+        fifths.dedup();
+        fifths
+    };
+    assert_eq!(signatures(8), [0]);
+    assert_eq!(signatures(48), [0, 4, 0]);
+}
+
+#[test]
+fn chromatic_notes_are_spelled_by_where_they_lead() {
+    let played = Played::new("4/4").right("C4 E4 G4 G#4 A4 G#4 G4 F4 E4 D#4 E4 D4 C4:4");
+    assert_eq!(staff(&played, UPPER, names), "C E G G#! | A Ab! G! F | E D#! E D! | C");
+}
+
+#[test]
+fn clefs_and_octave_lines_follow_the_register() {
+    let registers = |played: Played, staff: usize| -> Vec<Register> {
+        bars(&played).iter().map(|bar| bar.staves[staff].register).collect()
+    };
+    let high_left = Played::new("4/4").left("C3 G2 C3 G2 C5 G4 C5 G4");
+    assert_eq!(registers(high_left, LOWER), [Register::Bass, Register::Treble]);
+    let top = Played::new("4/4").right("C5 E5 C5 E5 C7 E7 G7 E7");
+    assert_eq!(registers(top, UPPER), [Register::Treble, Register::TrebleOctaveUp]);
+    let middle_c_position = Played::new("4/4").left("C4 B3 A3 G3 C4 C4 C4 C4");
+    assert_eq!(registers(middle_c_position, LOWER), [Register::Bass; 2]);
+}
+
+#[test]
+fn the_pedal_is_marked_under_the_chords_that_it_follows() {
+    let played = Played::new("4/4").left("C3:2 G2 C3:4").pedal(&[0.2, 2.05, 2.3, 4.0]);
+    let bars = bars(&played);
+    let marks: Vec<_> = bars[0].staves[LOWER].voices[0].iter().map(|entry| entry.pedal).collect();
+    assert_eq!(marks, [Some(PedalMark::Down), Some(PedalMark::Change)]);
+    assert!(bars[0].staves[LOWER].lifts_pedal);
+}
+
+#[test]
+fn the_tempo_mark_counts_the_beat_of_the_metre() {
+    let xml = |metre| Played::new(metre).right("C4:12").musicxml(&SheetOptions::default());
+    assert!(xml("4/4").contains("<beat-unit>quarter</beat-unit><per-minute>100</per-minute>"));
+    assert!(xml("6/8").contains("quarter</beat-unit><beat-unit-dot/><per-minute>67</per-minute>"));
+}
+
+#[test]
+fn fingering_is_printed_only_on_request_and_once_for_a_tied_note() {
+    let played = Played::new("4/4").right("C4+E4:8");
+    for (fingering, count) in [(false, 0), (true, 2)] {
+        let xml = played.musicxml(&SheetOptions { fingering, ..SheetOptions::default() });
+        assert_eq!(xml.matches("<fingering").count(), count);
+    }
+}
+
+#[test]
+fn any_title_stays_text() {
+    let options = SheetOptions { title: "</work> & \u{0}Für".into(), fingering: false };
+    let xml = Played::new("4/4").right("C4").musicxml(&options);
+    assert_eq!(musicxml::read(xml.as_bytes(), true).unwrap().title.unwrap(), "</work> & Für");
+}
