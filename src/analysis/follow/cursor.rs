@@ -8,7 +8,7 @@ use super::playing::Press;
 use super::trail::{Mark, MarkId, Reading};
 
 /// A note that the score does not have.
-pub const SLIP: f32 = 3.0;
+const SLIP: f32 = 3.0;
 /// An extra note where the score asks for an ornament.
 const ORNAMENT: f32 = 0.1;
 /// An extra note that goes on with a quick alternation, as in an unmarked trill.
@@ -20,8 +20,6 @@ const GRACE_MISS: f32 = 0.4;
 const LATE: f32 = 0.2;
 /// The most that odd timing costs, since practice keeps no tempo.
 const MISTIMED: f32 = 1.6;
-/// Even a note that anyone would have guessed counts a little for the score that has it.
-pub const LEAST_GAIN: f32 = 0.5;
 /// No way of taking a note is tried that costs more than this.
 const DEAREST: f32 = 13.0;
 /// How far back a late note is looked for.
@@ -79,7 +77,7 @@ impl Cursor {
     /// The record of how it took its latest press.
     pub fn mark_at(&self, press: usize) -> Mark {
         let Self { song, part, starts_run, .. } = *self;
-        let reading = self.reading.unwrap_or_default();
+        let reading = self.reading.unwrap_or(Reading::Slip);
         Mark { previous: self.mark, press: press as u32, song, part, starts_run, reading }
     }
 
@@ -94,13 +92,13 @@ impl Cursor {
     ) {
         let line = chart.line(self.part);
         let head = self.head(chart);
-        let gain = press.surprise.max(LEAST_GAIN);
+        let gain = press.gain();
         let affordable = (self.score + gain - floor).min(DEAREST);
         let waited = self.waited + press.gap;
-        let mut offer = |next: Self, matched: Option<u32>, cost: f32| {
-            let score = self.score - cost + if matched.is_some() { gain } else { 0.0 };
+        let mut offer = |next: Self, reading: Reading, cost: f32| {
+            let score = self.score - cost + if reading.matched().is_some() { gain } else { 0.0 };
             if score >= floor {
-                let reading = Some(Reading { matched, cost });
+                let reading = Some(reading);
                 offer(Self { score, reading, starts_run: self.reading.is_none(), ..next });
             }
         };
@@ -122,7 +120,7 @@ impl Cursor {
                     (false, _) => LATE + (overdue * 4.0).min(2.0 * SLIP),
                 };
                 let next = Self { pending: self.pending & !(1 << back), waited, ..*self };
-                offer(next, Some(step.note), cost);
+                offer(next, Reading::Written(step.note), cost);
             } else if in_head {
                 unplayed += miss(step);
             }
@@ -143,16 +141,16 @@ impl Cursor {
                 tries += 1;
                 let (next, mistimed) = self.advanced(head, step, at, waited);
                 let mistimed = if timed { mistimed * (1.0 - press.pause / 2.0) } else { 0.0 };
-                offer(next, Some(step.note), passed + mistimed);
+                offer(next, Reading::Written(step.note), passed + mistimed);
             }
         }
 
-        let extra = match (chart.embellishes(head.note, press.key), press.shakes) {
-            (true, _) => ORNAMENT,
-            (false, true) => FLOURISH,
-            (false, false) => SLIP,
+        let (reading, cost) = match (chart.embellishes(head.note, press.key), press.shakes) {
+            (true, _) => (Reading::Ornament, ORNAMENT),
+            (false, true) => (Reading::Ornament, FLOURISH),
+            (false, false) => (Reading::Slip, SLIP),
         };
-        offer(Self { waited, ..*self }, None, extra);
+        offer(Self { waited, ..*self }, reading, cost);
     }
 
     /// The cursor once it has moved on to the step `at`, and the cost of the timing.

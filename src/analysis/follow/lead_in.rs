@@ -70,9 +70,9 @@ fn extend_one(chart: &Chart, playing: &Playing, run: &mut Run, free: usize) {
     let Some(back) = trail.runs(best.1).pop() else { return };
     let first = turn + 1 - back.readings.len();
     if first < run.first {
-        let unmirrored = back.readings.iter().rev().map(|reading| Reading {
-            matched: reading.matched.map(|note| chord.end as u32 - 1 - note),
-            ..*reading
+        let unmirrored = back.readings.iter().rev().map(|&reading| match reading {
+            Reading::Written(note) => Reading::Written(chord.end as u32 - 1 - note),
+            extra => extra,
         });
         run.readings.splice(..=turn - run.first, unmirrored);
         run.first = first;

@@ -7,6 +7,7 @@
 
 mod barring;
 mod chart;
+mod clock;
 mod cursor;
 mod evidence;
 mod figures;

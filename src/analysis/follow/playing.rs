@@ -15,6 +15,8 @@ const CHORD_SPREAD: f32 = 2.0;
 const NEIGHBOURS: usize = 8;
 /// A `Press::pause` from which the player may well have stopped.
 pub const STOP: f32 = 0.4;
+/// Even a note that anyone would have guessed counts a little for the score that has it.
+const LEAST_GAIN: f32 = 0.5;
 /// So few notes between two stretches of a song are a fumble, even between pauses.
 const LONGEST_FUMBLE: usize = 10;
 /// So many notes without a stop may be a cadenza or a variant, and still part of the song.
@@ -37,6 +39,13 @@ pub struct Press {
     pub shakes: bool,
     /// The gram that begins here once every chord is sorted.
     pub gram: Option<Gram>,
+}
+
+impl Press {
+    /// What a score gains by having this note, in nats.
+    pub fn gain(&self) -> f32 {
+        self.surprise.max(LEAST_GAIN)
+    }
 }
 
 #[derive(Debug)]

@@ -4,9 +4,10 @@
 //! score note of its key that was due at about that time; otherwise it is an ornament or a slip.
 
 use super::chart::Chart;
+use super::clock::Clock;
 use super::playing::{Playing, Press, seconds_between};
 use super::trail::Run;
-use crate::model::{Match, Micros, Placement, Quarters};
+use crate::model::{Match, Placement};
 
 /// How many score notes either side a leftover note may look for its own.
 const REACH: usize = 32;
@@ -52,38 +53,10 @@ impl Settled {
     }
 }
 
-/// A written time and when it was played.
-#[derive(Clone, Copy, Debug)]
-pub struct Anchor {
-    pub note: u32,
-    pub start: Quarters,
-    pub onset: Micros,
-}
-
-/// An anchor for each chord reached, rising in both times. There is at least one if any matched.
-pub fn anchors(
-    chart: &Chart,
-    presses: &[Press],
-    matches: impl Iterator<Item = Option<u32>>,
-) -> Vec<Anchor> {
-    let mut anchors: Vec<Anchor> = Vec::new();
-    for (press, note) in presses.iter().zip(matches) {
-        let Some(note) = note else { continue };
-        let anchor = Anchor { note, start: chart.notes[note as usize].start, onset: press.onset };
-        let is_grace = |note: u32| chart.notes[note as usize].grace;
-        match anchors.last_mut() {
-            Some(last) if anchor.start == last.start && is_grace(last.note) => *last = anchor,
-            Some(last) if anchor.start <= last.start || note < last.note => {}
-            _ => anchors.push(anchor),
-        }
-    }
-    anchors
-}
-
 pub fn settle(chart: &Chart, playing: &Playing, run: &Run) -> Vec<Settled> {
     let presses = &playing.presses[run.notes()];
-    let mut matches: Vec<Option<u32>> = run.readings.iter().map(|it| it.matched).collect();
-    let clock = Clock { chart, anchors: anchors(chart, presses, matches.iter().copied()) };
+    let mut matches: Vec<Option<u32>> = run.readings.iter().map(|it| it.matched()).collect();
+    let clock = Clock::new(chart, presses, &matches);
 
     // Which press has each score note, from the first that can be reached.
     let matched = || matches.iter().flatten().map(|&note| note as usize);
@@ -118,7 +91,7 @@ pub fn settle(chart: &Chart, playing: &Playing, run: &Run) -> Vec<Settled> {
         };
         let companion = at.checked_sub(1).and_then(struck_with).or_else(|| struck_with(at + 1));
         let near = companion.unwrap_or_else(|| clock.note_at(press.onset));
-        let during = clock.anchors[clock.anchor_before(press.onset)].note;
+        let during = clock.note_during(press.onset);
         let marked = [near, during].into_iter().any(|note| chart.embellishes(note, press.key));
         match (marked || press.shakes, is_smudge(presses, at)) {
             (true, false) => Settled::Ornament(if companion.is_some() { near } else { during }),
@@ -137,39 +110,4 @@ fn is_smudge(presses: &[Press], at: usize) -> bool {
             (1..=2).contains(&other.key.abs_diff(press.key))
                 && seconds_between(other.onset, press.onset).abs() < STRUCK_WITH
         })
-}
-
-/// The map between written and elapsed time along one run.
-struct Clock<'a> {
-    chart: &'a Chart,
-    /// Not empty.
-    anchors: Vec<Anchor>,
-}
-
-impl Clock<'_> {
-    /// The last anchor that is not after a time, or else the first.
-    fn anchor_before(&self, onset: Micros) -> usize {
-        self.anchors.partition_point(|anchor| anchor.onset <= onset).saturating_sub(1)
-    }
-
-    /// The score note that was due nearest to a time, within the run.
-    fn note_at(&self, onset: Micros) -> u32 {
-        let at = self.anchor_before(onset);
-        let from = self.anchors[at].note;
-        let to = self.anchors.get(at + 1).map_or(from, |next| next.note);
-        let error = |note: &u32| self.lateness(*note as usize, onset).abs();
-        (from..=to).take(4 * REACH).min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(from)
-    }
-
-    /// How many seconds after a score note was due a time is.
-    fn lateness(&self, note: usize, onset: Micros) -> f32 {
-        let start = self.chart.notes[note].start;
-        let after = self.anchors.partition_point(|anchor| anchor.start <= start);
-        let first = after.saturating_sub(1).min(self.anchors.len().saturating_sub(2));
-        let from = self.anchors[first];
-        let pace = self.anchors.get(first + 1).map_or(1.0, |to| {
-            seconds_between(from.onset, to.onset) / (to.start - from.start).as_f64() as f32
-        });
-        seconds_between(from.onset, onset) - pace * (start - from.start).as_f64() as f32
-    }
 }

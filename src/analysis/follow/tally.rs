@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::chart::Chart;
-use super::playing::{Playing, Press, seconds_between};
-use super::settle::{Anchor, Settled, anchors};
+use super::clock::anchors;
+use super::playing::{Playing, Press};
+use super::settle::Settled;
 use super::trail::Run;
 use crate::model::{BarTally, Hand, Micros, Quarters, SongId};
 
@@ -135,18 +136,16 @@ fn visits(chart: &Chart, settled: &[Settled]) -> BTreeMap<u32, Visit> {
 fn timings(chart: &Chart, presses: &[Press], settled: &[Settled]) -> Vec<(u32, Quarters, Micros)> {
     let anchors = anchors(chart, presses, settled.iter().map(|note| note.matched()));
     let steps = || anchors.iter().zip(anchors.iter().skip(1));
-    let quarters = |from: &Anchor, to: &Anchor| (to.start - from.start).as_f64() as f32;
-    let paces: Vec<f32> = steps()
-        .map(|(from, to)| seconds_between(from.onset, to.onset) / quarters(from, to))
-        .collect();
+    let lengths = steps().map(|(from, to)| from.to(to));
+    let paces: Vec<f32> = lengths.map(|(quarters, seconds)| seconds / quarters).collect();
     let mut pieces = Vec::new();
     for (at, (from, to)) in steps().enumerate() {
-        let seconds = seconds_between(from.onset, to.onset);
+        let (quarters, seconds) = from.to(to);
         if seconds > STOP_SECONDS {
             let mut around =
                 paces[at.saturating_sub(NEIGHBOURS)..paces.len().min(at + NEIGHBOURS + 1)].to_vec();
             around.sort_unstable_by(f32::total_cmp);
-            let expected = around[(around.len() - 1) / 2] * quarters(from, to);
+            let expected = around[(around.len() - 1) / 2] * quarters;
             if seconds > (STOP_RATIO * expected).max(expected + STOP_SECONDS) {
                 continue;
             }

@@ -26,17 +26,25 @@ impl Run {
 
     /// Each matched press with its score note.
     pub fn matches(&self) -> impl DoubleEndedIterator<Item = (usize, u32)> {
-        self.notes().zip(&self.readings).filter_map(|(press, it)| Some((press, it.matched?)))
+        self.notes().zip(&self.readings).filter_map(|(press, it)| Some((press, it.matched()?)))
     }
 }
 
 /// What a cursor made of one played note.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Reading {
-    /// An index into `Chart::notes`.
-    pub matched: Option<u32>,
-    /// For a slip, notes passed over or odd timing, in nats.
-    pub cost: f32,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// This one of `Chart::notes`.
+    Written(u32),
+    /// An extra note of an ornament.
+    Ornament,
+    /// A note that the score does not have.
+    Slip,
+}
+
+impl Reading {
+    pub fn matched(self) -> Option<u32> {
+        if let Self::Written(note) = self { Some(note) } else { None }
+    }
 }
 
 /// One note on one path. Notes of nothing known leave no mark.
