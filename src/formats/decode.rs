@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
 
 /// The text of a file, with every line ended by `\n` and invisible marks taken out.
@@ -45,7 +46,7 @@ fn characters(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// UTF-8 where it is valid, else the Western code page of Windows.
+/// UTF-8 where it is valid, else one of the code pages that spreadsheets still save in.
 pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
@@ -53,8 +54,21 @@ pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
         Err(cut) if cut.error_len().is_none() && !bytes[..cut.valid_up_to()].is_ascii() => {
             String::from_utf8_lossy(bytes)
         }
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+        Err(_) => code_page(bytes).decode_without_bom_handling(bytes).0,
     }
+}
+
+/// The Western one, unless whole words lie outside ASCII: a few accents are too little to go by.
+fn code_page(bytes: &[u8]) -> &'static Encoding {
+    const BYTES_JUDGED: usize = 4096;
+    let judged = &bytes[bytes.iter().take_while(|byte| byte.is_ascii()).count()..];
+    let judged = &judged[..judged.len().min(BYTES_JUDGED)];
+    if !judged.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii())) {
+        return WINDOWS_1252;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(judged, false);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 /// Lower case without accents, for comparing with known words.
@@ -100,6 +114,17 @@ mod tests {
             "2\rRé4 Do4\u{200b}\r\r\n".into(),
         ] {
             assert_eq!(text(&bytes), plain, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn code_pages_are_told_apart() {
+        for (words, page) in [
+            ("Prélude à l’après-midi, Größe", WINDOWS_1252),
+            ("Дата;Минуты;Пьеса", encoding_rs::WINDOWS_1251),
+            ("30,エリーゼのために", encoding_rs::SHIFT_JIS),
+        ] {
+            assert_eq!(text(&page.encode(words).0), words);
         }
     }
 

@@ -104,14 +104,24 @@ fn read_as(format: Format, bytes: &[u8], options: &ReadOptions) -> Result<Readin
 fn unknown(bytes: &[u8]) -> FormatError {
     const KNOWN: &str = "pianolog reads MIDI, MusicXML, fingered text, solfège, event text, and \
                          CSV diaries with a header such as date,minutes,song,note";
-    FormatError::new(match foreign::kind(bytes) {
-        Some(kind) => format!("this is {kind}; {KNOWN}"),
-        None if bytes.trim_ascii().is_empty() => format!("the file is empty; {KNOWN}"),
-        None if diary::is_other_export(&decode::text(start(bytes))) => {
-            "this is a report or export that cannot be imported; only `export sessions` can".into()
-        }
-        None => format!("the content is in no known format; {KNOWN}"),
-    })
+    if let Some(kind) = foreign::kind(bytes) {
+        return FormatError::new(format!("this is {kind}; {KNOWN}"));
+    }
+    let text = decode::text(start(bytes));
+    if diary::is_other_export(&text) {
+        let cause = "this is a report or export that cannot be imported; only `export sessions` can";
+        return FormatError::new(cause);
+    }
+    if diary::has_header(&text)
+        && let Err(fault) = diary::read(&text, None)
+    {
+        return fault;
+    }
+    match text::first_stray_line(&text) {
+        _ if bytes.trim_ascii().is_empty() => FormatError::new(format!("the file is empty; {KNOWN}")),
+        Some(line) if !text.contains('\0') => line.is_not(&format!("in a known format; {KNOWN}")),
+        _ => FormatError::new(format!("the content is not in a known format; {KNOWN}")),
+    }
 }
 
 /// A key pushed past either end of MIDI's range stays there, where it is off every piano.

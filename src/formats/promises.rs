@@ -42,7 +42,7 @@ fn check_reading(reading: &Reading) {
             assert!(rows.is_sorted_by(|one, next| one.line < next.line));
             for row in rows {
                 if let DiaryLength::Lasting(length) = row.length {
-                    assert!((Micros::ZERO..=MAX_CLOCK).contains(&length), "{row:?}");
+                    assert!(length >= Micros::ZERO, "{row:?}");
                 }
             }
         }

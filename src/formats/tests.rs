@@ -16,7 +16,8 @@ const TOKENS: &str = "0 -1 1 2 128 480 65536 4294967296 9223372036854775807 1e30
 
 fn samples(format: Format) -> Vec<Vec<u8>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(format.name());
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
     paths.sort();
     paths.iter().map(|path| fs::read(path).unwrap()).collect()
 }
@@ -108,7 +109,10 @@ fn other_files_are_named_for_what_they_are() {
         ([b"PK\x03\x04".as_slice(), &midi].concat(), "an archive"),
         (b"\0\x05\x16\x07\0\x02\0\0Mac OS X".to_vec(), "macOS"),
         (b" \r\n".to_vec(), "empty"),
-        (b"Lesson notes\nKeep the wrist loose on C4.\n12\n".to_vec(), "no known format"),
+        (
+            b"Lesson notes\nKeep the wrist loose on C4.\n12\n".to_vec(),
+            r#""Lesson notes" is not in a known format"#,
+        ),
     ] {
         assert_eq!(sniff(&bytes), None, "{kind}");
         let error = read(&bytes, &ReadOptions::default()).unwrap_err();

@@ -93,7 +93,8 @@ pub fn moment(cell: &str) -> Result<Moment, String> {
     let whole_date = || date(&text).map(|date| Moment { date: Some(date), ..Moment::default() });
     serial(&text).or_else(whole_date).or_else(|| with_time(&text)).ok_or_else(|| {
         format!(
-            "{} is not a date or a time; write a date like 2026-01-31 and a time like 18:30",
+            "{} is not a date or a time; write a date with its year, like 2026-01-31, and a time like \
+             18:30",
             quoted(cell)
         )
     })

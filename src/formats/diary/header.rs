@@ -18,7 +18,7 @@ const END: &str = "end ended ends ending finish finished stop stopped to until e
 const TIME: &str = "time zeit uhrzeit heure hora ora tijd temps tiempo время 時間 时间";
 const LENGTH: &str = "duration length long elapsed dauer ubungszeit duree duracion durata duracao \
      duur длительность 練習時間";
-const SONG: &str = "song songs piece pieces repertoire stuck stucke lied morceau pieza obra cancion \
+const SONG: &str = "song songs piece pieces repertoire exercise exercises composition stuck stucke lied morceau pieza obra cancion \
      brano musica stuk пьеса произведение 曲 曲名 曲目";
 const TITLE: &str = "title work titel titre titulo titolo werk oeuvre œuvre";
 const NOTE: &str = "note notes comment comments remark remarks description details memo activity \
@@ -28,7 +28,8 @@ const PLAYER: &str = "player pianist student pupil";
 /// These say that a time is one spent, and otherwise change nothing.
 const SPENT: &str = "practice practise practiced practised practicing practising played playing \
      spent total logged tracked worked piano";
-const FILLER: &str = "session of the at in on i de du how name local number no yyyy dd";
+const FILLER: &str = "session of the at in on for i you my your we did was were today de du how many \
+     much name local number no yyyy dd";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -78,8 +79,11 @@ impl<'a> Header<'a> {
     fn new(row: Row<'a>, body: Rows<'a>) -> Self {
         let known = row.cells.iter().enumerate().filter_map(|(at, cell)| Some((at, role(cell)?)));
         let mut columns: Vec<_> = known.collect();
-        // A running total may stand beside the minutes themselves.
-        columns.sort_by_key(|&(at, _)| folded(&row.cells[at]).contains("total"));
+        // A running total may stand beside the minutes, and a form's own stamp beside the date.
+        columns.sort_by_cached_key(|&(at, _)| {
+            let heading = folded(&row.cells[at]);
+            heading.contains("total") || heading == "timestamp"
+        });
         Self { row, columns, body }
     }
 
@@ -91,9 +95,17 @@ impl<'a> Header<'a> {
         self.all(role).next()
     }
 
-    /// The column with exactly this heading.
+    /// The column with this heading, in any case and with spaces for underscores.
     pub fn named(&self, name: &str) -> Option<usize> {
-        self.row.cells.iter().position(|cell| cell.eq_ignore_ascii_case(name))
+        self.row.cells.iter().position(|cell| cell.replace(' ', "_").eq_ignore_ascii_case(name))
+    }
+
+    /// The headings that mean nothing to us.
+    pub fn unknown(&self) -> impl Iterator<Item = &str> {
+        let headings = self.row.cells.iter().map(AsRef::as_ref);
+        headings.filter(|heading: &&str| {
+            heading.contains(char::is_alphabetic) && role(heading).is_none()
+        })
     }
 
     pub fn lengths(&self) -> impl Iterator<Item = (usize, Unit)> {
@@ -130,10 +142,14 @@ pub fn role(heading: &str) -> Option<Role> {
         _ if !words.iter().all(is_known) => return None,
         _ => {}
     }
-    let unit = Unit::of_heading(&words);
+    // The `s` of `song(s)` is not seconds.
+    let unit =
+        Unit::of_heading(&words).filter(|&unit| unit != Unit::Seconds || !(has(SONG) || has(NOTE)));
     Some(match () {
+        // `pieces (min)` is one part of the practice.
+        () if has(SONG) && (unit.is_some() || has(LENGTH)) => return None,
         () if has(SONG) && !has(NOTE) => Role::Song,
-        () if has(NOTE) => Role::Note,
+        () if has(NOTE) && unit.is_none() => Role::Note,
         () if has(TITLE) => Role::Title,
         () if has(END) && has(DATE) && !has(TIME) => Role::EndDate,
         () if has(END) => Role::End,

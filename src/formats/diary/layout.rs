@@ -86,6 +86,8 @@ impl Layout {
             None => (row.cell(self.start), row.cell(self.end)),
         };
         let lasting = self.lasting(row)?;
+        // Beside a length, a time such as `evening` says nothing that is needed.
+        let start = start.filter(|cell| lasting.is_none() || cell.contains(char::is_numeric));
         let end_date = row.cell(self.end_date);
         if lasting.map_or(end.or(end_date).is_none(), |length| length == Micros::ZERO) {
             return Ok(None);
@@ -104,10 +106,7 @@ impl Layout {
                 end => (start, DiaryLength::Until(end)),
             },
         };
-        let name = |at| {
-            row.cell(at).map(|cell| clean(cell).split_whitespace().collect::<Vec<_>>().join(" "))
-        };
-        let name = |at| name(at).filter(|name| !name.is_empty());
+        let name = |at| row.cell(at).and_then(name);
         let notes: Vec<_> =
             self.notes.iter().filter_map(|&at| row.cell(Some(at))).map(clean).collect();
         Ok(Some(DiaryRow {
@@ -207,6 +206,12 @@ fn span(cell: &str) -> Option<(&str, &str)> {
     // In `6:00-6:45 pm` the first time is not what it seems.
     let has_half = |text: &str| text.contains(['m', 'M']);
     (is_time(start) && is_time(end) && has_half(start) == has_half(end)).then_some((start, end))
+}
+
+/// The name of a song, piano or player, on one line.
+pub fn name(cell: &str) -> Option<String> {
+    Some(clean(cell).split_whitespace().collect::<Vec<_>>().join(" "))
+        .filter(|name| !name.is_empty())
 }
 
 /// Text in one Unicode form, with plain spaces and no control characters but line ends.

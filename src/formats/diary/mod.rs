@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 
 use self::header::{Header, Role};
 use self::layout::Layout;
+use self::length::Unit;
 use self::table::Row;
 use super::decode::{folded, is_listed, quoted};
 use super::limits::MAX_DIARY_ROWS;
@@ -23,6 +24,7 @@ pub use sessions::is_other_export;
 
 /// How many rows below the header show what its columns hold.
 const ROWS_JUDGED: usize = 20;
+const NAMES_SHOWN: usize = 5;
 const TOTALS: &str =
     "total totals subtotal sum average avg mean summe gesamt totale totaal итого 合計";
 
@@ -36,7 +38,7 @@ pub fn sniff(text: &str) -> bool {
     let has_date = layout.date.or(layout.start).is_some();
     if header.column(Role::Song).is_some() && (has_date || layout.has_length()) {
         // A list of songs and how long they last is not practice.
-        return has_date || header.lengths().any(|(_, unit)| unit == length::Unit::Minutes);
+        return has_date || header.lengths().any(|(_, unit)| unit == Unit::Minutes);
     }
     let rows: Vec<_> = header.body.clone().take(ROWS_JUDGED).collect();
     let moments = |at| rows.iter().filter_map(move |row| dates::moment(row.cell(at)?).ok());
@@ -47,6 +49,12 @@ pub fn sniff(text: &str) -> bool {
         || header.named("max").is_some();
     let is_named = header.column(Role::Date).is_some() && layout.has_length();
     !is_other && (is_named || is_dated && layout.has_length())
+}
+
+/// Whether the text has the header of a diary, though its rows did not look like one's.
+pub fn has_header(text: &str) -> bool {
+    let layout = Header::find(text).map(|header| Layout::new(&header));
+    layout.is_some_and(|layout| layout.date.or(layout.start).is_some() && layout.has_length())
 }
 
 pub fn read(text: &str, order: Option<DateOrder>) -> Result<Reading, FormatError> {
@@ -67,27 +75,18 @@ pub fn read(text: &str, order: Option<DateOrder>) -> Result<Reading, FormatError
             cells.filter_map(|cell| dates::moment(cell).ok()?.date?.shown_order()).next()
         })
     });
-    if !sessions::is_export(&header) {
-        return entries(&header, layout);
-    }
-    let entry = |row: Row| {
-        sessions::entry(&header, &layout, &row)
-            .map_err(|cause| FormatError::at_line(row.line, cause))
-    };
-    let rows = header.body.clone().filter(|row| row.cells != header.row.cells).map(entry);
-    Ok(Reading::new(Format::Diary, Content::Diary(rows.collect::<Result<_, _>>()?)))
+    check_columns(&header, &layout)?;
+    entries(&header, layout)
 }
 
 fn entries(header: &Header<'_>, mut layout: Layout) -> Result<Reading, FormatError> {
-    check_columns(header, &layout)?;
+    let is_export = sessions::is_export(header);
     let mut body = header.body.clone().peekable();
-    // A row of units may stand under the header.
-    if let Some(units) =
-        body.next_if(|row| !row.cells.iter().any(|cell| cell.contains(char::is_numeric)))
-        && let Some(length) = &mut layout.length
-        && let Some(Role::Length(unit)) = units.cell(Some(length.at)).and_then(header::role)
+    if let Some(length) = &mut layout.length
+        && let Some(unit) = body.peek().and_then(|row| stated_unit(row, length.at))
     {
         length.unit = unit;
+        body.next();
     }
     let (mut entries, mut untimed, mut undated) = (Vec::new(), Vec::new(), Vec::new());
     let mut projects = BTreeSet::new();
@@ -103,10 +102,15 @@ fn entries(header: &Header<'_>, mut layout: Layout) -> Result<Reading, FormatErr
         let says_more = row.cell(layout.song).or(row.cell(layout.start)).is_some();
         let own_date = row.cell(layout.date);
         let date = own_date.or(date_above.as_deref().filter(|_| says_more));
-        match layout.entry(&row, date).map_err(at_line)? {
+        let entry = if is_export {
+            sessions::entry(header, &layout, &row).map(Some)
+        } else {
+            layout.entry(&row, date)
+        };
+        match entry.map_err(at_line)? {
             Some(entry) => {
                 undated.extend((date != own_date).then_some(line));
-                projects.extend(row.cell(header.column(Role::Project)).map(quoted));
+                projects.extend(row.cell(header.column(Role::Project)).map(String::from));
                 entries.push(entry);
             }
             None => untimed.push(line),
@@ -120,16 +124,32 @@ fn entries(header: &Header<'_>, mut layout: Layout) -> Result<Reading, FormatErr
         about(untimed, "passed over a row that gives no practice time"),
         about(undated, "a row with no date was given that of the row above"),
         (projects.len() > 1).then(|| {
-            let some: Vec<_> = projects.iter().take(3).map(String::as_str).collect();
-            format!(
-                "the rows belong to {} projects, among them {}, and all count as practice",
-                projects.len(),
-                some.join(", ")
-            )
+            let projects = some_of(projects.iter().map(String::as_str));
+            format!("the rows belong to several projects, and all count as practice: {projects}")
         }),
+        (!is_export && header.unknown().next().is_some())
+            .then(|| format!("columns that were not read: {}", some_of(header.unknown()))),
     ];
     let warnings = warnings.into_iter().flatten().collect();
     Ok(Reading { warnings, ..Reading::new(Format::Diary, Content::Diary(entries)) })
+}
+
+/// The first few names, quoted, and how many more there are.
+fn some_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let shown = names.by_ref().take(NAMES_SHOWN).map(quoted).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// What a row of units under the header says of this column.
+fn stated_unit(row: &Row<'_>, column: usize) -> Option<Unit> {
+    let cell = folded(row.cell(Some(column))?);
+    let words: Vec<_> = cell.split(|c: char| !c.is_alphabetic()).collect();
+    let is_unit = |word: &&str| word.is_empty() || Unit::of_heading(&[word]).is_some();
+    let has_figures = row.cells.iter().any(|cell| cell.contains(char::is_numeric));
+    Unit::of_heading(&words).filter(|_| !has_figures && words.iter().all(is_unit))
 }
 
 fn check_columns(header: &Header<'_>, layout: &Layout) -> Result<(), FormatError> {

@@ -1,10 +1,10 @@
 //! The rows of another log's `export sessions`.
 
 use super::header::Header;
-use super::layout::Layout;
+use super::layout::{Layout, name};
 use super::length::number;
 use super::table::{DELIMITERS, Row, Rows};
-use crate::formats::decode::{is_listed, quoted};
+use crate::formats::decode::{folded, is_listed, quoted};
 use crate::formats::limits::MAX_CLOCK;
 use crate::model::{DiaryLength, DiaryRow, Micros};
 
@@ -27,22 +27,27 @@ pub fn entry(header: &Header<'_>, layout: &Layout, row: &Row<'_>) -> Result<Diar
     };
     let seconds = |name| {
         let Some(cell) = cell(name) else { return Ok(None) };
-        let length = number(cell).map(Micros::from_secs_f64).filter(|&length| length <= MAX_CLOCK);
+        let length =
+            number(&folded(cell)).map(Micros::from_secs_f64).filter(|&length| length <= MAX_CLOCK);
         length.map(Some).ok_or_else(|| not_as_exported(cell, name))
     };
     let length = match seconds("practice_s")? {
         Some(length) => length,
         None => seconds("playing_s")?.into_iter().chain(seconds("logged_s")?).sum(),
     };
-    let id = cell("id").map(|id| id.parse().map_err(|_| not_as_exported(id, "id")));
+    // A spreadsheet may have added decimals.
+    let id = cell("id").map(|id| {
+        let whole = number(id).filter(|number| number.fract() == 0.0);
+        whole.map(|whole| whole as i64).ok_or_else(|| not_as_exported(id, "id"))
+    });
     Ok(DiaryRow {
         line: row.line,
         start: layout.when(cell("started_at"), None, None)?,
         length: DiaryLength::Lasting(length),
         song: None,
-        note: cell("note").map(unguarded),
-        piano: cell("piano").map(unguarded),
-        player: cell("player").map(unguarded),
+        note: cell("note").map(|note| unguarded(note).into()),
+        piano: cell("piano").map(unguarded).and_then(name),
+        player: cell("player").map(unguarded).and_then(name),
         exported_session: id.transpose()?,
     })
 }
@@ -55,7 +60,7 @@ fn not_as_exported(cell: &str, column: &str) -> String {
 }
 
 /// Takes off the apostrophe that keeps a spreadsheet from running text as a formula.
-fn unguarded(cell: &str) -> String {
+fn unguarded(cell: &str) -> &str {
     let guarded = |rest: &&str| rest.starts_with(['=', '+', '-', '@', '\t', '\n', '\'']);
-    cell.strip_prefix('\'').filter(guarded).unwrap_or(cell).into()
+    cell.strip_prefix('\'').filter(guarded).unwrap_or(cell)
 }

@@ -174,7 +174,7 @@ fn time_trackers_exports_are_read() {
         assert_eq!(summary(text), ["2026-01-31 18:30:00 | 45 | Scales"]);
     }
     let mixed = format!("{clockify}Tax,,01/31/2026,08:00 PM,01/31/2026,09:00 PM,01:00:00,1\n");
-    assert!(rows_in(None, &mixed).unwrap().1[0].contains("2 projects"));
+    assert!(rows_in(None, &mixed).unwrap().1[0].ends_with(r#"practice: "Piano", "Tax""#));
 }
 
 #[test]
@@ -189,6 +189,20 @@ fn rows_without_time_or_date_are_accounted_for() {
     assert_refused("date,song\n2026-01-31,A\n", 1, "how long");
     assert_refused("Log\nminutes,song\n30,A\n", 2, "for the date");
     assert_refused("date,time,song\n2026-01-31,18:30,A\n", 1, "times of day or lengths");
+}
+
+#[test]
+fn headings_may_be_phrases_and_those_not_understood_are_named() {
+    let form = "Timestamp,Date,How many minutes did you practice?,Piece / Exercise,Time of day\n\
+                2/1/2026 9:00:00,1/31/2026,30,Arabesque,evening";
+    assert_eq!(summary(form), ["2026-01-31 | 30 | Arabesque"]);
+    assert_eq!(rows_in(None, form).unwrap().1, [""; 0]);
+    let parts = "Date,Scales (min),Pieces (min),Total (min)\n2026-01-31,10,20,30";
+    assert_eq!(summary(parts), ["2026-01-31 | 30"]);
+    let unread = r#"columns that were not read: "Scales (min)", "Pieces (min)""#;
+    assert_eq!(rows_in(None, parts).unwrap().1, [unread]);
+    assert_refused("date,minutes\nMonday,half an hour", 2, "not a length");
+    assert_refused("start,end\n1769796000,1769797800", 2, "not a date");
 }
 
 #[test]
@@ -217,6 +231,9 @@ fn exported_sessions_come_back_as_they_were() {
     );
     assert_eq!(rows_in(None, &text).unwrap().0[1].exported_session, Some(8));
     assert_eq!(summary(&format!("{columns}\n1,2026-01-31,,,1.500,58.500,0,")), ["2026-01-31 | 1"]);
+    let resaved = "Id;Started At;Piano;Playing S;Logged S\n1,0;31.01.2026;Flu\u{308}gel;0;1\u{a0}200,000\n\
+                   Total;;;0;1200";
+    assert_eq!(summary(resaved), ["2026-01-31 | 20 | Flügel"]);
     assert_eq!(summary("date,minutes,note\n2026-01-31,5,'=1"), ["2026-01-31 | 5 | '=1"]);
 }
 

@@ -83,8 +83,10 @@ impl<'a> Cursor<'a> {
         if status >= SYSTEM_EXCLUSIVE {
             return Ok((delta, self.system_message(status)?));
         }
-        let has_one_byte = matches!(status, 0xc0..0xe0);
-        let data = [self.data_byte()?, if has_one_byte { 0 } else { self.data_byte()? }];
+        let data = match status {
+            0xc0..0xe0 => [self.value()?, 0],
+            _ => [self.data_byte()?, self.value()?],
+        };
         self.running_status = Some(status);
         Ok((delta, Message::Channel { status, data }))
     }
@@ -142,10 +144,17 @@ impl<'a> Cursor<'a> {
         loop {
             match self.byte()? {
                 byte @ 0..0x80 => return Ok(byte),
-                _ if self.dialect == Dialect::EightBitData => return Ok(0x7f),
                 byte if is_real_time(byte) => {}
                 _ => return Err(Fault::Garbled),
             }
+        }
+    }
+
+    /// The last data byte of a message: a velocity or an amount, never a key.
+    fn value(&mut self) -> Result<u8, Fault> {
+        match self.dialect {
+            Dialect::EightBitData => Ok(self.byte()?.min(0x7f)),
+            _ => self.data_byte(),
         }
     }
 
@@ -175,9 +184,9 @@ impl<'a> Cursor<'a> {
         self.look_ahead().is_some()
     }
 
-    /// Whether a long run of sensible events, with a press among them, starts here or further on.
-    pub fn has_playing_ahead(&self) -> bool {
-        (self.at..self.bytes.len()).any(|at| {
+    /// Where the next long run of sensible events starts that has a press among them.
+    pub fn next_playing(&self) -> Option<usize> {
+        (self.at..self.bytes.len()).find(|&at| {
             let run = Self { at, ..*self }.look_ahead();
             run.is_some_and(|run| run.events == CONVINCING_EVENTS && run.has_press)
         })

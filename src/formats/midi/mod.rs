@@ -8,6 +8,8 @@ mod message;
 mod names;
 mod pedals;
 mod presses;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod track;
 

@@ -79,12 +79,14 @@ impl<'a> Track<'a> {
         const CUT_OFF: &str = "is cut off";
         let mut track = Self::default();
         let mut cursor = Cursor::new(&bytes[..chunk.end], chunk.start, dialect);
-        let mut has_ended = false;
+        let (mut has_ended, mut playing) = (false, None);
         while !cursor.rest().is_empty() {
             // Past its stated length a track may go on, or some other matter may begin.
             let is_due = Some(cursor.at) == chunk.stated_end;
             if (has_ended || is_due) && !cursor.is_at_events() {
-                if !cursor.has_playing_ahead() {
+                // Remembered, or a track full of end marks would be searched once for each.
+                playing = playing.filter(|&at| at >= cursor.at).or_else(|| cursor.next_playing());
+                if playing.is_none() {
                     return Ok(track);
                 }
                 if has_ended && chunk.stated_end.is_some_and(|end| cursor.at >= end) {

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use super::lines::{Line, Word, lines};
+use super::lines::{Line, key, lines};
 use super::{Parsed, miscount};
 use crate::formats::{FormatError, limits};
 use crate::model::{Distance, Finger, Key, Micros, Note, Take};
@@ -16,7 +16,7 @@ pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
     let mut song: Option<Song> = None;
     let mut notes = 0;
     while let Some(line) = lines.next() {
-        match line.lone_word().and_then(Word::integer) {
+        match line.lone_number() {
             Some(-1) => break,
             Some(0) => songs.push(song.take().unwrap_or_default().take),
             _ => {
@@ -45,7 +45,7 @@ fn strike<'a>(
     let count = count.within(0..=10, "a number of keys")? as usize;
 
     // A line that opens a strike has no key among its first two words.
-    let runs_on = |next: &Line| next.words().take(2).any(|word| word.text.parse::<Key>().is_ok());
+    let runs_on = |next: &Line| next.words().take(2).any(|word| key(word.text).is_some());
     let mut keys: Vec<(Finger, Key)> = Vec::with_capacity(count);
     let mut next_word = |is_owed: bool| {
         words.next().or_else(|| {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::formats::FormatError;
-use crate::formats::decode::quoted;
+use crate::formats::decode::{folded, quoted};
 use crate::model::Key;
 
 /// A line with at least one word on it.
@@ -41,6 +41,12 @@ fn is_separator(c: char) -> bool {
     c.is_whitespace() || matches!(c, ',' | ';' | '|' | '"' | '\0')
 }
 
+/// Phones put a variation selector after ♯ and ♭, and some keyboards type full-width signs.
+pub fn key(text: &str) -> Option<Key> {
+    let plain = || folded(text).replace(['\u{fe0e}', '\u{fe0f}', '♮'], "").parse().ok();
+    text.parse().ok().or_else(|| if text.is_ascii() { None } else { plain() })
+}
+
 impl<'a> Line<'a> {
     pub fn words(self) -> impl Iterator<Item = Word<'a>> + Clone {
         let texts = self.text.split(is_separator).filter(|text| !text.is_empty());
@@ -51,6 +57,11 @@ impl<'a> Line<'a> {
     pub fn lone_word(self) -> Option<Word<'a>> {
         let mut words = self.words();
         words.next().filter(|_| words.next().is_none())
+    }
+
+    /// The line's number, if it has nothing else: a count or an end mark.
+    pub fn lone_number(self) -> Option<i64> {
+        self.lone_word()?.integer()
     }
 
     /// An error that shows the line and says what should stand there.
@@ -81,9 +92,7 @@ impl Word<'_> {
     }
 
     pub fn key(self) -> Result<Key, FormatError> {
-        // Phones put a variation selector after ♯ and ♭.
-        let without_selectors = || self.text.replace(['\u{fe0e}', '\u{fe0f}'], "").parse();
-        self.text.parse().or_else(|_| without_selectors()).map_err(|_| {
+        key(self.text).ok_or_else(|| {
             self.is_not(
                 "a key; write a name, an optional # or b and the octave, such as C4, F#3 or Sib2",
             )

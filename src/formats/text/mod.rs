@@ -5,6 +5,8 @@ mod fingered;
 mod lines;
 mod sniff;
 mod solfege;
+#[cfg(test)]
+mod tests;
 
 use self::lines::{Line, Word};
 use super::{Content, FormatError, Reading, counted, decode, limits};
@@ -12,7 +14,7 @@ use crate::model::{Format, ReadOptions, Take, TextEvent};
 
 pub use events::write_events;
 pub use fingered::write_travel;
-pub(super) use sniff::sniff;
+pub(super) use sniff::{first_stray_line, sniff};
 pub use solfege::write_presses;
 
 /// The songs of fingered text, empty ones too. Every note has its hand, finger and strike.

@@ -1,17 +1,20 @@
 //! Tells the three text formats apart, and from other text, even when they are mistyped.
 
 use super::events;
-use super::lines::{Line, Word, lines};
-use crate::model::{Format, Key};
+use super::lines::{Line, key, lines};
+use crate::model::Format;
 
 const LINES_JUDGED: usize = 200;
 const WORDS_JUDGED: usize = 32;
 
 /// The format that most lines resemble, if at least half of them belong to it.
 pub fn sniff(text: &str) -> Option<Format> {
-    let is_lone_number = |line: &Line| line.lone_word().and_then(Word::integer).is_some();
     let (numbers, others): (Vec<_>, Vec<_>) =
-        lines(text).take(LINES_JUDGED).partition(is_lone_number);
+        lines(text).take(LINES_JUDGED).partition(|line| line.lone_number().is_some());
+    let is_end_mark = |line: &Line| matches!(line.lone_number(), Some(0 | -1));
+    if others.is_empty() && !numbers.is_empty() && numbers.iter().all(is_end_mark) {
+        return Some(Format::Fingered);
+    }
     // Counts and end marks stand alone on their lines. Without any, only exact lines are believed.
     let is_framed = !numbers.is_empty();
     let shapes: Vec<_> = others.iter().filter_map(|&line| shape(line, is_framed)).collect();
@@ -22,9 +25,14 @@ pub fn sniff(text: &str) -> Option<Format> {
         .then_some(best)
 }
 
+/// The first line that belongs to none of the formats.
+pub fn first_stray_line(text: &str) -> Option<Line<'_>> {
+    lines(text).find(|&line| line.lone_number().is_none() && shape(line, true).is_none())
+}
+
 fn shape(line: Line<'_>, is_framed: bool) -> Option<Format> {
     let words: Vec<_> = line.words().take(WORDS_JUDGED).collect();
-    let is_key = |text: &str| text.parse::<Key>().is_ok();
+    let is_key = |text: &str| key(text).is_some();
     // A name without its octave, or with one that is too high.
     let is_near_key = |text: &str| is_key(&format!("{}4", text.trim_end_matches(char::is_numeric)));
     let keys = words.iter().filter(|word| is_key(word.text) || is_framed && is_near_key(word.text));
@@ -38,6 +46,14 @@ fn shape(line: Line<'_>, is_framed: bool) -> Option<Format> {
         [Some(_), Some(0)] | [Some(_), Some(1..=10), Some(_), None] if is_framed => {
             Some(Format::Fingered)
         }
+        // A strike with a thousands mark, or with its keys as numbers.
+        [Some(_), Some(_), Some(_), Some(_), None, ..] if keys > 0 => Some(Format::Fingered),
+        [Some(10..), Some(count @ 1..=10), Some(1..=10), Some(_), ..]
+            if is_framed && words.len() == 2 + 2 * count as usize =>
+        {
+            Some(Format::Fingered)
+        }
+        [Some(0 | 1), None, Some(_), Some(_), Some(_)] if keys > 0 => Some(Format::Events),
         [Some(0..=9), Some(_), _, _, ..] if is_framed && figures >= 4 && words.len() <= 6 => {
             Some(Format::Events)
         }
