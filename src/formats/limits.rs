@@ -8,6 +8,7 @@ pub const MAX_FILE_BYTES: usize = 128 << 20;
 /// How much of a file decides its format.
 pub const SNIFF_BYTES: usize = 64 << 10;
 pub(super) const MAX_NOTES: usize = 5_000_000;
+const MAX_PERFORMANCES: usize = 1_000_000;
 pub(super) const MAX_DIARY_ROWS: usize = 500_000;
 /// The longest practice that one row of a diary may give.
 pub(super) const MAX_DIARY_ENTRY: Micros = Micros::from_secs(DAY_S);
@@ -29,9 +30,17 @@ pub fn check_file_size(bytes: u64) -> Result<(), FormatError> {
 }
 
 pub(super) fn check_notes(notes: usize) -> Result<(), String> {
-    if notes > MAX_NOTES {
+    check_count(notes, MAX_NOTES, "notes")
+}
+
+pub(super) fn check_performances(performances: usize) -> Result<(), FormatError> {
+    check_count(performances, MAX_PERFORMANCES, "performances").map_err(FormatError::new)
+}
+
+fn check_count(count: usize, limit: usize, things: &str) -> Result<(), String> {
+    if count > limit {
         return Err(format!(
-            "the file has more than the limit of {MAX_NOTES} notes; split it into smaller files"
+            "the file has more than the limit of {limit} {things}; split it into smaller files"
         ));
     }
     Ok(())

@@ -16,6 +16,10 @@ const FILLER_RUN: usize = 12;
 const CONVINCING_EVENTS: usize = 8;
 /// Bounds the work of looking ahead, which may be done at every byte of a damaged track.
 const LOOKAHEAD_BYTES: usize = 256;
+/// After damage, playing is taken up at a status byte if there is one this near.
+const STATUS_REACH: usize = 96;
+/// A delta time that chance bytes give far more often than playing does.
+const UNUSUAL_DELTA: u32 = 1 << 11;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Message<'a> {
@@ -23,6 +27,13 @@ pub enum Message<'a> {
     Meta { kind: u8, data: &'a [u8] },
     EndOfTrack,
     Other,
+}
+
+impl Message<'_> {
+    pub fn is_off_the_piano(self) -> bool {
+        matches!(self, Self::Channel { status: NOTE_OFF..0xa0, data: [key, _] }
+            if !Key::new(key).is_some_and(|key| Keyboard::FULL.contains(key)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +53,8 @@ pub enum Dialect {
     RealTimeBeforeDelta,
     /// Velocities and other values run over 127.
     EightBitData,
+    /// The track is known to be damaged, so whatever is unusual must be borne out by what follows.
+    Damaged,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +83,53 @@ impl<'a> Cursor<'a> {
     /// The next delta time and message.
     #[inline]
     pub fn event(&mut self) -> Result<(u32, Message<'a>), Fault> {
+        match self.dialect {
+            Dialect::Damaged => self.doubted_event(),
+            // This dialect takes almost any byte, so only the keys show that it is out of step.
+            Dialect::EightBitData => match self.trusted_event()? {
+                (_, message) if message.is_off_the_piano() => Err(Fault::Garbled),
+                event => Ok(event),
+            },
+            _ => self.trusted_event(),
+        }
+    }
+
+    fn doubted_event(&mut self) -> Result<(u32, Message<'a>), Fault> {
+        let before = *self;
+        if let Some(in_step) = self.back_in_step() {
+            *self = in_step;
+            return self.trusted_event();
+        }
+        let (delta, message) = self.trusted_event()?;
+        let is_usual = match message {
+            Message::Channel { status, .. } => before.is_on_channel_of(status),
+            Message::EndOfTrack => true,
+            _ => false,
+        };
+        let is_credible = self.at - before.at <= LOOKAHEAD_BYTES
+            && !message.is_off_the_piano()
+            && (is_usual && delta < UNUSUAL_DELTA || self.rest().is_empty() || self.is_at_events());
+        if is_credible { Ok((delta, message)) } else { Err(Fault::Garbled) }
+    }
+
+    /// After a lost or added byte, a status and a key can pass for a delta time, and the velocity
+    /// and the next delta time for a message under running status, event after event.
+    pub fn could_be_out_of_step(&self) -> bool {
+        matches!(*self.rest(), [status @ NOTE_OFF..0xc0, 0..0x80, 0..0x80, ..] if self.is_on_channel_of(status))
+    }
+
+    /// One byte back, if the events are out of step here and sensible from there.
+    fn back_in_step(&self) -> Option<Self> {
+        let back = Self { at: self.at - 1, running_status: None, ..*self };
+        (self.could_be_out_of_step() && back.is_at_events()).then_some(back)
+    }
+
+    fn is_on_channel_of(&self, status: u8) -> bool {
+        self.running_status.is_some_and(|running| running & 0x0f == status & 0x0f)
+    }
+
+    #[inline]
+    fn trusted_event(&mut self) -> Result<(u32, Message<'a>), Fault> {
         if self.rest().first_chunk::<FILLER_RUN>().is_some_and(|run| *run == [run[0]; FILLER_RUN]) {
             return Err(Fault::Garbled);
         }
@@ -197,10 +257,16 @@ impl<'a> Cursor<'a> {
         // A stray high byte would join the next delta time and make it a long silence.
         let joins_delta =
             |rest: &[u8]| matches!(rest, [0x80..=0xff, 0x80..=0xff, ..] | [0xc0..=0xff, ..]);
-        self.at += 1;
-        while !self.rest().is_empty() && (joins_delta(self.rest()) || !self.is_at_events()) {
-            self.at += 1;
-        }
+        let starts = |at, running_status| {
+            let cursor = Self { at, running_status, ..*self };
+            (!joins_delta(cursor.rest()) && cursor.is_at_events()).then_some(cursor)
+        };
+        let (from, end) = (self.at + 1, self.bytes.len());
+        let first = (from..end).find_map(|at| starts(at, self.running_status));
+        // The running status may have changed within the damage.
+        let near = first.map_or(0..0, |first| first.at..end.min(first.at + STATUS_REACH));
+        let surer = near.into_iter().find_map(|at| starts(at, None));
+        *self = surer.or(first).unwrap_or(Self { at: end, ..*self });
     }
 
     fn look_ahead(&self) -> Option<Run> {
@@ -211,11 +277,11 @@ impl<'a> Cursor<'a> {
         let mut could_be_text = true;
         while run.events < CONVINCING_EVENTS {
             let start = ahead.at;
-            match ahead.event() {
+            match ahead.trusted_event() {
                 Ok((_, Message::EndOfTrack)) => return Some(run),
-                Ok((_, Message::Channel { status: status @ NOTE_OFF..0xa0, data })) => {
-                    Key::new(data[0]).filter(|&key| Keyboard::FULL.contains(key))?;
-                    run.has_press |= status >= NOTE_ON && data[1] > 0;
+                Ok((_, message)) if message.is_off_the_piano() => return None,
+                Ok((_, Message::Channel { status: NOTE_ON..0xa0, data: [_, 1..=0x7f] })) => {
+                    run.has_press = true;
                 }
                 Ok(_) => {}
                 Err(Fault::CutOff) if end == self.bytes.len() => break,

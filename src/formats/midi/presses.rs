@@ -28,6 +28,7 @@ pub fn takes(
                 let silence = playing.notes.last().map(|last| time - last.onset);
                 if silence.zip(split_after).is_some_and(|(silence, split)| silence >= split) {
                     takes.extend(playing.finish(tempo_map)?);
+                    limits::check_performances(takes.len() + 1)?;
                 }
                 playing.press(time, key, velocity, channel, hands[event.track as usize]);
             }

@@ -13,6 +13,10 @@ const META_METRE: u8 = 0x58;
 const RESET_CONTROLLERS: u8 = 121;
 const ALL_SOUND_OFF: u8 = 120;
 const ALL_NOTES_OFF: u8 = 123;
+const CUT_OFF: &str = "is cut off";
+const GARBLED: &str = "has damaged bytes";
+/// So many different delta times in a row that all look like a status and a key are just that.
+const OUT_OF_STEP_EVENTS: usize = 8;
 
 /// Something done to a key or a pedal.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +50,7 @@ pub struct Track<'a> {
     pub damage: Option<(usize, &'static str)>,
     /// Delta times of three bytes or more that open with the value of a real-time byte.
     odd_silences: usize,
+    has_odd_keys: bool,
 }
 
 impl<'a> Track<'a> {
@@ -67,7 +72,17 @@ impl<'a> Track<'a> {
                 return Ok(track);
             }
         }
-        Ok(usual)
+        // A cut spoils nothing before it, but events that are out of step seem to end in one.
+        let Some(damage) =
+            usual.damage.filter(|&(_, found)| found != CUT_OFF || usual.has_odd_keys)
+        else {
+            return Ok(usual);
+        };
+        let doubted = read(Dialect::Damaged)?;
+        Ok(Self {
+            damage: Some(doubted.damage.map_or(damage, |found| found.min(damage))),
+            ..doubted
+        })
     }
 
     fn read_in(
@@ -76,10 +91,10 @@ impl<'a> Track<'a> {
         chunk: TrackChunk,
         number: u32,
     ) -> Result<Self, FormatError> {
-        const CUT_OFF: &str = "is cut off";
         let mut track = Self::default();
         let mut cursor = Cursor::new(&bytes[..chunk.end], chunk.start, dialect);
         let (mut has_ended, mut playing) = (false, None);
+        let (mut out_of_step, mut last_delta) = (0, 0);
         while !cursor.rest().is_empty() {
             // Past its stated length a track may go on, or some other matter may begin.
             let is_due = Some(cursor.at) == chunk.stated_end;
@@ -99,6 +114,16 @@ impl<'a> Track<'a> {
                 Ok((delta, message)) => {
                     track.odd_silences +=
                         usize::from(delta >= 1 << 14 && is_real_time(before.rest()[0]));
+                    let is_new = delta != std::mem::replace(&mut last_delta, delta);
+                    out_of_step = if before.could_be_out_of_step() {
+                        out_of_step + usize::from(is_new)
+                    } else {
+                        0
+                    };
+                    if out_of_step == OUT_OF_STEP_EVENTS {
+                        track.damaged(before.at, GARBLED);
+                    }
+                    track.has_odd_keys |= message.is_off_the_piano();
                     track.length.0 += i64::from(delta);
                     has_ended = matches!(message, Message::EndOfTrack);
                     track.add(message, number);
@@ -110,7 +135,7 @@ impl<'a> Track<'a> {
                     cursor.recover();
                     has_ended = false;
                     let is_cut = fault == Fault::CutOff && cursor.rest().is_empty();
-                    track.damaged(before.at, if is_cut { CUT_OFF } else { "has damaged bytes" });
+                    track.damaged(before.at, if is_cut { CUT_OFF } else { GARBLED });
                 }
             }
         }

@@ -47,6 +47,7 @@ pub fn parse(text: &str) -> Result<Parsed<Vec<TextEvent>>, FormatError> {
             return Err(miscount(count.line, stated, found, "event"));
         }
         songs.push(events);
+        limits::check_performances(songs.len())?;
     }
     Ok(Parsed::new(songs, lines))
 }

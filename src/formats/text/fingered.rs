@@ -18,7 +18,10 @@ pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
     while let Some(line) = lines.next() {
         match line.lone_number() {
             Some(-1) => break,
-            Some(0) => songs.push(song.take().unwrap_or_default().take),
+            Some(0) => {
+                songs.push(song.take().unwrap_or_default().take);
+                limits::check_performances(songs.len())?;
+            }
             _ => {
                 let (length, keys) = strike(line, &mut lines)?;
                 notes += keys.len();

@@ -2,14 +2,13 @@
 
 use super::lines::{Word, lines};
 use super::{Parsed, miscount, stated_count};
-use crate::formats::FormatError;
-use crate::formats::limits::MAX_NOTES;
+use crate::formats::{FormatError, limits};
 use crate::model::{Key, Micros, Note, Take};
 
 pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
     let mut words = lines(text).flat_map(|line| line.words()).peekable();
     let mut songs = Vec::new();
-    let mut allowance = MAX_NOTES;
+    let mut allowance = limits::MAX_NOTES;
     while let Some(count) = words.next().filter(|word| !matches!(word.integer(), Some(0 | -1))) {
         let stated = stated_count(count, "notes", &mut allowance)?;
         let mut notes = Vec::new();
@@ -26,6 +25,7 @@ pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
             return Err(miscount(count.line, stated, found, "note"));
         }
         songs.push(Take { notes, ..Take::default() });
+        limits::check_performances(songs.len())?;
     }
     let is_end_mark = |word: &Word| matches!(word.integer(), Some(0 | -1));
     Ok(Parsed { songs, unread_line: words.find(|word| !is_end_mark(word)).map(|word| word.line) })

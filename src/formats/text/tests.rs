@@ -111,6 +111,8 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
 fn counts_and_times_past_the_limits_are_refused() {
     assert_refused("5000001\nDo4", 1, "limit of 5000000 notes");
     assert_refused("10000001\n1 60 1 1 0", 1, "limit of 5000000 notes");
+    let too_many = read_events("0\n".repeat(1_000_001).as_bytes()).unwrap_err();
+    assert!(too_many.cause.contains("1000000 performances"), "{too_many}");
     assert_refused("100 1 6 C4\n1e300 1 6 D4", 2, "30 days");
     assert!(reading("1\n1 60 999999999 1 0").unwrap_err().cause.contains("10 years"));
 }

@@ -181,6 +181,25 @@ fn reading_goes_on_after_damage_and_says_where_it_was() {
 }
 
 #[test]
+fn a_lost_byte_costs_only_the_notes_around_it() {
+    let keys = SCALE.repeat(12);
+    let with_running_status: Vec<_> =
+        keys.iter().flat_map(|&key| [3, key, 80, 100, key, 0]).collect();
+    for events in [run(&keys), [&[0, 0x90, 21, 0], &with_running_status[..]].concat()] {
+        let whole = file(&[&events]);
+        // Without a status byte, a track is still sound by running status.
+        for lost in (200..248).filter(|&at| whole[at] < 0x80) {
+            let reading = reading(&[&whole[..lost], &whole[lost + 1..]].concat()).unwrap();
+            let (true_keys, false_keys): (Vec<Press>, Vec<Press>) =
+                presses(&reading).iter().partition(|press| SCALE.contains(&press.0));
+            let counts = (true_keys.len(), false_keys.len());
+            assert!(matches!(counts, (94..=97, 0..=2)), "byte {lost}: {counts:?}");
+            assert!(reading.warnings[0].contains("notes may have been lost"), "byte {lost}");
+        }
+    }
+}
+
+#[test]
 fn velocities_over_127_are_taken_as_the_loudest() {
     let reading = reading(&file(&[&timed(&[(0, [0x90, 60, 140]), (9, [0x80, 60, 0])])])).unwrap();
     assert_eq!(takes(&reading)[0].notes[0].velocity.unwrap().value(), 127);
