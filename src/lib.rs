@@ -1,12 +1,52 @@
-//! A piano practice log over one SQLite file.
+//! A piano practice log over one SQLite file: time, wear per key and travel per finger.
+//!
+//! Everything goes through a [`Tracker`].
+//!
+//! ```
+//! use pianolog::{Filter, ImportOptions, Tracker};
+//!
+//! let mut log = Tracker::in_memory()?; // or Tracker::open("practice.db")?
+//!
+//! // Fingered text: the right thumb plays middle C, and then the C above it.
+//! log.import_bytes("leap.txt", b"500 1 6 C4\n500 1 6 C5\n", &ImportOptions::default())?;
+//!
+//! let session = &log.sessions(&Filter::default())?[0];
+//! assert_eq!(session.totals.presses, 2);
+//! assert_eq!(session.totals.travel.inches(), 5.0 * 7.0);
+//! # Ok::<(), pianolog::Error>(())
+//! ```
+//!
+//! What is documented here keeps working in later versions. Options and results are
+//! `#[non_exhaustive]` so that they can gain fields: start options from `default()`. Times are
+//! those of [`chrono`], and local ones are in the machine's time zone.
+
+#![warn(missing_docs)]
 
 mod analysis;
+mod cli;
+mod error;
 mod formats;
 mod live;
 mod model;
 mod render;
-#[cfg(test)]
-mod notation_tests;
+mod store;
+mod tracker;
+
+pub use chrono;
+
+pub use error::{Error, ErrorKind, Result};
+pub use model::{
+    DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear, Keyboard, Micros,
+    Moment, NoteNames, ParseError, Performance, PerformanceId, Piano, PianoId, Player, PlayerId, Practice,
+    ReadOptions, Session, SessionId, Song, SongChoice, SongId, Totals, Travel, Wear, When,
+};
+pub use tracker::{
+    AddedSongs, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile, LogEntry, SongOptions, Tracker,
+};
+
+/// The `pianolog` program. Not a stable interface.
+#[doc(hidden)]
+pub use cli::main as run_command_line;
 
 /// The parsers and estimators, for the fitting program and the fuzz targets. Not a stable interface.
 #[cfg(feature = "internals")]

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `pianolog` program.
+
+fn main() -> std::process::ExitCode {
+    pianolog::run_command_line()
+}

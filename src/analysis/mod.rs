@@ -5,4 +5,5 @@ pub mod fingering;
 pub mod follow;
 pub mod health;
 pub mod quantise;
+pub mod tally;
 pub mod travel;

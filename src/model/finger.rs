@@ -77,6 +77,10 @@ pub enum FingerSource {
 }
 
 impl FingerSource {
+    pub const fn of(written: bool) -> Self {
+        if written { Self::Written } else { Self::Estimated }
+    }
+
     pub const fn name(self) -> &'static str {
         match self {
             Self::Written => "written",

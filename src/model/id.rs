@@ -31,6 +31,8 @@ ids! {
     PerformanceId,
     /// The id of one imported file.
     ImportId,
-    /// The id of a kept file's bytes.
-    SourceId,
+    /// The id of a score as fingered for one size of hand.
+    RenditionId,
+    /// The id of the record by which a MIDI recording is known again.
+    FingerprintId,
 }

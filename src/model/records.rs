@@ -1,8 +1,8 @@
 //! The things that a log lists: pianos, players, songs, services, sessions and performances.
 
 use super::{
-    DatedBy, HandSpan, Keyboard, Micros, Moment, PerformanceId, PianoId, PlayerId, ScoreId,
-    ServiceId, SessionId, SongId, Totals,
+    DatedBy, Distance, HandSpan, Keyboard, Micros, Moment, PerformanceId, PianoId, PlayedNote,
+    PlayerId, ScoreId, ServiceId, SessionId, SongId, Totals,
 };
 
 /// An instrument. Wear belongs to it.
@@ -110,4 +110,36 @@ pub struct Performance {
     pub length: Micros,
     /// Its time, presses and travel.
     pub totals: Totals,
+}
+
+/// A note with the names that an export gives it.
+pub struct NoteRow<'a> {
+    pub performance: PerformanceId,
+    pub note: &'a PlayedNote,
+    /// False where the notes have only an order.
+    pub is_timed: bool,
+    pub song: Option<&'a str>,
+    pub bar: Option<&'a str>,
+}
+
+/// What playing a song through once comes to.
+pub struct PlayThrough {
+    pub totals: Totals,
+    /// The travel of the left hand and of the right.
+    pub hands: [Distance; 2],
+    /// On the page, so that a repeated bar counts once.
+    pub bars: usize,
+    /// At the written tempo.
+    pub length: Micros,
+    /// For a piano that lacks some of its keys.
+    pub range_warning: Option<String>,
+}
+
+/// One value of a row that a user's query gives.
+pub enum SqlValue<'a> {
+    Null,
+    Integer(i64),
+    Real(f64),
+    Text(std::borrow::Cow<'a, str>),
+    Blob(&'a [u8]),
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use chrono::{Datelike, Days, NaiveDate};
 
 use super::{
-    BarTally, Distance, Finger, Hand, Hint, Key, Micros, Moment, Piano, Service, SessionId, Song, Totals,
+    BarTally, Distance, Finger, Hand, Hint, Key, Micros, Moment, Piano, Service, SessionId, Song,
+    Totals,
 };
 
 /// Presses per key.
@@ -81,7 +82,8 @@ impl Travel {
     /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
     pub fn per_minute(&self) -> Option<Distance> {
         let minutes = self.totals.playing.seconds() / 60.0;
-        (minutes > 0.0).then(|| Distance((self.totals.timed_travel.0 as f64 / minutes).round() as i64))
+        (minutes > 0.0)
+            .then(|| Distance((self.totals.timed_travel.0 as f64 / minutes).round() as i64))
     }
 }
 

@@ -58,6 +58,25 @@ impl Take {
     pub fn length(&self) -> Micros {
         self.notes.iter().map(|note| note.release).max().unwrap_or_default()
     }
+
+    /// The take from this note on, if it has so many.
+    pub fn tail(&self, first: usize) -> Option<Self> {
+        let skipped = self.notes.get(first)?.onset;
+        let earlier = |note: &Note| Note {
+            onset: note.onset - skipped,
+            release: note.release - skipped,
+            ..*note
+        };
+        let mut pedalling = self.pedalling.clone();
+        let mut has_gone_down = [first == 0; Pedal::ALL.len()];
+        pedalling.retain_mut(|moved| {
+            moved.time = moved.time - skipped;
+            has_gone_down[moved.pedal.index()] |= moved.down && moved.time >= Micros::ZERO;
+            has_gone_down[moved.pedal.index()]
+        });
+        let notes = self.notes[first..].iter().map(earlier).collect();
+        Some(Self { offset: self.offset + skipped, notes, pedalling, ..self.clone() })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

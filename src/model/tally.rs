@@ -33,7 +33,7 @@ impl Totals {
     /// In the order of their columns.
     pub(crate) fn to_array(self) -> [i64; 7] {
         let Self { playing, logged, overlap, presses, estimated, travel, timed_travel } = self;
-[playing.0, logged.0, overlap.0, presses, estimated, travel.0, timed_travel.0]
+        [playing.0, logged.0, overlap.0, presses, estimated, travel.0, timed_travel.0]
     }
 
     pub(crate) fn from_array(values: [i64; 7]) -> Self {
@@ -45,7 +45,7 @@ impl Totals {
             presses,
             estimated,
             travel: Distance(travel),
-timed_travel: Distance(timed_travel),
+            timed_travel: Distance(timed_travel),
         }
     }
 

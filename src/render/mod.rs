@@ -3,10 +3,13 @@
 //! `terminal`, `svg` and `html` take the filter in words, such as `piano Kawai, since 1 Mar 2026`.
 
 pub mod html;
-mod phrases;
+pub mod phrases;
 mod scale;
+pub mod rows;
 pub mod svg;
+pub mod table;
 pub mod terminal;
+pub mod timing;
 pub mod words;
 
 pub use phrases::Wording;

@@ -1,0 +1,211 @@
+//! Flags that several commands share.
+
+use std::io::{IsTerminal, stdin};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, value_parser};
+
+use super::values::{self, NOTE_NAMES, UNITS, Words};
+use crate::error::{Error, Result};
+use crate::model::{
+    DateOrder, Filter, NoteNames, PerformanceId, PianoId, PlayerId, ReadOptions, SessionId,
+    Settings, SongId, Units, When,
+};
+use crate::render::Wording;
+use crate::render::table::{Layout, OutputFormat};
+use crate::tracker::{Input, Tracker, clock, read_stream};
+
+const FORMATS: Words<OutputFormat> = Words(&[
+    (OutputFormat::Table, &["table"]),
+    (OutputFormat::Csv, &["csv"]),
+    (OutputFormat::Json, &["json"]),
+]);
+pub const DATE_ORDERS: Words<DateOrder> = Words(&[
+    (DateOrder::DayFirst, &["dmy", "day-first"]),
+    (DateOrder::MonthFirst, &["mdy", "month-first"]),
+]);
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    /// From this day or time on: 2026-03-01, "2026-03-01 18:30", yesterday, "7 days ago"
+    #[arg(long, value_name = "WHEN", value_parser = values::when)]
+    since: Option<When>,
+    /// Up to and including this day or time
+    #[arg(long, value_name = "WHEN", value_parser = values::when)]
+    until: Option<When>,
+    /// Only on this piano (name or id)
+    #[arg(long)]
+    piano: Option<String>,
+    /// Only by this player (name or id)
+    #[arg(long)]
+    player: Option<String>,
+    /// Only the passages of this song (title or id)
+    #[arg(long)]
+    song: Option<String>,
+    /// Only this session
+    #[arg(long, value_name = "ID")]
+    session: Option<i64>,
+    /// Only this performance
+    #[arg(long, value_name = "ID")]
+    performance: Option<i64>,
+}
+
+impl FilterArgs {
+    /// A name or id that the log does not have is an error, not an empty result.
+    pub fn resolve(&self, log: &Tracker) -> Result<Filter> {
+        let seat = SeatArgs { piano: self.piano.clone(), player: self.player.clone() };
+        let (piano, player) = seat.resolve(log)?;
+        let filter = Filter {
+            since: self.since,
+            until: self.until,
+            piano,
+            player,
+            song: find_song(log, self.song.as_deref())?,
+            session: self
+                .session
+                .map(|id| log.session(SessionId(id)))
+                .transpose()?
+                .map(|found| found.id),
+            performance: self
+                .performance
+                .map(|id| log.performance(PerformanceId(id)))
+                .transpose()?
+                .map(|found| found.id),
+        };
+        if let (Some(since), Some(until)) = (filter.since, filter.until)
+            && clock::moment(since)?.day(0) > clock::moment(until)?.day(0)
+        {
+            return Err(Error::invalid("--since is after --until"));
+        }
+        Ok(filter)
+    }
+}
+
+pub fn find_song(log: &Tracker, typed: Option<&str>) -> Result<Option<SongId>> {
+    typed.map(|typed| Ok(log.find_song(typed)?.id)).transpose()
+}
+
+#[derive(Args, Default)]
+pub struct SeatArgs {
+    /// The piano that was played (name or id)
+    #[arg(long)]
+    piano: Option<String>,
+    /// Who played (name or id)
+    #[arg(long)]
+    player: Option<String>,
+}
+
+impl SeatArgs {
+    pub fn resolve(&self, log: &Tracker) -> Result<(Option<PianoId>, Option<PlayerId>)> {
+        let piano = self.piano.as_deref().map(|typed| log.find_piano(typed)).transpose()?;
+        let player = self.player.as_deref().map(|typed| log.find_player(typed)).transpose()?;
+        Ok((piano.map(|piano| piano.id), player.map(|player| player.id)))
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct WordingArgs {
+    /// How keys are named [default: as in `pianolog config`]
+    #[arg(long, alias = "note-names", value_parser = NOTE_NAMES.parser())]
+    names: Option<NoteNames>,
+    /// How distances are shown to people [default: as in `pianolog config`]
+    #[arg(long, value_parser = UNITS.parser())]
+    units: Option<Units>,
+}
+
+impl WordingArgs {
+    pub fn layout(&self, log: &Tracker, format: OutputFormat) -> Result<Layout> {
+        let kept = log.settings()?;
+        let settings = Settings {
+            note_names: self.names.unwrap_or(kept.note_names),
+            units: self.units.unwrap_or(kept.units),
+            ..kept
+        };
+        let width = terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0);
+        Ok(Layout {
+            format,
+            wording: Wording::new(&settings, clock::today(settings.day_ends_at)?),
+            width,
+        })
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct FormatArgs {
+    /// A table is for people; CSV and JSON hold every column
+    #[arg(long, value_parser = FORMATS.parser(), default_value = "table")]
+    pub format: OutputFormat,
+    #[command(flatten)]
+    wording: WordingArgs,
+}
+
+impl FormatArgs {
+    pub fn layout(&self, log: &Tracker) -> Result<Layout> {
+        self.wording.layout(log, self.format)
+    }
+}
+
+/// The flags of a command that lists things.
+#[derive(Args, Default)]
+pub struct ListArgs {
+    #[command(flatten)]
+    pub filter: FilterArgs,
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadArgs {
+    /// Take only these MIDI channels, such as 1,2 [default: all but 10]
+    #[arg(long = "channel", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u8).range(1..=16))]
+    channels: Vec<u8>,
+    /// Take only these MIDI tracks, counted from 1
+    #[arg(long = "track", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
+    tracks: Vec<u16>,
+    /// Add so many semitones to every key, to undo a keyboard's transposition
+    #[arg(long, value_name = "SEMITONES", allow_negative_numbers = true, value_parser = value_parser!(i8).range(-87..=87))]
+    transpose: Option<i8>,
+    /// The tempo of event text [default: 120]
+    #[arg(long, value_parser = values::bpm)]
+    bpm: Option<f64>,
+}
+
+impl ReadArgs {
+    pub fn options(self) -> ReadOptions {
+        let Self { mut channels, mut tracks, transpose, bpm } = self;
+        // The options are part of how an unchanged file is known again.
+        channels.sort();
+        tracks.sort();
+        ReadOptions {
+            channels,
+            tracks,
+            transpose: transpose.unwrap_or(0),
+            bpm,
+            ..ReadOptions::default()
+        }
+    }
+}
+
+/// What `-` is called in messages and in the log.
+pub const STDIN: &str = "stdin";
+
+/// `-` is standard input.
+pub fn input(path: PathBuf) -> Result<Input> {
+    if path != Path::new("-") {
+        return Ok(Input::Path(path));
+    }
+    if stdin().is_terminal() {
+        super::console::say("Reading what you type; end with Ctrl-D.");
+    }
+    Ok(Input::Bytes(STDIN.into(), read_stream(stdin()).map_err(|error| error.about(STDIN))?))
+}
+
+pub fn inputs(mut paths: Vec<PathBuf>) -> Result<Vec<Input>> {
+    paths.sort();
+    paths.dedup();
+    paths.into_iter().map(input).collect()
+}

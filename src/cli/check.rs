@@ -1,0 +1,81 @@
+//! `pianolog check` and `pianolog backup`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Place, console, output};
+use crate::error::{Error, Result};
+use crate::render::phrases::counted;
+
+/// The faults that are listed; one wrong total can bring thousands of others.
+const FAULTS_SHOWN: usize = 20;
+
+/// Verify the log, and count every total again from what was played
+#[derive(Args)]
+#[command(after_help = "Example:\n  pianolog check --repair")]
+pub struct Check {
+    /// Rebuild the totals that are wrong
+    #[arg(long)]
+    repair: bool,
+}
+
+impl Check {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let mut log = place.open()?;
+        let mut findings = log.check()?;
+        if self.repair && !findings.wrong_totals.is_empty() {
+            log.repair()?;
+            output::line(format_args!(
+                "Rebuilt the totals, of which {}.",
+                counted(findings.wrong_totals.len() as i64, "was wrong", "were wrong")
+            ))?;
+            findings = log.check()?;
+        }
+        findings
+            .damage
+            .iter()
+            .chain(&findings.wrong_totals)
+            .take(FAULTS_SHOWN)
+            .for_each(console::error);
+        if !findings.damage.is_empty() {
+            return Err(Error::invalid(
+                "the log's file is damaged; keep a copy of it, and go back to your latest backup",
+            ));
+        }
+        if !findings.is_sound() {
+            let wrong = counted(findings.wrong_totals.len() as i64, "total is", "totals are");
+            return Err(Error::invalid(format!(
+                "{wrong} wrong; `pianolog check --repair` rebuilds them"
+            )));
+        }
+        output::line("ok: the file is whole, and every total matches what was played.")?;
+        if findings.outdated > 0 {
+            let recordings = counted(findings.outdated as i64, "recording was", "recordings were");
+            output::line(format_args!(
+                "{recordings} analysed by an older version; `pianolog reanalyse` updates them."
+            ))?;
+        }
+        Ok(())
+    }
+}
+
+/// Copy the log to a file, safely even while it is in use
+#[derive(Args)]
+#[command(after_help = "Example:\n  pianolog backup pianolog-2026.db")]
+pub struct Backup {
+    /// The copy, which is a log like any other; an older file of this name is replaced
+    file: PathBuf,
+}
+
+impl Backup {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let log = place.open()?;
+        // An empty copy must never replace a good backup because of a mistyped --db.
+        if let (None, Some(path)) = (log.path(), place.path()?) {
+            return Err(Error::io(&path, "there is no log here to back up"));
+        }
+        log.back_up(&self.file)?;
+        output::line(format_args!("Backed up to {}.", self.file.display()))
+    }
+}

@@ -1,0 +1,86 @@
+//! Talking to the user: warnings, errors, questions and progress, all on standard error.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write, stderr, stdin};
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::error::{Error, Result};
+use crate::render::words::plain;
+
+pub fn warning(message: impl Display) {
+    labelled(AnsiColor::Yellow, "warning", message);
+}
+
+pub fn error(message: impl Display) {
+    labelled(AnsiColor::Red, "error", message);
+}
+
+fn labelled(colour: AnsiColor, label: &str, message: impl Display) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", harmless(message));
+}
+
+pub fn say(message: impl Display) {
+    let _ = writeln!(stderr(), "{}", harmless(message));
+}
+
+/// Messages quote file names and titles. Only an indented line is taken to be the message's own.
+pub fn harmless(message: impl Display) -> String {
+    message.to_string().split("\n  ").map(plain).collect::<Vec<_>>().join("\n  ")
+}
+
+/// `None` where there is nobody to ask.
+pub fn ask(question: &str) -> Option<bool> {
+    if !stdin().is_terminal() || !stderr().is_terminal() {
+        return None;
+    }
+    let _ = write!(stderr(), "{} [y/N] ", harmless(question));
+    let mut answer = String::new();
+    stdin().read_line(&mut answer).ok()?;
+    Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Succeeds if the user wants `what` removed.
+pub fn confirm_removal(what: &str, yes: bool) -> Result<()> {
+    match if yes { Some(true) } else { ask(&format!("Remove {what}?")) } {
+        Some(true) => Ok(()),
+        Some(false) => Err(Error::invalid("nothing was removed")),
+        None => Err(Error::invalid(format!("this would remove {what}; pass --yes to do so"))),
+    }
+}
+
+/// A bar that shows only on a terminal, and leaves no trace.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// `things` is what is counted, in the plural.
+    pub fn new(things: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}, {eta} left");
+        Self(
+            ProgressBar::no_length()
+                .with_style(style.expect("the template is well formed"))
+                .with_message(things),
+        )
+    }
+
+    pub fn set(&self, done: usize, all: usize) {
+        self.0.update(|state| {
+            state.set_len(all as u64);
+            state.set_pos(done as u64);
+        });
+    }
+
+    /// For printing without the bar in the way.
+    pub fn pause(&self, print: impl FnOnce()) {
+        self.0.suspend(print);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

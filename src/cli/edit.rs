@@ -1,0 +1,78 @@
+//! The corrections that sessions and performances share.
+
+use clap::Args;
+
+use super::args::{self, SeatArgs};
+use super::values;
+use crate::error::Result;
+use crate::model::{Micros, SongChoice, When};
+use crate::tracker::{Changes, Tracker};
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args([
+    "at", "piano", "player", "song", "no_song", "recognise", "times", "minutes", "note",
+]))]
+pub struct ChangeArgs {
+    /// When it started: 2026-03-01, "2026-03-01 18:30", "yesterday 18:30"
+    #[arg(long, value_name = "WHEN", value_parser = values::when)]
+    at: Option<When>,
+    #[command(flatten)]
+    seat: SeatArgs,
+    /// All of it is this song (title or id), whatever it sounds like
+    #[arg(long, conflicts_with_all = ["no_song", "recognise"])]
+    song: Option<String>,
+    /// It is none of the songs
+    #[arg(long, conflicts_with = "recognise")]
+    no_song: bool,
+    /// Let pianolog tell the songs again
+    #[arg(long, alias = "recognize")]
+    recognise: bool,
+    /// How often a logged song was played through
+    #[arg(long, value_name = "N")]
+    times: Option<u32>,
+    /// The minutes that were typed in
+    #[arg(long, value_name = "M", value_parser = values::minutes, allow_negative_numbers = true)]
+    minutes: Option<Micros>,
+    /// Replace the session's note; "" removes it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+}
+
+impl ChangeArgs {
+    pub fn resolve(self, log: &Tracker) -> Result<Changes> {
+        let (piano, player) = self.seat.resolve(log)?;
+        let song = match args::find_song(log, self.song.as_deref())? {
+            Some(song) => Some(SongChoice::Given(song)),
+            None if self.no_song => Some(SongChoice::NoSong),
+            None => self.recognise.then_some(SongChoice::Recognise),
+        };
+        Ok(Changes {
+            at: self.at,
+            piano,
+            player,
+            song,
+            times: self.times,
+            length: self.minutes,
+            note: self.note,
+        })
+    }
+}
+
+/// The flags of a command that removes things by id.
+#[derive(Args)]
+pub struct RemoveArgs {
+    /// As `list` shows them
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<i64>,
+    /// Do not ask
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+impl RemoveArgs {
+    /// Each once.
+    pub fn ids<Id>(&self, wrap: fn(i64) -> Id) -> Vec<Id> {
+        let ids: std::collections::BTreeSet<_> = self.ids.iter().copied().collect();
+        ids.into_iter().map(wrap).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! `pianolog export`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use super::args::{FilterArgs, WordingArgs};
+use super::{Place, console, output};
+use crate::error::{Error, Result};
+use crate::model::{Filter, PerformanceId};
+use crate::render::rows::{self, BEATS, PERFORMANCES, SESSIONS};
+use crate::render::table::{Layout, OutputFormat, Rows, write_all};
+use crate::tracker::Tracker;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// A row for each session, which another log can import
+    #[command(
+        after_help = "Example:\n  pianolog export sessions --since 2026-01-01 -o sessions.csv"
+    )]
+    Sessions(CsvArgs),
+    /// A row for each performance
+    #[command(after_help = "Example:\n  pianolog export performances --song Nocturne")]
+    Performances(CsvArgs),
+    /// A row for each recorded note, with its hand, finger, song and bar
+    #[command(after_help = "Example:\n  pianolog export notes --performance 31")]
+    Notes(CsvArgs),
+    /// A row for each beat of each performance's latest quantisation
+    #[command(after_help = "Example:\n  pianolog export beats --performance 31")]
+    Beats(CsvArgs),
+    /// The exact bytes of the file that a performance was imported from
+    #[command(after_help = "Example:\n  pianolog export source --performance 31 -o take.mid")]
+    Source {
+        /// As `performance list` shows it
+        #[arg(long, value_name = "ID")]
+        performance: i64,
+        /// The file to write [default: standard output]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct CsvArgs {
+    /// The file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    filter: FilterArgs,
+    #[command(flatten)]
+    wording: WordingArgs,
+}
+
+impl CsvArgs {
+    fn write(
+        self,
+        log: &Tracker,
+        write: impl FnOnce(&mut dyn Write, Layout, &Filter) -> Result<()>,
+    ) -> Result<()> {
+        let (layout, filter) =
+            (self.wording.layout(log, OutputFormat::Csv)?, self.filter.resolve(log)?);
+        output::to_target(log, self.output.as_deref(), |out| write(out, layout, &filter))
+    }
+}
+
+impl Command {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let log = &place.open()?;
+        match self {
+            Self::Sessions(args) => args.write(log, |out, layout, filter| {
+                write_all(out, layout, SESSIONS, &log.sessions(filter)?).map_err(Error::output)
+            }),
+            Self::Performances(args) => args.write(log, |out, layout, filter| {
+                write_all(out, layout, PERFORMANCES, &log.performances(filter)?).map_err(Error::output)
+            }),
+            Self::Notes(args) => args.write(log, |out, layout, filter| {
+                let mut csv = Rows::of(out, layout, &rows::notes()).map_err(Error::output)?;
+                log.each_note(filter, |note| csv.add(&rows::notes(), note).map_err(Error::output))?;
+                csv.finish().map_err(Error::output)
+            }),
+            Self::Beats(args) => args.write(log, |out, layout, filter| {
+                let (mut csv, mut is_empty) = (Rows::of(out, layout, BEATS).map_err(Error::output)?, true);
+                log.each_beat(filter, |beat| {
+                    is_empty = false;
+                    csv.add(BEATS, beat).map_err(Error::output)
+                })?;
+                if is_empty {
+                    console::warning("there are no beats until a performance is quantised with `pianolog quantise ID`");
+                }
+                csv.finish().map_err(Error::output)
+            }),
+            Self::Source { performance, output } => {
+                if output.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+                    return Err(Error::invalid("the file may not be text; name a place for it with -o"));
+                }
+                output::bytes(log, output.as_deref(), &log.source(PerformanceId(performance))?)
+            }
+        }
+    }
+}

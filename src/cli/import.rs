@@ -1,0 +1,161 @@
+//! `pianolog import`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::args::{self, DATE_ORDERS, ReadArgs, SeatArgs, WordingArgs};
+use super::console::{self, Progress};
+use super::{Place, output, values};
+use crate::error::{Error, Result};
+use crate::model::{DateOrder, DatedBy, ReadOptions, SongChoice, When};
+use crate::render::Wording;
+use crate::render::phrases::counted;
+use crate::render::table::OutputFormat;
+use crate::tracker::{ImportOptions, ImportOutcome, ImportSummary};
+
+/// Add recordings, typed-in notes or a diary to the log
+///
+/// Reads MIDI files, fingered text, solfège, event text and CSV diaries, told apart by their
+/// content. What has been imported before is skipped, so a folder can be imported again as it grows.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pianolog import ~/Recordings
+  pianolog import take.mid --at \"2026-03-01 18:30\" --piano Upright
+  pianolog import diary.csv --date-order dmy")]
+pub struct Import {
+    /// Files, folders (with the folders in them), or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// When the first performance started; the others follow it in name order [default: a date in
+    /// the file's name, or else its modification time]
+    #[arg(long, value_name = "WHEN", value_parser = values::when)]
+    at: Option<When>,
+    #[command(flatten)]
+    seat: SeatArgs,
+    /// All of it is this song (title or id), whatever it sounds like
+    #[arg(long)]
+    song: Option<String>,
+    /// A note for the session
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// Count what has been imported before, too
+    #[arg(long)]
+    again: bool,
+    /// Say what would happen, and store nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Say what became of each file
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    read: ReadArgs,
+    /// Whether a diary's 01/02/2026 has the day or the month first
+    #[arg(long, value_name = "ORDER", value_parser = DATE_ORDERS.parser())]
+    date_order: Option<DateOrder>,
+}
+
+impl Import {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let mut log = if self.dry_run { place.open()? } else { place.create()? };
+        let (piano, player) = self.seat.resolve(&log)?;
+        let options = ImportOptions {
+            at: self.at,
+            piano,
+            player,
+            song: args::find_song(&log, self.song.as_deref())?
+                .map_or(SongChoice::Recognise, SongChoice::Given),
+            note: self.note,
+            again: self.again,
+            dry_run: self.dry_run,
+            read: ReadOptions { date_order: self.date_order, ..self.read.options() },
+            ..ImportOptions::default()
+        };
+        let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
+        let (inputs, progress) = (args::inputs(self.paths)?, Progress::new("files"));
+        let (mut dated_by_modification, mut skipped_parts, mut ids) = (0, 0, None);
+        let summary = log.import_inputs(inputs, &options, |file, summary| {
+            progress.set(summary.done(), summary.files);
+            for warning in &file.warnings {
+                progress.pause(|| console::warning(format_args!("{}: {warning}", file.name)));
+            }
+            let verdict = match &file.outcome {
+                ImportOutcome::Failed(error) => return progress.pause(|| console::error(error)),
+                ImportOutcome::Added => wording.totals(file.totals),
+                ImportOutcome::Known => "imported before".into(),
+                ImportOutcome::PassedOver => "passed over".into(),
+            };
+            if self.verbose {
+                progress.pause(|| console::say(format_args!("{}: {verdict}", file.name)));
+            }
+            dated_by_modification += i64::from(file.dated_by == Some(DatedBy::Modified));
+            skipped_parts += if file.performances.is_empty() { 0 } else { file.skipped };
+            for id in &file.performances {
+                ids =
+                    Some(ids.map_or((*id, *id), |(first, last)| (*id.min(&first), *id.max(&last))));
+            }
+        })?;
+        drop(progress);
+        if dated_by_modification > 0 {
+            console::warning(format_args!(
+                "{} no date in the name, so the modification time was taken as the end of playing; \
+                 --at gives another, and `pianolog session edit` corrects it",
+                counted(dated_by_modification, "file has", "files have")
+            ));
+        }
+        let which = match ids.filter(|_| !self.dry_run) {
+            Some((first, last)) if first == last => format!(" (id {first})"),
+            Some((first, last)) if (last.0 - first.0 + 1) as usize == summary.performances => {
+                format!(" (ids {first} to {last})")
+            }
+            _ => String::new(),
+        };
+        output::line(closing_words(&summary, &which, skipped_parts, self.dry_run, wording))?;
+        match summary.failures.len() {
+            0 => Ok(()),
+            _ if summary.files == 1 => Err(Error::reported()),
+            failed => Err(Error::format(format!(
+                "{} not imported",
+                counted(failed as i64, "file was", "files were")
+            ))),
+        }
+    }
+}
+
+fn closing_words(
+    summary: &ImportSummary,
+    ids: &str,
+    skipped_parts: usize,
+    dry_run: bool,
+    wording: Wording,
+) -> String {
+    let files = |number: usize| counted(number as i64, "file", "files");
+    let mut lines = vec![match summary.added {
+        0 => "Nothing new to import.".into(),
+        _ => format!(
+            "{} {}{ids} from {}: {}.",
+            if dry_run { "Would import" } else { "Imported" },
+            counted(summary.performances as i64, "performance", "performances"),
+            files(summary.added),
+            wording.totals(summary.totals),
+        ),
+    }];
+    if summary.known > 0 {
+        lines.push(format!(
+            "Skipped {} already imported; --again counts them anyway.",
+            files(summary.known)
+        ));
+    }
+    if skipped_parts > 0 {
+        let parts = counted(skipped_parts as i64, "performance or row", "performances or rows");
+        lines.push(format!("Skipped {parts} already imported."));
+    }
+    if summary.passed_over > 0 {
+        lines.push(format!(
+            "Passed over {} with no playing (hidden, empty or of another kind).",
+            files(summary.passed_over)
+        ));
+    }
+    lines.join("\n  ")
+}

@@ -1,0 +1,188 @@
+//! The command line: arguments, the terminal and exit codes. A file per command.
+
+mod args;
+mod calc;
+mod check;
+mod config;
+mod console;
+mod edit;
+mod export;
+mod import;
+mod log;
+mod manual;
+mod output;
+mod performance;
+mod piano;
+mod player;
+mod quantise;
+mod query;
+mod reanalyse;
+mod session;
+mod song;
+mod values;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::tracker::Tracker;
+
+/// A piano practice log that writes itself: time, wear per key and travel per finger
+///
+/// With no command it shows today, this week, the streak and the lifetime odometer.
+#[derive(Parser)]
+#[command(
+    name = "pianolog",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  pianolog import ~/Recordings
+  pianolog log --minutes 30
+  pianolog report wear"
+)]
+struct Cli {
+    /// The log's file, or :memory: [default: pianolog.db in your data folder]
+    #[arg(
+        long,
+        global = true,
+        env = "PIANOLOG_DB",
+        hide_env_values = true,
+        value_name = "PATH",
+        help_heading = "Log"
+    )]
+    db: Option<std::ffi::OsString>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Import(import::Import),
+    Log(log::Log),
+    /// Keep the repertoire
+    #[command(
+        subcommand,
+        alias = "songs",
+        after_help = "Example:\n  pianolog song add nocturne.musicxml"
+    )]
+    Song(song::Command),
+    /// List, correct and remove sittings
+    #[command(
+        subcommand,
+        alias = "sessions",
+        after_help = "Example:\n  pianolog session list --since yesterday"
+    )]
+    Session(session::Command),
+    /// List, correct and remove single stretches of playing
+    #[command(
+        subcommand,
+        alias = "performances",
+        after_help = "Example:\n  pianolog performance list --session 12"
+    )]
+    Performance(performance::Command),
+    /// Keep instruments and their service logs
+    #[command(
+        subcommand,
+        alias = "pianos",
+        after_help = "Example:\n  pianolog piano add Stage --keys 76"
+    )]
+    Piano(piano::Command),
+    /// Keep the people who play
+    #[command(
+        subcommand,
+        alias = "players",
+        after_help = "Example:\n  pianolog player add Pupil --hand small"
+    )]
+    Player(player::Command),
+    #[command(visible_alias = "quantize")]
+    Quantise(quantise::Quantise),
+    /// Write the log as CSV, or give back an imported file
+    #[command(subcommand, after_help = "Example:\n  pianolog export sessions -o sessions.csv")]
+    Export(export::Command),
+    Query(query::Query),
+    /// Apply the rules of the text formats to a file, without a log
+    #[command(subcommand, after_help = "Example:\n  pianolog calc travel tune.txt")]
+    Calc(calc::Command),
+    Check(check::Check),
+    Backup(check::Backup),
+    #[command(visible_alias = "reanalyze")]
+    Reanalyse(reanalyse::Reanalyse),
+    Config(config::Config),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+/// Runs the program with the process's own arguments and streams.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match run(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(error) => {
+            if !error.to_string().is_empty() {
+                console::error(error);
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Cli { db, command }: Cli) -> Result<()> {
+    let place = &Place(db.filter(|path| !path.is_empty()).map(PathBuf::from));
+    let Some(command) = command else {
+        return session::Command::List(Default::default()).run(place);
+    };
+    match command {
+        Command::Import(command) => command.run(place),
+        Command::Log(command) => command.run(place),
+        Command::Song(command) => command.run(place),
+        Command::Session(command) => command.run(place),
+        Command::Performance(command) => command.run(place),
+        Command::Piano(command) => command.run(place),
+        Command::Player(command) => command.run(place),
+        Command::Quantise(command) => command.run(place),
+        Command::Export(command) => command.run(place),
+        Command::Query(command) => command.run(place),
+        Command::Calc(command) => command.run(),
+        Command::Check(command) => command.run(place),
+        Command::Backup(command) => command.run(place),
+        Command::Reanalyse(command) => command.run(place),
+        Command::Config(command) => command.run(place),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
+    }
+}
+
+/// Where the log is, as the user said.
+struct Place(Option<PathBuf>);
+
+impl Place {
+    /// `None` in memory.
+    fn path(&self) -> Result<Option<PathBuf>> {
+        match &self.0 {
+            Some(path) => Ok((path != Path::new(":memory:")).then(|| path.clone())),
+            None => match directories::ProjectDirs::from("", "", "pianolog") {
+                Some(folders) => Ok(Some(folders.data_dir().join("pianolog.db"))),
+                None => Err(Error::invalid(
+                    "there is no home folder to keep the log in; name a file with --db",
+                )),
+            },
+        }
+    }
+
+    /// For adding to the log, which is made if need be.
+    fn create(&self) -> Result<Tracker> {
+        self.path()?.map_or_else(Tracker::in_memory, Tracker::open)
+    }
+
+    /// For everything else. A log that does not exist reads as an empty one, and is not made.
+    fn open(&self) -> Result<Tracker> {
+        match self.path()? {
+            Some(path) if matches!(path.try_exists(), Ok(false)) => Tracker::in_memory(),
+            _ => self.create(),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use super::console;
+use crate::error::{Error, Result};
+use crate::render::table::{self, Column, Layout, OutputFormat};
+use crate::tracker::Tracker;
+
+/// Writes to standard output, exactly as given.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    buffered(io::stdout().lock(), write)
+}
+
+fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush().map_err(Error::output)
+}
+
+/// Text with colours, which are left out where they are not wanted.
+pub fn styled(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
+}
+
+/// One line that says what was done.
+pub fn line(text: impl Display) -> Result<()> {
+    to_stdout(|out| writeln!(out, "{}", console::harmless(text)).map_err(Error::output))
+}
+
+/// `if_none` is said in place of a table with no rows.
+pub fn list<T>(layout: Layout, columns: &[Column<T>], items: &[T], if_none: &str) -> Result<()> {
+    if items.is_empty() && layout.format == OutputFormat::Table {
+        return line(if_none);
+    }
+    to_stdout(|out| table::write_all(out, layout, columns, items).map_err(Error::output))
+}
+
+pub fn one<T>(layout: Layout, columns: &[Column<T>], item: &T) -> Result<()> {
+    to_stdout(|out| table::write_one(out, layout, columns, item).map_err(Error::output))
+}
+
+pub fn bytes(log: &Tracker, target: Option<&Path>, bytes: &[u8]) -> Result<()> {
+    to_target(log, target, |out| out.write_all(bytes).map_err(Error::output))
+}
+
+/// No target, or `-`, is standard output.
+pub fn to_target(
+    log: &Tracker,
+    target: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let Some(target) = target.filter(|&path| path != Path::new("-")) else {
+        return to_stdout(write);
+    };
+    check_target(log, target)?;
+    let failure = |cause: io::Error| Error::io(target, format!("cannot write it: {cause}"));
+    let about =
+        |error: Error| if error.is_of_log() { error } else { error.about(target.display()) };
+    let existing = fs::metadata(target).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        // A device or a pipe cannot be replaced, only written to.
+        return buffered(File::options().write(true).open(target).map_err(failure)?, write)
+            .map_err(about);
+    }
+    // A link stays a link, and the file behind it is replaced.
+    let real =
+        fs::canonicalize(target).or_else(|_| std::path::absolute(target)).map_err(failure)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let draft = builder.prefix(".pianolog-").tempfile_in(real.parent().unwrap_or(&real));
+    let draft = draft.map_err(|cause| failure(cause.kind().into()))?;
+    buffered(draft.as_file(), write).map_err(about)?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions()).map_err(failure)?;
+    }
+    draft.as_file().sync_all().map_err(failure)?;
+    draft.persist(&real).map(drop).map_err(|error| failure(error.error))
+}
+
+/// Refuses to write over this log, or any other database.
+pub fn check_target(log: &Tracker, target: &Path) -> Result<()> {
+    const DATABASE: &[u8; 16] = b"SQLite format 3\0";
+    log.check_is_not_the_log(target)?;
+    let mut start = [0; DATABASE.len()];
+    let is_readable = target.is_file()
+        && File::open(target).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    match is_readable && start == *DATABASE {
+        true => Err(Error::io(
+            target,
+            "this is a database, and was left untouched; choose another name",
+        )),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,87 @@
+//! `pianolog performance`.
+
+use clap::Subcommand;
+
+use super::args::{FormatArgs, ListArgs};
+use super::edit::{ChangeArgs, RemoveArgs};
+use super::{Place, console, output};
+use crate::error::Result;
+use crate::model::{Filter, PerformanceId, Totals};
+use crate::render::phrases::counted;
+use crate::render::rows::{PERFORMANCES, SONG_SHARES};
+use crate::render::table::OutputFormat;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List performances, oldest first
+    #[command(alias = "ls", after_help = "Example:\n  pianolog performance list --since today")]
+    List(ListArgs),
+    /// Show one performance with the songs in it
+    #[command(after_help = "Example:\n  pianolog performance show 31")]
+    Show {
+        /// As `performance list` shows it
+        id: i64,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+    /// Correct the time, piano, player or song of a performance
+    #[command(
+        after_help = "Examples:\n  pianolog performance edit 31 --song Nocturne\n  pianolog performance edit 32 --times 4"
+    )]
+    Edit {
+        /// As `performance list` shows it
+        id: i64,
+        #[command(flatten)]
+        changes: ChangeArgs,
+    },
+    /// Remove performances
+    #[command(alias = "remove", after_help = "Example:\n  pianolog performance rm 31 32 --yes")]
+    Rm(RemoveArgs),
+}
+
+impl Command {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let mut log = place.open()?;
+        match self {
+            Self::List(ListArgs { filter, format }) => {
+                let performances = log.performances(&filter.resolve(&log)?)?;
+                output::list(format.layout(&log)?, PERFORMANCES, &performances, "No performances.")
+            }
+            Self::Show { id, format } => {
+                let (layout, performance) =
+                    (format.layout(&log)?, log.performance(PerformanceId(id))?);
+                output::one(layout, PERFORMANCES, &performance)?;
+                let mut songs = log.song_totals(&Filter {
+                    performance: Some(performance.id),
+                    ..Filter::default()
+                })?;
+                songs.retain(|(_, totals)| totals.presses > 0 && *totals != performance.totals);
+                if layout.format != OutputFormat::Table || songs.is_empty() {
+                    return Ok(());
+                }
+                output::line("")?;
+                output::list(layout, SONG_SHARES, &songs, "")
+            }
+            Self::Edit { id, changes } => {
+                let changes = changes.resolve(&log)?;
+                let session = log.edit_performance(PerformanceId(id), &changes)?;
+                output::line(format_args!("Changed performance {id}, in session {session}."))
+            }
+            Self::Rm(remove) => {
+                let (ids, mut totals) = (remove.ids(PerformanceId), Totals::default());
+                for &id in &ids {
+                    totals += log.performance(id)?.totals;
+                }
+                let wording = FormatArgs::default().layout(&log)?.wording;
+                let what = format!(
+                    "{} ({})",
+                    counted(ids.len() as i64, "performance", "performances"),
+                    wording.totals(totals)
+                );
+                console::confirm_removal(&what, remove.yes)?;
+                log.remove_performances(&ids)?;
+                output::line(format_args!("Removed {what}."))
+            }
+        }
+    }
+}

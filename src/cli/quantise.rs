@@ -1,0 +1,109 @@
+//! `pianolog quantise`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
+use super::args::FormatArgs;
+use super::values::{self, Words};
+use super::{Place, console, output};
+use crate::error::Result;
+use crate::model::{BeatChoice, Grid, Metre, PerformanceId, QuantiseOptions, QuantisedNote};
+use crate::render::rows::QUANTISED;
+use crate::render::table::OutputFormat;
+use crate::render::timing;
+
+const BEATS: Words<BeatChoice> = Words(&[
+    (BeatChoice::Auto, &["auto"]),
+    (BeatChoice::File, &["file"]),
+    (BeatChoice::Detect, &["detect"]),
+    (BeatChoice::Score, &["score"]),
+]);
+const KINDS: Words<Kind> = Words(&[
+    (Kind::MusicXml, &["musicxml", "xml"]),
+    (Kind::Midi, &["mid", "midi"]),
+    (Kind::EventText, &["txt"]),
+]);
+
+/// Put a performance on a grid of beats, and write it as notation
+///
+/// The result is stored beside the performance, which stays as it was played.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pianolog quantise 31 -o take.musicxml
+  pianolog quantise 31 --bpm 60 --metre 3/4 -o waltz.mid
+  pianolog quantise 31 --beats file --grid 1/8t --format csv")]
+pub struct Quantise {
+    /// The performance, as `performance list` shows it
+    id: i64,
+    /// Where the beats come from: the file's own grid, the playing itself, or the song's score
+    #[arg(long, value_parser = BEATS.parser(), default_value = "auto")]
+    beats: BeatChoice,
+    /// The note value to move notes to, such as 1/16, or 1/8t for triplets [default: an eighth of
+    /// the file's beat, or the simplest that fits each detected beat]
+    #[arg(long)]
+    grid: Option<Grid>,
+    /// Roughly how many beats a minute were played, for when it guesses double or half
+    #[arg(long, value_parser = values::bpm)]
+    bpm: Option<f64>,
+    /// The time signature, such as 3/4 or 6/8, for when it guesses wrong
+    #[arg(long, alias = "meter")]
+    metre: Option<Metre>,
+    /// Write the result to a .musicxml, .mid or .txt (event text) file
+    #[arg(long, short, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(target))]
+    output: Option<(PathBuf, Kind)>,
+    /// Print the fingers in MusicXML
+    #[arg(long, requires = "output")]
+    fingering: bool,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    MusicXml,
+    Midi,
+    EventText,
+}
+
+fn target(path: PathBuf) -> Result<(PathBuf, Kind), String> {
+    let kind = KINDS.parse(&path.extension().unwrap_or_default().to_string_lossy());
+    Ok((path, kind.map_err(|_| "the name must end in .musicxml, .mid or .txt")?))
+}
+
+impl Quantise {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let mut log = place.open()?;
+        let Self { id, beats, grid, bpm, metre, .. } = self;
+        let target: Option<&Path> = self.output.as_ref().map(|(path, _)| path.as_path());
+        target.map(|target| output::check_target(&log, target)).transpose()?;
+        let quantised =
+            log.quantise(PerformanceId(id), &QuantiseOptions { beats, grid, bpm, metre })?;
+        let mut lines = timing::summary(&quantised.quantisation, &quantised.summary(), beats);
+        if let Some((path, kind)) = &self.output {
+            let bytes = match kind {
+                Kind::MusicXml => quantised.to_musicxml(self.fingering),
+                Kind::Midi => quantised.to_midi(),
+                Kind::EventText => quantised.to_event_text(),
+            };
+            output::bytes(&log, target, &bytes)?;
+            lines.push(format!("Wrote {}.", path.display()));
+        }
+        let layout = self.format.layout(&log)?;
+        if layout.format == OutputFormat::Table {
+            return lines.into_iter().try_for_each(output::line);
+        }
+        lines.into_iter().for_each(console::say);
+        let row = |&written: &QuantisedNote| {
+            (quantised.take.notes[written.note], quantised.fingering[written.note], written)
+        };
+        output::list(
+            layout,
+            QUANTISED,
+            &quantised.quantisation.notes.iter().map(row).collect::<Vec<_>>(),
+            "",
+        )
+    }
+}

@@ -1,0 +1,96 @@
+//! `pianolog session`.
+
+use clap::Subcommand;
+
+use super::args::{FormatArgs, ListArgs};
+use super::edit::{ChangeArgs, RemoveArgs};
+use super::{Place, console, output};
+use crate::error::Result;
+use crate::model::{Filter, SessionId, Totals};
+use crate::render::phrases::counted;
+use crate::render::rows::{PERFORMANCES, SESSIONS};
+use crate::render::table::OutputFormat;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List sessions, oldest first
+    #[command(
+        alias = "ls",
+        after_help = "Example:\n  pianolog session list --since \"7 days ago\""
+    )]
+    List(ListArgs),
+    /// Show one session with its performances
+    #[command(after_help = "Example:\n  pianolog session show 12")]
+    Show {
+        /// As `session list` shows it
+        id: i64,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+    /// Correct the time, piano, player, song or note of sessions
+    #[command(
+        after_help = "Examples:\n  pianolog session edit 12 --note \"left hand alone\"\n  pianolog session edit 12 13 --piano Upright"
+    )]
+    Edit {
+        /// As `session list` shows them
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<i64>,
+        #[command(flatten)]
+        changes: ChangeArgs,
+    },
+    /// Remove sessions with all their playing
+    #[command(alias = "remove", after_help = "Example:\n  pianolog session rm 12 --yes")]
+    Rm(RemoveArgs),
+}
+
+impl Command {
+    pub fn run(self, place: &Place) -> Result<()> {
+        let mut log = place.open()?;
+        match self {
+            Self::List(ListArgs { filter, format }) => output::list(
+                format.layout(&log)?,
+                SESSIONS,
+                &log.sessions(&filter.resolve(&log)?)?,
+                "No sessions.",
+            ),
+            Self::Show { id, format } => {
+                let (layout, session) = (format.layout(&log)?, log.session(SessionId(id))?);
+                output::one(layout, SESSIONS, &session)?;
+                if layout.format != OutputFormat::Table {
+                    return Ok(());
+                }
+                output::line("")?;
+                let own = Filter { session: Some(session.id), ..Filter::default() };
+                output::list(layout, PERFORMANCES, &log.performances(&own)?, "")
+            }
+            Self::Edit { ids, changes } => {
+                let (ids, changes) =
+                    (ids.into_iter().map(SessionId).collect::<Vec<_>>(), changes.resolve(&log)?);
+                for (id, now) in ids.iter().zip(log.edit_sessions(&ids, &changes)?) {
+                    let joined = if now == *id {
+                        String::new()
+                    } else {
+                        format!("; it is now part of session {now}")
+                    };
+                    output::line(format_args!("Changed session {id}{joined}."))?;
+                }
+                Ok(())
+            }
+            Self::Rm(remove) => {
+                let (ids, mut totals) = (remove.ids(SessionId), Totals::default());
+                for &id in &ids {
+                    totals += log.session(id)?.totals;
+                }
+                let wording = FormatArgs::default().layout(&log)?.wording;
+                let what = format!(
+                    "{} ({})",
+                    counted(ids.len() as i64, "session", "sessions"),
+                    wording.totals(totals)
+                );
+                console::confirm_removal(&what, remove.yes)?;
+                log.remove_sessions(&ids)?;
+                output::line(format_args!("Removed {what}."))
+            }
+        }
+    }
+}

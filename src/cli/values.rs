@@ -1,0 +1,178 @@
+//! The values of flags, from the text that people type.
+
+use chrono::{DateTime, Datelike, Days, Local, NaiveDate, NaiveDateTime};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::model::{HandSpan, Key, Keyboard, Micros, Moment, NoteNames, Units, When};
+
+pub const WHEN_HELP: &str = "WHEN is a date (2026-03-01), a date and time (\"2026-03-01 18:30\"), RFC 3339, \
+                             today, yesterday or \"3 days ago\".";
+
+pub fn when(text: &str) -> Result<When, String> {
+    let parsed = when_on(text, Local::now().date_naive())
+        .ok_or_else(|| format!("this is not a date. {WHEN_HELP}"))?;
+    let year = match parsed {
+        When::Date(day) => day.year(),
+        When::Local(time) => time.year(),
+        When::Exact(instant) => instant.year(),
+    };
+    match Moment::YEARS.contains(&year) {
+        true => Ok(parsed),
+        false => Err(format!(
+            "the year must lie between {} and {}",
+            Moment::YEARS.start(),
+            Moment::YEARS.end()
+        )),
+    }
+}
+
+fn when_on(text: &str, today: NaiveDate) -> Option<When> {
+    let lower = text.to_lowercase();
+    let words: Vec<&str> = lower.split_whitespace().collect();
+    let ago = |count: &str, days: u64| {
+        today.checked_sub_days(Days::new(count.parse::<u64>().ok()?.checked_mul(days)?))
+    };
+    let (day, time) = match words[..] {
+        ["now"] => return Some(When::Exact(Local::now().fixed_offset())),
+        ["today", ref time @ ..] => (today, time),
+        ["yesterday", ref time @ ..] => (today.pred_opt()?, time),
+        [count, "day" | "days", "ago", ref time @ ..] => (ago(count, 1)?, time),
+        [count, "week" | "weeks", "ago", ref time @ ..] => (ago(count, 7)?, time),
+        _ => return written(&words.join("T").to_uppercase()),
+    };
+    written(&[&[day.to_string().as_str()], time].concat().join("T"))
+}
+
+fn written(text: &str) -> Option<When> {
+    const FORMS: [&str; 2] = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"];
+    let exact = |form| DateTime::parse_from_str(text, &format!("{form}%#z")).ok().map(When::Exact);
+    let local = |form| NaiveDateTime::parse_from_str(text, form).ok().map(When::Local);
+    let timed = FORMS.into_iter().find_map(|form| exact(form).or_else(|| local(form)));
+    timed.or_else(|| NaiveDate::parse_from_str(text, "%Y-%m-%d").ok().map(When::Date))
+}
+
+pub fn minutes(text: &str) -> Result<Micros, String> {
+    match text.trim().replace(',', ".").parse::<f64>() {
+        Ok(minutes @ 0.0..=1440.0) => Ok(Micros::from_secs_f64(minutes * 60.0)),
+        _ => Err("give a number of minutes from 0 to 1440".into()),
+    }
+}
+
+pub fn bpm(text: &str) -> Result<f64, String> {
+    match text.trim().parse::<f64>() {
+        Ok(bpm @ 1.0..=1000.0) => Ok(bpm),
+        _ => Err("give a number of beats a minute from 1 to 1000".into()),
+    }
+}
+
+/// A number here is a size, with the keys that makers give that size.
+pub fn piano_keys(text: &str) -> Result<Keyboard, String> {
+    const SIZES: [(&str, u8, u8); 6] = [
+        ("49", 36, 84),
+        ("61", 36, 96),
+        ("73", 28, 100),
+        ("76", 28, 103),
+        ("85", 21, 105),
+        ("88", 21, 108),
+    ];
+    let sized = SIZES
+        .iter()
+        .find(|size| size.0 == text.trim())
+        .and_then(|&(_, low, high)| Key::new(low).zip(Key::new(high)));
+    let keys = sized.map(|(low, high)| Keyboard::between(low, high)).or_else(|| text.parse().ok());
+    keys.filter(|keys| keys.low() != keys.high()).ok_or_else(|| {
+        "give 49, 61, 73, 76, 85 or 88, or the lowest and highest key, such as F1-F7".into()
+    })
+}
+
+pub fn hand_span(text: &str) -> Result<HandSpan, String> {
+    let span = match text.trim().to_lowercase().as_str() {
+        "small" => Some(HandSpan::SMALL),
+        "medium" => Some(HandSpan::MEDIUM),
+        "large" => Some(HandSpan::LARGE),
+        other => other.trim_end_matches("mm").trim().parse().ok().and_then(HandSpan::new),
+    };
+    span.ok_or_else(|| "give small, medium, large, or the stretch from thumb to little finger in millimetres, 120 to 320".into())
+}
+
+/// A closed set of words for the values of one type. The first word of a value is the one printed.
+pub struct Words<T: 'static>(pub &'static [(T, &'static [&'static str])]);
+
+pub const NOTE_NAMES: Words<NoteNames> =
+    Words(&[(NoteNames::Letters, &["letters"]), (NoteNames::Solfege, &["solfege", "solfège"])]);
+pub const UNITS: Words<Units> = Words(&[
+    (Units::Metric, &["metric", "metres", "meters"]),
+    (Units::Imperial, &["imperial", "inches"]),
+]);
+
+impl<T: Copy + PartialEq + Send + Sync> Words<T> {
+    pub fn parse(&self, text: &str) -> Result<T, String> {
+        let found = self
+            .0
+            .iter()
+            .find(|(_, words)| words.iter().any(|word| word.eq_ignore_ascii_case(text)));
+        let choices = || self.0.iter().map(|(_, words)| words[0]).collect::<Vec<_>>().join(" or ");
+        found.map(|&(value, _)| value).ok_or_else(|| format!("give {}", choices()))
+    }
+
+    pub fn word(&self, value: T) -> &'static str {
+        self.0.iter().find(|(each, _)| *each == value).map_or("", |(_, words)| words[0])
+    }
+
+    /// Lists the words in help and completions.
+    pub fn parser(self) -> impl TypedValueParser<Value = T> {
+        let words =
+            self.0.iter().map(|(_, words)| PossibleValue::new(words[0]).aliases(&words[1..]));
+        PossibleValuesParser::new(words).try_map(move |word| Words(self.0).parse(&word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_say_when_is_read() {
+        let today = "2026-03-01".parse().unwrap();
+        let (date, local) = (
+            |text: &str| When::Date(text.parse().unwrap()),
+            |text: &str| When::Local(text.parse().unwrap()),
+        );
+        let cases = [
+            ("Today", date("2026-03-01")),
+            ("yesterday", date("2026-02-28")),
+            ("3 days ago", date("2026-02-26")),
+            ("1 week ago", date("2026-02-22")),
+            ("yesterday 18:30", local("2026-02-28T18:30:00")),
+            ("2026-01-02", date("2026-01-02")),
+            ("2026-01-02 15:30", local("2026-01-02T15:30:00")),
+            ("2026-01-02t15:30:07.5", local("2026-01-02T15:30:07.5")),
+            ("2026-01-02T15:30:00Z", When::Exact("2026-01-02T15:30:00Z".parse().unwrap())),
+            ("2026-01-02 15:30-05:00", When::Exact("2026-01-02T15:30:00-05:00".parse().unwrap())),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(when_on(text, today), Some(expected), "{text}");
+        }
+        for text in [
+            "",
+            "2026-02-30",
+            "01/02/2026",
+            "today 25:00",
+            "99999999999999999 days ago",
+            "-1 days ago",
+        ] {
+            assert_eq!(when_on(text, today), None, "{text}");
+        }
+        assert!(when("26-01-02").unwrap_err().contains("1900"));
+    }
+
+    #[test]
+    fn a_number_is_a_size_of_keyboard_and_never_a_key() {
+        assert_eq!(
+            ["61", "76", "88"].map(|size| piano_keys(size).unwrap().keys().len()),
+            [61, 76, 88]
+        );
+        assert_eq!(piano_keys("F1-F7").unwrap().keys().len(), 73);
+        assert!(piano_keys("60").is_err());
+    }
+}

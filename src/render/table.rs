@@ -1,0 +1,391 @@
+//! Rows as an aligned table, CSV or JSON. CSV and JSON stream, and hold every column.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
+
+use super::Wording;
+use super::words::{count, duration, plain};
+use crate::model::{Distance, Key, Micros, Moment};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OutputFormat {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+/// How rows are put.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub format: OutputFormat,
+    pub wording: Wording,
+    /// The terminal's, to which a table wraps its text.
+    pub width: Option<u16>,
+}
+
+/// A value with its meaning, from which each format takes its own form.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell<'a> {
+    Empty,
+    /// An id or other number that is not an amount.
+    Integer(i64),
+    Count(i64),
+    /// Digits, as they are to be printed.
+    Decimal(String),
+    /// A length of time, which a table rounds for reading.
+    Lasting(Micros),
+    /// A table gives it in the reader's units.
+    Inches(Distance),
+    Moment(Moment),
+    KeyName(Key),
+    Text(Cow<'a, str>),
+}
+
+impl<'a> Cell<'a> {
+    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn optional_text(text: Option<&'a str>) -> Self {
+        text.map_or(Self::Empty, Self::text)
+    }
+
+    /// To the millisecond in every format.
+    pub fn seconds(time: Micros) -> Self {
+        Self::Decimal(time.to_string())
+    }
+
+    /// To so many places at most, without trailing zeros.
+    pub fn rounded(value: f64, places: usize) -> Self {
+        let text = format!("{value:.places$}");
+        let short =
+            if places > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+        if value.is_finite() { Self::Decimal(short.into()) } else { Self::Empty }
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(
+            self,
+            Self::Integer(_)
+                | Self::Count(_)
+                | Self::Decimal(_)
+                | Self::Lasting(_)
+                | Self::Inches(_)
+        )
+    }
+
+    fn for_programs(&self, wording: Wording) -> Cow<'_, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Integer(number) | Self::Count(number) => number.to_string().into(),
+            Self::Decimal(digits) => digits.into(),
+            Self::Lasting(time) => time.to_string().into(),
+            Self::Inches(length) => length.to_string().into(),
+            Self::Moment(moment) => moment.to_string().into(),
+            Self::KeyName(key) => wording.key(*key).into(),
+            Self::Text(text) => text.as_ref().into(),
+        }
+    }
+
+    fn for_people(&self, wording: Wording) -> String {
+        match self {
+            Self::Count(number) => count(*number),
+            Self::Lasting(time) => duration(*time),
+            Self::Inches(length) => wording.distance(*length),
+            Self::Moment(moment) => moment.brief(),
+            other => plain(&other.for_programs(wording)),
+        }
+    }
+}
+
+/// One column of the rows made of `T`s.
+pub struct Column<T> {
+    /// In CSV and JSON. Programs depend on it.
+    name: Option<&'static str>,
+    /// For people.
+    heading: Option<&'static str>,
+    /// Whether a table of many rows has room for it.
+    is_listed: bool,
+    cell: fn(&T) -> Cell<'_>,
+}
+
+impl<T> Column<T> {
+    /// Shown everywhere.
+    pub const fn listed(
+        name: &'static str,
+        heading: &'static str,
+        cell: fn(&T) -> Cell<'_>,
+    ) -> Self {
+        Self { name: Some(name), heading: Some(heading), is_listed: true, cell }
+    }
+
+    /// Left out of a table of many rows.
+    pub const fn detail(
+        name: &'static str,
+        heading: &'static str,
+        cell: fn(&T) -> Cell<'_>,
+    ) -> Self {
+        Self { name: Some(name), heading: Some(heading), is_listed: false, cell }
+    }
+
+    /// Only in a table of many rows, where it stands in for several details.
+    pub const fn glance(heading: &'static str, cell: fn(&T) -> Cell<'_>) -> Self {
+        Self { name: None, heading: Some(heading), is_listed: true, cell }
+    }
+
+    /// Only for programs.
+    pub const fn data(name: &'static str, cell: fn(&T) -> Cell<'_>) -> Self {
+        Self { name: Some(name), heading: None, is_listed: false, cell }
+    }
+}
+
+/// Writes rows as they come.
+pub struct Rows<'a> {
+    sink: Sink<'a>,
+    wording: Wording,
+}
+
+enum Sink<'a> {
+    Table {
+        out: &'a mut dyn Write,
+        headings: Vec<String>,
+        rows: Vec<Vec<String>>,
+        is_numeric: Vec<bool>,
+        width: Option<u16>,
+    },
+    Csv(Box<csv::Writer<&'a mut dyn Write>>),
+    Json {
+        out: &'a mut dyn Write,
+        keys: Vec<String>,
+        is_empty: bool,
+    },
+}
+
+/// The columns that a table, or else CSV and JSON, have, with what they call them.
+fn shown<T>(
+    columns: &[Column<T>],
+    is_table: bool,
+) -> impl Iterator<Item = (&'static str, &Column<T>)> {
+    let name = move |column: &Column<T>| {
+        if is_table { column.heading.filter(|_| column.is_listed) } else { column.name }
+    };
+    columns.iter().filter_map(move |column| Some((name(column)?, column)))
+}
+
+impl<'a> Rows<'a> {
+    pub fn of<T>(
+        out: &'a mut dyn Write,
+        layout: Layout,
+        columns: &[Column<T>],
+    ) -> io::Result<Self> {
+        let names: Vec<_> =
+            shown(columns, layout.format == OutputFormat::Table).map(|(name, _)| name).collect();
+        Self::named(out, layout, &names)
+    }
+
+    pub fn named(out: &'a mut dyn Write, layout: Layout, names: &[&str]) -> io::Result<Self> {
+        let sink = match layout.format {
+            OutputFormat::Table => Sink::Table {
+                out,
+                headings: names.iter().map(|name| plain(name)).collect(),
+                rows: Vec::new(),
+                is_numeric: vec![false; names.len()],
+                width: layout.width,
+            },
+            OutputFormat::Csv => {
+                let mut csv =
+                    csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+                csv.write_record(names.iter().map(|name| inert(name).into_owned()))
+                    .map_err(csv_failure)?;
+                Sink::Csv(Box::new(csv))
+            }
+            OutputFormat::Json => Sink::Json {
+                out,
+                keys: distinct(names).iter().map(|name| json_text(name)).collect(),
+                is_empty: true,
+            },
+        };
+        Ok(Self { sink, wording: layout.wording })
+    }
+
+    /// `columns` are those that the rows were started with.
+    pub fn add<T>(&mut self, columns: &[Column<T>], item: &T) -> io::Result<()> {
+        let is_table = matches!(self.sink, Sink::Table { .. });
+        self.add_cells(shown(columns, is_table).map(|(_, column)| (column.cell)(item)))
+    }
+
+    pub fn add_cells<'c>(&mut self, cells: impl Iterator<Item = Cell<'c>>) -> io::Result<()> {
+        let wording = self.wording;
+        match &mut self.sink {
+            Sink::Table { rows, is_numeric, .. } => {
+                let put = |(cell, is_numeric): (Cell, &mut bool)| {
+                    *is_numeric |= cell.is_number();
+                    cell.for_people(wording)
+                };
+                rows.push(cells.zip(is_numeric).map(put).collect());
+                Ok(())
+            }
+            Sink::Csv(csv) => {
+                for cell in cells {
+                    let text = cell.for_programs(wording);
+                    let text = if cell.is_number() { Cow::from(&*text) } else { inert(&text) };
+                    csv.write_field(text.as_bytes()).map_err(csv_failure)?;
+                }
+                csv.write_record(None::<&[u8]>).map_err(csv_failure)
+            }
+            Sink::Json { out, keys, is_empty } => {
+                out.write_all(if std::mem::take(is_empty) { b"[\n  " } else { b",\n  " })?;
+                write_object(out, keys.iter().cloned().zip(cells), wording)
+            }
+        }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self.sink {
+            Sink::Table { out, headings, mut rows, is_numeric, width } => {
+                rows.insert(0, headings);
+                write_aligned(out, rows, &is_numeric, width)
+            }
+            Sink::Csv(mut csv) => csv.flush(),
+            Sink::Json { out, is_empty, .. } => {
+                out.write_all(if is_empty { b"[]\n" } else { b"\n]\n" })
+            }
+        }
+    }
+}
+
+/// A row for each item.
+pub fn write_all<T>(
+    out: &mut dyn Write,
+    layout: Layout,
+    columns: &[Column<T>],
+    items: &[T],
+) -> io::Result<()> {
+    let mut rows = Rows::of(out, layout, columns)?;
+    items.iter().try_for_each(|item| rows.add(columns, item))?;
+    rows.finish()
+}
+
+/// One item: for people a line for each value, in CSV one row, and in JSON one object.
+pub fn write_one<T>(
+    out: &mut dyn Write,
+    layout: Layout,
+    columns: &[Column<T>],
+    item: &T,
+) -> io::Result<()> {
+    match layout.format {
+        OutputFormat::Csv => write_all(out, layout, columns, std::slice::from_ref(item)),
+        OutputFormat::Json => {
+            write_object(
+                out,
+                shown(columns, false).map(|(name, column)| (json_text(name), (column.cell)(item))),
+                layout.wording,
+            )?;
+            writeln!(out)
+        }
+        OutputFormat::Table => {
+            let line = |(_, column): (_, &Column<T>)| {
+                let cell = Some((column.cell)(item)).filter(|cell| *cell != Cell::Empty)?;
+                Some(vec![column.heading?.into(), cell.for_people(layout.wording)])
+            };
+            write_aligned(
+                out,
+                shown(columns, false).filter_map(line).collect(),
+                &[false; 2],
+                layout.width,
+            )
+        }
+    }
+}
+
+/// Columns that no row below the first has anything in are left out.
+fn write_aligned(
+    out: &mut dyn Write,
+    rows: Vec<Vec<String>>,
+    is_numeric: &[bool],
+    width: Option<u16>,
+) -> io::Result<()> {
+    /// Wider columns of text are the ones that wrap.
+    const NEVER_WRAPPED: u16 = 16;
+    let is_used = |at: usize| rows.len() == 1 || rows[1..].iter().any(|row| !row[at].is_empty());
+    let used: Vec<_> = (0..is_numeric.len()).map(is_used).collect();
+    let mut table = comfy_table::Table::new();
+    table.load_style(presets::NOTHING).add_rows(rows);
+    if let Some(width) = width {
+        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+    }
+    let widths = table.column_max_content_widths();
+    for (at, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if is_numeric[at] {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+        if !used[at] {
+            column.set_constraint(ColumnConstraint::Hidden);
+        } else if is_numeric[at] || widths[at] <= NEVER_WRAPPED {
+            column.set_constraint(ColumnConstraint::ContentWidth);
+        }
+    }
+    writeln!(out, "{}", table.trim_fmt())
+}
+
+fn write_object<'c>(
+    out: &mut dyn Write,
+    fields: impl Iterator<Item = (String, Cell<'c>)>,
+    wording: Wording,
+) -> io::Result<()> {
+    out.write_all(b"{")?;
+    for (at, (key, cell)) in fields.enumerate() {
+        let value = match cell.for_programs(wording) {
+            _ if cell == Cell::Empty => "null".into(),
+            digits if cell.is_number() => digits,
+            text => json_text(&text).into(),
+        };
+        write!(out, "{}{key}: {value}", if at == 0 { "" } else { ", " })?;
+    }
+    out.write_all(b"}")
+}
+
+/// A query may name two columns alike, of which a JSON reader would keep one.
+fn distinct(names: &[&str]) -> Vec<String> {
+    let mut keys: Vec<String> = Vec::new();
+    for name in names {
+        let mut choices = std::iter::once(name.to_string())
+            .chain((2..).map(|number: u32| format!("{name}_{number}")));
+        keys.extend(choices.find(|key| !keys.contains(key)));
+    }
+    keys
+}
+
+/// JSON itself escapes only the controls below space.
+fn json_text(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    let escaped = |letter: char| {
+        if letter.is_control() { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
+    };
+    if quoted.contains(char::is_control) { quoted.chars().map(escaped).collect() } else { quoted }
+}
+
+/// Text that neither a spreadsheet nor a terminal will run. An apostrophe makes a spreadsheet take
+/// a cell as text; one before an apostrophe lets a reader undo that without doubt.
+fn inert(text: &str) -> Cow<'_, str> {
+    let steers = |letter: char| letter.is_control() && !matches!(letter, '\t' | '\r' | '\n');
+    let text: Cow<_> =
+        if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() };
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) {
+        format!("'{text}").into()
+    } else {
+        text
+    }
+}
+
+/// The conversion that `csv` offers hides a closed pipe.
+fn csv_failure(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}

@@ -1,0 +1,131 @@
+//! The part of `check` that needs no analysis: the file, the sessions and the sums of totals.
+
+use std::collections::BTreeMap;
+
+use super::sessions::sittings;
+use super::totals::{scope_of, typed_spans};
+use super::values::Day;
+use super::{Detail, Reader, Sha256, Writer};
+use crate::error::Result;
+use crate::model::{Scope, Seat, Shares, StoredEntry, Tally, overlap};
+
+impl Reader<'_> {
+    /// Damage to the file itself, which no rebuilding mends.
+    pub fn damage(&self) -> Result<Vec<String>> {
+        let mut found: Vec<String> = self.column("PRAGMA integrity_check(20)", [])?;
+        found.retain(|line| line != "ok");
+        if found.is_empty() {
+            found = self.column(
+                "SELECT DISTINCT \"table\" || ' refers to rows of ' || parent || ' that are missing'
+                 FROM pragma_foreign_key_check",
+                [],
+            )?;
+        }
+        Ok(found)
+    }
+
+    /// The imported files that are needed and do not unpack to the bytes that they were.
+    pub fn lost_sources(&self) -> Result<Vec<String>> {
+        let mut lost = Vec::new();
+        let sql = "SELECT sha256, path FROM imports
+                   WHERE EXISTS (SELECT 1 FROM performances WHERE import_id = imports.id)
+                   UNION ALL SELECT sha256, 'score ' || id FROM scores";
+        self.each(sql, [], |row| {
+            let (sha256, name): (Sha256, String) = row.try_into()?;
+            lost.extend(
+                self.source_bytes(sha256)
+                    .err()
+                    .map(|_| format!("the kept copy of {name} is lost or altered")),
+            );
+            Ok(())
+        })?;
+        Ok(lost)
+    }
+
+    /// Every stored total that differs from what `recount` makes of the performances.
+    pub fn wrong_totals(
+        &self,
+        mut recount: impl FnMut(&StoredEntry) -> Result<Shares>,
+    ) -> Result<Vec<String>> {
+        let mut wrong = Vec::new();
+        let mut days: BTreeMap<_, Tally> = BTreeMap::new();
+        let day_ends_at = self.settings()?.day_ends_at;
+        for session in self.session_ids()? {
+            let entries = self.entries_of_session(session)?;
+            if sittings(&entries) != [self.session_span(session)?] {
+                wrong.push(format!("session {session} does not match its performances"));
+            }
+            let typed = typed_spans(&entries);
+            for entry in &entries {
+                let mut shares = recount(entry)?;
+                for tally in shares.values_mut() {
+                    tally.totals.overlap =
+                        overlap(tally.totals.playing, &entry.slot.span(), &typed);
+                    *days.entry((entry.slot.start.day(day_ends_at), entry.seat)).or_default() +=
+                        tally;
+                }
+                if self.shares(entry.id).ok() != Some(shares) {
+                    wrong.push(format!(
+                        "the totals of performance {} do not match what was played",
+                        entry.id
+                    ));
+                }
+            }
+        }
+        for (Day(day), piano, player) in
+            self.all("SELECT day, piano_id, player_id FROM day_totals", [], |row| {
+                Ok(row.try_into()?)
+            })?
+        {
+            days.entry((day, Seat { piano, player })).or_default();
+        }
+
+        let differs = |scope: Scope, right: &Tally| {
+            self.total(&scope, Detail::Everything).ok().as_ref() != Some(right)
+        };
+        let mut lifetimes: BTreeMap<Seat, Tally> = BTreeMap::new();
+        for (&(day, seat), right) in &days {
+            *lifetimes.entry(seat).or_default() += right;
+            if differs(scope_of(seat).on_days(day, day), right) {
+                wrong.push(format!("the totals of {day} do not match its performances"));
+            }
+        }
+        for piano in self.pianos()? {
+            for player in self.players()? {
+                let seat = Seat { piano: piano.id, player: player.id };
+                if differs(scope_of(seat), lifetimes.entry(seat).or_default()) {
+                    wrong.push(format!(
+                        "the lifetime totals of {:?} on {:?} are wrong",
+                        player.name, piano.name
+                    ));
+                }
+            }
+            for service in self.services(piano.id)? {
+                let is_right = |(day, stored)| {
+                    self.presses_on_days_before(piano.id, day).is_ok_and(|right| right == stored)
+                };
+                if !self.service_snapshot(service.id).is_ok_and(is_right) {
+                    wrong.push(format!("the presses before service {} are wrong", service.id));
+                }
+            }
+        }
+        Ok(wrong)
+    }
+}
+
+impl Writer<'_> {
+    /// Makes every session fit its performances, and every total what `recount` makes of them.
+    pub fn repair(
+        &mut self,
+        mut recount: impl FnMut(&Reader, &StoredEntry) -> Result<Shares>,
+    ) -> Result<()> {
+        for session in self.session_ids()? {
+            for entry in self.entries_of_session(session)? {
+                let shares = recount(self, &entry)?;
+                self.set_shares(entry.id, &shares)?;
+            }
+            self.regroup(session)?;
+        }
+        self.rebuild_totals()
+    }
+}

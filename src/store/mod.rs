@@ -1,0 +1,241 @@
+//! All the SQL. Reads see one snapshot; a write is one transaction that leaves every total right.
+
+mod integrity;
+mod open;
+mod people;
+mod performances;
+mod quantisations;
+mod query;
+mod recordings;
+mod scores;
+mod services;
+mod sessions;
+mod slices;
+mod songs;
+mod sources;
+mod totals;
+mod values;
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use chrono::NaiveDate;
+use rusqlite::{Connection, Params, Row, TransactionBehavior};
+
+use crate::error::{Error, Result};
+use crate::model::{Seat, SessionId};
+pub use performances::Caption;
+pub use scores::ScoreOrigin;
+pub use slices::{Detail, Slice};
+pub use sources::{ImportRecord, KnownRecording, Sha256, Source};
+
+#[derive(Debug)]
+pub struct Store {
+    connection: Connection,
+    /// `None` in memory.
+    path: Option<PathBuf>,
+}
+
+pub struct Reader<'a> {
+    sql: &'a Connection,
+}
+
+pub struct Writer<'a> {
+    reader: Reader<'a>,
+    unsettled: Unsettled,
+}
+
+/// What a transaction has touched, so that what follows from it is worked out once, at the end.
+#[derive(Default)]
+struct Unsettled {
+    sessions: BTreeSet<SessionId>,
+    days: BTreeSet<(NaiveDate, Seat)>,
+    /// Files that may no longer be needed.
+    sources: BTreeSet<Sha256>,
+    /// Whether some score may no longer be needed.
+    scores: bool,
+}
+
+impl Store {
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+        let attempt = || {
+            let snapshot = self.connection.unchecked_transaction()?;
+            read(&Reader { sql: &snapshot })
+        };
+        attempt().map_err(|error| naming(self.path(), error))
+    }
+
+    /// Commits if `write` succeeds, and otherwise changes nothing.
+    pub fn write<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        self.transact(true, write)
+    }
+
+    /// Does all that `write` would, and then takes it back.
+    pub fn rehearse<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        self.transact(false, write)
+    }
+
+    fn transact<T>(
+        &mut self,
+        keep: bool,
+        write: impl FnOnce(&mut Writer) -> Result<T>,
+    ) -> Result<T> {
+        let attempt = || {
+            let transaction =
+                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let mut writer =
+                Writer { reader: Reader { sql: &transaction }, unsettled: Unsettled::default() };
+            let value = write(&mut writer)?;
+            if keep {
+                writer.settle()?;
+                transaction.commit()?;
+            }
+            Ok(value)
+        };
+        let result = { attempt }();
+        result.map_err(|error| naming(self.path(), error))
+    }
+}
+
+/// Names the log's file in an error that is about it.
+fn naming(path: Option<&Path>, error: Error) -> Error {
+    match path {
+        Some(path) if error.is_of_log() => error.about(path.display()),
+        _ => error,
+    }
+}
+
+impl Reader<'_> {
+    fn each(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement = self.sql.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+
+    fn all<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut map: impl FnMut(&Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each(sql, params, |row| map(row).map(|value| all.push(value)))?;
+        Ok(all)
+    }
+
+    fn first<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        map: impl FnOnce(&Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.sql.prepare_cached(sql)?.query(params)?.next()?.map(map).transpose()
+    }
+
+    /// The first column of every row.
+    fn column<T: rusqlite::types::FromSql>(
+        &self,
+        sql: &str,
+        params: impl Params,
+    ) -> Result<Vec<T>> {
+        self.all(sql, params, |row| Ok(row.get(0)?))
+    }
+
+    /// The first column of a row that must be there.
+    fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        Ok(self.sql.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
+    }
+
+    fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
+        Ok(self.sql.prepare_cached(sql)?.exists(params)?)
+    }
+}
+
+impl<'a> Deref for Writer<'a> {
+    type Target = Reader<'a>;
+
+    fn deref(&self) -> &Reader<'a> {
+        &self.reader
+    }
+}
+
+impl Writer<'_> {
+    /// Gives the number of rows changed.
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.sql.prepare_cached(sql)?.execute(params)?)
+    }
+
+    /// Gives the new row's id.
+    fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
+        self.run(sql, params)?;
+        Ok(self.sql.last_insert_rowid())
+    }
+
+    /// Inserts a row `(owner, seq, values...)` for each item, many to a statement, which is about
+    /// twice as fast as one by one.
+    fn insert_numbered<T, const N: usize>(
+        &self,
+        table: &str,
+        owner: i64,
+        items: &[T],
+        values: impl Fn(&T) -> [rusqlite::types::ValueRef<'_>; N],
+    ) -> Result<()> {
+        const ROWS_AT_ONCE: usize = 16;
+        let (batches, rest) = items.split_at(items.len() - items.len() % ROWS_AT_ONCE);
+        let mut seq = 0_i64;
+        for (items, at_once) in [(batches, ROWS_AT_ONCE), (rest, 1)] {
+            if items.is_empty() {
+                continue;
+            }
+            let rows = vec![format!("(?1{})", ",?".repeat(N + 1)); at_once].join(",");
+            // OR FAIL spares SQLite a journal per statement; any error ends the transaction anyway.
+            let mut statement =
+                self.sql.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {rows}"))?;
+            statement.raw_bind_parameter(1, owner)?;
+            for batch in items.chunks(at_once) {
+                for (item, first) in batch.iter().zip((2_usize..).step_by(N + 1)) {
+                    statement.raw_bind_parameter(first, seq)?;
+                    for (value, place) in values(item).into_iter().zip(first + 1..) {
+                        statement.raw_bind_parameter(
+                            place,
+                            rusqlite::types::ToSqlOutput::Borrowed(value),
+                        )?;
+                    }
+                    seq += 1;
+                }
+                statement.raw_execute()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings overlaps, day totals and lifetime totals up to date, and drops what nothing needs.
+    pub fn settle(&mut self) -> Result<()> {
+        for session in std::mem::take(&mut self.unsettled.sessions) {
+            self.settle_overlaps(session)?;
+        }
+        for (day, seat) in std::mem::take(&mut self.unsettled.days) {
+            self.settle_day(day, seat)?;
+        }
+        if std::mem::take(&mut self.unsettled.scores) {
+            self.drop_unused_scores()?;
+        }
+        for sha256 in std::mem::take(&mut self.unsettled.sources) {
+            self.drop_source_if_unused(sha256)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,261 @@
+//! Opening a log: telling it from other files, migrating it, and copying it while in use.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::backup::{Backup, StepResult};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use super::{Store, naming};
+use crate::error::{Error, ErrorKind, Result};
+
+/// `PRAGMA user_version` is the number of these that have been applied. A released one never changes.
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
+/// "PNLG".
+const APPLICATION_ID: i32 = 0x504e_4c47;
+/// Short and even, unlike SQLite's own growing pauses, so as to get in between an import's commits.
+const LOCK_POLL: Duration = Duration::from_millis(4);
+const LOCK_PATIENCE: Duration = Duration::from_secs(60);
+/// Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
+const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
+    .union(OpenFlags::SQLITE_OPEN_CREATE)
+    .union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
+
+impl Store {
+    pub fn in_memory() -> Result<Self> {
+        let mut store = Self { connection: Connection::open_in_memory()?, path: None };
+        store.prepare(MIGRATIONS)?;
+        Ok(store)
+    }
+
+    /// Makes the file, and its folder, if need be.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::open_with(path, MIGRATIONS)
+    }
+
+    fn open_with(path: &Path, migrations: &[&str]) -> Result<Self> {
+        if path.is_dir() {
+            return Err(Error::io(path, "this is a folder; name a database file in it"));
+        }
+        // The bundled SQLite takes any relative path that begins with `file:` for a URI.
+        let absolute = std::path::absolute(path).map_err(|cause| Error::io(path, cause))?;
+        if let Some(folder) = absolute.parent() {
+            fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
+        }
+        let attempt = || {
+            let connection = connect(&absolute, migrations.len())?;
+            let mut store = Self { connection, path: Some(path.to_owned()) };
+            store.prepare(migrations)?;
+            Ok(store)
+        };
+        attempt().map_err(|error| naming(Some(path), error))
+    }
+
+    fn prepare(&mut self, migrations: &[&str]) -> Result<()> {
+        self.connection.set_prepared_statement_cache_capacity(64);
+        self.connection.pragma_update(None, "synchronous", "FULL")?;
+        if version(&self.connection, migrations.len())? < migrations.len() {
+            self.migrate(migrations)?;
+        }
+        Ok(self.connection.pragma_update(None, "foreign_keys", true)?)
+    }
+
+    /// The version is read again under the write lock, because two processes may find the same new
+    /// file; `rusqlite_migration` reads it before.
+    fn migrate(&mut self, migrations: &[&str]) -> Result<()> {
+        self.use_write_ahead_log()?;
+        // A migration may rebuild a table, which must not cascade to the rows that refer to it.
+        self.connection.pragma_update(None, "foreign_keys", false)?;
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let applied = version(&transaction, migrations.len())?;
+        if let Some(path) =
+            self.path.as_deref().filter(|_| (1..migrations.len()).contains(&applied))
+        {
+            // SQLite does not copy from a connection that is writing.
+            let copy = beside(path, &format!(".v{applied}.backup"));
+            copy_to(&connect(path, migrations.len())?, &copy)?;
+        }
+        for migration in &migrations[applied..] {
+            transaction.execute_batch(migration)?;
+        }
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
+        Ok(transaction.commit()?)
+    }
+
+    /// Changing the journal mode does not wait for other connections by itself.
+    fn use_write_ahead_log(&self) -> Result<()> {
+        let started = Instant::now();
+        loop {
+            match self.connection.pragma_update(None, "journal_mode", "WAL").map_err(Error::from) {
+                Err(error)
+                    if error.kind() == ErrorKind::Busy && started.elapsed() < LOCK_PATIENCE =>
+                {
+                    std::thread::sleep(LOCK_POLL);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    /// Writes a snapshot of the log to `target`, which appears whole or not at all.
+    pub fn back_up(&self, target: &Path) -> Result<()> {
+        copy_to(&self.connection, target)
+    }
+
+    /// Whether `path` leads to the log or to one of the files that SQLite keeps beside it.
+    pub fn is_part_of(log: &Path, path: &Path) -> bool {
+        let real = |path: &Path| {
+            let absolute = std::path::absolute(path).ok()?;
+            let in_real_folder =
+                || Some(fs::canonicalize(absolute.parent()?).ok()?.join(absolute.file_name()?));
+            fs::canonicalize(path).ok().or_else(in_real_folder)
+        };
+        let is_one = |(log, path): (PathBuf, PathBuf)| {
+            ["", "-wal", "-shm"].iter().any(|ending| beside(&log, ending) == path)
+        };
+        real(log).zip(real(path)).is_some_and(is_one)
+    }
+
+    /// Whether some process has, or died having, a database of this name open.
+    pub fn is_in_use(path: &Path) -> bool {
+        beside(path, "-wal").exists()
+    }
+}
+
+/// Connects, and refuses the file before anything could have changed it.
+fn connect(path: &Path, latest: usize) -> Result<Connection> {
+    let has_pending_writes = Store::is_in_use(path);
+    let mut connection = Connection::open_with_flags(path, READ_WRITE)?;
+    connection.busy_handler(Some(|attempts: i32| {
+        std::thread::sleep(LOCK_POLL);
+        LOCK_POLL * attempts.unsigned_abs() < LOCK_PATIENCE
+    }))?;
+    // Closing would fold another program's write-ahead log into its file.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_pending_writes)?;
+    match version(&connection, latest) {
+        Ok(_) => {
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+            Ok(connection)
+        }
+        Err(error) if error.kind() == ErrorKind::Database && !has_pending_writes => {
+            connect_in_read_only_folder(path, latest).ok_or(error)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Reading a WAL database takes a file beside it, unless SQLite is told that it cannot change.
+fn connect_in_read_only_folder(path: &Path, latest: usize) -> Option<Connection> {
+    if tempfile::tempfile_in(path.parent()?).is_ok() {
+        return None;
+    }
+    let escaped: String =
+        path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let connection =
+        Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags).ok()?;
+    version(&connection, latest).is_ok().then_some(connection)
+}
+
+/// 0 for an empty file.
+fn version(connection: &Connection, latest: usize) -> Result<usize> {
+    // One statement, so one snapshot, while another process may be creating the schema.
+    let (application, version, empty): (i32, i64, bool) = connection.query_row(
+        "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_schema)
+         FROM pragma_application_id, pragma_user_version",
+        [],
+        |row| row.try_into(),
+    )?;
+    let refuse = |cause: String| Err(Error::new(ErrorKind::Incompatible, cause));
+    match usize::try_from(version) {
+        Ok(0) if application == 0 && empty => Ok(0),
+        Ok(version) if application == APPLICATION_ID && version > latest => refuse(format!(
+            "this log is from a newer pianolog (format {version}; this one reads up to {latest}), \
+             and was left untouched; upgrade pianolog"
+        )),
+        Ok(version @ 1..) if application == APPLICATION_ID => Ok(version),
+        _ => refuse(
+            "this is another program's database, not a pianolog one, and was left untouched; \
+             choose another file"
+                .into(),
+        ),
+    }
+}
+
+fn copy_to(source: &Connection, target: &Path) -> Result<()> {
+    let absolute = std::path::absolute(target).map_err(|cause| Error::io(target, cause))?;
+    let folder = absolute.parent().unwrap_or(&absolute);
+    let draft =
+        tempfile::NamedTempFile::new_in(folder).map_err(|cause| Error::io(target, cause))?;
+    let attempt = || {
+        let mut copy = Connection::open_with_flags(draft.path(), READ_WRITE)?;
+        // All pages in one step, so that they are one snapshot whatever others write meanwhile.
+        let step = Backup::new(source, &mut copy)?.step(-1)?;
+        match step {
+            StepResult::Done => copy.close().map_err(|(_, error)| Error::from(error)),
+            _ => Err(Error::new(ErrorKind::Busy, "the log is locked; try again")),
+        }
+    };
+    attempt().map_err(|error| error.about(target.display()))?;
+    draft.persist(target).map(drop).map_err(|cause| Error::io(target, cause.error))
+}
+
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_next(migration: &'static str) -> Vec<&'static str> {
+        [MIGRATIONS, &[migration]].concat()
+    }
+
+    fn piano_name(path: &Path) -> String {
+        Store::open(path).unwrap().read(|db| db.pianos()).unwrap().remove(0).name
+    }
+
+    #[test]
+    fn a_migration_first_makes_a_backup_that_the_old_version_opens() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.db");
+        Store::open(&path).unwrap();
+        let newer = Store::open_with(&path, &with_next("UPDATE pianos SET name = 'new'")).unwrap();
+        assert_eq!(newer.read(|db| db.pianos()).unwrap()[0].name, "new");
+        assert_eq!(
+            piano_name(&beside(&path, &format!(".v{}.backup", MIGRATIONS.len()))),
+            "default"
+        );
+        assert_eq!(Store::open(&path).unwrap_err().kind(), ErrorKind::Incompatible);
+    }
+
+    #[test]
+    fn a_migration_that_fails_leaves_the_log_as_it_was() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.db");
+        Store::open(&path).unwrap();
+        let failing = with_next("UPDATE pianos SET name = 'new'; DROP TABLE absent");
+        assert!(Store::open_with(&path, &failing).is_err());
+        assert_eq!(piano_name(&path), "default");
+    }
+
+    #[test]
+    fn a_full_disk_and_a_read_only_log_are_named_and_change_nothing() {
+        for (pragma, cause) in
+            [("max_page_count = 1", "disk is full"), ("query_only = 1", "read-only")]
+        {
+            let mut store = Store::in_memory().unwrap();
+            store.connection.execute_batch(&format!("PRAGMA {pragma}")).unwrap();
+            let error = store.write(|db| db.add_song(&"x".repeat(100_000), None)).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+            assert_eq!(store.read(|db| db.songs()).unwrap(), []);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The notes of recorded performances, with their passages and how their bars went.
+
+use chrono::NaiveDate;
+use rusqlite::params;
+
+use super::slices::conditions;
+use super::values::{Day, Index, Json, integer, optional};
+use super::{Reader, Writer};
+use crate::error::Result;
+use crate::model::{
+    BarTally, FingerSource, Fingering, Micros, PerformanceId, PlayedNote, PlayedPassage, Quarters,
+    Recording, Scope, ScoreId, SongBars, SongId, Velocity,
+};
+
+type BarRow = (u32, u32, u32, u32, u32, i64, i64);
+
+fn bar_tallies(Json(rows): Json<Vec<BarRow>>) -> Vec<BarTally> {
+    let tally = |(bar, plays, notes, slips, missed, timed, elapsed)| BarTally {
+        bar,
+        plays,
+        notes,
+        slips,
+        missed,
+        timed: Quarters(timed),
+        elapsed: Micros(elapsed),
+    };
+    rows.into_iter().map(tally).collect()
+}
+
+fn bar_row(bar: &BarTally) -> BarRow {
+    (bar.bar, bar.plays, bar.notes, bar.slips, bar.missed, bar.timed.0, bar.elapsed.0)
+}
+
+impl Reader<'_> {
+    pub fn recording(&self, id: PerformanceId) -> Result<Recording> {
+        let notes = self.all(
+            "SELECT onset_us, length_us, key, velocity, bounces, finger, finger_written, strike, bar,
+                    in_score FROM notes WHERE performance_id = ? ORDER BY seq",
+            [id],
+            |row| {
+                let (onset, length, key, velocity, bounces, finger, written, strike, bar, in_score) = row.try_into()?;
+                let fingering = Fingering { finger, source: FingerSource::of(written), strike };
+                Ok(PlayedNote { onset, release: onset + length, key, velocity, bounces, fingering, bar, in_score })
+            },
+        )?;
+        let passages = self.all(
+            "SELECT first_note, end_note, song_id, score_id, pedal_presses FROM passages
+             WHERE performance_id = ? ORDER BY first_note",
+            [id],
+            |row| {
+                let (Index(first), Index(end), song, score, pedal_presses) = row.try_into()?;
+                let notes = first.min(notes.len())..end.min(notes.len());
+                Ok(PlayedPassage { song, score, notes, pedal_presses })
+            },
+        )?;
+        let bars = self.all(
+            "SELECT song_id, score_id, bars FROM bar_tallies WHERE performance_id = ? ORDER BY song_id",
+            [id],
+            |row| Ok(SongBars { song: row.get(0)?, score: row.get(1)?, bars: bar_tallies(row.get(2)?) }),
+        )?;
+        let pedal_presses = self
+            .value("SELECT coalesce(pedal_presses, '[]') FROM performances WHERE id = ?", [id])?;
+        Ok(Recording { notes, passages, pedal_presses, bars })
+    }
+
+    pub fn analysis_version(&self, id: PerformanceId) -> Result<Option<i64>> {
+        self.value("SELECT analysis_version FROM performances WHERE id = ?", [id])
+    }
+
+    /// Visits how a song's bars went in each performance, latest first and at most `most` of them.
+    pub fn each_bar_tally(
+        &self,
+        song: SongId,
+        scope: &Scope,
+        most: Option<u32>,
+        mut visit: impl FnMut(NaiveDate, ScoreId, Vec<BarTally>) -> Result<()>,
+    ) -> Result<()> {
+        let conditions = conditions(&Scope { song: Some(song), ..*scope });
+        // The inner query sorts narrow rows, so that only the wanted bars are ever read.
+        let sql = format!(
+            "SELECT day, score_id, bars FROM (
+                 SELECT day, t.rowid AS tally FROM bar_tallies t
+                 JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
+                 WHERE {conditions} ORDER BY day DESC, p.started_us DESC LIMIT ?
+             ) CROSS JOIN bar_tallies ON bar_tallies.rowid = tally"
+        );
+        self.each(&sql, [most.map_or(-1, i64::from)], |row| {
+            let (Day(day), score, bars) = row.try_into()?;
+            visit(day, score, bar_tallies(bars))
+        })
+    }
+}
+
+impl Writer<'_> {
+    /// Gives a performance these notes in place of any that it had.
+    pub fn set_recording(
+        &mut self,
+        id: PerformanceId,
+        recording: &Recording,
+        analysis: i64,
+    ) -> Result<()> {
+        for table in ["notes", "passages", "bar_tallies"] {
+            let had_rows =
+                self.run(&format!("DELETE FROM {table} WHERE performance_id = ?"), [id])? > 0;
+            self.unsettled.scores |= had_rows;
+        }
+        self.insert_numbered("notes", id.0, &recording.notes, |note| {
+            [
+                integer(note.onset.0),
+                integer((note.release - note.onset).0),
+                integer(note.key.number()),
+                optional(note.velocity.map(Velocity::value)),
+                integer(note.bounces),
+                integer(note.fingering.finger.number()),
+                integer(note.fingering.source == FingerSource::Written),
+                integer(note.fingering.strike),
+                optional(note.bar),
+                optional(note.in_score),
+            ]
+        })?;
+        for PlayedPassage { song, score, notes, pedal_presses } in &recording.passages {
+            self.run(
+                "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+                params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses],
+            )?;
+        }
+        for SongBars { song, score, bars } in &recording.bars {
+            let bars: Vec<_> = bars.iter().map(bar_row).collect();
+            self.run(
+                "INSERT INTO bar_tallies VALUES (?, ?, ?, ?)",
+                params![id, song, score, Json(bars)],
+            )?;
+        }
+        self.run(
+            "UPDATE performances SET song_id = ?, pedal_presses = ? WHERE id = ?",
+            params![recording.main_song().map(|(song, _)| song), recording.pedal_presses, id],
+        )?;
+        self.set_analysis_version(id, analysis)
+    }
+
+    pub fn set_analysis_version(&self, id: PerformanceId, analysis: i64) -> Result<()> {
+        self.run("UPDATE performances SET analysis_version = ? WHERE id = ?", params![analysis, id])
+            .map(drop)
+    }
+}

@@ -1,0 +1,214 @@
+//! Reading totals under a filter, from the coarsest table that can answer. Notes are never scanned.
+
+use std::fmt::Write;
+
+use chrono::NaiveDate;
+use rusqlite::Row;
+
+use super::Reader;
+use super::values::{Day, moment};
+use crate::error::Result;
+use crate::model::{Micros, Moment, PerformanceId, Scope, Seat, SessionId, SongId, Tally, Totals};
+
+/// In the order of `Totals::to_array`.
+const SUMS: [&str; 7] =
+    ["playing_us", "logged_us", "overlap_us", "presses", "estimated", "travel", "timed_travel"];
+/// In the order of `Tally::series`.
+const SERIES: [&str; 10] = [
+    "finger_presses",
+    "finger_estimated",
+    "finger_travel",
+    "pedal_presses",
+    "key_presses",
+    "soft_presses",
+    "medium_presses",
+    "loud_presses",
+    "velocity_sums",
+    "double_strikes",
+];
+
+/// Which series of a tally to read; the others stay empty. Parsing them is most of the cost.
+#[derive(Clone, Copy, Debug)]
+pub enum Detail {
+    Sums,
+    Fingers,
+    /// Presses per key.
+    Presses,
+    /// Presses per key, by loudness too, and the pedals.
+    Wear,
+    Everything,
+}
+
+impl Detail {
+    fn series(self) -> std::ops::Range<usize> {
+        match self {
+            Self::Sums => 0..0,
+            Self::Fingers => 0..3,
+            Self::Presses => 4..5,
+            Self::Wear => 3..8,
+            Self::Everything => 0..SERIES.len(),
+        }
+    }
+
+    pub(super) fn columns(self) -> String {
+        let names = SUMS.iter().chain(&SERIES[self.series()]);
+        names.map(|name| format!("t.{name}")).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Reads `columns`, which start at `first`.
+    pub(super) fn tally(self, row: &Row, first: usize) -> Result<Tally> {
+        let mut sums = [0; SUMS.len()];
+        for (sum, column) in sums.iter_mut().zip(first..) {
+            *sum = row.get(column)?;
+        }
+        let mut tally = Tally { totals: Totals::from_array(sums), ..Tally::default() };
+        for (counts, column) in
+            tally.series_mut()[self.series()].iter_mut().zip(first + SUMS.len()..)
+        {
+            **counts = row.get(column)?;
+        }
+        Ok(tally)
+    }
+}
+
+/// One song's share of one performance.
+pub struct Slice {
+    pub performance: PerformanceId,
+    pub session: SessionId,
+    pub seat: Seat,
+    pub song: Option<SongId>,
+    pub day: NaiveDate,
+    pub start: Moment,
+    /// The time that the whole performance takes up.
+    pub length: Micros,
+    pub tally: Tally,
+}
+
+/// The scope as SQL, over performances `p` and totals `t`. It holds only numbers and dates.
+pub(super) fn conditions(scope: &Scope) -> String {
+    let mut sql = String::from("1");
+    let mut require = |test: &str, value: Option<String>| {
+        // Writing to a string cannot fail.
+        let _ = value.map(|value| write!(sql, " AND {test} {value}"));
+    };
+    require("day >=", scope.first_day.map(|day| format!("'{day}'")));
+    require("day <=", scope.last_day.map(|day| format!("'{day}'")));
+    require("p.started_us >=", scope.first_start.map(|start| start.0.to_string()));
+    require("p.started_us <=", scope.last_start.map(|start| start.0.to_string()));
+    // The + keeps SQLite on the index of days, which also gives the order.
+    require("+piano_id =", scope.piano.map(|id| id.to_string()));
+    require("+player_id =", scope.player.map(|id| id.to_string()));
+    require("t.song_id =", scope.song.map(|id| id.to_string()));
+    require("session_id =", scope.session.map(|id| id.to_string()));
+    require("p.id =", scope.performance.map(|id| id.to_string()));
+    sql
+}
+
+/// Whether the scope takes whole days of whole seats.
+fn takes_whole_days(scope: &Scope) -> bool {
+    let Scope { first_day, last_day, piano, player, .. } = *scope;
+    *scope == Scope { first_day, last_day, piano, player, ..Scope::default() }
+}
+
+impl Reader<'_> {
+    /// In order of day and start; the slices of one performance come together.
+    pub fn each_slice(
+        &self,
+        scope: &Scope,
+        detail: Detail,
+        mut visit: impl FnMut(Slice) -> Result<()>,
+    ) -> Result<()> {
+        let sql = format!(
+            "SELECT p.started_us, offset_s, has_time, length_us, p.id, session_id, piano_id, player_id,
+                    t.song_id, day, {}
+             FROM performances p JOIN sessions s ON s.id = session_id
+             JOIN performance_totals t ON t.performance_id = p.id
+             WHERE {} ORDER BY day, p.started_us, p.id",
+            detail.columns(),
+            conditions(scope),
+        );
+        self.each(&sql, [], |row| {
+            visit(Slice {
+                start: moment(row, 0)?,
+                length: row.get(3)?,
+                performance: row.get(4)?,
+                session: row.get(5)?,
+                seat: Seat { piano: row.get(6)?, player: row.get(7)? },
+                song: row.get(8)?,
+                day: row.get::<_, Day>(9)?.0,
+                tally: detail.tally(row, 10)?,
+            })
+        })
+    }
+
+    /// In order of day, with a day coming as often as it has parts.
+    pub fn each_day(
+        &self,
+        scope: &Scope,
+        detail: Detail,
+        mut visit: impl FnMut(NaiveDate, Tally) -> Result<()>,
+    ) -> Result<()> {
+        if !takes_whole_days(scope) {
+            return self.each_slice(scope, detail, |slice| visit(slice.day, slice.tally));
+        }
+        let (columns, conditions) = (detail.columns(), conditions(scope));
+        let sql =
+            format!("SELECT day, {columns} FROM day_totals t WHERE {conditions} ORDER BY day");
+        self.each(&sql, [], |row| visit(row.get::<_, Day>(0)?.0, detail.tally(row, 1)?))
+    }
+
+    pub fn total(&self, scope: &Scope, detail: Detail) -> Result<Tally> {
+        let mut total = Tally::default();
+        let mut add = |tally: Tally| {
+            total += &tally;
+            Ok(())
+        };
+        if takes_whole_days(scope) && scope.first_day.or(scope.last_day).is_none() {
+            let sql = format!(
+                "SELECT {} FROM lifetime_totals t WHERE {}",
+                detail.columns(),
+                conditions(scope)
+            );
+            self.each(&sql, [], |row| add(detail.tally(row, 0)?))?;
+        } else {
+            self.each_day(scope, detail, |_, tally| add(tally))?;
+        }
+        Ok(total)
+    }
+
+    /// In order of day and start.
+    pub fn performance_ids(&self, scope: &Scope) -> Result<Vec<PerformanceId>> {
+        let mut ids = Vec::new();
+        self.each_slice(scope, Detail::Sums, |slice| {
+            ids.push(slice.performance);
+            Ok(())
+        })?;
+        ids.dedup();
+        Ok(ids)
+    }
+
+    /// The first day of any practice in a scope that names no more than a piano and a player.
+    pub fn first_day(&self, scope: &Scope) -> Result<Option<NaiveDate>> {
+        let sql =
+            format!("SELECT day FROM day_totals WHERE {} ORDER BY day LIMIT 1", conditions(scope));
+        self.first(&sql, [], |row| Ok(row.get::<_, Day>(0)?.0))
+    }
+
+    /// How many days in a row have practice, counting back from `last`, in a scope as above.
+    pub fn days_in_a_row(&self, scope: &Scope, last: NaiveDate) -> Result<usize> {
+        let conditions = conditions(&Scope { last_day: Some(last), ..*scope });
+        let mut statement = self.sql.prepare(&format!(
+            "SELECT DISTINCT day FROM day_totals WHERE {conditions} ORDER BY day DESC"
+        ))?;
+        let mut days = 0;
+        for (day, expected) in
+            statement.query_map([], |row| row.get::<_, Day>(0))?.zip(last.iter_days().rev())
+        {
+            if day?.0 != expected {
+                break;
+            }
+            days += 1;
+        }
+        Ok(days)
+    }
+}

@@ -1,0 +1,70 @@
+//! The repertoire.
+
+use rusqlite::{Row, params};
+
+use super::{Reader, Writer};
+use crate::error::{Error, Result};
+use crate::model::{PerformanceId, Song, SongId, fold};
+
+const SELECT: &str = "SELECT id, title, composer, score_id FROM songs";
+
+fn song(row: &Row) -> Result<Song> {
+    let (id, title, composer, score) = row.try_into()?;
+    Ok(Song { id, title, composer, score })
+}
+
+impl Reader<'_> {
+    pub fn songs(&self) -> Result<Vec<Song>> {
+        self.all(&format!("{SELECT} ORDER BY id"), [], song)
+    }
+
+    pub fn song(&self, id: SongId) -> Result<Song> {
+        self.first(&format!("{SELECT} WHERE id = ?"), [id], song)?
+            .ok_or_else(|| Error::not_found(format!("there is no song {id}")))
+    }
+
+    /// Without regard to case or accents.
+    pub fn song_titled(&self, title: &str) -> Result<Option<Song>> {
+        self.first(&format!("{SELECT} WHERE folded = ?"), [fold(title)], song)
+    }
+
+    /// The performances that have a share of it.
+    pub fn performances_of_song(&self, song: SongId) -> Result<Vec<PerformanceId>> {
+        self.column(
+            "SELECT performance_id FROM passages WHERE song_id = ?1
+             UNION SELECT id FROM performances WHERE song_id = ?1",
+            [song],
+        )
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_song(&self, title: &str, composer: Option<&str>) -> Result<Song> {
+        let id = self.insert(
+            "INSERT INTO songs (title, folded, composer) VALUES (?, ?, ?)",
+            params![title, fold(title), composer],
+        )?;
+        self.song(SongId(id))
+    }
+
+    pub fn update_song(&mut self, song: &Song) -> Result<()> {
+        self.unsettled.scores |=
+            self.song(song.id)?.score.is_some_and(|old| Some(old) != song.score);
+        self.run(
+            "UPDATE songs SET title = ?, folded = ?, composer = ?, score_id = ? WHERE id = ?",
+            params![song.title, fold(&song.title), song.composer, song.score, song.id],
+        )
+        .map(drop)
+    }
+
+    /// Logged performances keep its title and its notes. Recordings must have let go of it.
+    pub fn remove_song(&mut self, song: &Song) -> Result<()> {
+        self.unsettled.scores = true;
+        self.run("UPDATE performance_totals SET song_id = NULL WHERE song_id = ?", [song.id])?;
+        self.run(
+            "UPDATE performances SET song_id = NULL, former_song = ? WHERE song_id = ?",
+            params![song.title, song.id],
+        )?;
+        self.run("DELETE FROM songs WHERE id = ?", [song.id]).map(drop)
+    }
+}

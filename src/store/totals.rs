@@ -1,0 +1,132 @@
+//! Keeping the three levels of totals in step: performances, days and lifetimes.
+
+use std::ops::Range;
+
+use chrono::NaiveDate;
+use rusqlite::{ToSql, params, params_from_iter};
+
+use super::values::{Day, moment};
+use super::{Detail, Reader, Writer};
+use crate::error::Result;
+use crate::model::{
+    Micros, PerformanceId, Played, Scope, Seat, SessionId, Shares, StoredEntry, Tally, join_spans,
+    overlap,
+};
+
+/// The times for which minutes were typed in, among a session's performances.
+pub(super) fn typed_spans(entries: &[StoredEntry]) -> Vec<Range<Micros>> {
+    let logged = entries.iter().filter(|entry| matches!(entry.played, Played::Logged(_)));
+    join_spans(logged.map(|entry| entry.slot.span()), Micros::ZERO)
+}
+
+pub(super) fn scope_of(seat: Seat) -> Scope {
+    Scope { player: Some(seat.player), ..Scope::of_piano(seat.piano) }
+}
+
+impl Reader<'_> {
+    pub fn shares(&self, id: PerformanceId) -> Result<Shares> {
+        let mut shares = Shares::new();
+        self.each_slice(&Scope::of_performance(id), Detail::Everything, |slice| {
+            *shares.entry(slice.song).or_default() += &slice.tally;
+            Ok(())
+        })?;
+        Ok(shares)
+    }
+}
+
+impl Writer<'_> {
+    /// Sets what a performance counts for. Its overlap with typed-in minutes is worked out here.
+    pub fn set_shares(&mut self, id: PerformanceId, shares: &Shares) -> Result<()> {
+        self.run("DELETE FROM performance_totals WHERE performance_id = ?", [id])?;
+        for (song, tally) in shares {
+            self.put_tally("performance_totals", params![id, song], tally)?;
+        }
+        self.touch(id)
+    }
+
+    fn put_tally(&self, table: &str, key: &[&dyn ToSql], tally: &Tally) -> Result<()> {
+        let sums = tally.totals.to_array();
+        let mut values = key.to_vec();
+        values.extend(sums.iter().map(|sum| sum as &dyn ToSql));
+        values.extend(tally.series().map(|counts| counts as &dyn ToSql));
+        let places = vec!["?"; values.len()].join(",");
+        self.run(&format!("REPLACE INTO {table} VALUES ({places})"), params_from_iter(values))
+            .map(drop)
+    }
+
+    pub(super) fn settle_overlaps(&mut self, session: SessionId) -> Result<()> {
+        let concerned = self.exists(
+            "SELECT 1 FROM performances p JOIN performance_totals ON performance_id = p.id
+             WHERE session_id = ? AND (logged_us > 0 OR overlap_us <> 0)",
+            [session],
+        )?;
+        if !concerned {
+            return Ok(());
+        }
+        let typed = typed_spans(&self.entries_of_session(session)?);
+        let mut corrections = Vec::new();
+        self.each_slice(&Scope::of_session(session), Detail::Sums, |slice| {
+            let (totals, start) = (slice.tally.totals, slice.start.utc());
+            let right = overlap(totals.playing, &(start..start + slice.length), &typed);
+            corrections.extend((right != totals.overlap).then_some((slice, right)));
+            Ok(())
+        })?;
+        for (slice, right) in corrections {
+            self.run(
+                "UPDATE performance_totals SET overlap_us = ? WHERE performance_id = ? AND song_id IS ?",
+                params![right, slice.performance, slice.song],
+            )?;
+            self.unsettled.days.insert((slice.day, slice.seat));
+        }
+        Ok(())
+    }
+
+    /// Sums the day afresh from its performances, and passes the difference on.
+    pub(super) fn settle_day(&mut self, day: NaiveDate, seat: Seat) -> Result<()> {
+        let scope = scope_of(seat).on_days(day, day);
+        let mut sum: Option<Tally> = None;
+        self.each_slice(&scope, Detail::Everything, |slice| {
+            *sum.get_or_insert_default() += &slice.tally;
+            Ok(())
+        })?;
+        let mut change = sum.clone().unwrap_or_default();
+        change.add_times(&self.total(&scope, Detail::Everything)?, -1);
+        let key = params![Day(day), seat.piano, seat.player];
+        match sum {
+            Some(sum) => self.put_tally("day_totals", key, &sum)?,
+            None => drop(self.run(
+                "DELETE FROM day_totals WHERE day = ? AND piano_id = ? AND player_id = ?",
+                key,
+            )?),
+        }
+        let mut lifetime = self.total(&scope_of(seat), Detail::Everything)?;
+        lifetime += &change;
+        self.put_tally("lifetime_totals", params![seat.piano, seat.player], &lifetime)?;
+        self.shift_later_services(seat.piano, Day(day), &change.key_presses)
+    }
+
+    /// Starts the days, lifetimes and services afresh from the performances' own totals.
+    pub fn rebuild_totals(&mut self) -> Result<()> {
+        self.sql.execute_batch(
+            "DELETE FROM day_totals; DELETE FROM lifetime_totals;
+             UPDATE services SET presses_before = '[]'",
+        )?;
+        let dated = |sql| self.all(sql, [], |row| Ok((moment(row, 0)?, row.get::<_, i64>(3)?)));
+        let services = dated("SELECT at_us, offset_s, has_time, id FROM services")?;
+        let performances = dated(
+            "SELECT p.started_us, offset_s, has_time, p.id
+             FROM performances p JOIN sessions s ON s.id = session_id",
+        )?;
+        for (at, id) in services {
+            self.run("UPDATE services SET day = ? WHERE id = ?", params![self.day_of(at)?, id])?;
+        }
+        for (start, id) in performances {
+            self.run(
+                "UPDATE performances SET day = ?1 WHERE id = ?2 AND day <> ?1",
+                params![self.day_of(start)?, id],
+            )?;
+            self.touch(PerformanceId(id))?;
+        }
+        Ok(())
+    }
+}

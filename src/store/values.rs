@@ -1,0 +1,159 @@
+//! The model's types as SQL values, and SQLite's errors as ours.
+
+use std::fmt::Write;
+
+use chrono::NaiveDate;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::{ErrorCode, Row};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{
+    Counts, DatedBy, Finger, FingerprintId, Format, Hand, HandSpan, ImportId, Key, Metre, Micros,
+    Moment, PerformanceId, PianoId, PlayerId, Quarters, RenditionId, ScoreId, ServiceId, SessionId,
+    SongId, Velocity,
+};
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        let unchanged = |kind, cause: &str| Self::new(kind, format!("{cause}; nothing was lost"));
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => unchanged(
+                ErrorKind::Busy,
+                "another program is keeping the log locked, so try again when it is done",
+            ),
+            Some(ErrorCode::DiskFull) => {
+                unchanged(ErrorKind::Database, "the disk is full, so free some space and try again")
+            }
+            Some(ErrorCode::ReadOnly) => unchanged(
+                ErrorKind::Database,
+                "the log is read-only, so check the permissions of the file and its folder",
+            ),
+            Some(ErrorCode::SystemIoFailure) => unchanged(
+                ErrorKind::Database,
+                "the disk refused a read or write: it may be full, over its quota or failing",
+            ),
+            Some(ErrorCode::CannotOpen) => Self::new(
+                ErrorKind::Database,
+                "cannot open the log; check the path, and the permissions of the file and its folder",
+            ),
+            Some(ErrorCode::NotADatabase) => Self::new(
+                ErrorKind::Incompatible,
+                "this is not a pianolog database, and was left untouched; choose another file",
+            ),
+            _ => Self::damaged(error),
+        }
+    }
+}
+
+macro_rules! wrapped_integers {
+    ($($name:ident),*) => {$(
+        impl ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(self.0.into())
+            }
+        }
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                value.as_i64().map(Self)
+            }
+        }
+    )*};
+}
+
+wrapped_integers!(
+    PianoId,
+    PlayerId,
+    SongId,
+    ScoreId,
+    RenditionId,
+    ServiceId,
+    SessionId,
+    PerformanceId,
+    ImportId,
+    FingerprintId,
+    Micros,
+    Quarters
+);
+
+/// Types with fewer values than their column: `$get` gives the column, `$new` checks it.
+macro_rules! checked {
+    ($($name:ident as $column:ty: $get:expr, $new:expr;)*) => {$(
+        impl ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(<$column>::from($get(*self)).into())
+            }
+        }
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                $new(<$column>::column_result(value)?).ok_or(FromSqlError::InvalidType)
+            }
+        }
+    )*};
+}
+
+checked! {
+    Key as u8: Key::number, Key::new;
+    Finger as u8: Finger::number, Finger::new;
+    Velocity as u8: Velocity::value, Velocity::new;
+    HandSpan as u16: HandSpan::millimetres, HandSpan::new;
+    Hand as String: Hand::name, |name| Hand::BOTH.into_iter().find(|hand| hand.name() == name);
+    Format as String: Format::name, |name| Format::ALL.into_iter().find(|each| each.name() == name);
+    DatedBy as String: DatedBy::name, |name| DatedBy::ALL.into_iter().find(|by| by.name() == name);
+    Metre as String: |metre: Metre| metre.to_string(), |text: String| text.parse().ok();
+    Day as String: |day: Day| day.0.to_string(), |text: String| text.parse().ok().map(Day);
+    Index as i64: |index: Index| index.0 as i64, |number| usize::try_from(number).ok().map(Index);
+}
+
+#[derive(Clone, Copy)]
+pub struct Day(pub NaiveDate);
+
+/// A count or a place in a list.
+#[derive(Clone, Copy)]
+pub struct Index(pub usize);
+
+impl ToSql for Counts {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        let mut json = String::from("[");
+        for (at, count) in self.as_slice().iter().enumerate() {
+            // Writing to a string cannot fail.
+            let _ = write!(json, "{}{count}", if at == 0 { "" } else { "," });
+        }
+        Ok((json + "]").into())
+    }
+}
+
+impl FromSql for Counts {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Json::column_result(value).map(|Json(counts)| Self::new(counts))
+    }
+}
+
+pub struct Json<T>(pub T);
+
+impl<T: serde::Serialize> ToSql for Json<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        let json = serde_json::to_string(&self.0);
+        json.map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    }
+}
+
+impl<T: serde::de::DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let parsed = serde_json::from_slice(value.as_bytes()?);
+        parsed.map(Self).map_err(|error| FromSqlError::Other(error.into()))
+    }
+}
+
+pub fn integer(value: impl Into<i64>) -> ValueRef<'static> {
+    ValueRef::Integer(value.into())
+}
+
+pub fn optional(value: Option<impl Into<i64>>) -> ValueRef<'static> {
+    value.map_or(ValueRef::Null, integer)
+}
+
+/// Reads the three columns from `first` on: the instant, its offset and whether it has a time.
+pub fn moment(row: &Row, first: usize) -> Result<Moment> {
+    Moment::from_parts(row.get(first)?, row.get(first + 1)?, row.get(first + 2)?)
+        .ok_or_else(|| Error::damaged("a time is out of range"))
+}

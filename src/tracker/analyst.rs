@@ -1,0 +1,223 @@
+//! From a take to what the log stores of it: passages, fingers and totals.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use crate::analysis::fingering::finger;
+use crate::analysis::follow::{Repertoire, Template};
+use crate::analysis::tally;
+use crate::error::{Error, Result};
+use crate::formats::{self, Content};
+use crate::model::{
+    Counts, Finger, Following, Format, HandSpan, ImportId, Key, Keyboard, Logged, Micros, Note,
+    Origin, PerformanceId, Placement, Played, PlayedNote, PlayedPassage, Recording, RenditionId,
+    ScoreId, Seat, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
+};
+use crate::store::{Reader, Writer};
+
+/// Stored with every result. Raise it when a reader or an estimator gives other results than before.
+pub const ANALYSIS_VERSION: i64 = 1;
+
+/// The repertoire as it stood at one time, for analysing away from the database.
+pub struct Analyst {
+    scores: BTreeMap<SongId, ScoreId>,
+    /// Indexed on first use, since an import may find nothing new.
+    repertoire: LazyLock<Repertoire, Box<dyn FnOnce() -> Repertoire + Send>>,
+}
+
+/// What a piano and a player bring to the analysis.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Setting {
+    pub keys: Keyboard,
+    pub hand_span: HandSpan,
+}
+
+impl Setting {
+    pub fn of(db: &Reader, seat: Seat) -> Result<Self> {
+        Ok(Self { keys: db.piano(seat.piano)?.keys, hand_span: db.player(seat.player)?.hand_span })
+    }
+}
+
+pub struct Analysis {
+    pub recording: Recording,
+    pub shares: Shares,
+}
+
+impl Analysis {
+    pub fn store(&self, db: &mut Writer, id: PerformanceId) -> Result<()> {
+        db.set_recording(id, &self.recording, ANALYSIS_VERSION)?;
+        db.set_shares(id, &self.shares)
+    }
+}
+
+impl Analyst {
+    pub fn new(db: &Reader) -> Result<Self> {
+        let (mut scores, mut templates) = (BTreeMap::new(), Vec::new());
+        db.each_template(|song, score, cached| {
+            let template = match cached.and_then(Template::from_bytes) {
+                Some(template) => template,
+                None => Template::new(&db.score(score)?),
+            };
+            scores.insert(song, score);
+            templates.push((song, template));
+            Ok(())
+        })?;
+        Ok(Self { scores, repertoire: LazyLock::new(Box::new(|| Repertoire::new(templates))) })
+    }
+
+    /// False once a score that it knows has been replaced or removed, so that its results could not
+    /// be stored.
+    pub fn is_current(&self, db: &Reader) -> Result<bool> {
+        let now = db.songs()?;
+        let kept = now.iter().filter(|song| {
+            song.score.is_some() && self.scores.get(&song.id) == song.score.as_ref()
+        });
+        Ok(kept.count() == self.scores.len())
+    }
+
+    pub fn analyse(
+        &self,
+        take: &Take,
+        format: Format,
+        choice: SongChoice,
+        setting: Setting,
+    ) -> Analysis {
+        let following = match choice {
+            SongChoice::Recognise => self.repertoire.follow(&take.notes),
+            SongChoice::Given(song) => self.repertoire.follow_song(&take.notes, song),
+            SongChoice::NoSong => {
+                Following { placements: vec![None; take.notes.len()], ..Following::default() }
+            }
+        };
+        let guided: Vec<Note> =
+            take.notes.iter().zip(&following.placements).map(guided_by_score).collect();
+        let fingering = finger(&guided, setting.hand_span);
+        let played = |((note, fingering), placement): ((_, _), &Option<Placement>)| PlayedNote {
+            bar: placement.map(|placement| placement.bar),
+            in_score: placement.map(|placement| placement.in_score),
+            ..PlayedNote::new(note, fingering)
+        };
+        let passages = following.passages.into_iter().map(|passage| PlayedPassage {
+            song: passage.song,
+            score: self.scores.get(&passage.song).copied(),
+            pedal_presses: pedal_presses(take, passage.notes.start, passage.notes.end),
+            notes: passage.notes,
+        });
+        let mut bars: Vec<_> = (following.bars.into_iter())
+            .filter_map(|(song, bars)| {
+                Some(SongBars { song, score: *self.scores.get(&song)?, bars })
+            })
+            .collect();
+        bars.sort_by_key(|bars| bars.song);
+        let recording = Recording {
+            notes: take
+                .notes
+                .iter()
+                .zip(fingering)
+                .zip(&following.placements)
+                .map(played)
+                .collect(),
+            passages: passages.collect(),
+            pedal_presses: pedal_presses(take, 0, take.notes.len()),
+            bars,
+        };
+        Analysis { shares: tally::shares(&recording, setting.keys, format.has_timing()), recording }
+    }
+}
+
+/// What the recording itself says of hand and finger comes before what the score says.
+fn guided_by_score((note, placement): (&Note, &Option<Placement>)) -> Note {
+    let Some(written) = placement.and_then(|placement| placement.matched) else { return *note };
+    let hand = note.hand.or(written.hand).or(written.finger.map(Finger::hand));
+    let printed = written.finger.filter(|finger| Some(finger.hand()) == hand);
+    Note { hand, finger: note.finger.or(printed), ..*note }
+}
+
+/// From note `first` up to note `end`; before the take's first note and after its last count too.
+fn pedal_presses(take: &Take, first: usize, end: usize) -> Counts {
+    let before = |note: usize| match take.notes.get(note) {
+        Some(_) if note == 0 => 0,
+        Some(note) => take.pedalling.partition_point(|moved| moved.time < note.onset),
+        None => take.pedalling.len(),
+    };
+    let mut presses = Counts::default();
+    for moved in take.pedalling[before(first)..before(end)].iter().filter(|moved| moved.down) {
+        presses.add(moved.pedal.index(), 1);
+    }
+    presses
+}
+
+/// Reads recordings from their kept files again, each file once if its recordings come together.
+#[derive(Default)]
+pub struct Rereader(Option<(ImportId, Vec<Take>)>);
+
+impl Rereader {
+    pub fn take(&mut self, db: &Reader, origin: Origin) -> Result<Take> {
+        if self.0.as_ref().is_none_or(|(import, _)| *import != origin.import) {
+            let import = db.import(origin.import)?;
+            let reading = formats::read(&db.source_bytes(import.sha256)?, &import.options)
+                .map_err(|error| Error::format(error).about(&import.path))?;
+            let takes = match reading.content {
+                Content::Takes(takes) if takes.len() == import.parts => takes,
+                _ => Vec::new(),
+            };
+            self.0 = Some((origin.import, takes));
+        }
+        let take =
+            self.0.as_ref().and_then(|(_, takes)| takes.get(origin.part)?.tail(origin.first_note));
+        take.ok_or_else(|| {
+            Error::format("its file no longer divides into the same performances; remove them and import it with --again")
+        })
+    }
+}
+
+/// A score as this size of hand plays it.
+pub fn rendition(db: &Writer, score: ScoreId, span: HandSpan) -> Result<RenditionId> {
+    match db.find_rendition(score, span, ANALYSIS_VERSION)? {
+        Some(known) => Ok(known),
+        None => db.add_rendition(
+            score,
+            span,
+            ANALYSIS_VERSION,
+            &finger(&written_notes(db, score)?, span),
+        ),
+    }
+}
+
+pub fn written_notes(db: &Reader, score: ScoreId) -> Result<Vec<Note>> {
+    Ok(db.score(score)?.notes.into_iter().map(|written| written.note).collect())
+}
+
+/// What a performance counts for, from its stored notes or its logged song.
+pub fn count(db: &Reader, entry: &StoredEntry) -> Result<Shares> {
+    let keys = db.piano(entry.seat.piano)?.keys;
+    match entry.played {
+        Played::Recorded(origin, _) => {
+            Ok(tally::shares(&db.recording(entry.id)?, keys, origin.format.has_timing()))
+        }
+        Played::Logged(Logged { song, rendition, times }) => {
+            let notes = rendition.map(|id| db.rendition(id)).transpose()?.unwrap_or_default();
+            let mut tally = tally::of_logged(notes, keys, times);
+            tally.totals.logged = entry.slot.length;
+            Ok(Shares::from([(song, tally)]))
+        }
+    }
+}
+
+pub fn count_again(db: &mut Writer, id: PerformanceId) -> Result<()> {
+    let shares = count(db, &db.entry(id)?)?;
+    db.set_shares(id, &shares)
+}
+
+/// The time that a take fills in its session.
+pub fn length(take: &Take, format: Format) -> Micros {
+    if format.has_timing() { take.length() } else { Micros::ZERO }
+}
+
+/// Says so if a piano lacks some of these keys.
+pub fn range_warning(keys: Keyboard, notes: impl Iterator<Item = Key>) -> Option<String> {
+    let outside = notes.filter(|&key| !keys.contains(key)).count();
+    let subject = if outside == 1 { "1 note lies".into() } else { format!("{outside} notes lie") };
+    (outside > 0)
+        .then(|| format!("{subject} outside the piano's keys ({keys}): stored, but not counted"))
+}

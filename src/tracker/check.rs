@@ -1,0 +1,69 @@
+//! Verifying, repairing and copying the log.
+
+use std::path::Path;
+
+use super::Tracker;
+use super::analyst::{self, ANALYSIS_VERSION};
+use crate::error::{Error, Result};
+use crate::store::Store;
+
+/// What [`Tracker::check`] found, in words for the user.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Findings {
+    /// Harm to the file itself, which only a backup mends.
+    pub damage: Vec<String>,
+    /// Totals that differ from what was played, which [`Tracker::repair`] rebuilds.
+    pub wrong_totals: Vec<String>,
+    /// Recordings that an older version analysed. They are no fault.
+    pub outdated: usize,
+}
+
+impl Findings {
+    /// Whether nothing is wrong.
+    pub fn is_sound(&self) -> bool {
+        self.damage.is_empty() && self.wrong_totals.is_empty()
+    }
+}
+
+impl Tracker {
+    /// Verifies the file and the kept copies of imports, and counts every total again from the
+    /// stored notes and logged songs.
+    pub fn check(&self) -> Result<Findings> {
+        self.store.read(|db| {
+            let damage = db.damage().unwrap_or_else(|error| vec![error.to_string()]);
+            if !damage.is_empty() {
+                return Ok(Findings { damage, ..Findings::default() });
+            }
+            Ok(Findings {
+                damage: db.lost_sources()?,
+                wrong_totals: db.wrong_totals(|entry| analyst::count(db, entry))?,
+                outdated: db.count_analysed_before(ANALYSIS_VERSION)?,
+            })
+        })
+    }
+
+    /// Rebuilds every total from the stored notes and logged songs.
+    pub fn repair(&mut self) -> Result<()> {
+        self.store.write(|db| db.repair(analyst::count))
+    }
+
+    /// Writes a copy of the log as it is at one instant, while others may be using it. The copy
+    /// appears whole or not at all, and replaces any file of that name.
+    pub fn back_up(&self, target: impl AsRef<Path>) -> Result<()> {
+        let target = target.as_ref();
+        self.check_is_not_the_log(target)?;
+        if Store::is_in_use(target) {
+            return Err(Error::io(target, "this database is in use; choose another name"));
+        }
+        self.store.back_up(target)
+    }
+
+    /// Refuses a path that leads to the log or to a file that SQLite keeps beside it.
+    pub(crate) fn check_is_not_the_log(&self, target: &Path) -> Result<()> {
+        match self.path().is_some_and(|log| Store::is_part_of(log, target)) {
+            true => Err(Error::io(target, "this is the log itself; choose another name")),
+            false => Ok(()),
+        }
+    }
+}

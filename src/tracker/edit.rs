@@ -1,0 +1,192 @@
+//! Correcting and removing sessions and performances.
+
+use super::analyst::{self, Analyst};
+use super::reanalyse::{Redo, refinger_logged};
+use super::{Tracker, clock, log, people};
+use crate::error::{Error, Result};
+use crate::model::{
+    DatedBy, Logged, Micros, PerformanceId, PianoId, Played, PlayerId, Seat, SessionId, Slot,
+    SongChoice, StoredEntry, When,
+};
+use crate::store::Writer;
+
+/// Corrections to a session or a performance; what is not set stays.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    pub at: Option<When>,
+    pub piano: Option<PianoId>,
+    pub player: Option<PlayerId>,
+    pub song: Option<SongChoice>,
+    /// Of what was logged.
+    pub times: Option<u32>,
+    pub length: Option<Micros>,
+    /// Replaces the session's; a blank one removes it.
+    pub note: Option<String>,
+}
+
+impl Tracker {
+    /// Gives each session's id afterwards, which is another where it has joined an older one.
+    pub(crate) fn edit_sessions(
+        &mut self,
+        ids: &[SessionId],
+        changes: &Changes,
+    ) -> Result<Vec<SessionId>> {
+        if ids.len() > 1 && changes.at.is_some() {
+            return Err(Error::invalid("--at moves one session at a time"));
+        }
+        self.store.write(|db| {
+            // An edit may join sessions and so end an id, which is why each is held by a performance.
+            let mut anchors = Vec::new();
+            for &id in ids {
+                db.session_note(id)?;
+                anchors.extend(db.entries_of_session(id)?.first().map(|entry| entry.id));
+            }
+            for &anchor in &anchors {
+                let entries = db.entries_of_session(db.entry(anchor)?.session)?;
+                if entries.len() > 1 && (changes.length.is_some() || changes.times.is_some()) {
+                    return Err(Error::invalid(format!(
+                        "session {} has several performances; change one with `pianolog performance edit`",
+                        entries[0].session
+                    )));
+                }
+                edit(db, &entries, changes)?;
+            }
+            anchors.into_iter().map(|anchor| Ok(db.entry(anchor)?.session)).collect()
+        })
+    }
+
+    /// Gives the session that it is in afterwards.
+    pub(crate) fn edit_performance(
+        &mut self,
+        id: PerformanceId,
+        changes: &Changes,
+    ) -> Result<SessionId> {
+        self.store.write(|db| edit(db, &[db.entry(id)?], changes))
+    }
+
+    /// Removes sessions with all their performances, or, if one of them does not exist, none.
+    /// What is removed is not added again by importing the same files.
+    pub fn remove_sessions(&mut self, ids: &[SessionId]) -> Result<()> {
+        self.store.write(|db| {
+            ids.iter().try_for_each(|&id| db.session_note(id).map(drop))?;
+            ids.iter().try_for_each(|&id| db.remove_performances(&db.entries_of_session(id)?))
+        })
+    }
+
+    /// Removes performances, or, if one of them does not exist, none. This may split a session.
+    pub fn remove_performances(&mut self, ids: &[PerformanceId]) -> Result<()> {
+        let ids: std::collections::BTreeSet<_> = ids.iter().copied().collect();
+        self.store
+            .write(|db| ids.into_iter().try_for_each(|id| db.remove_performances(&[db.entry(id)?])))
+    }
+}
+
+/// `entries` are one performance or all of a session's, in order.
+fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<SessionId> {
+    let Some(first) = entries.first() else { return Err(Error::damaged("a session is empty")) };
+    if let Some(note) = &changes.note {
+        db.set_session_note(first.session, people::tidy_note(Some(note))?)?;
+    }
+    let seat = people::seat(
+        db,
+        changes.piano.or(Some(first.seat.piano)),
+        changes.player.or(Some(first.seat.player)),
+    )?;
+    if changes.at.is_some() || seat != first.seat {
+        db.move_performances(&moves(entries, changes.at)?, seat)?;
+    }
+    let mut analyst = None;
+    for before in entries {
+        let entry = db.entry(before.id)?;
+        match entry.played {
+            Played::Logged(logged) => edit_logged(db, &entry, logged, before.seat, changes)?,
+            Played::Recorded(..) if changes.times.is_some() || changes.length.is_some() => {
+                return Err(Error::invalid(format!(
+                    "performance {} was recorded, so it has no times or minutes to change; add minutes with `pianolog log`",
+                    entry.id
+                )));
+            }
+            Played::Recorded(origin, choice)
+                if changes.song.is_some() || seat.player != before.seat.player =>
+            {
+                if let Some(SongChoice::Given(song)) = changes.song {
+                    db.song(song)?;
+                }
+                let played = Played::Recorded(origin, changes.song.unwrap_or(choice));
+                db.set_played(&entry, played)?;
+                let analyst = match &analyst {
+                    Some(analyst) => analyst,
+                    None => analyst.insert(Analyst::new(db)?),
+                };
+                let redo =
+                    Redo::load(db, &mut Default::default(), &StoredEntry { played, ..entry })?;
+                redo.into_iter().try_for_each(|redo| redo.store(db, &redo.analyse(analyst)))?;
+            }
+            Played::Recorded(..) if seat.piano != before.seat.piano => {
+                analyst::count_again(db, entry.id)?
+            }
+            Played::Recorded(..) => {}
+        }
+    }
+    Ok(db.entry(first.id)?.session)
+}
+
+/// Timed performances keep their distances; those that had only a day follow one another.
+fn moves(entries: &[StoredEntry], at: Option<When>) -> Result<Vec<(StoredEntry, Slot)>> {
+    let Some(start) = at.map(clock::moment).transpose()? else {
+        return Ok(entries.iter().map(|&entry| (entry, entry.slot)).collect());
+    };
+    let mut filled = Micros::ZERO;
+    let moved = |&entry: &StoredEntry| {
+        let was = entry.slot.start;
+        let after = if was.has_time() { was.utc() - entries[0].slot.start.utc() } else { filled };
+        filled += entry.slot.length;
+        clock::later(start, after + entry.slot.length)?;
+        Ok((
+            entry,
+            Slot { start: clock::later(start, after)?, dated_by: DatedBy::Given, ..entry.slot },
+        ))
+    };
+    entries.iter().map(moved).collect()
+}
+
+fn edit_logged(
+    db: &mut Writer,
+    entry: &StoredEntry,
+    before: Logged,
+    was_in: Seat,
+    changes: &Changes,
+) -> Result<()> {
+    let length = log::check_length(changes.length.unwrap_or(entry.slot.length))?;
+    let names_nothing = before.song.is_none() && before.times == 0;
+    let times = changes.times.or((!names_nothing).then_some(before.times));
+    let logged = match changes.song {
+        Some(SongChoice::Recognise) => {
+            return Err(Error::invalid(format!(
+                "performance {} was logged, so it has no notes to recognise",
+                entry.id
+            )));
+        }
+        Some(SongChoice::NoSong) => log::logged(db, entry.seat, None, changes.times, length)?,
+        Some(SongChoice::Given(song)) => log::logged(db, entry.seat, Some(song), times, length)?,
+        // Where no version of the song has been counted yet, its present one is.
+        None if changes.times.is_some()
+            && before.rendition.is_none()
+            && (before.song.is_some() || names_nothing) =>
+        {
+            log::logged(db, entry.seat, before.song, times, length)?
+        }
+        None if changes.times.is_none() && changes.length.is_none() => before,
+        None => Logged { times: log::check_times(times.unwrap_or(0), length)?, ..before },
+    };
+    let logged = if entry.seat.player == was_in.player {
+        logged
+    } else {
+        refinger_logged(db, entry.seat, logged)?
+    };
+    db.set_played(entry, Played::Logged(logged))?;
+    if length != entry.slot.length {
+        db.set_length(entry, length)?;
+    }
+    analyst::count_again(db, entry.id)
+}

@@ -1,0 +1,193 @@
+//! Stores the rows of a diary as typed-in minutes, each of them once.
+
+use std::collections::HashMap;
+
+use super::writing::{file_name, identity};
+use super::{ImportOptions, ImportedFile};
+use crate::error::{Error, Result};
+use crate::model::{
+    DatedBy, DiaryLength, DiaryRow, HandSpan, Keyboard, Logged, Micros, PianoId, Played, PlayerId,
+    Scope, Seat, SessionId, Slot, SongChoice, fold,
+};
+use crate::store::{Detail, Reader, Sha256, Writer};
+use crate::tracker::people::{tidy_name, tidy_note};
+use crate::tracker::{analyst, clock};
+
+/// Exports give seconds to the millisecond.
+const ROUNDING: Micros = Micros::from_millis(1);
+
+/// A row that can be stored.
+pub struct Row<'a> {
+    slot: Slot,
+    song: Option<String>,
+    note: Option<&'a str>,
+    piano: Option<String>,
+    player: Option<String>,
+    exported_session: Option<SessionId>,
+}
+
+pub fn check<'a>(rows: &'a [DiaryRow], options: &ImportOptions) -> Result<Vec<Row<'a>>> {
+    rows.iter()
+        .map(|row| {
+            check_row(row, options).map_err(|error| error.about(format_args!("line {}", row.line)))
+        })
+        .collect()
+}
+
+/// A piano or player among the options comes before the one that the row names.
+fn check_row<'a>(row: &'a DiaryRow, options: &ImportOptions) -> Result<Row<'a>> {
+    let start = clock::moment(row.start)?;
+    let length = match row.length {
+        DiaryLength::Lasting(length) => length,
+        DiaryLength::Until(end) => clock::moment(end)?.utc() - start.utc(),
+    };
+    if length < Micros::ZERO {
+        return Err(Error::format("the end is before the start"));
+    }
+    clock::later(start, length)?;
+    let name =
+        |what, name: &Option<String>| name.as_deref().map(|name| tidy_name(what, name)).transpose();
+    Ok(Row {
+        slot: Slot { start, dated_by: DatedBy::Given, length },
+        song: name("title", &row.song)?,
+        note: tidy_note(row.note.as_deref())?,
+        piano: name("piano's name", &row.piano)?.filter(|_| options.piano.is_none()),
+        player: name("player's name", &row.player)?.filter(|_| options.player.is_none()),
+        exported_session: row.exported_session.map(SessionId),
+    })
+}
+
+pub fn write(
+    db: &mut Writer,
+    rows: &[Row],
+    options: &ImportOptions,
+    usual: Seat,
+    report: &mut ImportedFile,
+) -> Result<()> {
+    if options.at.is_some() {
+        report.warnings.push("a diary has its own dates, so --at does not apply to it".into());
+    }
+    // Every row is judged before any is stored, so that no row is taken for its neighbour.
+    let mut new = Vec::new();
+    for (row, identities) in rows.iter().zip(identities(db, rows, &file_name(&report.name), usual)?)
+    {
+        let is_known = db.is_counted(identities[0])?
+            || db.is_counted(identities[1])?
+            || is_own_session(db, row, usual)?;
+        if is_known && !options.again {
+            report.skipped += 1;
+        } else {
+            new.push((row, identities));
+        }
+    }
+    for (row, identities) in new {
+        identities.into_iter().try_for_each(|identity| db.mark_counted(identity))?;
+        let seat = seat(db, row, usual, &mut report.warnings)?;
+        let song = match (options.song, &row.song) {
+            (SongChoice::Given(song), _) => Some(song),
+            (SongChoice::Recognise, Some(title)) => {
+                Some(db.song_titled(title)?.map_or_else(|| db.add_song(title, None), Ok)?.id)
+            }
+            _ => None,
+        };
+        // A diary says how long a song was practised, not how often it was played, so it adds no wear.
+        let entry = db.add_performance(
+            seat,
+            row.slot,
+            Played::Logged(Logged { song, rendition: None, times: 0 }),
+            None,
+        )?;
+        for note in [row.note, tidy_note(options.note.as_deref())?] {
+            db.add_session_note(entry.session, note)?;
+        }
+        analyst::count_again(db, entry.id)?;
+        report.performances.push(entry.id);
+        report.totals.logged += row.slot.length;
+        report.dated_by = Some(DatedBy::Given);
+    }
+    Ok(())
+}
+
+/// Two for each row: one of all that it says, which finds it in any file, and one that leaves out
+/// its note and finds it in a file of this name, so that rewording a note does not count it again.
+/// Equal rows are numbered, since half an hour can be played twice in a day.
+fn identities(db: &Reader, rows: &[Row], file: &str, usual: Seat) -> Result<Vec<[Sha256; 2]>> {
+    let mut seen: HashMap<Sha256, u32> = HashMap::new();
+    let mut numbered = |hash: Sha256| {
+        identity((hash, *seen.entry(hash).and_modify(|times| *times += 1).or_insert(0)))
+    };
+    let mut parts = Vec::new();
+    for row in rows {
+        let start = row.slot.start;
+        let when = if start.has_time() { start.utc().0.to_string() } else { start.to_string() };
+        let player = row.player.as_deref().map_or_else(|| format!("#{}", usual.player), fold);
+        let facts = identity((when, row.slot.length.0, row.song.as_deref().map(fold), player));
+        let whole = numbered(identity(("diary row", facts, row.note)));
+        parts.push((whole, identity(("diary file", facts, file)), db.is_counted(whole)?));
+    }
+    // The rows that are known as they stand take the lowest numbers, wherever a new one was put.
+    let mut identities: Vec<_> = parts.iter().map(|&(whole, ..)| [whole; 2]).collect();
+    for known_first in [true, false] {
+        for (&(_, in_file, is_known), both) in parts.iter().zip(&mut identities) {
+            if is_known == known_first {
+                both[1] = numbered(in_file);
+            }
+        }
+    }
+    Ok(identities)
+}
+
+/// Whether a row of `export sessions` is playing that this log has: it came from here.
+fn is_own_session(db: &Reader, row: &Row, usual: Seat) -> Result<bool> {
+    let Some(exported) = row.exported_session else { return Ok(false) };
+    let (start, (piano, player)) = (row.slot.start, known_seat(db, row, usual)?);
+    let seat = piano.zip(player).map(|(piano, player)| Seat { piano, player });
+    let practice = |session| {
+        Ok::<_, Error>(db.total(&Scope::of_session(session), Detail::Sums)?.totals.practice())
+    };
+    let mut candidates = Vec::new();
+    if let Some(first) = db.entries_of_session(exported)?.first() {
+        // The id and the time suffice, so that it is known after a piano or player was renamed.
+        let is_same = match start.has_time() {
+            true => (first.slot.start.utc() - start.utc()).0.abs() <= ROUNDING.0,
+            false => {
+                first.slot.start.to_string() == start.to_string()
+                    && seat.is_none_or(|seat| seat == first.seat)
+            }
+        };
+        candidates.extend(is_same.then_some(exported));
+    }
+    if let Some(seat) = seat.filter(|_| start.has_time()) {
+        for session in db.sessions_near(seat, &row.slot.span())? {
+            let span = db.session_span(session)?;
+            let covers = span.start - ROUNDING <= start.utc() && start.utc() <= span.end + ROUNDING;
+            candidates.extend(covers.then_some(session));
+        }
+    }
+    for session in candidates {
+        if practice(session)? + ROUNDING >= row.slot.length {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The row's piano and player, each `None` if the log has none of its name.
+fn known_seat(db: &Reader, row: &Row, usual: Seat) -> Result<(Option<PianoId>, Option<PlayerId>)> {
+    let piano = row.piano.as_deref().map_or(Ok(Some(usual.piano)), |name| db.piano_named(name))?;
+    Ok((piano, row.player.as_deref().map_or(Ok(Some(usual.player)), |name| db.player_named(name))?))
+}
+
+/// Adds the piano and player that the row names, if they are new.
+fn seat(db: &Writer, row: &Row, usual: Seat, warnings: &mut Vec<String>) -> Result<Seat> {
+    let (mut piano, mut player) = known_seat(db, row, usual)?;
+    if let (None, Some(name)) = (piano, &row.piano) {
+        warnings.push(format!("it names a piano {name:?}, which was added"));
+        piano = Some(db.add_piano(name, Keyboard::FULL)?);
+    }
+    if let (None, Some(name)) = (player, &row.player) {
+        warnings.push(format!("it names a player {name:?}, who was added"));
+        player = Some(db.add_player(name, HandSpan::MEDIUM)?);
+    }
+    Ok(Seat { piano: piano.unwrap_or(usual.piano), player: player.unwrap_or(usual.player) })
+}

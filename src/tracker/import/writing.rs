@@ -1,0 +1,229 @@
+//! Puts prepared files into the log: when each was played, and whether it has been counted.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use super::prepare::{Part, Playing, Prepared, Ready};
+use super::{ImportOptions, ImportOutcome, ImportedFile, diary, midi};
+use crate::error::Result;
+use crate::formats::date_in_name;
+use crate::model::{
+    DatedBy, Format, ImportId, Key, Micros, Moment, Origin, Played, Seat, SessionId, Slot,
+    StoredEntry, Take,
+};
+use crate::store::{ImportRecord, Sha256, Source, Writer};
+use crate::tracker::analyst::{self, Analysis, Analyst};
+use crate::tracker::{clock, people};
+
+pub struct Importer<'a> {
+    options: &'a ImportOptions,
+    seat: Seat,
+    /// Where the next file starts, if a start was given.
+    next_start: Option<Moment>,
+    /// The session of what is dated without a time: one for all files under a given date, and
+    /// otherwise one for each.
+    undated: Option<SessionId>,
+}
+
+/// One file on its way into the log.
+pub struct Arrival<'a, 'b> {
+    pub options: &'a ImportOptions,
+    pub seat: Seat,
+    pub report: &'b mut ImportedFile,
+    pub playing: &'b Playing,
+    pub import: ImportId,
+    start: Moment,
+    dated_by: DatedBy,
+    undated: &'b mut Option<SessionId>,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(options: &'a ImportOptions, seat: Seat) -> Result<Self> {
+        people::tidy_note(options.note.as_deref())?;
+        Ok(Self {
+            options,
+            seat,
+            next_start: options.at.map(clock::moment).transpose()?,
+            undated: None,
+        })
+    }
+
+    /// An error is the log's. A fault of the file is found before anything of it is written.
+    pub fn write(
+        &mut self,
+        db: &mut Writer,
+        analyst: &Analyst,
+        prepared: Prepared,
+    ) -> Result<ImportedFile> {
+        let Prepared { mut report, content } = prepared;
+        match content {
+            Ready::Nothing => return Ok(report),
+            Ready::Unchanged(span) => {
+                // Files that are skipped keep their places, so that a second run dates the rest as the first would have.
+                self.next_start =
+                    self.next_start.map(|start| clock::later(start, span).unwrap_or(start));
+            }
+            Ready::Diary(rows) => match diary::check(&rows, self.options) {
+                Ok(rows) => diary::write(db, &rows, self.options, self.seat, &mut report)?,
+                Err(error) => return Ok(ImportedFile::failed(report.name, error)),
+            },
+            Ready::Playing(playing) => match self.date(&report.name, &playing) {
+                Ok((start, dated_by)) => {
+                    self.write_playing(db, analyst, &playing, (start, dated_by), &mut report)?
+                }
+                Err(error) => return Ok(ImportedFile::failed(report.name, error)),
+            },
+        }
+        report.outcome = if report.performances.is_empty() {
+            ImportOutcome::Known
+        } else {
+            ImportOutcome::Added
+        };
+        if report.performances.is_empty() {
+            report.warnings.clear();
+        }
+        Ok(report)
+    }
+
+    fn date(&mut self, name: &str, playing: &Playing) -> Result<(Moment, DatedBy)> {
+        let (start, dated_by) = match (self.next_start, playing.modified) {
+            (Some(start), _) if self.options.live_take.is_some() => (start, DatedBy::Clock),
+            (Some(start), _) => (start, DatedBy::Given),
+            (None, modified) => match (date_in_name(&file_name(name)), modified) {
+                (Some(when), _) => (clock::moment(when)?, DatedBy::FileName),
+                (None, Some(ended)) => (clock::local(playing.span, ended)?, DatedBy::Modified),
+                (None, None) => (clock::local(playing.span, SystemTime::now())?, DatedBy::Clock),
+            },
+        };
+        let end = clock::later(start, playing.span)?;
+        match &mut self.next_start {
+            Some(next) => *next = end,
+            None => self.undated = None,
+        }
+        Ok((start, dated_by))
+    }
+
+    fn write_playing(
+        &mut self,
+        db: &mut Writer,
+        analyst: &Analyst,
+        playing: &Playing,
+        (start, dated_by): (Moment, DatedBy),
+        report: &mut ImportedFile,
+    ) -> Result<()> {
+        let identity = match &self.options.live_take {
+            Some(token) => Some(identity(("live", token))),
+            None => (playing.format != Format::Midi).then(|| self.text_identity(playing, start)),
+        };
+        if let Some(identity) = identity {
+            if !self.options.again && db.is_counted(identity)? {
+                report.skipped = playing.parts.len();
+                return Ok(());
+            }
+            db.mark_counted(identity)?;
+        }
+        let import = db.add_import(&ImportRecord {
+            path: report.name.clone(),
+            sha256: playing.source.sha256,
+            format: playing.format,
+            options: self.options.read.clone(),
+            parts: playing.parts.len(),
+            span: playing.span,
+        })?;
+        let (options, seat, undated) = (self.options, self.seat, &mut self.undated);
+        let mut arrival =
+            Arrival { options, seat, report, playing, import, start, dated_by, undated };
+        if playing.format == Format::Midi {
+            midi::write(db, analyst, &mut arrival)?;
+        } else {
+            for part in 0..playing.parts.len() {
+                arrival.add(db, part)?;
+            }
+        }
+        if !report.performances.is_empty() {
+            db.keep_source(&playing.source)?;
+            report.warnings.extend(playing.range_warning.clone());
+        }
+        Ok(())
+    }
+
+    /// Of the notes, not the bytes, so that other line ends or another `--bpm` make no new file.
+    fn text_identity(&self, playing: &Playing, start: Moment) -> Sha256 {
+        let song = |Part { take, .. }: &Part| -> Vec<_> {
+            let key = |key: Key| i16::from(key.number()) - i16::from(self.options.read.transpose);
+            match playing.format {
+                Format::Events => take
+                    .events
+                    .iter()
+                    .map(|event| (key(event.key), u8::from(event.press), event.tick))
+                    .collect(),
+                _ => (take.notes.iter())
+                    .map(|note| {
+                        (
+                            key(note.key),
+                            note.finger.map_or(0, |finger| finger.number()),
+                            note.onset.0,
+                        )
+                    })
+                    .collect(),
+            }
+        };
+        let songs: Vec<_> = playing.parts.iter().map(song).collect();
+        identity((
+            playing.format.name(),
+            self.seat.piano.0,
+            self.seat.player.0,
+            start.day(0).to_string(),
+            songs,
+        ))
+    }
+}
+
+impl Arrival<'_, '_> {
+    /// Stores a whole part as a new performance.
+    pub fn add(&mut self, db: &mut Writer, part: usize) -> Result<StoredEntry> {
+        let Part { take, analysis, .. } = &self.playing.parts[part];
+        self.add_from(db, part, 0, take, analysis)
+    }
+
+    /// `take` is the part from `first_note` on.
+    pub fn add_from(
+        &mut self,
+        db: &mut Writer,
+        part: usize,
+        first_note: usize,
+        take: &Take,
+        analysis: &Analysis,
+    ) -> Result<StoredEntry> {
+        let (whole, format) = (&self.playing.parts[part], self.playing.format);
+        let start = clock::later(
+            self.start,
+            whole.start + (take.offset - whole.take.offset).max(Micros::ZERO),
+        )?;
+        let slot = Slot { start, dated_by: self.dated_by, length: analyst::length(take, format) };
+        let played = Played::Recorded(
+            Origin { import: self.import, format, part, first_note },
+            self.options.song,
+        );
+        let undated = self.undated.filter(|&session| db.session_note(session).is_ok());
+        let entry = db.add_performance(self.seat, slot, played, undated)?;
+        *self.undated = (!start.has_time()).then_some(entry.session);
+        analysis.store(db, entry.id)?;
+        if let Some(note) = people::tidy_note(self.options.note.as_deref())? {
+            db.add_session_note(entry.session, Some(note))?;
+        }
+        analysis.shares.values().for_each(|tally| self.report.totals += tally.totals);
+        self.report.performances.push(entry.id);
+        self.report.dated_by = Some(self.dated_by);
+        Ok(entry)
+    }
+}
+
+/// Stored in logs, so neither this nor what is passed to it may change.
+pub fn identity(of: impl serde::Serialize) -> Sha256 {
+    Source::hash(&serde_json::to_vec(&of).expect("numbers and text always make JSON"))
+}
+
+pub fn file_name(path: &str) -> String {
+    Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,107 @@
+//! Practice that is typed in: a song played so many times, minutes, or both.
+
+use std::time::SystemTime;
+
+use super::{Tracker, analyst, clock, lists, people};
+use crate::error::{Error, Result};
+use crate::model::{
+    DatedBy, Logged, Micros, Moment, Performance, PianoId, Played, PlayerId, Seat, Slot, SongId,
+    When,
+};
+use crate::store::Writer;
+
+const MOST_TIMES: u32 = 100_000;
+const LONGEST: Micros = Micros::from_secs(24 * 60 * 60);
+
+/// Practice to type in. Start from [`LogEntry::default`], and set a song, a length or both.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LogEntry {
+    /// The song that was played. If it has a score, its wear and travel are added.
+    pub song: Option<SongId>,
+    /// How often the song was played through: once if not given, and 0 for time without wear.
+    pub times: Option<u32>,
+    /// How long the practice lasted, up to a day.
+    pub length: Option<Micros>,
+    /// When it started. Without this, it ended now.
+    pub at: Option<When>,
+    /// A note for its session.
+    pub note: Option<String>,
+    /// The piano that was played, if not the default one.
+    pub piano: Option<PianoId>,
+    /// Who played, if not the default player.
+    pub player: Option<PlayerId>,
+}
+
+impl Tracker {
+    /// Adds practice that was not recorded.
+    pub fn log(&mut self, entry: &LogEntry) -> Result<Performance> {
+        let length = check_length(entry.length.unwrap_or_default())?;
+        let note = people::tidy_note(entry.note.as_deref())?;
+        self.store.write(|db| {
+            let seat = people::seat(db, entry.piano, entry.player)?;
+            let logged = logged(db, seat, entry.song, entry.times, length)?;
+            let slot = match entry.at {
+                Some(when) => {
+                    Slot { start: clock::moment(when)?, dated_by: DatedBy::Given, length }
+                }
+                None => Slot {
+                    start: start_of_just_now(length, db.settings()?.day_ends_at)?,
+                    dated_by: DatedBy::Clock,
+                    length,
+                },
+            };
+            clock::later(slot.start, length)?;
+            let stored = db.add_performance(seat, slot, Played::Logged(logged), None)?;
+            db.add_session_note(stored.session, note)?;
+            analyst::count_again(db, stored.id)?;
+            lists::performance(db, stored.id)
+        })
+    }
+}
+
+pub(super) fn check_length(length: Micros) -> Result<Micros> {
+    match (Micros::ZERO..=LONGEST).contains(&length) {
+        true => Ok(length),
+        false => Err(Error::invalid(
+            "the minutes of one entry must lie between 0 and 1440; log each day by itself",
+        )),
+    }
+}
+
+pub(super) fn check_times(times: u32, length: Micros) -> Result<u32> {
+    match times {
+        0 if length == Micros::ZERO => Err(Error::invalid(
+            "there is nothing to log; give a song that was played, or some minutes",
+        )),
+        ..=MOST_TIMES => Ok(times),
+        _ => Err(Error::invalid(format!("{times} times is more than the limit of {MOST_TIMES}"))),
+    }
+}
+
+/// The song's present version, as the seat's player would finger it.
+pub(super) fn logged(
+    db: &Writer,
+    seat: Seat,
+    song: Option<SongId>,
+    times: Option<u32>,
+    length: Micros,
+) -> Result<Logged> {
+    if song.is_none() && times.is_some_and(|times| times > 0) {
+        return Err(Error::invalid("--times needs a song"));
+    }
+    let times = check_times(times.unwrap_or(song.is_some().into()), length)?;
+    let score = song.map(|song| db.song(song)).transpose()?.and_then(|song| song.score);
+    let span = db.player(seat.player)?.hand_span;
+    let rendition = score.map(|score| analyst::rendition(db, score, span)).transpose()?;
+    Ok(Logged { song, rendition, times })
+}
+
+/// What is logged without a time is today's, even when it is longer than today has been.
+fn start_of_just_now(length: Micros, day_ends_at: u8) -> Result<Moment> {
+    let (start, today) = (clock::local(length, SystemTime::now())?, clock::today(day_ends_at)?);
+    match today.and_hms_opt(day_ends_at.into(), 0, 0) {
+        Some(dawn) if start.day(day_ends_at) < today => clock::moment(When::Local(dawn)),
+        _ => Ok(start),
+    }
+}

@@ -1,0 +1,95 @@
+//! The library's face: a log, and everything that can be done with it.
+
+mod analyst;
+pub(crate) mod calc;
+mod check;
+pub(crate) mod clock;
+mod edit;
+mod files;
+mod import;
+mod lists;
+mod log;
+mod people;
+mod quantise;
+mod reanalyse;
+mod songs;
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::error::Result;
+use crate::model::{Filter, Scope, SqlValue, When};
+use crate::store::Store;
+pub use check::Findings;
+pub use edit::Changes;
+pub use files::{Input, read_stream};
+pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
+pub use log::LogEntry;
+pub use quantise::Quantised;
+pub use reanalyse::Reanalysis;
+pub use songs::{AddedSongs, SongOptions};
+
+/// Left between the commits of long work, so that a recorder or an import gets its turn.
+const COURTESY: Duration = Duration::from_millis(10);
+
+/// One practice log. Several trackers, in any processes, may have the same file open.
+///
+/// Every change is one transaction that leaves all totals right.
+#[derive(Debug)]
+pub struct Tracker {
+    store: Store,
+}
+
+impl Tracker {
+    /// Opens the log in this file, making the file and its folder if need be.
+    ///
+    /// A log from an older version is copied and then upgraded. Another program's database, or a log
+    /// from a newer version, is refused and left untouched.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Store::open(path.as_ref()).map(|store| Self { store })
+    }
+
+    /// An empty log that lasts as long as the tracker.
+    pub fn in_memory() -> Result<Self> {
+        Store::in_memory().map(|store| Self { store })
+    }
+
+    /// The log's file; `None` in memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.store.path()
+    }
+
+    /// Calls `start` with the column names, and then `visit` with its result and each row.
+    pub(crate) fn query<T>(
+        &mut self,
+        sql: &str,
+        start: impl FnOnce(&[&str]) -> Result<T>,
+        visit: impl FnMut(&mut T, &[SqlValue]) -> Result<()>,
+    ) -> Result<T> {
+        self.store.query(sql, start, visit)
+    }
+}
+
+/// A date bounds practice days, and a time bounds the starts of performances.
+fn scope(filter: &Filter) -> Result<Scope> {
+    let bound = |when: Option<When>| -> Result<_> {
+        Ok(match when.map(clock::moment).transpose()? {
+            Some(at) if at.has_time() => (None, Some(at.utc())),
+            at => (at.map(|at| at.day(0)), None),
+        })
+    };
+    let ((first_day, first_start), (last_day, last_start)) =
+        (bound(filter.since)?, bound(filter.until)?);
+    let Filter { piano, player, song, session, performance, .. } = *filter;
+    Ok(Scope {
+        first_day,
+        last_day,
+        first_start,
+        last_start,
+        piano,
+        player,
+        song,
+        session,
+        performance,
+    })
+}

@@ -1,0 +1,143 @@
+//! Quantising a stored performance, and writing the result as notation, MIDI or event text.
+
+use std::path::Path;
+
+use super::Tracker;
+use super::analyst::{ANALYSIS_VERSION, Rereader};
+use crate::analysis::engrave::{SheetOptions, engrave};
+use crate::analysis::follow::{Repertoire, Template};
+use crate::analysis::quantise::{self, Playing, ScoreRun};
+use crate::error::{Error, Result};
+use crate::formats::{self, midi_writer, musicxml};
+use crate::model::{
+    BeatChoice, Fingering, Match, PerformanceId, Played, PlayedNote, Quantisation, QuantiseOptions,
+    Recording, Score, Take, TimingSummary,
+};
+use crate::store::Reader;
+
+/// A performance with its quantisation.
+pub struct Quantised {
+    pub take: Take,
+    pub fingering: Vec<Fingering>,
+    pub quantisation: Quantisation,
+    options: QuantiseOptions,
+    title: String,
+}
+
+impl Tracker {
+    /// The result replaces the performance's stored quantisation; its notes stay as they are.
+    pub(crate) fn quantise(
+        &mut self,
+        id: PerformanceId,
+        options: &QuantiseOptions,
+    ) -> Result<Quantised> {
+        let about = |error: Error| {
+            if error.is_of_log() { error } else { error.about(format_args!("performance {id}")) }
+        };
+        let (quantised, played) = self.store.read(|db| {
+            let played = db.entry(id)?.played;
+            Ok((read_and_quantise(db, id, played, options).map_err(about)?, played))
+        })?;
+        self.store.write(|db| match db.entry(id)?.played == played {
+            true => db.set_quantisation(id, &quantised.quantisation, options, ANALYSIS_VERSION),
+            false => Err(about(Error::invalid("it was changed meanwhile; try again"))),
+        })?;
+        Ok(quantised)
+    }
+}
+
+fn read_and_quantise(
+    db: &Reader,
+    id: PerformanceId,
+    played: Played,
+    options: &QuantiseOptions,
+) -> Result<Quantised> {
+    let Played::Recorded(origin, _) = played else {
+        return Err(Error::invalid(
+            "it was logged, not recorded, so it has no notes of its own to quantise",
+        ));
+    };
+    if !origin.format.has_timing() {
+        return Err(Error::invalid(
+            "it is solfège, which gives the order of the notes but no timing, so it cannot be quantised",
+        ));
+    }
+    // The tempo map and the pedals are only in the kept file.
+    let (take, recording) = (Rereader::default().take(db, origin)?, db.recording(id)?);
+    if !are_same_presses(&recording.notes, &take) {
+        return Err(Error::invalid(format!(
+            "this version reads its file differently; run `pianolog reanalyse --performance {id}` first"
+        )));
+    }
+    let fingering: Vec<_> = recording.notes.iter().map(|note| note.fingering).collect();
+    let hands: Vec<_> = fingering.iter().map(|played| played.finger.hand()).collect();
+    let wants_score = matches!(options.beats, BeatChoice::Auto | BeatChoice::Score);
+    let run = if wants_score { score_run(db, &recording, &take)? } else { None };
+    let run = run.as_ref().map(|(score, matches)| ScoreRun { score, matches });
+    let quantisation = quantise::quantise(&Playing { take: &take, hands: &hands, run }, options)
+        .map_err(Error::invalid)?;
+    let caption = db.caption(id)?;
+    let stem =
+        || Some(Path::new(caption.source.as_deref()?).file_stem()?.to_string_lossy().into_owned());
+    let title = caption.song.clone().or_else(stem).unwrap_or_default();
+    Ok(Quantised { take, fingering, quantisation, options: options.clone(), title })
+}
+
+/// The score of the song that most of the notes are, with each note's place in it.
+fn score_run(
+    db: &Reader,
+    recording: &Recording,
+    take: &Take,
+) -> Result<Option<(Score, Vec<Option<Match>>)>> {
+    let main = recording.main_song().filter(|&(_, notes)| 2 * notes >= take.notes.len());
+    let passage =
+        main.and_then(|(song, _)| recording.passages.iter().find(|passage| passage.song == song));
+    let Some((song, score)) = passage.and_then(|passage| Some((passage.song, passage.score?)))
+    else {
+        return Ok(None);
+    };
+    let score = db.score(score)?;
+    let following =
+        Repertoire::new(vec![(song, Template::new(&score))]).follow_song(&take.notes, song);
+    Ok(Some((
+        score,
+        following.placements.iter().map(|placement| placement.and_then(|at| at.matched)).collect(),
+    )))
+}
+
+pub(super) fn are_same_presses(stored: &[PlayedNote], take: &Take) -> bool {
+    stored.iter().map(|note| note.key).eq(take.notes.iter().map(|note| note.key))
+}
+
+impl Quantised {
+    pub fn summary(&self) -> TimingSummary {
+        quantise::summarise(&self.take, &self.quantisation)
+    }
+
+    pub fn to_midi(&self) -> Vec<u8> {
+        midi_writer::write(
+            &self.take.notes,
+            &self.fingering,
+            &self.take.pedalling,
+            &self.quantisation,
+            &self.title,
+        )
+    }
+
+    pub fn to_musicxml(&self, with_fingering: bool) -> Vec<u8> {
+        let options = SheetOptions { title: self.title.clone(), fingering: with_fingering };
+        musicxml::write(&engrave(
+            &self.take.notes,
+            &self.fingering,
+            &self.take.pedalling,
+            &self.quantisation,
+            &options,
+        ))
+        .into()
+    }
+
+    pub fn to_event_text(&self) -> Vec<u8> {
+        formats::write_events(&[quantise::to_events(&self.take, &self.quantisation, &self.options)])
+            .into()
+    }
+}

@@ -1,0 +1,362 @@
+//! The repertoire: adding, finding, changing and removing songs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::files::{self, Found, Input};
+use super::people::{find, seat, tidy_name};
+use super::{Tracker, analyst};
+use crate::analysis::fingering::finger;
+use crate::analysis::follow::{Template, score_of_take};
+use crate::analysis::tally;
+use crate::error::{Error, Result};
+use crate::formats::{self, Content};
+use crate::model::{
+    Distance, Finger, Format, Hand, PianoId, PlayThrough, Played, PlayedNote, PlayerId,
+    ReadOptions, Score, ScoreId, Song, SongChoice, SongId,
+};
+use crate::store::{ScoreOrigin, Source, Writer};
+
+/// How many files are read side by side, and then stored together.
+const FILES_AT_ONCE: usize = 16;
+
+/// How to add songs from a file. Start from [`SongOptions::default`] and set the fields you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SongOptions {
+    /// In place of the file's own title or, failing that, its name.
+    pub title: Option<String>,
+    /// In place of the file's own.
+    pub composer: Option<String>,
+    /// How the file is read.
+    pub read: ReadOptions,
+}
+
+/// The songs of one file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AddedSongs {
+    /// The songs that are new, or that had no score until now.
+    pub added: Vec<Song>,
+    /// The songs that were in the repertoire already, from this very file.
+    pub known: Vec<Song>,
+    /// What was left out or may have been lost.
+    pub warnings: Vec<String>,
+}
+
+/// A file that has been read for its songs.
+struct SongFile {
+    name: String,
+    source: Source,
+    format: Format,
+    options: ReadOptions,
+    scores: Vec<Score>,
+    title: Option<String>,
+    composer: Option<String>,
+    warnings: Vec<String>,
+}
+
+impl SongFile {
+    fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
+        let options = ReadOptions { split_after_s: None, ..options.clone() };
+        let reading = formats::read(bytes, &options).map_err(Error::format)?;
+        let scores = match reading.content {
+            Content::Score(score) => vec![score],
+            Content::Takes(takes) => {
+                takes.iter().map(|take| score_of_take(take, reading.format)).collect()
+            }
+            Content::Diary(_) => {
+                return Err(Error::format("this is a diary, not a song; use `pianolog import`"));
+            }
+        };
+        if scores.iter().all(|score| score.notes.is_empty()) {
+            return Err(Error::format("it holds no notes"));
+        }
+        let formats::Reading { format, title, composer, warnings, .. } = reading;
+        let source = Source::pack(bytes, Source::hash(bytes));
+        Ok(Self { name: name.into(), source, format, options, scores, title, composer, warnings })
+    }
+
+    /// `None` for a file in a folder that is no song.
+    fn load(found: &Found, options: &ReadOptions) -> Result<Option<Self>> {
+        let is_wanted =
+            |bytes: &[u8]| found.is_named() || formats::sniff(bytes) != Some(Format::Diary);
+        let loaded = found.load()?.filter(|loaded| is_wanted(&loaded.bytes));
+        loaded.map(|loaded| Self::read(&found.name(), &loaded.bytes, options)).transpose()
+    }
+
+    fn origin(&self, part: usize) -> ScoreOrigin {
+        ScoreOrigin {
+            sha256: self.source.sha256,
+            format: self.format,
+            options: self.options.clone(),
+            part,
+        }
+    }
+
+    fn store_score(&self, db: &Writer, part: usize) -> Result<ScoreId> {
+        db.keep_source(&self.source)?;
+        let id = db.add_score(&self.scores[part], &self.origin(part))?;
+        db.cache_template(id, &Template::new(&self.scores[part]).to_bytes())?;
+        Ok(id)
+    }
+
+    /// Refuses before it has written anything.
+    fn add(&self, db: &mut Writer, options: &SongOptions) -> Result<AddedSongs> {
+        let mut songs = AddedSongs { warnings: self.warnings.clone(), ..AddedSongs::default() };
+        let given =
+            options.composer.as_deref().map(|name| tidy_name("composer", name)).transpose()?;
+        let composer = given.or_else(|| tidy_name("composer", self.composer.as_deref()?).ok());
+        let mut places = Vec::new();
+        for part in 0..self.scores.len() {
+            match self.place(db, part, options.title.as_deref())? {
+                (_, Some(song)) if song.has_score() => songs.known.push(song),
+                (title, unscored) => places.push((part, title, unscored)),
+            }
+        }
+        for (part, title, unscored) in places {
+            let song = unscored.map_or_else(|| db.add_song(&title, None), Ok)?;
+            let song = Song {
+                score: Some(self.store_score(db, part)?),
+                composer: song.composer.or(composer.clone()),
+                ..song
+            };
+            db.update_song(&song)?;
+            songs.added.push(song);
+        }
+        Ok(songs)
+    }
+
+    /// The title for one of the file's songs, and the song that it is already, if any: one from
+    /// this very file, or one of that title that has no score.
+    fn place(
+        &self,
+        db: &Writer,
+        part: usize,
+        given: Option<&str>,
+    ) -> Result<(String, Option<Song>)> {
+        let is_from_here = |song: &Song| {
+            song.score
+                .is_some_and(|id| db.score_origin(id).is_ok_and(|from| from == self.origin(part)))
+        };
+        let numbered = |title: &str| {
+            if self.scores.len() > 1 { format!("{title} {}", part + 1) } else { title.into() }
+        };
+        if let Some(title) = given {
+            let title = tidy_name("title", &numbered(&tidy_name("title", title)?))?;
+            return match db.song_titled(&title)? {
+                Some(song) if song.has_score() && !is_from_here(&song) => {
+                    Err(Error::invalid(format!(
+                        "{:?} has another score already; choose another title, or replace the score with \
+                     `pianolog song edit {} --score FILE`",
+                        song.title, song.id
+                    )))
+                }
+                song => Ok((title, song)),
+            };
+        }
+        for id in db.songs_from_source(self.source.sha256)? {
+            if let Some(song) = Some(db.song(id)?).filter(is_from_here) {
+                return Ok((song.title.clone(), Some(song)));
+            }
+        }
+        // The movements of one work often share its title, and their files' names tell them apart.
+        let stem = tidy_name(
+            "title",
+            &Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy(),
+        )?;
+        let own = self.title.as_deref().and_then(|title| tidy_name("title", title).ok());
+        let first = numbered(own.as_ref().unwrap_or(&stem));
+        let mut others =
+            own.map(|_| stem).into_iter().chain((2..).map(|number: u32| number.to_string()));
+        let mut title = first.clone();
+        loop {
+            match (db.song_titled(&title)?, others.next()) {
+                (Some(song), Some(other)) if song.has_score() => {
+                    title = format!("{first} ({other})")
+                }
+                (song, _) => return Ok((title, song)),
+            }
+        }
+    }
+}
+
+impl Tracker {
+    /// The repertoire, oldest first.
+    pub fn songs(&self) -> Result<Vec<Song>> {
+        self.store.read(|db| db.songs())
+    }
+
+    /// The song with this id, or this title without regard to case or accents. The error suggests
+    /// near titles.
+    pub fn find_song(&self, id_or_title: &str) -> Result<Song> {
+        find("song", id_or_title, self.songs()?, |song| (song.id.0, &song.title))
+    }
+
+    /// Adds a song with no score, unless there is one of this title. Gives the song either way.
+    pub fn add_song(&mut self, title: &str, composer: Option<&str>) -> Result<Song> {
+        let title = tidy_name("title", title)?;
+        let composer = composer.map(|name| tidy_name("composer", name)).transpose()?;
+        self.store.write(|db| {
+            db.song_titled(&title)?.map_or_else(|| db.add_song(&title, composer.as_deref()), Ok)
+        })
+    }
+
+    /// Adds the songs of a MusicXML, MIDI or text file, given its name and content. This wears nothing.
+    pub fn add_songs_from(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        options: &SongOptions,
+    ) -> Result<AddedSongs> {
+        let file = SongFile::read(name, bytes, &options.read).map_err(|error| error.about(name))?;
+        self.store.write(|db| file.add(db, options))
+    }
+
+    /// Tells `added` each file's name and result, with the number of files; `None` is a file that
+    /// was passed over.
+    pub(crate) fn add_song_files(
+        &mut self,
+        inputs: Vec<Input>,
+        options: &SongOptions,
+        mut added: impl FnMut(&str, Result<Option<AddedSongs>>, usize),
+    ) -> Result<()> {
+        let all = files::find(inputs);
+        if options.title.is_some() && !matches!(all[..], [Found::Named(_)]) {
+            return Err(Error::invalid(
+                "--title names the song of one file, so it cannot go with a folder or several files",
+            ));
+        }
+        for found in all.chunks(FILES_AT_ONCE) {
+            let files: Vec<_> =
+                found.par_iter().map(|found| SongFile::load(found, &options.read)).collect();
+            let results: Vec<_> = self.store.write(|db| {
+                let add = |file: Result<Option<SongFile>>| match file
+                    .and_then(|file| file.map(|file| file.add(db, options)).transpose())
+                {
+                    Err(error) if error.is_of_log() => Err(error),
+                    result => Ok(result),
+                };
+                files.into_iter().map(add).collect()
+            })?;
+            for (found, result) in found.iter().zip(results) {
+                added(&found.name(), result.map_err(|error| error.about(found.name())), all.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// A blank composer removes the present one. Gives the warnings of reading a new score.
+    pub(crate) fn edit_song(
+        &mut self,
+        id: SongId,
+        options: &SongOptions,
+        score: Option<Input>,
+    ) -> Result<Vec<String>> {
+        let read = |(name, bytes): (String, Arc<[u8]>)| {
+            SongFile::read(&name, &bytes, &options.read).map_err(|error| error.about(name))
+        };
+        let file = score.map(|input| read(input.read()?)).transpose()?;
+        self.store.write(|db| {
+            let mut song = db.song(id)?;
+            if let Some(title) = &options.title {
+                song.title = tidy_name("title", title)?;
+                if let Some(other) = db.song_titled(&song.title)?.filter(|other| other.id != id) {
+                    return Err(Error::invalid(format!(
+                        "song {} is called {:?} already",
+                        other.id, other.title
+                    )));
+                }
+            }
+            if let Some(name) = &options.composer {
+                song.composer =
+                    (!name.trim().is_empty()).then(|| tidy_name("composer", name)).transpose()?;
+            }
+            if let Some(file) = &file {
+                if file.scores.len() > 1 {
+                    return Err(Error::format(format!(
+                        "it holds {} songs, not one",
+                        file.scores.len()
+                    ))
+                    .about(&file.name));
+                }
+                song.score = Some(file.store_score(db, 0)?);
+            }
+            db.update_song(&song)
+        })?;
+        Ok(file.map(|file| file.warnings).unwrap_or_default())
+    }
+
+    /// Removes a song from the repertoire. Its playing keeps its time, wear and travel.
+    pub fn remove_song(&mut self, id: SongId) -> Result<()> {
+        self.store.write(|db| {
+            let song = db.song(id)?;
+            for performance in db.performances_of_song(id)? {
+                let entry = db.entry(performance)?;
+                let Played::Recorded(origin, choice) = entry.played else { continue };
+                if choice == SongChoice::Given(id) {
+                    db.set_played(&entry, Played::Recorded(origin, SongChoice::Recognise))?;
+                }
+                let (mut recording, version) =
+                    (db.recording(performance)?, db.analysis_version(performance)?);
+                recording.forget_song(id);
+                db.set_recording(performance, &recording, version.unwrap_or_default())?;
+                analyst::count_again(db, performance)?;
+            }
+            db.remove_song(&song)
+        })
+    }
+
+    /// What logging it once would add for this player on this piano; `None` with no score.
+    pub(crate) fn play_through(
+        &self,
+        song: &Song,
+        piano: Option<PianoId>,
+        player: Option<PlayerId>,
+    ) -> Result<Option<PlayThrough>> {
+        let Some(score) = song.score else { return Ok(None) };
+        self.store.read(|db| {
+            let setting = analyst::Setting::of(db, seat(db, piano, player)?)?;
+            let notes = analyst::written_notes(db, score)?;
+            let played = notes
+                .iter()
+                .zip(finger(&notes, setting.hand_span))
+                .map(|(note, fingering)| PlayedNote::new(note, fingering));
+            let tally = tally::of_logged(played.collect(), setting.keys, 1);
+            let of_hand = |hand| Finger::all().filter(move |finger| finger.hand() == hand);
+            Ok(Some(PlayThrough {
+                totals: tally.totals,
+                hands: Hand::BOTH.map(|hand| {
+                    Distance(
+                        of_hand(hand).map(|finger| tally.finger_travel.get(finger.index())).sum(),
+                    )
+                }),
+                bars: db.bar_labels(score)?.len(),
+                length: db.score_length(score)?,
+                range_warning: analyst::range_warning(
+                    setting.keys,
+                    notes.iter().map(|note| note.key),
+                ),
+            }))
+        })
+    }
+}
+
+/// Gives a song a new version of its score if today's reader finds other notes in its file.
+pub(super) fn read_again(db: &mut Writer, id: SongId) -> Result<()> {
+    let song = db.song(id)?;
+    let Some(score) = song.score else { return Ok(()) };
+    let origin = db.score_origin(score)?;
+    let file = SongFile::read("", &db.source_bytes(origin.sha256)?, &origin.options)?;
+    match file.scores.get(origin.part) {
+        Some(today) if *today == db.score(score)? => {
+            db.cache_template(score, &Template::new(today).to_bytes())
+        }
+        Some(_) => {
+            db.update_song(&Song { score: Some(file.store_score(db, origin.part)?), ..song })
+        }
+        None => Err(Error::format("its file no longer holds it")),
+    }
+}
