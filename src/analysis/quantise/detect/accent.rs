@@ -130,33 +130,35 @@ impl Listener {
     }
 
     /// How far each chord stands out from those around it, as the start of `span` seconds.
-    pub(super) fn salience(&self, span: f32) -> Vec<f32> {
-        const WEIGHTS: [f32; CUES] = [1.0, 0.7, 0.2, 0.3, 0.5, 0.2, 0.4, 0.3, 1.5, 0.0, 0.4, 0.0];
+    pub(super) fn salience(&self, span: f32, weights: [f32; CUES]) -> Vec<f32> {
         let raw: Vec<f32> = (self.cues(span).iter())
-            .map(|cues| cues.iter().zip(WEIGHTS).map(|(cue, weight)| cue * weight).sum())
+            .map(|cues| cues.iter().zip(weights).map(|(cue, weight)| cue * weight).sum())
             .collect();
         (0..raw.len())
             .map(|index| {
-                let around = &raw[index.saturating_sub(6)..raw.len().min(index + 7)];
+                let around = &raw[index.saturating_sub(AROUND as usize)..raw.len().min(index + AROUND as usize + 1)];
                 raw[index] - around.iter().sum::<f32>() / around.len() as f32
             })
             .collect()
     }
 
     pub(super) fn accents(&self, shape: Shape, beat: f32) -> Vec<Accents> {
-        let [bar, beat, division] = [shape.beats as f32, 1.0, 1.0 / shape.division() as f32]
-            .map(|beats| self.salience(beats * beat));
+        let division = self.salience(beat / shape.division() as f32, [1.5, 0.6, 0.0, 0.15, -0.1, 0.2, 0.8, 0.0, 0.0, 0.0, 0.3, 0.0]);
+        let bar = self.salience(beat * shape.beats as f32, [0.0, 0.5, 0.1, 0.0, 0.1, 0.15, 0.6, 0.3, 2.0, 0.3, 0.25, 0.0]);
+        let beat = self.salience(beat, [0.5, 0.8, 0.1, 0.2, 0.15, 0.1, 0.6, 0.15, 0.15, 0.5, 0.5, 0.0]);
         (0..bar.len())
             .map(|index| {
                 let division = -DIVISION_WEIGHT * division[index];
                 let beat = division - BEAT_WEIGHT * beat[index];
                 let bar = -BAR_WEIGHT * bar[index];
-                [beat + bar, beat + bar / 2.0, beat, division, 0.0, 0.0]
+                [beat + bar, beat + bar * HALF_BAR, beat, division, 0.0, 0.0]
             })
             .collect()
     }
 }
 
-const DIVISION_WEIGHT: f32 = 0.4;
-const BEAT_WEIGHT: f32 = 0.6;
-const BAR_WEIGHT: f32 = 0.6;
+const AROUND: f32 = 6.0;
+const HALF_BAR: f32 = 0.5;
+const DIVISION_WEIGHT: f32 = 0.6;
+const BEAT_WEIGHT: f32 = 0.8;
+const BAR_WEIGHT: f32 = 1.2;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::model::{Micros, Note};
 
 /// A press joins a chord when it follows the one before within this time,
-const GAP: Micros = Micros::from_millis(35);
+const GAP: f32 = 0.035;
 /// and the chord's first within this.
-const SPREAD: Micros = Micros::from_millis(70);
+const SPREAD: f32 = 0.07;
 
 /// One or more presses at nearly one time.
 pub(super) struct Chord {
@@ -15,6 +15,7 @@ pub(super) struct Chord {
     pub time: Micros,
     /// Indices into the performance's notes.
     pub notes: Range<usize>,
+    pub overlap: f32,
 }
 
 pub(super) fn chords(notes: &[Note]) -> Vec<Chord> {
@@ -24,15 +25,20 @@ pub(super) fn chords(notes: &[Note]) -> Vec<Chord> {
         let joins = notes.get(end).is_some_and(|next| match next.strike {
             Some(_) => next.onset == notes[first].onset,
             None => {
-                next.onset - notes[end - 1].onset <= GAP
-                    && next.onset - notes[first].onset <= SPREAD
+                (next.onset - notes[end - 1].onset).seconds() as f32 <= GAP
+                    && (next.onset - notes[first].onset).seconds() as f32 <= SPREAD
             }
         });
         if !joins {
             let onset = notes[first].onset;
             let delay: Micros = notes[first..end].iter().map(|note| note.onset - onset).sum();
             let time = onset + Micros(delay.0 / (end - first) as i64);
-            chords.push(Chord { time, notes: first..end });
+            let held = |notes: &[Note]| notes.iter().map(|note| note.release).min().unwrap_or_default();
+            let overlap = chords.last().map_or(0.0, |last: &Chord| {
+                let both = held(&notes[last.notes.clone()]).min(held(&notes[first..end])) - time;
+                (both.seconds() / (time - last.time).seconds()).clamp(0.0, 2.0) as f32 / 2.0
+            });
+            chords.push(Chord { time, notes: first..end, overlap });
             first = end;
         }
     }

@@ -5,19 +5,9 @@
 /// The parts of a beat in which positions are counted.
 pub(super) const BEAT: u32 = 144;
 
-/// Each subdivision of a beat, the one that it refines, and the cost of taking it up.
-const SIMPLE: [(u32, u32, f32); 8] = [
-    (1, 1, 0.0),
-    (2, 1, 0.0),
-    (3, 1, 1.5),
-    (4, 2, 0.0),
-    (6, 2, 1.5),
-    (8, 4, 1.0),
-    (12, 4, 3.0),
-    (16, 8, 2.5),
-];
-const COMPOUND: [(u32, u32, f32); 7] =
-    [(1, 1, 0.0), (3, 1, 0.0), (6, 3, 0.0), (9, 3, 2.5), (12, 6, 1.0), (18, 6, 3.0), (24, 12, 2.5)];
+/// The subdivisions of a beat, coarsest first.
+const SIMPLE: [u32; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
+const COMPOUND: [u32; 7] = [1, 3, 6, 9, 12, 18, 24];
 /// No subdivision is quicker than this, in seconds; quicker notes are ornaments.
 const QUICKEST: f32 = 0.05;
 /// The cost of a step grows with the logarithm of the number of points that it passes.
@@ -25,14 +15,21 @@ const LENGTH_COST: f32 = 1.3;
 /// The cost of passing a stronger point than the one landed on, and than the one left.
 const WEAK_LANDING_COST: f32 = 1.0;
 const SYNCOPATION_COST: f32 = 1.5;
+/// The cost of a change of subdivision, and more for each doubling or halving.
+const CHANGE_COST: f32 = 1.0;
+const DOUBLING_COST: f32 = 0.7;
+/// The cost of going into or out of triplets, and of each step in them.
+const FAMILY_COST: f32 = 2.0;
+const TRIPLET_COST: f32 = 0.7;
+const FINE_COST: f32 = 0.7;
 /// The cost of ending a bar early.
 const SHORT_BAR_COST: f32 = 9.0;
-/// The chance that a plain note value is followed by the same again, beyond its usual chance.
-const REPEAT_CHANCE: f32 = 0.6;
 /// Steps that cost more are left out.
 const DEAREST_STEP: f32 = 13.0;
 /// How many steps of the piece's own weigh as much as the general expectation.
 const PRIOR_STEPS: f32 = 10.0;
+const HABIT: f32 = 0.5;
+const OWN: f32 = 0.5;
 
 /// The build of a bar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,102 +82,127 @@ impl Shape {
     }
 }
 
-/// From one point to the next that holds a chord.
+/// From one node to the next that holds a chord.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
     pub length: u16,
-    /// An index into the lattice's points.
+    /// An index into the lattice's nodes.
     pub to: u16,
     pub level: Level,
     pub cost: f32,
-    /// The cost when the step before was as long.
-    pub repeat_cost: f32,
 }
 
-pub(super) struct Point {
+/// A point of the bar, reached in one subdivision of the beat.
+#[derive(Clone)]
+pub(super) struct Node {
     /// From the start of the bar.
     pub position: u32,
+    pub parts: u32,
     pub level: Level,
     /// Shortest first.
     pub steps: Vec<Step>,
 }
 
+#[derive(Clone)]
 pub(super) struct Lattice {
-    pub points: Vec<Point>,
+    pub nodes: Vec<Node>,
 }
 
 impl Lattice {
     /// `beat` is in seconds. With `grid`, only that subdivision and coarser ones are used.
     pub(super) fn new(shape: Shape, beat: f32, grid: Option<u32>) -> Self {
-        let all: &[_] = if shape.compound { &COMPOUND } else { &SIMPLE };
-        let subdivisions: Vec<(u32, u32, f32)> = (all.iter().copied())
-            .filter(|&(parts, ..)| match grid {
+        let all: &[u32] = if shape.compound { &COMPOUND } else { &SIMPLE };
+        let subdivisions: Vec<u32> = (all.iter().copied())
+            .filter(|&parts| match grid {
                 Some(grid) => grid.is_multiple_of(parts),
                 None => parts <= 3 || beat / parts as f32 >= QUICKEST,
             })
             .collect();
-        let holding = |a: u32, b: u32| {
-            let holds =
-                |parts: u32| a.is_multiple_of(BEAT / parts) && b.is_multiple_of(BEAT / parts);
-            subdivisions.iter().copied().find(|&(parts, ..)| holds(parts))
+        let places: Vec<(u32, u32)> = (0..shape.bar())
+            .flat_map(|position| subdivisions.iter().map(move |&parts| (position, parts)))
+            .filter(|&(position, parts)| position.is_multiple_of(BEAT / parts))
+            .collect();
+        let node = |position: u32, parts: u32| {
+            places.binary_search(&(position % shape.bar(), parts)).unwrap_or_default() as u16
         };
-        let positions: Vec<u32> =
-            (0..shape.bar()).filter(|&at| holding(at, at).is_some()).collect();
         let reach = (2 * shape.bar()).clamp(6 * BEAT, 8 * BEAT);
-        let points = positions.iter().map(|&from| {
+        let triplet = |parts: u32| parts.is_multiple_of(if shape.compound { 9 } else { 3 });
+        let mut nodes = Vec::new();
+        for point in places.chunk_by(|a, b| a.0 == b.0) {
+            let from = point[0].0;
             let mut steps = Vec::new();
             let mut passed = Level::Weak;
             for end in from + 1..=from + reach {
-                let Ok(to) = positions.binary_search(&(end % shape.bar())) else { continue };
+                let holding = point.iter().find(|&&(_, parts)| end.is_multiple_of(BEAT / parts));
+                let Some(&(_, parts)) = holding else { continue };
                 let level = shape.level(end);
-                // Across a beat the subdivision may change.
-                let within = end <= (from / BEAT + 1) * BEAT;
-                let held = if within {
-                    holding(from, end)
-                } else {
-                    holding(from, end).or(Some((48, 1, 4.0)))
-                };
-                if let Some((parts, _, entry)) = held {
-                    let count = (end - from) / (BEAT / parts);
-                    let own = holding(from, from).is_some_and(|(own, ..)| own == parts);
-                    let mut cost =
-                        LENGTH_COST * (count as f32).ln() + if own { 0.0 } else { entry };
-                    if count > 1 {
-                        let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
-                        cost += WEAK_LANDING_COST * over(level);
-                        cost += SYNCOPATION_COST * over(shape.level(from));
-                    }
-                    let repeat_cost = if count == 1 { 0.0 } else { f32::INFINITY };
-                    let step = Step {
-                        length: (end - from) as u16,
-                        to: to as u16,
-                        level,
-                        cost,
-                        repeat_cost,
-                    };
-                    steps.push(step);
-                    if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 {
-                        let cost = cost + SHORT_BAR_COST;
-                        steps.push(Step {
-                            to: 0,
-                            level: Level::Bar,
-                            cost,
-                            repeat_cost: repeat_cost + SHORT_BAR_COST,
-                            ..step
-                        });
-                    }
+                let count = (end - from) / (BEAT / parts);
+                let mut cost = LENGTH_COST * (count as f32).ln();
+                cost += if triplet(parts) { TRIPLET_COST } else { 0.0 };
+                cost += FINE_COST * (parts as f32 / shape.division() as f32 / 2.0).log2().max(0.0);
+                if count > 1 {
+                    let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
+                    cost += WEAK_LANDING_COST * over(level) + SYNCOPATION_COST * over(shape.level(from));
+                }
+                let step = Step { length: (end - from) as u16, to: node(end, parts), level, cost };
+                steps.push(step);
+                if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 {
+                    let cost = cost + SHORT_BAR_COST;
+                    steps.push(Step { to: node(0, parts), level: Level::Bar, cost, ..step });
                 }
                 passed = passed.min(level);
             }
-            let total: f32 = steps.iter().map(|step| (-step.cost).exp()).sum();
-            for step in &mut steps {
-                let chance = (1.0 - REPEAT_CHANCE) * (-step.cost).exp() / total;
-                step.cost = -chance.ln();
-                step.repeat_cost = -(chance + REPEAT_CHANCE * (-step.repeat_cost).exp()).ln();
+            steps.retain(|step| step.cost <= DEAREST_STEP);
+            for &(position, parts) in point {
+                let mut steps = steps.clone();
+                for step in &mut steps {
+                    let next = places[usize::from(step.to)].1;
+                    if next != parts {
+                        step.cost += CHANGE_COST + DOUBLING_COST * (next as f32 / parts as f32).log2().abs().min(2.0);
+                    }
+                    if triplet(next) != triplet(parts) && next.min(parts) > 1 {
+                        step.cost += FAMILY_COST;
+                    }
+                }
+                normalise(&mut steps);
+                nodes.push(Node { position, parts, level: shape.level(position), steps });
             }
-            steps.retain(|step| step.repeat_cost <= DEAREST_STEP);
-            Point { position: from, level: shape.level(from), steps }
-        });
-        Self { points: points.collect() }
+        }
+        Self { nodes }
     }
+
+    /// The lattice with the rhythms of a first reading made likelier. `path` gives each node
+    /// visited and the length of the step to it.
+    pub(super) fn adapted(&self, path: &[(u16, u16)]) -> Self {
+        use std::collections::BTreeMap;
+        let mut seen: BTreeMap<(u32, u32), BTreeMap<u16, f32>> = BTreeMap::new();
+        let mut used = [0.0f32; 25];
+        let context = |node: &Node| (node.position % BEAT, node.parts);
+        for pair in path.windows(2) {
+            *seen.entry(context(&self.nodes[usize::from(pair[0].0)])).or_default().entry(pair[1].1).or_default() += 1.0;
+            used[self.nodes[usize::from(pair[1].0)].parts as usize] += 1.0;
+        }
+        let mut adapted = self.clone();
+        for node in &mut adapted.nodes {
+            for step in &mut node.steps {
+                step.cost -= HABIT * (used[self.nodes[usize::from(step.to)].parts as usize] + PRIOR_STEPS).ln();
+            }
+            normalise(&mut node.steps);
+            let Some(lengths) = seen.get(&context(node)) else { continue };
+            let total: f32 = lengths.values().sum();
+            let own = OWN * total / (total + PRIOR_STEPS);
+            for same in node.steps.chunk_by_mut(|a, b| a.length == b.length) {
+                let share = lengths.get(&same[0].length).map_or(0.0, |count| count / total);
+                let change = -(own * share + (1.0 - own) * (-same[0].cost).exp()).ln() - same[0].cost;
+                same.iter_mut().for_each(|step| step.cost += change);
+            }
+        }
+        adapted
+    }
+}
+
+/// Makes the chances of the steps from one node add up to one.
+fn normalise(steps: &mut [Step]) {
+    let excess = steps.iter().map(|step| (-step.cost).exp()).sum::<f32>().ln();
+    steps.iter_mut().for_each(|step| step.cost += excess);
 }

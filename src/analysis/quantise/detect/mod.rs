@@ -12,6 +12,9 @@ use chords::Chord;
 use lattice::{BEAT, Lattice, Shape};
 use tracker::Track;
 
+const STRICT: f32 = 1.0;
+const FREE: f32 = 2.2;
+const PASSES: f32 = 1.0;
 pub(super) fn read(take: &Take, options: &QuantiseOptions) -> Reading {
     let chords = chords::chords(&take.notes);
     if chords.is_empty() {
@@ -25,7 +28,12 @@ pub(super) fn read(take: &Take, options: &QuantiseOptions) -> Reading {
         .map(|&metre| {
             let shape = Shape { beats: metre.beats().into(), compound: metre.is_compound() };
             let lattice = Lattice::new(shape, beat, None);
-            let track = tracker::track(&chords, &listener.accents(shape, beat), &lattice, beat);
+            let accents = listener.accents(shape, beat);
+            let (mut track, freedom) = [STRICT, FREE].into_iter().map(|freedom| (tracker::track(&chords, &accents, &lattice, beat, freedom), freedom)).min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).unwrap();
+            for _ in 0..PASSES as usize {
+                let path: Vec<_> = track.landings.iter().filter(|l| l.length > 0).map(|l| (l.node, l.length)).collect();
+                track = tracker::track(&chords, &accents, &lattice.adapted(&path), beat, freedom);
+            }
             (track, lattice, metre)
         })
         .min_by(|a, b| a.0.cost.total_cmp(&b.0.cost))
@@ -36,15 +44,15 @@ pub(super) fn read(take: &Take, options: &QuantiseOptions) -> Reading {
 /// Writes a track out in bars, from the beat in which the first chord falls.
 fn reading(chords: &[Chord], track: &Track, lattice: &Lattice, metre: Metre) -> Reading {
     let written = |parts: i64| Quarters(parts * metre.beat_length().0 / i64::from(BEAT));
-    let in_bar = |point: u16| i64::from(lattice.points[usize::from(point)].position);
+    let in_bar = |point: u16| i64::from(lattice.nodes[usize::from(point)].position);
     let mut reading = Reading::default();
-    let mut position = in_bar(track.landings[0].point) % i64::from(BEAT);
+    let mut position = in_bar(track.landings[0].node) % i64::from(BEAT);
     for (index, (chord, landing)) in chords.iter().zip(&track.landings).enumerate() {
         position += i64::from(landing.length);
         let start = (index == 0 || landing.length > 0).then(|| written(position));
         reading.starts.extend(chord.notes.clone().map(|_| start));
         reading.anchors.extend(start.map(|start| (chord.time, start)));
-        let downbeat = written(position - in_bar(landing.point));
+        let downbeat = written(position - in_bar(landing.node));
         if downbeat < Quarters::ZERO && index == 0 {
             reading.bars.push(downbeat + metre.bar_length(), metre);
         }

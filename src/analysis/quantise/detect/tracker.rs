@@ -15,12 +15,12 @@ const SURVIVORS: f32 = 120.0;
 const TEMPOS_PER_OCTAVE: f32 = 8.0;
 const OCTAVES: f32 = 4.0;
 /// The scatter of an onset, in seconds, and of the time between two, as a share of that time.
-const JITTER: f32 = 0.014;
+const JITTER: f32 = 0.021;
 const RUBATO: f32 = 0.08;
 /// The degrees of freedom of the timing error, whose tails are heavy.
-const TAILS: f32 = 4.0;
+const TAILS: f32 = 6.0;
 /// The share of a timing error that is taken for jitter, and made up by the next chord.
-const MADE_UP: f32 = 0.3;
+const MADE_UP: f32 = 0.2;
 /// The tempo follows the playing of about this many seconds.
 const TEMPO_MEMORY: f32 = 0.7;
 /// The cost for each second spent an octave from the expected tempo.
@@ -33,18 +33,25 @@ const PAUSE_COST: f32 = 5.0;
 const LOOSE_COST: f32 = 0.5;
 const LOOSE_DISTANCE: f32 = 0.04;
 /// The cost of a sudden new tempo.
-const NEW_TEMPO_COST: f32 = 8.0;
+const NEW_TEMPO_COST: f32 = 5.2;
 /// The cost of starting, and of ending, one level below the downbeat.
 const UPBEAT_COST: f32 = 0.7;
 const WEAK_ENDING_COST: f32 = 0.7;
 
+const FREE_MEMORY: f32 = 0.5;
+const LATE: f32 = 0.7;
+const FOLLOW: f32 = 0.3;
+const FAR: f32 = 1.0;
+const HELD: f32 = 1.0;
+const MOST_LOOSE: f32 = 10.0;
+const PAUSE_LEAST: f32 = 0.15;
 /// Where a chord fell.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Landing {
     /// From the last chord that kept time; 0 for one that does not.
     pub length: u16,
     /// An index into the lattice's points.
-    pub point: u16,
+    pub node: u16,
 }
 
 pub(super) struct Track {
@@ -60,8 +67,6 @@ struct Hypothesis {
     beat: f32,
     /// The seconds from when its point was due to the latest chord.
     lag: f32,
-    /// The length of the latest step.
-    stride: u16,
     landing: Landing,
     /// An index into the hypotheses of the chord before.
     parent: u16,
@@ -93,7 +98,7 @@ impl Beam {
     fn offer(&mut self, new: Hypothesis) {
         let tempos = (TEMPOS_PER_OCTAVE * OCTAVES) as usize;
         let tempo = (log2(new.beat / self.beat) + OCTAVES / 2.0) * TEMPOS_PER_OCTAVE;
-        let slot = usize::from(new.landing.point) * tempos + (tempo as usize).min(tempos - 1);
+        let slot = usize::from(new.landing.node) * tempos + (tempo as usize).min(tempos - 1);
         let (chord, index) = self.slots[slot];
         if chord != self.chord {
             self.slots[slot] = (self.chord, self.hypotheses.len() as u32);
@@ -123,11 +128,11 @@ impl Beam {
 }
 
 /// The likeliest landings of the chords, given a beat of about `beat` seconds.
-pub(super) fn track(chords: &[Chord], accents: &[Accents], lattice: &Lattice, beat: f32) -> Track {
+pub(super) fn track(chords: &[Chord], accents: &[Accents], lattice: &Lattice, beat: f32, freedom: f32) -> Track {
     let tempos = (TEMPOS_PER_OCTAVE * OCTAVES) as usize;
-    let slots = vec![(0, 0); lattice.points.len() * tempos];
+    let slots = vec![(0, 0); lattice.nodes.len() * tempos];
     let mut beam = Beam { hypotheses: Vec::new(), slots, chord: 1, best: f32::INFINITY, beat };
-    for (index, point) in lattice.points.iter().enumerate() {
+    for (index, point) in lattice.nodes.iter().enumerate() {
         for tempo in -4..=4 {
             let octaves = tempo as f32 / 6.0;
             let level = point.level as usize;
@@ -137,12 +142,13 @@ pub(super) fn track(chords: &[Chord], accents: &[Accents], lattice: &Lattice, be
                     + STRAYING_COST * octaves * octaves,
                 beat: beat * octaves.exp2(),
                 lag: 0.0,
-                stride: 0,
-                landing: Landing { length: 0, point: index as u16 },
+                landing: Landing { length: 0, node: index as u16 },
                 parent: 0,
             });
         }
     }
+    let quick = freedom.powf(FREE_MEMORY);
+    let rubato = RUBATO * freedom;
     let mut survivors = Vec::new();
     let mut cost = beam.close(&mut survivors);
     let row = |survivors: &[Hypothesis]| -> Vec<(Landing, u16)> {
@@ -158,7 +164,8 @@ pub(super) fn track(chords: &[Chord], accents: &[Accents], lattice: &Lattice, be
     for index in 1..chords.len() {
         let accent = &accents[index];
         let keenest = accent.iter().copied().fold(f32::INFINITY, f32::min);
-        let loose = LOOSE_COST + (gap(index).min(gap(index + 1)) / LOOSE_DISTANCE).min(10.0);
+        let tie = |index: usize| gap(index) / LOOSE_DISTANCE - HELD * chords.get(index).map_or(0.0, |chord| chord.overlap);
+ let loose = LOOSE_COST + tie(index).min(tie(index + 1)).min(MOST_LOOSE);
         let mut leader = survivors[0];
         if gap(index) > 0.3 {
             leader.cost += NEW_TEMPO_COST;
@@ -174,40 +181,41 @@ pub(super) fn track(chords: &[Chord], accents: &[Accents], lattice: &Lattice, be
             let parent = if from.parent == u16::MAX { 0 } else { parent as u16 };
             let elapsed = from.lag + gap(index);
             let octaves = log2(from.beat / beat);
-            let base = from.cost + STRAYING_COST * gap(index).min(2.0) * octaves * octaves;
-            let variance = JITTER * JITTER + RUBATO * RUBATO * elapsed * elapsed;
+            let base = from.cost + STRAYING_COST * gap(index).min(2.0) * (octaves * octaves).min(FAR);
+            let variance = JITTER * JITTER + rubato * rubato * elapsed * elapsed;
             let spread = 0.5 * ln(variance) + 1.0;
             let pause = PAUSE_COST + ln(elapsed.max(0.3));
-            let gain = elapsed / (elapsed + TEMPO_MEMORY);
+            let gain = elapsed / (elapsed + TEMPO_MEMORY / quick);
             let pulled = from.beat + (beat - from.beat) * (RETURN * elapsed).min(0.5);
             let part = from.beat / BEAT as f32;
-            for step in &lattice.points[usize::from(from.landing.point)].steps {
+            for step in &lattice.nodes[usize::from(from.landing.node)].steps {
                 let due = f32::from(step.length) * part;
                 if due > 1.6 * elapsed + 0.04 && beam.best.is_finite() {
                     break;
                 }
-                let rhythm = if step.length == from.stride { step.repeat_cost } else { step.cost };
+                let rhythm = step.cost;
                 let known = base + rhythm + accent[step.level as usize];
                 if known + spread > beam.best + BEAM {
                     continue;
                 }
                 let error = elapsed - due;
-                let variance = JITTER * JITTER + RUBATO * RUBATO * elapsed * due;
+                let variance = JITTER * JITTER + rubato * rubato * elapsed * due;
+ let variance = if error > 0.0 { variance / LATE } else { variance * LATE };
                 let timing =
                     spread + (TAILS + 1.0) / 2.0 * ln(1.0 + error * error / (TAILS * variance));
-                let paused = error > 0.15 && pause < timing;
+                let paused = error > PAUSE_LEAST && pause < timing;
                 let cost = known + if paused { pause } else { timing };
                 if cost > beam.best + BEAM {
                     continue;
                 }
-                let landing = Landing { length: step.length, point: step.to };
+                let landing = Landing { length: step.length, node: step.to };
                 let (beat, lag) = if paused {
                     (pulled, 0.0)
                 } else {
                     let made_up = MADE_UP * error.clamp(-2.0 * JITTER, 2.0 * JITTER);
-                    (pulled * (1.0 + gain * (error / due).clamp(-0.3, 0.3)), made_up)
+                    (pulled * (1.0 + gain * (error / due).clamp(-FOLLOW, FOLLOW)), made_up)
                 };
-                beam.offer(Hypothesis { cost, beat, lag, stride: step.length, landing, parent });
+                beam.offer(Hypothesis { cost, beat, lag, landing, parent });
             }
             let cost = base + loose;
             if cost <= beam.best + BEAM {
@@ -223,7 +231,7 @@ pub(super) fn track(chords: &[Chord], accents: &[Accents], lattice: &Lattice, be
     let closing = |kept: &Hypothesis| {
         kept.cost
             + WEAK_ENDING_COST
-                * lattice.points[usize::from(kept.landing.point)].level as usize as f32
+                * lattice.nodes[usize::from(kept.landing.node)].level as usize as f32
     };
     let mut at = (0..survivors.len())
         .min_by(|&a, &b| closing(&survivors[a]).total_cmp(&closing(&survivors[b])))
