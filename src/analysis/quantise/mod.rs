@@ -92,7 +92,7 @@ pub fn quantise(
     };
     Ok(match alignment {
         Some(alignment) => alignment.reading.finish(BeatSource::Score, playing, options.grid),
-        None => detect::read(take, options).finish(BeatSource::Detect, playing, options.grid),
+        None => detect::read(playing, options).finish(BeatSource::Detect, playing, options.grid),
     })
 }
 

@@ -1,164 +1,178 @@
 //! How much each chord sounds like the start of a beat or a bar.
 
-use super::chords::Chord;
+use std::ops::Range;
+
+use super::Passage;
 use super::lattice::{Level, Shape};
-use crate::model::{Micros, Pedal, Take};
+use super::sound::{Classes, Sound, Voice};
 
 /// The cost of a chord's falling on each level of the bar.
 pub(super) type Accents = [f32; Level::COUNT];
 
-pub(super) const CUES: usize = 12;
-
-/// What is heard in one chord, whatever the tempo.
-struct Sound {
-    time: f64,
-    size: f32,
-    lowest: f32,
-    highest: f32,
-    longest: f32,
-    bass_length: f32,
-    loudest: f32,
-    pedalled: f32,
-}
-
-pub(super) struct Listener {
-    sounds: Vec<Sound>,
-    /// Before each chord, the weight of each pitch class so far.
-    classes: Vec<[f64; 12]>,
-}
-
-impl Listener {
-    pub(super) fn new(take: &Take, chords: &[Chord]) -> Self {
-        let mut classes = vec![[0.0; 12]];
-        let mut total = [0.0; 12];
-        let mut sounds: Vec<Sound> = (chords.iter())
-            .map(|chord| {
-                let notes = &take.notes[chord.notes.clone()];
-                let length =
-                    |note: &crate::model::Note| (note.release - note.onset).seconds() as f32;
-                for note in notes {
-                    total[note.key.index() % 12] += f64::from(length(note).clamp(0.1, 1.0).sqrt());
-                }
-                classes.push(total);
-                let bass = notes.iter().min_by_key(|note| note.key).unwrap_or(&notes[0]);
-                Sound {
-                    time: chord.time.seconds(),
-                    size: notes.len() as f32,
-                    lowest: f32::from(bass.key.number()),
-                    highest: notes
-                        .iter()
-                        .map(|note| f32::from(note.key.number()))
-                        .fold(0.0, f32::max),
-                    longest: notes.iter().map(length).fold(0.0, f32::max),
-                    bass_length: length(bass),
-                    loudest: notes
-                        .iter()
-                        .filter_map(|note| note.velocity)
-                        .map(|v| f32::from(v.value()))
-                        .fold(0.0, f32::max),
-                    pedalled: 0.0,
-                }
-            })
-            .collect();
-        for change in
-            take.pedalling.iter().filter(|change| change.pedal == Pedal::Sustain && change.down)
-        {
-            let after =
-                chords.partition_point(|chord| chord.time <= change.time - Micros::from_millis(60));
-            if let Some(sound) = after.checked_sub(1).map(|index| &mut sounds[index]) {
-                sound.pedalled = 1.0;
-            }
-        }
-        Self { sounds, classes }
-    }
-
-    /// The cues of each chord, heard over `span` seconds on either side.
-    pub(super) fn cues(&self, span: f32) -> Vec<[f32; CUES]> {
-        let sounds = &self.sounds;
-        let (mut first, mut end) = (0, 0);
-        (sounds.iter().enumerate())
-            .map(|(index, sound)| {
-                while sounds[first].time < sound.time - 1.08 * f64::from(span) {
-                    first += 1;
-                }
-                end = end.max(index + 1);
-                while sounds
-                    .get(end)
-                    .is_some_and(|next| next.time < sound.time + 0.92 * f64::from(span))
-                {
-                    end += 1;
-                }
-                let first = first.min(index.saturating_sub(1));
-                let (before, after) = (&sounds[first..index], &sounds[index + 1..end]);
-                let gap = |a: usize, b: usize| {
-                    sounds.get(b).map_or(span, |next| (next.time - sounds[a].time) as f32)
-                };
-                let next = gap(index, index + 1);
-                let last = if index == 0 { next } else { gap(index - 1, index) };
-                let lowest = |others: &[Sound]| {
-                    others.iter().map(|other| other.lowest).fold(127.0, f32::min)
-                };
-                let (mut dot, mut old, mut new, mut fresh, mut all) = (0.0, 1e-9, 1e-9, 0.0, 1e-9);
-                for class in 0..12 {
-                    let was = self.classes[index][class] - self.classes[first][class];
-                    let is = self.classes[end][class] - self.classes[index][class];
-                    let own = self.classes[index + 1][class] - self.classes[index][class];
-                    dot += was * is;
-                    old += was * was;
-                    new += is * is;
-                    all += own;
-                    if was == 0.0 {
-                        fresh += own;
-                    }
-                }
-                [
-                    sound.size.min(6.0).ln(),
-                    (sound.longest / span).clamp(0.05, 1.0).ln(),
-                    (sound.bass_length / span).clamp(0.05, 1.0).ln(),
-                    sound.loudest / 10.0,
-                    (next / last).clamp(0.33, 3.0).ln(),
-                    sound.lowest / -12.0,
-                    if sound.lowest < lowest(after) { 1.0 } else { 0.0 },
-                    if sound.lowest < lowest(before) { 1.0 } else { 0.0 },
-                    1.0 - (dot / (old * new).sqrt()) as f32,
-                    (fresh / all) as f32,
-                    sound.pedalled,
-                    sound.highest / 12.0,
-                ]
-            })
-            .collect()
-    }
-
-    /// How far each chord stands out from those around it, as the start of `span` seconds.
-    pub(super) fn salience(&self, span: f32, weights: [f32; CUES]) -> Vec<f32> {
-        let raw: Vec<f32> = (self.cues(span).iter())
-            .map(|cues| cues.iter().zip(weights).map(|(cue, weight)| cue * weight).sum())
-            .collect();
-        (0..raw.len())
-            .map(|index| {
-                let around = &raw[index.saturating_sub(AROUND as usize)..raw.len().min(index + AROUND as usize + 1)];
-                raw[index] - around.iter().sum::<f32>() / around.len() as f32
-            })
-            .collect()
-    }
-
-    pub(super) fn accents(&self, shape: Shape, beat: f32) -> Vec<Accents> {
-        let division = self.salience(beat / shape.division() as f32, [1.5, 0.6, 0.0, 0.15, -0.1, 0.2, 0.8, 0.0, 0.0, 0.0, 0.3, 0.0]);
-        let bar = self.salience(beat * shape.beats as f32, [0.0, 0.5, 0.1, 0.0, 0.1, 0.15, 0.6, 0.3, 2.0, 0.3, 0.25, 0.0]);
-        let beat = self.salience(beat, [0.5, 0.8, 0.1, 0.2, 0.15, 0.1, 0.6, 0.15, 0.15, 0.5, 0.5, 0.0]);
-        (0..bar.len())
-            .map(|index| {
-                let division = -DIVISION_WEIGHT * division[index];
-                let beat = division - BEAT_WEIGHT * beat[index];
-                let bar = -BAR_WEIGHT * bar[index];
-                [beat + bar, beat + bar * HALF_BAR, beat, division, 0.0, 0.0]
-            })
-            .collect()
-    }
-}
-
-const AROUND: f32 = 6.0;
+/// A chord is compared with this many on either side.
+const AROUND: usize = 6;
+/// How far the cues are trusted at each level.
+const DIVISION_WEIGHT: f32 = 0.4;
+const BEAT_WEIGHT: f32 = 1.2;
+const BAR_WEIGHT: f32 = 1.5;
+/// The middle of a bar of four is marked this much as its start is.
 const HALF_BAR: f32 = 0.5;
-const DIVISION_WEIGHT: f32 = 0.6;
-const BEAT_WEIGHT: f32 = 0.8;
-const BAR_WEIGHT: f32 = 1.2;
+const P_BEAT: f32 = 0.3;
+const P_BAR: f32 = 0.3;
+const B: [f32; 12] = [0.25, 0.75, 2.5, 1.5, 0.75, 0.5, 0.25, 2.0, 0.5, 0.5, 1.0, 0.0];
+const D: [f32; 12] = [0.5, 0.75, 0.75, 0.5, 0.33, 0.5, 0.5, 0.33, 1.5, 2.0, 1.5, 0.0];
+
+pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, plainness: f32) -> Vec<Accents> {
+    let division = salience(passage, beat / shape.division() as f32, Scene::beat);
+    let bar = match shape.beats {
+        1 => vec![0.0; division.len()],
+        beats => salience(passage, beat * beats as f32, Scene::bar),
+    };
+    let beat = salience(passage, beat, Scene::beat);
+    (division.into_iter().zip(beat).zip(bar))
+        .map(|((division, beat), bar)| {
+            let [division, beat, bar] = [division * (1.0 - P_BEAT * plainness), beat * (1.0 - P_BEAT * plainness), bar * (1.0 - P_BAR * plainness)];
+            let division = -DIVISION_WEIGHT * division;
+            let beat = division - BEAT_WEIGHT * beat;
+            let bar = -BAR_WEIGHT * bar;
+            [beat + bar, beat + bar * HALF_BAR, beat, division, 0.0, 0.0]
+        })
+        .collect()
+}
+
+/// How far each chord stands out from those around it, as the start of `span` seconds.
+pub(super) fn salience<'a>(passage: Passage<'a>, span: f32, cues: fn(&Scene<'a>) -> f32) -> Vec<f32> {
+    let raw: Vec<f32> =
+        (0..passage.chords.len()).map(|index| cues(&Scene { passage, index, span })).collect();
+    (0..raw.len())
+        .map(|index| {
+            let around = &raw[index.saturating_sub(AROUND)..raw.len().min(index + AROUND + 1)];
+            raw[index] - around.iter().sum::<f32>() / around.len() as f32
+        })
+        .collect()
+}
+
+/// One chord, taken as the start of a beat or bar of `span` seconds.
+pub(super) struct Scene<'a> {
+    passage: Passage<'a>,
+    index: usize,
+    span: f32,
+}
+
+fn flag(holds: bool) -> f32 {
+    f32::from(u8::from(holds))
+}
+
+impl Scene<'_> {
+    /// Roughly the log odds of a beat, but for a constant.
+    pub(super) fn beat(&self) -> f32 {
+        let sound = self.sound();
+        let longest = sound.lengths.iter().copied().fold(0.0, f32::max);
+        let left = |voice: Voice| {
+            B[2] * self.share(voice.wait) + B[4] * flag(voice.from < 0 && voice.to > 0) + B[6] * voice.stress / 10.0
+        };
+        let right = |voice: Voice| {
+            B[3] * self.share(voice.wait) + B[5] * flag(voice.to.abs() > 2) + B[6] * voice.stress / 10.0
+        };
+        let (before, after) = self.sides(self.span);
+        B[0] * self.mass()
+            + B[1] * (longest / self.span).clamp(0.25, 2.0).ln()
+            + sound.voices[0].map_or(0.0, left)
+            + sound.voices[1].map_or(0.0, right)
+            + B[7] * self.delay()
+            + B[8] * flag(sound.pedalled)
+            + B[9] * self.freshness()
+            + B[10] * (purity(&self.classes(before)) + purity(&self.classes(after)))
+    }
+
+    /// Roughly the log odds that a beat is a downbeat, but for a constant.
+    pub(super) fn bar(&self) -> f32 {
+        let (sound, sounds) = (self.sound(), self.passage.sounds);
+        let left = |voice: Voice| D[1] * self.share(voice.wait) - D[2] + D[3] * flag(voice.to.abs() > 2);
+        let right = |voice: Voice| D[4] * voice.lengthening.clamp(0.33, 3.0).ln();
+        let lowest = |range: Range<usize>| sounds[range].iter().map(|sound| sound.lowest).min();
+        let (before, after) = self.sides(self.span);
+        let (just_before, just_after) = self.sides(self.span / 2.0);
+        let new_bass = lowest(after.clone()) == Some(sound.lowest)
+            && lowest(before.clone()) != Some(sound.lowest);
+        let drop = lowest(just_before.clone()).is_none_or(|lowest| sound.lowest < lowest);
+        let (was, is) = (self.classes(before), self.classes(after));
+        let (just_was, just_is) = (self.classes(just_before), self.classes(just_after));
+        let change = 1.0 - dot(&just_was, &just_is) / (purity(&just_was) * purity(&just_is)).sqrt().max(1e-6);
+        let own = shares(sound.classes);
+        let others = self.classes(self.index + 1..self.sides(self.span).1.end);
+        D[0] * self.mass()
+            + sound.voices[0].map_or(0.0, left)
+            + sound.voices[1].map_or(0.0, right)
+            + D[5] * flag(new_bass)
+            + D[6] * flag(drop)
+            + D[7] * flag(sound.pedalled)
+            + D[8] * change
+            + D[9] * (purity(&was) + purity(&is))
+            + D[10] * (dot(&own, &others) - dot(&own, &was))
+    }
+
+    fn sound(&self) -> &Sound {
+        &self.passage.sounds[self.index]
+    }
+
+    fn share(&self, seconds: f32) -> f32 {
+        (seconds / self.span).min(1.0)
+    }
+
+    /// More for each key, and for each that is held long.
+    fn mass(&self) -> f32 {
+        (self.sound().lengths.iter().map(|&length| self.share(length)).sum::<f32>() + 0.1).ln()
+    }
+
+    /// How much longer the gap before is than the gap after, among even notes: players lean on a
+    /// beat by coming to it late.
+    fn delay(&self) -> f32 {
+        match self.passage.chords.get(self.index.saturating_sub(1)..self.index + 2) {
+            Some([last, chord, next]) => {
+                let delay = (chord.since(last) / next.since(chord)).ln();
+                if delay.abs() < 0.4 { delay } else { 0.0 }
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// The share of the chord that was not heard just before it.
+    fn freshness(&self) -> f32 {
+        let heard = self.classes(self.sides(self.span / 2.0).0);
+        dot(&shares(self.sound().classes), &heard.map(|weight| flag(weight == 0.0)))
+    }
+
+    /// The chords in the `span` seconds before this one, and in those that it starts. Both reach a
+    /// little early, so that a chord a whole span away falls on the same side however it is timed.
+    fn sides(&self, span: f32) -> (Range<usize>, Range<usize>) {
+        let (earlier, later) = self.passage.chords.split_at(self.index);
+        let before = earlier.iter().rev().take_while(|chord| later[0].since(chord) < 1.08 * span);
+        let after = later.iter().take_while(|chord| chord.since(&later[0]) < 0.92 * span);
+        let first = self.index.saturating_sub(before.count().max(1));
+        (first..self.index, self.index..self.index + after.count().max(1))
+    }
+
+    /// The share of each pitch class in some chords.
+    fn classes(&self, chords: Range<usize>) -> Classes {
+        let mut total = Classes::default();
+        for sound in &self.passage.sounds[chords] {
+            total.iter_mut().zip(sound.classes).for_each(|(total, weight)| *total += weight);
+        }
+        shares(total)
+    }
+}
+
+fn shares(classes: Classes) -> Classes {
+    let total = classes.iter().sum::<f32>().max(1e-6);
+    classes.map(|weight| weight / total)
+}
+
+fn dot(a: &Classes, b: &Classes) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// High when few pitch classes sound, as within one harmony.
+fn purity(shares: &Classes) -> f32 {
+    dot(shares, shares)
+}

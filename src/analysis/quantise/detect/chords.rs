@@ -1,13 +1,23 @@
 //! Presses grouped into the chords that the ear takes as one event.
+//!
+//! No fixed window does this: a slow chord is spread wider than the notes of a quick run lie apart.
 
 use std::ops::Range;
 
-use crate::model::{Micros, Note};
+use crate::model::{Hand, Micros, Note};
 
-/// A press joins a chord when it follows the one before within this time,
-const GAP: f32 = 0.035;
-/// and the chord's first within this.
-const SPREAD: f32 = 0.07;
+/// Presses this close are always one chord, and presses spread wider than `WIDEST` never are.
+const AT_ONCE: Micros = Micros::from_millis(20);
+const WIDEST: Micros = Micros::from_millis(250);
+/// The log odds of being one chord, for a gap as long as those around it and a second's overlap.
+const TOGETHER: f32 = -6.0;
+/// What a step of a tone or less takes from those odds, and what a change of hand adds.
+const STEPWISE: f32 = 1.75;
+const OTHER_HAND: f32 = 1.0;
+/// Log odds above this join two groups outright; below, the tracker decides.
+const CERTAIN: f32 = -0.5;
+/// The gaps on either side that tell the pace of the notes.
+const AROUND: usize = 3;
 
 /// One or more presses at nearly one time.
 pub(super) struct Chord {
@@ -15,32 +25,78 @@ pub(super) struct Chord {
     pub time: Micros,
     /// Indices into the performance's notes.
     pub notes: Range<usize>,
-    pub overlap: f32,
+    /// The log odds that it belongs to the chord before after all.
+    pub together: f32,
 }
 
-pub(super) fn chords(notes: &[Note]) -> Vec<Chord> {
-    let mut chords = Vec::new();
-    let mut first = 0;
-    for end in 1..=notes.len() {
-        let joins = notes.get(end).is_some_and(|next| match next.strike {
-            Some(_) => next.onset == notes[first].onset,
-            None => {
-                (next.onset - notes[end - 1].onset).seconds() as f32 <= GAP
-                    && (next.onset - notes[first].onset).seconds() as f32 <= SPREAD
-            }
+impl Chord {
+    fn new(all: &[Note], notes: Range<usize>, together: f32) -> Self {
+        let onset = all[notes.start].onset;
+        let delay: Micros = all[notes.clone()].iter().map(|note| note.onset - onset).sum();
+        Self { time: onset + Micros(delay.0 / notes.len() as i64), notes, together }
+    }
+
+    /// The seconds from an earlier chord to this one.
+    pub(super) fn since(&self, earlier: &Self) -> f32 {
+        (self.time - earlier.time).seconds() as f32
+    }
+}
+
+pub(super) fn chords(notes: &[Note], hands: &[Hand]) -> Vec<Chord> {
+    let groups = groups(notes);
+    let mut chords: Vec<Chord> = Vec::with_capacity(groups.len());
+    for (index, group) in groups.iter().enumerate() {
+        let together = chords.last().map_or(f32::NEG_INFINITY, |last| {
+            let around = &groups[index.saturating_sub(AROUND + 1)..groups.len().min(index + AROUND + 1)];
+            together(notes, hands, [last, group], pace(around))
         });
-        if !joins {
-            let onset = notes[first].onset;
-            let delay: Micros = notes[first..end].iter().map(|note| note.onset - onset).sum();
-            let time = onset + Micros(delay.0 / (end - first) as i64);
-            let held = |notes: &[Note]| notes.iter().map(|note| note.release).min().unwrap_or_default();
-            let overlap = chords.last().map_or(0.0, |last: &Chord| {
-                let both = held(&notes[last.notes.clone()]).min(held(&notes[first..end])) - time;
-                (both.seconds() / (time - last.time).seconds()).clamp(0.0, 2.0) as f32 / 2.0
-            });
-            chords.push(Chord { time, notes: first..end, overlap });
-            first = end;
+        match chords.last_mut() {
+            Some(last) if together > CERTAIN => {
+                *last = Chord::new(notes, last.notes.start..group.notes.end, last.together);
+            }
+            _ => chords.push(Chord::new(notes, group.notes.clone(), together)),
         }
     }
     chords
+}
+
+/// The presses that are beyond doubt one chord.
+fn groups(notes: &[Note]) -> Vec<Chord> {
+    let mut groups = Vec::new();
+    let mut first = 0;
+    for end in 1..=notes.len() {
+        let joins = notes.get(end).is_some_and(|next| {
+            next.onset - notes[end - 1].onset <= AT_ONCE
+                && next.onset - notes[first].onset <= AT_ONCE + AT_ONCE + AT_ONCE
+        });
+        if !joins {
+            groups.push(Chord::new(notes, first..end, f32::NEG_INFINITY));
+            first = end;
+        }
+    }
+    groups
+}
+
+/// The mean seconds between two or more groups, leaving out the length of rests.
+fn pace(groups: &[Chord]) -> f32 {
+    let gaps = groups.windows(2).map(|pair| pair[1].since(&pair[0]).min(0.6));
+    gaps.sum::<f32>() / (groups.len() - 1) as f32
+}
+
+/// The log odds that two neighbours were written as one chord.
+fn together(notes: &[Note], hands: &[Hand], [early, late]: [&Chord; 2], pace: f32) -> f32 {
+    let (before, after) = (&notes[early.notes.clone()], &notes[late.notes.clone()]);
+    let intervals = before.iter().flat_map(|a| after.iter().map(|b| a.key.number().abs_diff(b.key.number())));
+    let closest = intervals.min().unwrap_or_default();
+    // Text that numbers its strikes has exact times.
+    if closest == 0 || after[0].strike.is_some() || after[0].onset - before[0].onset > WIDEST {
+        return f32::NEG_INFINITY;
+    }
+    let release = before.iter().chain(after).map(|note| note.release).min().unwrap_or_default();
+    let overlap = ((release - late.time).seconds() as f32 + 0.05).clamp(0.03, 0.6);
+    let shared = hands[early.notes.clone()].iter().any(|hand| hands[late.notes.clone()].contains(hand));
+    let gap = late.since(early);
+    TOGETHER - 4.0 * gap.ln() + 2.0 * pace.ln() + overlap.ln()
+        - if closest <= 2 { STEPWISE } else { 0.0 }
+        + if shared { 0.0 } else { OTHER_HAND }
 }

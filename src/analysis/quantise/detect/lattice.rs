@@ -2,6 +2,10 @@
 //!
 //! Costs are negative natural logarithms of probabilities, so they add.
 
+use std::collections::BTreeMap;
+
+use crate::model::Metre;
+
 /// The parts of a beat in which positions are counted.
 pub(super) const BEAT: u32 = 144;
 
@@ -20,7 +24,8 @@ const CHANGE_COST: f32 = 1.0;
 const DOUBLING_COST: f32 = 0.7;
 /// The cost of going into or out of triplets, and of each step in them.
 const FAMILY_COST: f32 = 2.0;
-const TRIPLET_COST: f32 = 0.7;
+const TRIPLET_COST: f32 = 1.0;
+/// The cost of a step for each halving below a sixteenth note.
 const FINE_COST: f32 = 0.7;
 /// The cost of ending a bar early.
 const SHORT_BAR_COST: f32 = 9.0;
@@ -28,8 +33,23 @@ const SHORT_BAR_COST: f32 = 9.0;
 const DEAREST_STEP: f32 = 13.0;
 /// How many steps of the piece's own weigh as much as the general expectation.
 const PRIOR_STEPS: f32 = 10.0;
+/// How far a subdivision's use in the piece counts, and the most weight that its own steps get.
 const HABIT: f32 = 0.5;
 const OWN: f32 = 0.5;
+/// A beginner's tune has no subdivision quicker than this, and pays this many times the costs of
+/// triplets and short bars.
+const PLAIN_QUICKEST: f32 = 0.09;
+const PLAIN_FACTOR: f32 = 3.0;
+/// The cost of starting, and of ending, one level below the downbeat.
+const UPBEAT_COST: f32 = 0.7;
+const WEAK_ENDING_COST: f32 = 0.7;
+const P_UPBEAT: f32 = 1.0;
+const P_MIDBAR: f32 = 12.0;
+const P_END: f32 = 2.0;
+const P_FINE: f32 = 5.0;
+const P_SWING: f32 = 5.0;
+const P_CHANGE: f32 = 0.5;
+const P_SYNC: f32 = 1.5;
 
 /// The build of a bar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +75,18 @@ impl Level {
     pub(super) const COUNT: usize = 6;
 }
 
+impl From<Metre> for Shape {
+    fn from(metre: Metre) -> Self {
+        Self { beats: metre.beats().into(), compound: metre.is_compound() }
+    }
+}
+
 impl Shape {
+    /// Whether a beat cut in so many parts needs triplets.
+    fn needs_triplets(self, parts: u32) -> bool {
+        parts.is_multiple_of(if self.compound { 9 } else { 3 })
+    }
+
     pub(super) fn bar(self) -> u32 {
         self.beats * BEAT
     }
@@ -82,6 +113,15 @@ impl Shape {
     }
 }
 
+/// Where a chord fell.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Landing {
+    /// From the last chord that kept time; 0 for one that does not, and for the first.
+    pub length: u16,
+    /// An index into the lattice's nodes.
+    pub node: u16,
+}
+
 /// From one node to the next that holds a chord.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
@@ -97,8 +137,11 @@ pub(super) struct Step {
 pub(super) struct Node {
     /// From the start of the bar.
     pub position: u32,
-    pub parts: u32,
+    parts: u32,
     pub level: Level,
+    /// The cost of the first chord's falling here, and of the last one's.
+    pub opening: f32,
+    pub closing: f32,
     /// Shortest first.
     pub steps: Vec<Step>,
 }
@@ -108,92 +151,136 @@ pub(super) struct Lattice {
     pub nodes: Vec<Node>,
 }
 
+/// A lattice in the making.
+struct Plan {
+    shape: Shape,
+    plainness: f32,
+    /// The position and the subdivision of each node, in order.
+    places: Vec<(u32, u32)>,
+}
+
+impl Plan {
+    fn plain(&self, factor: f32) -> f32 {
+        1.0 + (factor - 1.0) * self.plainness
+    }
+
+    fn subdivision_cost(&self, parts: u32) -> f32 {
+        let halvings = (parts as f32 / self.shape.division() as f32 / 2.0).log2().max(0.0);
+        let triplets = if self.shape.needs_triplets(parts) { TRIPLET_COST } else { 0.0 };
+        triplets + self.plain(P_FINE) * FINE_COST * halvings
+    }
+
+    /// Tunes start on a downbeat, or at most a beat before one.
+    fn opening_cost(&self, position: u32, parts: u32) -> f32 {
+        let level = f32::from(self.shape.level(position) as u8);
+        let plain = match self.shape.bar() - position {
+            _ if position == 0 => 0.0,
+            ..=BEAT => P_UPBEAT,
+            _ => P_MIDBAR,
+        };
+        self.subdivision_cost(parts) + UPBEAT_COST * level + self.plainness * plain
+    }
+
+    fn change_cost(&self, from: u32, to: u32) -> f32 {
+        if from == to {
+            return 0.0;
+        }
+        let doublings = (to as f32 / from as f32).log2().abs().min(2.0);
+        let family = self.shape.needs_triplets(from) != self.shape.needs_triplets(to);
+        self.plain(P_CHANGE) * (CHANGE_COST + DOUBLING_COST * doublings) + if family && from.min(to) > 1 { FAMILY_COST } else { 0.0 }
+    }
+
+    /// The steps from one position, given its places, each in the coarsest subdivision that holds
+    /// both its ends.
+    fn steps(&self, places: &[(u32, u32)]) -> Vec<Step> {
+        let (shape, from) = (self.shape, places[0].0);
+        let node = |position: u32, parts: u32| {
+            self.places.binary_search(&(position % shape.bar(), parts)).unwrap_or_default() as u16
+        };
+        let mut steps = Vec::new();
+        let mut passed = Level::Weak;
+        for end in from + 1..=from + (2 * shape.bar()).clamp(6 * BEAT, 8 * BEAT) {
+            let holding = places.iter().find(|&&(_, parts)| end.is_multiple_of(BEAT / parts));
+            let Some(&(_, parts)) = holding else { continue };
+            let level = shape.level(end);
+            let count = (end - from) / (BEAT / parts);
+            let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
+            let cost = self.subdivision_cost(parts)
+                + if count > 1 && shape.needs_triplets(parts) { self.plainness * P_SWING } else { 0.0 }
+                + LENGTH_COST * (count as f32).ln()
+                + self.plain(P_SYNC) * (WEAK_LANDING_COST * over(level)
+                + SYNCOPATION_COST * over(shape.level(from)));
+            passed = passed.min(level);
+            if cost > DEAREST_STEP {
+                continue;
+            }
+            let step = Step { length: (end - from) as u16, to: node(end, parts), level, cost };
+            steps.push(step);
+            if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 && cost + SHORT_BAR_COST <= DEAREST_STEP {
+                let cost = cost + self.plain(PLAIN_FACTOR) * SHORT_BAR_COST;
+                steps.push(Step { to: node(0, parts), level: Level::Bar, cost, ..step });
+            }
+        }
+        steps
+    }
+}
+
 impl Lattice {
-    /// `beat` is in seconds. With `grid`, only that subdivision and coarser ones are used.
-    pub(super) fn new(shape: Shape, beat: f32, grid: Option<u32>) -> Self {
+    /// `beat` is in seconds, and `plainness` from 0 to 1.
+    pub(super) fn new(shape: Shape, beat: f32, plainness: f32) -> Self {
         let all: &[u32] = if shape.compound { &COMPOUND } else { &SIMPLE };
-        let subdivisions: Vec<u32> = (all.iter().copied())
-            .filter(|&parts| match grid {
-                Some(grid) => grid.is_multiple_of(parts),
-                None => parts <= 3 || beat / parts as f32 >= QUICKEST,
-            })
-            .collect();
-        let places: Vec<(u32, u32)> = (0..shape.bar())
-            .flat_map(|position| subdivisions.iter().map(move |&parts| (position, parts)))
+        let quickest = QUICKEST + (PLAIN_QUICKEST - QUICKEST) * plainness;
+        let usable = all.iter().filter(|&&parts| parts <= 3 || beat / parts as f32 >= quickest);
+        let places = (0..shape.bar())
+            .flat_map(|position| usable.clone().map(move |&parts| (position, parts)))
             .filter(|&(position, parts)| position.is_multiple_of(BEAT / parts))
             .collect();
-        let node = |position: u32, parts: u32| {
-            places.binary_search(&(position % shape.bar(), parts)).unwrap_or_default() as u16
-        };
-        let reach = (2 * shape.bar()).clamp(6 * BEAT, 8 * BEAT);
-        let triplet = |parts: u32| parts.is_multiple_of(if shape.compound { 9 } else { 3 });
+        let plan = Plan { shape, plainness, places };
         let mut nodes = Vec::new();
-        for point in places.chunk_by(|a, b| a.0 == b.0) {
-            let from = point[0].0;
-            let mut steps = Vec::new();
-            let mut passed = Level::Weak;
-            for end in from + 1..=from + reach {
-                let holding = point.iter().find(|&&(_, parts)| end.is_multiple_of(BEAT / parts));
-                let Some(&(_, parts)) = holding else { continue };
-                let level = shape.level(end);
-                let count = (end - from) / (BEAT / parts);
-                let mut cost = LENGTH_COST * (count as f32).ln();
-                cost += if triplet(parts) { TRIPLET_COST } else { 0.0 };
-                cost += FINE_COST * (parts as f32 / shape.division() as f32 / 2.0).log2().max(0.0);
-                if count > 1 {
-                    let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
-                    cost += WEAK_LANDING_COST * over(level) + SYNCOPATION_COST * over(shape.level(from));
-                }
-                let step = Step { length: (end - from) as u16, to: node(end, parts), level, cost };
-                steps.push(step);
-                if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 {
-                    let cost = cost + SHORT_BAR_COST;
-                    steps.push(Step { to: node(0, parts), level: Level::Bar, cost, ..step });
-                }
-                passed = passed.min(level);
-            }
-            steps.retain(|step| step.cost <= DEAREST_STEP);
-            for &(position, parts) in point {
+        for places in plan.places.chunk_by(|a, b| a.0 == b.0) {
+            let steps = plan.steps(places);
+            for &(position, parts) in places {
                 let mut steps = steps.clone();
                 for step in &mut steps {
-                    let next = places[usize::from(step.to)].1;
-                    if next != parts {
-                        step.cost += CHANGE_COST + DOUBLING_COST * (next as f32 / parts as f32).log2().abs().min(2.0);
-                    }
-                    if triplet(next) != triplet(parts) && next.min(parts) > 1 {
-                        step.cost += FAMILY_COST;
-                    }
+                    step.cost += plan.change_cost(parts, plan.places[usize::from(step.to)].1);
                 }
                 normalise(&mut steps);
-                nodes.push(Node { position, parts, level: shape.level(position), steps });
+                let (level, opening) = (shape.level(position), plan.opening_cost(position, parts));
+                let closing = plan.plain(P_END) * WEAK_ENDING_COST * f32::from(level as u8);
+                nodes.push(Node { position, parts, level, opening, closing, steps });
             }
         }
         Self { nodes }
     }
 
-    /// The lattice with the rhythms of a first reading made likelier. `path` gives each node
-    /// visited and the length of the step to it.
-    pub(super) fn adapted(&self, path: &[(u16, u16)]) -> Self {
-        use std::collections::BTreeMap;
-        let mut seen: BTreeMap<(u32, u32), BTreeMap<u16, f32>> = BTreeMap::new();
-        let mut used = [0.0f32; 25];
+    pub(super) fn node(&self, index: u16) -> &Node {
+        &self.nodes[usize::from(index)]
+    }
+
+    /// The lattice with the subdivisions and rhythms of a first reading made likelier.
+    pub(super) fn adapted(&self, landings: &[Landing]) -> Self {
         let context = |node: &Node| (node.position % BEAT, node.parts);
-        for pair in path.windows(2) {
-            *seen.entry(context(&self.nodes[usize::from(pair[0].0)])).or_default().entry(pair[1].1).or_default() += 1.0;
-            used[self.nodes[usize::from(pair[1].0)].parts as usize] += 1.0;
+        let mut rhythms: BTreeMap<(u32, u32), BTreeMap<u16, f32>> = BTreeMap::new();
+        let mut used = [PRIOR_STEPS; BEAT as usize];
+        for pair in landings.windows(2).filter(|pair| pair[1].length > 0) {
+            let lengths = rhythms.entry(context(self.node(pair[0].node))).or_default();
+            *lengths.entry(pair[1].length).or_default() += 1.0;
+            used[self.node(pair[1].node).parts as usize] += 1.0;
         }
         let mut adapted = self.clone();
         for node in &mut adapted.nodes {
             for step in &mut node.steps {
-                step.cost -= HABIT * (used[self.nodes[usize::from(step.to)].parts as usize] + PRIOR_STEPS).ln();
+                step.cost -= HABIT * used[self.node(step.to).parts as usize].ln();
             }
             normalise(&mut node.steps);
-            let Some(lengths) = seen.get(&context(node)) else { continue };
+            let Some(lengths) = rhythms.get(&context(node)) else { continue };
             let total: f32 = lengths.values().sum();
             let own = OWN * total / (total + PRIOR_STEPS);
+            // A step that ends its bar early follows the plain one of its length, and moves with it.
             for same in node.steps.chunk_by_mut(|a, b| a.length == b.length) {
                 let share = lengths.get(&same[0].length).map_or(0.0, |count| count / total);
-                let change = -(own * share + (1.0 - own) * (-same[0].cost).exp()).ln() - same[0].cost;
+                let chance = own * share + (1.0 - own) * (-same[0].cost).exp();
+                let change = -chance.ln() - same[0].cost;
                 same.iter_mut().for_each(|step| step.cost += change);
             }
         }

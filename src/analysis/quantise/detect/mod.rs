@@ -1,44 +1,59 @@
 //! Finds the beats, metre and bar lines in free playing.
+//!
+//! The notes are grouped into `chords`, and the `sound` of each gives its `accent`. The `tracker`
+//! decodes rhythm and tempo together over a `lattice` of one bar, for a given metre and rough tempo.
+//! `choice` finds those two by trying many on excerpts.
 
 mod accent;
+mod beam;
+mod choice;
 mod chords;
+mod echo;
 mod lattice;
+mod sound;
 mod tracker;
 
+use super::Playing;
 use super::reading::Reading;
-use crate::model::{Metre, QuantiseOptions, Quarters, Take};
-use accent::Listener;
+use crate::model::{Metre, QuantiseOptions, Quarters};
 use chords::Chord;
-use lattice::{BEAT, Lattice, Shape};
-use tracker::Track;
+use lattice::{BEAT, Lattice};
+use sound::Sound;
+use tracker::{Manner, Track, Tracker};
 
-const STRICT: f32 = 1.0;
-const FREE: f32 = 2.2;
+/// The hypotheses kept for each chord of the whole performance.
+const WIDTH: f32 = 60.0;
 const PASSES: f32 = 1.0;
-pub(super) fn read(take: &Take, options: &QuantiseOptions) -> Reading {
-    let chords = chords::chords(&take.notes);
+
+/// Some chords in a row.
+#[derive(Clone, Copy)]
+struct Passage<'a> {
+    chords: &'a [Chord],
+    /// One per chord.
+    sounds: &'a [Sound],
+}
+
+pub(super) fn read(playing: &Playing, options: &QuantiseOptions) -> Reading {
+    let chords = chords::chords(&playing.take.notes, playing.hands);
     if chords.is_empty() {
         return Reading::default();
     }
-    let listener = Listener::new(take, &chords);
-    let usual = [(4, 4), (3, 4), (6, 8)].map(|(count, unit)| Metre::new(count, unit));
-    let metres = if options.metre.is_some() { &[options.metre][..] } else { &usual };
-    let beat = options.bpm.map_or(0.6, |bpm| 60.0 / bpm as f32);
-    (metres.iter().flatten())
-        .map(|&metre| {
-            let shape = Shape { beats: metre.beats().into(), compound: metre.is_compound() };
-            let lattice = Lattice::new(shape, beat, None);
-            let accents = listener.accents(shape, beat);
-            let (mut track, freedom) = [STRICT, FREE].into_iter().map(|freedom| (tracker::track(&chords, &accents, &lattice, beat, freedom), freedom)).min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).unwrap();
-            for _ in 0..PASSES as usize {
-                let path: Vec<_> = track.landings.iter().filter(|l| l.length > 0).map(|l| (l.node, l.length)).collect();
-                track = tracker::track(&chords, &accents, &lattice.adapted(&path), beat, freedom);
-            }
-            (track, lattice, metre)
-        })
-        .min_by(|a, b| a.0.cost.total_cmp(&b.0.cost))
-        .map(|(track, lattice, metre)| reading(&chords, &track, &lattice, metre))
-        .unwrap_or_default()
+    let sounds = sound::sounds(playing.take, playing.hands, &chords);
+    let passage = Passage { chords: &chords, sounds: &sounds };
+    let plainness = choice::plainness(&playing.take.notes, &chords);
+    let (metre, beat) = choice::choose(passage, plainness, options);
+
+    let lattice = Lattice::new(metre.into(), beat, plainness);
+    let accents = accent::accents(passage, metre.into(), beat, plainness);
+    let follow = |lattice: &Lattice, manner: Manner| {
+        Tracker { lattice, beat, manner, width: WIDTH as usize }.track(&chords, &accents)
+    };
+    let tries = [Manner::strict(), Manner::free(), Manner::uneven()].map(|manner| (follow(&lattice, manner), manner));
+    let (mut track, manner) = tries.into_iter().min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).unwrap();
+    for _ in 0..PASSES as usize {
+        track = follow(&lattice.adapted(&track.landings), manner);
+    }
+    reading(&chords, &track, &lattice, metre)
 }
 
 /// Writes a track out in bars, from the beat in which the first chord falls.
