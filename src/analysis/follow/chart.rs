@@ -139,7 +139,8 @@ impl Chart {
 }
 
 fn line_of(notes: &[SheetNote], part: Part) -> Vec<Step> {
-    let mut line: Vec<Step> = Vec::new();
+    let mut line: Vec<Step> =
+        Vec::with_capacity(notes.iter().filter(|note| part.includes(note.hand)).count());
     let mut first = 0;
     for chord in notes.chunk_by(|_, next| !next.opens_chord) {
         let own = (first..).zip(chord).filter(|(_, note)| part.includes(note.hand));

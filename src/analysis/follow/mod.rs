@@ -18,6 +18,7 @@ mod playing;
 mod search;
 mod settle;
 mod sheet;
+mod shortlist;
 mod surprise;
 mod tally;
 mod template;
@@ -25,8 +26,9 @@ mod template;
 mod tests;
 mod trail;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use barring::score_of_take;
 pub use template::Template;
@@ -36,23 +38,34 @@ use chart::Chart;
 use index::Index;
 use playing::Playing;
 use search::Scope;
+use shortlist::{Shortlist, shortlists};
 use tally::Tallies;
+use template::abridged;
 use trail::Run;
 
 /// A song's position in the repertoire, which is ordered by id.
 type Slot = u32;
 
+/// Building the whole index takes about as long as scanning the grams for so many performances.
+const MOST_SCANS: usize = 4;
+
 /// The songs that have scores, ready to be recognised.
 #[derive(Debug, Default)]
 pub struct Repertoire {
     songs: Vec<Song>,
-    index: Index,
+    /// By slot, the logarithm of each song's share of all grams.
+    log_shares: Vec<f32>,
+    /// Built once `scans` shows that many performances are coming.
+    index: OnceLock<Index>,
+    scans: AtomicUsize,
 }
 
 #[derive(Debug)]
 struct Song {
     id: SongId,
     template: Template,
+    /// Whether an earlier song has the same score. A copy could only tie, so it is not indexed.
+    is_copy: bool,
     /// Unpacked on first use, since most songs are never a candidate.
     chart: OnceLock<Chart>,
 }
@@ -60,15 +73,16 @@ struct Song {
 impl Repertoire {
     pub fn new(mut songs: Vec<(SongId, Template)>) -> Self {
         songs.sort_by_key(|&(id, _)| id);
-        // A copy could only ever tie with its original, so it stays out of the index.
-        let mut originals = HashMap::new();
-        let indexed = songs.iter().zip(0..).filter_map(|((_, template), slot)| {
-            let original = *originals.entry(template.checksum()).or_insert(template);
-            (std::ptr::eq(original, template) || original != template).then_some((slot, template))
-        });
-        let index = Index::new(&indexed.collect::<Vec<_>>());
-        let song = |(id, template)| Song { id, template, chart: OnceLock::new() };
-        Self { songs: songs.into_iter().map(song).collect(), index }
+        let mut seen = HashSet::new();
+        let copies: Vec<bool> = songs.iter().map(|(_, template)| !seen.insert(template)).collect();
+        let song =
+            |((id, template), is_copy)| Song { id, template, is_copy, chart: OnceLock::new() };
+        let mut repertoire =
+            Self { songs: songs.into_iter().zip(copies).map(song).collect(), ..Self::default() };
+        let total = repertoire.gram_count() as f32;
+        let log_share = |song: &Song| (song.template.gram_count() as f32 / total).ln();
+        repertoire.log_shares = repertoire.songs.iter().map(log_share).collect();
+        repertoire
     }
 
     /// Splits a performance, whose notes are in order of onset, into passages of known songs.
@@ -77,7 +91,7 @@ impl Repertoire {
             return Following { placements: vec![None; notes.len()], ..Following::default() };
         }
         let playing = Playing::new(notes);
-        let shortlists = self.index.shortlists(&playing);
+        let shortlists = self.shortlists(&playing);
         let runs = search::runs(self, &playing, Scope::Shortlisted(&shortlists));
         let runs = evidence::convincing(self, &playing, runs);
         Following { passages: self.passages(&playing, &runs), ..self.place(&playing, &runs) }
@@ -93,6 +107,28 @@ impl Repertoire {
         };
         let whole = (!notes.is_empty()).then_some(Passage { song, notes: 0..notes.len() });
         Following { passages: whole.into_iter().collect(), ..self.place(&playing, &runs) }
+    }
+
+    fn originals(&self) -> impl Iterator<Item = (&Song, Slot)> + Clone {
+        self.songs.iter().zip(0..).filter(|(song, _)| !song.is_copy)
+    }
+
+    fn gram_count(&self) -> usize {
+        self.originals().map(|(song, _)| song.template.gram_count()).sum()
+    }
+
+    /// The same whether the grams are scanned or looked up.
+    fn shortlists(&self, playing: &Playing) -> Vec<Shortlist> {
+        let grams = self
+            .originals()
+            .flat_map(|(song, slot)| song.template.grams().map(move |gram| (gram, slot)));
+        let index = if self.scans.fetch_add(1, Ordering::Relaxed) < MOST_SCANS {
+            let wanted = playing.presses.iter().filter_map(|press| press.gram);
+            &Index::of_wanted(wanted.map(abridged), grams)
+        } else {
+            self.index.get_or_init(|| Index::new(self.gram_count(), grams))
+        };
+        shortlists(index, &self.log_shares, playing)
     }
 
     fn id(&self, slot: Slot) -> SongId {

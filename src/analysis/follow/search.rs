@@ -7,8 +7,8 @@
 use super::chart::{Chart, Part, Place};
 use super::cursor::{Cursor, keep_better};
 use super::grams::{self, Gram};
-use super::index::Shortlist;
 use super::playing::{Playing, STOP};
+use super::shortlist::Shortlist;
 use super::trail::{MarkId, Run, Trail};
 use super::{Repertoire, Slot, lead_in};
 

@@ -3,6 +3,8 @@
 //! The bytes are a checksum of the rest, the layout's version, the number of grams, the grams in
 //! order, and the packed sheet. Loading only checks them; the sheet is unpacked when needed.
 
+use std::hash::{Hash, Hasher};
+
 use super::chart::Chart;
 use super::grams::Gram;
 use super::sheet::Sheet;
@@ -20,6 +22,13 @@ pub const GRAM_BYTES: usize = 3;
 pub struct Template {
     /// At least the header and as many grams as it says.
     bytes: Vec<u8>,
+}
+
+/// By the checksum alone, which spares reading the bytes.
+impl Hash for Template {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.checksum().hash(state);
+    }
 }
 
 impl Template {
@@ -52,7 +61,7 @@ impl Template {
         sound.then_some(template)
     }
 
-    pub(super) fn checksum(&self) -> u32 {
+    fn checksum(&self) -> u32 {
         self.word(0)
     }
 
@@ -61,7 +70,7 @@ impl Template {
     }
 
     /// The different grams of the score, `abridged`.
-    pub(super) fn grams(&self) -> impl Iterator<Item = u32> {
+    pub(super) fn grams(&self) -> impl Iterator<Item = u32> + Clone {
         let (grams, _) = self.bytes[HEADER..].as_chunks::<GRAM_BYTES>();
         grams[..self.gram_count()].iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0]))
     }
