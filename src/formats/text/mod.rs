@@ -10,7 +10,7 @@ mod tests;
 
 use self::lines::{Line, Word};
 use super::{Content, FormatError, Reading, counted, decode, limits};
-use crate::model::{Format, ReadOptions, Take, TextEvent};
+use crate::model::{Format, Keyboard, ReadOptions, Take, TextEvent};
 
 pub use events::write_events;
 pub use fingered::write_travel;
@@ -19,17 +19,37 @@ pub use solfege::write_presses;
 
 /// The songs of fingered text, empty ones too. Every note has its hand, finger and strike.
 pub fn read_fingered(bytes: &[u8]) -> Result<Vec<Take>, FormatError> {
-    Ok(parse(bytes, fingered::parse)?.songs)
+    only(Format::Fingered, bytes, fingered::parse)
 }
 
-/// The songs of solfège text.
+/// The songs of solfège text. Their presses are printed by position, so all must be on the 88 keys.
 pub fn read_solfege(bytes: &[u8]) -> Result<Vec<Take>, FormatError> {
-    Ok(parse(bytes, solfege::parse)?.songs)
+    only(Format::Solfege, bytes, |text| solfege::parse(text, Some(Keyboard::FULL)))
 }
 
 /// The performances of event text as written, empty ones too.
 pub fn read_events(bytes: &[u8]) -> Result<Vec<Vec<TextEvent>>, FormatError> {
-    Ok(parse(bytes, events::parse)?.songs)
+    only(Format::Events, bytes, events::parse)
+}
+
+/// Reads input that is due to be in one format, and says so if it is in another.
+fn only<T>(
+    due: Format,
+    bytes: &[u8],
+    parser: fn(&str) -> Result<Parsed<T>, FormatError>,
+) -> Result<Vec<T>, FormatError> {
+    parse(bytes, parser).map(|parsed| parsed.songs).map_err(|mut error| {
+        let other = match super::sniff(bytes).filter(|&found| found != due) {
+            None => return error,
+            Some(Format::Fingered) => "fingered text, which is for `calc travel`",
+            Some(Format::Solfege) => "solfège, which is for `calc presses`",
+            Some(Format::Events) => "event text, which is for `calc quantise`",
+            Some(Format::Midi | Format::Diary) => "a file for `import`",
+            Some(Format::MusicXml) => "a score, which is for `song add`",
+        };
+        error.cause += &format!("; this looks like {other}");
+        error
+    })
 }
 
 /// The songs that have notes, of a file in one of the three formats.
@@ -40,7 +60,7 @@ pub(super) fn read(
 ) -> Result<Reading, FormatError> {
     let Parsed { mut songs, unread_line } = match format {
         Format::Fingered => parse(bytes, fingered::parse)?,
-        Format::Solfege => parse(bytes, solfege::parse)?,
+        Format::Solfege => parse(bytes, |text| solfege::parse(text, None))?,
         _ => {
             let Parsed { songs, unread_line } = parse(bytes, events::parse)?;
             Parsed { songs: events::takes(songs, options.bpm)?, unread_line }

@@ -33,8 +33,11 @@ pub fn first_stray_line(text: &str) -> Option<Line<'_>> {
 fn shape(line: Line<'_>, is_framed: bool) -> Option<Format> {
     let words: Vec<_> = line.words().take(WORDS_JUDGED).collect();
     let is_key = |text: &str| key(text).is_some();
-    // A name without its octave, or with one that is too high.
-    let is_near_key = |text: &str| is_key(&format!("{}4", text.trim_end_matches(char::is_numeric)));
+    // A name without its octave, with one that is too high, or joined to the next.
+    let is_near_key = |text: &str| {
+        is_key(&format!("{}4", text.trim_end_matches(char::is_numeric)))
+            || text.split_once(['-', '/', '.']).is_some_and(|(first, _)| is_key(first))
+    };
     let keys = words.iter().filter(|word| is_key(word.text) || is_framed && is_near_key(word.text));
     let keys = keys.count();
     let numbers: Vec<_> = words.iter().map(|word| word.integer()).collect();

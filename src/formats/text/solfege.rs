@@ -3,9 +3,10 @@
 use super::lines::{Word, lines};
 use super::{Parsed, miscount, stated_count};
 use crate::formats::{FormatError, limits};
-use crate::model::{Key, Micros, Note, Take};
+use crate::model::{Key, Keyboard, Micros, Note, Take};
 
-pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
+/// A key outside `keyboard` is an error.
+pub fn parse(text: &str, keyboard: Option<Keyboard>) -> Result<Parsed<Take>, FormatError> {
     let mut words = lines(text).flat_map(|line| line.words()).peekable();
     let mut songs = Vec::new();
     let mut allowance = limits::MAX_NOTES;
@@ -15,6 +16,10 @@ pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
         let mut found = 0;
         while let Some(word) = words.next_if(|word| word.integer().is_none()) {
             let key = word.key()?;
+            if let Some(keyboard) = keyboard.filter(|keyboard| !keyboard.contains(key)) {
+                let (low, high) = (keyboard.low(), keyboard.high());
+                return Err(word.is_not(&format!("on the piano; write a key from {low} to {high}")));
+            }
             found += 1;
             if found <= stated {
                 let onset = Micros(Take::UNTIMED_STEP.0 * notes.len() as i64);

@@ -86,7 +86,7 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("1\nDo4 Re4\n0", 1, "followed by 2 notes"),
         ("2\nDo4\nRe\n0", 3, "\"Re\" is not a key"),
         ("Do4 Re4", 1, "not a number of notes"),
-        ("3\nDo4-Re4-Mi4\n0", 2, "not in a known format"),
+        ("3\nDo4-Re4-Mi4\n0", 2, "not a key"),
         ("100 2 6 C4\n100 1 6 D4\n0", 1, "count is 2 but it is followed by 1 key"),
         ("100 1 6 C4 7 D4", 1, "followed by 2 keys"),
         ("100 2 6 C4 6 D4", 1, "finger 6 is on two keys"),
@@ -105,6 +105,15 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
     ] {
         assert_refused(text, line, cause);
     }
+}
+
+#[test]
+fn a_calculator_refuses_another_format_and_keys_that_it_cannot_print() {
+    assert!(read_fingered(b"2\nDo4 Re4\n0").unwrap_err().cause.ends_with("`calc presses`"));
+    assert!(!read_solfege(b"3\nDo4 Re4\n0").unwrap_err().cause.contains("looks like"));
+    let error = read_solfege(b"2\nLa0\nDo#8\n0").unwrap_err();
+    assert!(error.to_string().starts_with("line 3: \"Do#8\" is not on the piano"), "{error}");
+    assert_eq!(songs("1\nDo#8\n0")[0][0].0, 109);
 }
 
 #[test]
