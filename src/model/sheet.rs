@@ -30,28 +30,28 @@ pub struct Tonality {
     pub minor: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PedalMark {
-    Down,
-    /// Up and down again.
-    Change,
-    Up,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Staff {
-    pub register: Register,
     /// One, or an upper and a lower. Each fills the bar.
     pub voices: Vec<Vec<Entry>>,
-    /// The sustain pedal comes up at the end of the bar.
-    pub lifts_pedal: bool,
+}
+
+impl Staff {
+    pub fn first_register(&self) -> Register {
+        self.voices[0][0].register
+    }
+
+    pub fn last_register(&self) -> Register {
+        self.voices[0][self.voices[0].len() - 1].register
+    }
 }
 
 /// A clef, with or without an octave line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Register {
     BassOctaveDown,
     Bass,
+    #[default]
     Treble,
     TrebleOctaveUp,
 }
@@ -94,8 +94,18 @@ pub struct Entry {
     pub hidden: bool,
     /// The line that a rest sits on, where it shares the staff with another voice.
     pub rest_at: Option<Pitch>,
-    /// What the sustain pedal does as it starts.
-    pub pedal: Option<PedalMark>,
+    /// It changes within a bar only where the staff has one voice.
+    pub register: Register,
+    /// The sustain pedal goes down as it starts.
+    pub presses_pedal: bool,
+    /// The sustain pedal comes up as it ends.
+    pub lifts_pedal: bool,
+}
+
+impl Entry {
+    pub fn end(&self) -> Quarters {
+        self.start + self.length
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use super::Played;
 use crate::analysis::engrave::SheetOptions;
 use crate::formats::musicxml;
-use crate::model::{Beam, Entry, Head, PedalMark, Register, SheetBar};
+use crate::model::{Beam, Entry, Head, SheetBar};
 
 const UPPER: usize = 0;
 const LOWER: usize = 1;
@@ -91,6 +91,13 @@ fn beams_follow_the_beat() {
 }
 
 #[test]
+fn a_single_beam_joins_the_halves_of_a_beat_of_thirty_seconds() {
+    let played = Played::new("1/4").right("C4:1/8 D4 E4 F4 G4 A4 B4 C5");
+    let ends = |entry: &Entry| entry.beams.iter().filter(|&&b| b == Beam::End).count().to_string();
+    assert_eq!(staff(&played, UPPER, ends), "0 0 0 2 0 0 0 3");
+}
+
+#[test]
 fn an_upbeat_is_a_short_bar_numbered_zero() {
     let played = Played::new("3/4").upbeat(1.0).right("G4:1 C5:3");
     assert_eq!(staff(&played, UPPER, value), "4 | 2.");
@@ -155,24 +162,33 @@ fn chromatic_notes_are_spelled_by_where_they_lead() {
 
 #[test]
 fn clefs_and_octave_lines_follow_the_register() {
-    let registers = |played: Played, staff: usize| -> Vec<Register> {
-        bars(&played).iter().map(|bar| bar.staves[staff].register).collect()
-    };
-    let high_left = Played::new("4/4").left("C3 G2 C3 G2 C5 G4 C5 G4");
-    assert_eq!(registers(high_left, LOWER), [Register::Bass, Register::Treble]);
-    let top = Played::new("4/4").right("C5 E5 C5 E5 C7 E7 G7 E7");
-    assert_eq!(registers(top, UPPER), [Register::Treble, Register::TrebleOctaveUp]);
-    let middle_c_position = Played::new("4/4").left("C4 B3 A3 G3 C4 C4 C4 C4");
-    assert_eq!(registers(middle_c_position, LOWER), [Register::Bass; 2]);
+    let register = |entry: &Entry| format!("{:?}", entry.register);
+    let left = |line| staff(&Played::new("2/4").left(line), LOWER, register);
+    assert_eq!(left("C3 G2 C5 A4 C5 A4"), "Bass Bass | Treble Treble | Treble Treble");
+    assert_eq!(left("F2 C5 A4 C5"), "Bass Treble | Treble Treble");
+    assert_eq!(left("C4 B3 C4 C4"), "Bass Bass | Bass Bass");
+    let top = Played::new("2/4").right("C5:2 C7:1 G7");
+    assert_eq!(staff(&top, UPPER, register), "Treble | TrebleOctaveUp TrebleOctaveUp");
+}
+
+#[test]
+fn a_clef_or_octave_line_within_a_bar_is_written_at_its_place() {
+    let xml = Played::new("3/4").right("C2 G7 C5 C5:3").musicxml(&SheetOptions::default());
+    let signs = ["<sign>F", "<step>C", "<sign>G", "\"down\"", "<step>G", "\"stop\"", "<step>C"];
+    let mut rest = &*xml;
+    for sign in signs {
+        rest = rest.split_once(sign).unwrap_or_else(|| panic!("no {sign} in its turn: {xml}")).1;
+    }
 }
 
 #[test]
 fn the_pedal_is_marked_under_the_chords_that_it_follows() {
     let played = Played::new("4/4").left("C3:2 G2 C3:4").pedal(&[0.2, 2.05, 2.3, 4.0]);
-    let bars = bars(&played);
-    let marks: Vec<_> = bars[0].staves[LOWER].voices[0].iter().map(|entry| entry.pedal).collect();
-    assert_eq!(marks, [Some(PedalMark::Down), Some(PedalMark::Change)]);
-    assert!(bars[0].staves[LOWER].lifts_pedal);
+    let pedal = |entry: &Entry| match (entry.presses_pedal, entry.lifts_pedal) {
+        (true, true) => "down-up".to_owned(),
+        other => format!("{other:?}"),
+    };
+    assert_eq!(staff(&played, LOWER, pedal), "down-up down-up | (false, false)");
 }
 
 #[test]

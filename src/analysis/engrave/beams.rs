@@ -3,16 +3,16 @@
 use super::EIGHTH;
 use super::bars::Bar;
 use super::clefs::height;
-use crate::model::{Beam, Entry, Quarters, Register};
+use crate::model::{Beam, Entry, Quarters};
 
 /// Beams a bar's voices and turns their stems.
-pub fn join(bar: &Bar, register: Register, voices: &mut [Vec<Entry>]) {
+pub fn join(bar: &Bar, voices: &mut [Vec<Entry>]) {
     let sounding: Vec<Vec<(Quarters, Quarters)>> = (voices.iter())
         .map(|entries| {
             entries
                 .iter()
                 .filter(|entry| !entry.hidden)
-                .map(|e| (e.start, e.start + e.length))
+                .map(|e| (e.start, e.end()))
                 .collect()
         })
         .collect();
@@ -22,13 +22,13 @@ pub fn join(bar: &Bar, register: Register, voices: &mut [Vec<Entry>]) {
         while at < entries.len() {
             let size = group_size(bar, &entries[at..]);
             let group = &mut entries[at..at + size];
-            let (start, end) = (group[0].start, group[size - 1].start + group[size - 1].length);
+            let (start, end) = (group[0].start, group[size - 1].end());
             let beside = other.get(other.partition_point(|&(_, other_end)| other_end <= start));
             let shares_staff = beside.is_some_and(|&(other_start, _)| other_start < end);
-            let stem_up = if shares_staff { voice == 0 } else { lies_low(group, register) };
+            let stem_up = if shares_staff { voice == 0 } else { lies_low(group) };
             group.iter_mut().for_each(|entry| entry.stem_up = stem_up);
             if size > 1 {
-                beam(group);
+                beam(bar, group);
             }
             at += size;
         }
@@ -48,7 +48,7 @@ fn group_size(bar: &Bar, entries: &[Entry]) -> usize {
         && bar.metre.unit() <= 4
         && (start - bar.downbeat).0 % (4 * EIGHTH.0) == 0;
     let plain_eighth =
-        |entry: &&Entry| flags(entry) == 1 && entry.length == EIGHTH && entry.tuplet.is_none();
+        |entry: &&Entry| flags(entry) == 1 && entry.length == EIGHTH && entry.tuplet.is_none() && entry.register == entries[0].register;
     if is_half_bar && entries.iter().take(4).filter(plain_eighth).count() == 4 {
         return 4;
     }
@@ -57,18 +57,29 @@ fn group_size(bar: &Bar, entries: &[Entry]) -> usize {
 }
 
 /// The note furthest from the middle line decides.
-fn lies_low(group: &[Entry], register: Register) -> bool {
+fn lies_low(group: &[Entry]) -> bool {
     let heights =
-        group.iter().flat_map(|entry| &entry.heads).map(|head| height(head.pitch, register));
+        group.iter().flat_map(|entry| &entry.heads).map(|head| height(head.pitch, group[0].register));
     heights.clone().min().zip(heights.max()).is_some_and(|(low, high)| low + high < 0)
 }
 
-fn beam(group: &mut [Entry]) {
+fn beam(bar: &Bar, group: &mut [Entry]) {
+    // Among notes quicker than sixteenths, a single beam joins one eighth's worth to the next.
+    let is_dense = group.iter().any(|entry| flags(entry) > 2);
+    let pulse = bar.pulse_at(bar.start + group[0].start).start - bar.start;
+    let shared: Vec<usize> = (group.windows(2))
+        .map(|pair| {
+            let parts = is_dense
+                && (pair[1].start - pulse).0 % EIGHTH.0 == 0
+                && pair[1].tuplet.is_none_or(|tuplet| tuplet.first);
+            if parts { 1 } else { flags(&pair[0]).min(flags(&pair[1])) }
+        })
+        .collect();
     for at in 0..group.len() {
-        let before = at.checked_sub(1).map_or(0, |before| flags(&group[before]));
-        let after = group.get(at + 1).map_or(0, flags);
+        let before = at.checked_sub(1).map_or(0, |before| shared[before]);
+        let after = shared.get(at).copied().unwrap_or(0);
         // A hook points at the note with which it makes up a longer value.
-        let closes = after == 0 || at > 0 && group[at - 1].value.is_some_and(|value| value.dotted);
+        let closes = after < before || at > 0 && group[at - 1].value.is_some_and(|value| value.dotted);
         let level = |level: usize| match (before > level, after > level) {
             (true, true) => Beam::Continue,
             (true, false) => Beam::End,

@@ -1,9 +1,8 @@
-//! The clef and octave line of each bar, chosen to save ledger lines without changing often.
+//! Clefs and octave lines, chosen to save ledger lines without changing often.
 
-use super::Press;
-use super::bars::Bars;
+use super::bars::{Bar, Bars};
 use super::path::cheapest;
-use crate::model::{Hand, Pitch, Register};
+use crate::model::{Entry, Hand, Pitch, Register, Staff};
 
 /// What a note costs by its ledger lines; each further line costs as much again as the last.
 const LEDGER_LINES: [f32; 6] = [0.0, 0.0, 0.3, 1.5, 4.0, 8.0];
@@ -16,6 +15,17 @@ const UNUSUAL_CLEF: f32 = 1.2;
 const OCTAVE_LINE: f32 = 6.0;
 /// An octave line needs notes to stand over.
 const NEVER: f32 = 1e6;
+/// In lines and spaces: an octave.
+const LEAP: u8 = 7;
+
+/// Part of a bar that is written in one register.
+struct Stretch<'a> {
+    entries: Vec<&'a mut Entry>,
+    /// Of the bar's length.
+    share: f32,
+    /// What each of its chords counts for.
+    weight: f32,
+}
 
 /// The degree that is written on the middle line: B4 or D3.
 pub fn middle_line(register: Register) -> i8 {
@@ -27,29 +37,61 @@ pub fn height(pitch: Pitch, register: Register) -> i8 {
     pitch.degree - 7 * register.octaves() - middle_line(register)
 }
 
-/// One register for each bar; `presses` are those of the hand.
-pub fn choose(hand: Hand, presses: &[Press], bars: &Bars) -> Vec<Register> {
-    let costs = bars.iter().map(|bar| {
-        let chords = bar.starting(presses).chunk_by(|a, b| a.start == b.start);
-        let count = chords.clone().count() as f32;
-        Register::ALL.map(|register| {
-            let worst = |chord: &[Press]| {
-                ledger_cost(chord[0].pitch, register)
-                    .max(ledger_cost(chord[chord.len() - 1].pitch, register))
-            };
-            let notes = chords.clone().map(worst).sum::<f32>() * (CHORDS_IN_A_BAR / count).min(1.0);
-            let line = if count > 0.0 { OCTAVE_LINE } else { NEVER };
-            notes
-                + UNUSUAL_CLEF * f32::from(register.is_treble() != (hand == Hand::Right))
-                + line * f32::from(register.octaves() != 0)
-        })
-    });
+/// Gives each entry of a hand's staff its register.
+pub fn choose(hand: Hand, bars: &Bars, staves: &mut [Staff]) {
+    let mut stretches: Vec<Stretch> =
+        bars.iter().zip(staves).flat_map(|(bar, staff)| stretches(bar, staff)).collect();
+    let costs = stretches.iter().map(|stretch| Register::ALL.map(|r| stretch.cost(hand, r)));
     let change = |from: usize, to: usize| {
         let (from, to) = (Register::ALL[from], Register::ALL[to]);
         NEW_CLEF * f32::from(from.is_treble() != to.is_treble())
             + NEW_OCTAVE_LINE * f32::from(from.octaves() != to.octaves())
     };
-    cheapest(costs, change).into_iter().map(|state| Register::ALL[state]).collect()
+    let states = cheapest(costs, change);
+    for (stretch, state) in stretches.iter_mut().zip(states) {
+        stretch.entries.iter_mut().for_each(|entry| entry.register = Register::ALL[state]);
+    }
+}
+
+/// A lone voice may change its register on a pulse where the hand moves: at a leap or after a rest.
+fn stretches<'a>(bar: &Bar, staff: &'a mut Staff) -> Vec<Stretch<'a>> {
+    let chords = staff.voices.iter().flatten().filter(|entry| !entry.heads.is_empty()).count();
+    let weight = (CHORDS_IN_A_BAR / chords as f32).min(1.0);
+    if staff.voices.len() > 1 {
+        let entries = staff.voices.iter_mut().flatten().collect();
+        return vec![Stretch { entries, share: 1.0, weight }];
+    }
+    let moves_to = |before: &Entry, entry: &Entry| {
+        let start = bar.start + entry.start;
+        let Some(low) = entry.heads.first().filter(|head| !head.tied_from_before) else {
+            return false;
+        };
+        bar.pulse_at(start).start == start
+            && entry.tuplet.is_none_or(|tuplet| tuplet.first)
+            && before.heads.first().is_none_or(|b| b.pitch.degree.abs_diff(low.pitch.degree) > LEAP)
+    };
+    let stretch = |entries: &'a mut [Entry]| {
+        let length: i64 = entries.iter().map(|entry| entry.length.0).sum();
+        let share = length as f32 / (bar.end - bar.start).0 as f32;
+        Stretch { entries: entries.iter_mut().collect(), share, weight }
+    };
+    // Rests that open the bar go with its first note.
+    let voice = &mut staff.voices[0];
+    let first = voice.iter().find(|entry| !entry.heads.is_empty()).map(|entry| entry.start);
+    voice.chunk_by_mut(|a, b| Some(b.start) == first || !moves_to(a, b)).map(stretch).collect()
+}
+
+impl Stretch<'_> {
+    fn cost(&self, hand: Hand, register: Register) -> f32 {
+        let chords = self.entries.iter().filter_map(|entry| {
+            entry.heads.iter().map(|head| ledger_cost(head.pitch, register)).reduce(f32::max)
+        });
+        let is_unusual = register.is_treble() != (hand == Hand::Right);
+        let line = if chords.clone().next().is_some() { OCTAVE_LINE } else { NEVER };
+        let upkeep =
+            UNUSUAL_CLEF * f32::from(is_unusual) + line * f32::from(register.octaves() != 0);
+        self.weight * chords.sum::<f32>() + self.share * upkeep
+    }
 }
 
 fn ledger_cost(pitch: Pitch, register: Register) -> f32 {

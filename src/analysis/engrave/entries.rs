@@ -4,16 +4,12 @@ use std::ops::Range;
 
 use super::Press;
 use super::bars::Bar;
-use super::clefs::{height, middle_line};
 use super::rhythm::{Piece, Rhythm};
 use super::voices::Chord;
-use crate::model::{Entry, Head, Pitch, Quarters, Register};
-
-/// The C of octave 0, below which notation has no names.
-const LOWEST_WRITTEN: i8 = 7;
+use crate::model::{Entry, Head, Quarters};
 
 /// The voices of a bar: the upper, and the lower if it has notes there.
-pub fn of_bar(bar: &Bar, register: Register, voices: &[Vec<Chord>; 2]) -> Vec<Vec<Entry>> {
+pub fn of_bar(bar: &Bar, voices: &[Vec<Chord>; 2]) -> Vec<Vec<Entry>> {
     let [upper, lower] = voices.each_ref().map(|chords| sounding(chords, &(bar.start..bar.end)));
     let mut first = of_voice(bar, upper);
     if lower.is_empty() {
@@ -24,8 +20,6 @@ pub fn of_bar(bar: &Bar, register: Register, voices: &[Vec<Chord>; 2]) -> Vec<Ve
     let upper_leads = upper.len() >= lower.len();
     hide_rests(bar, &mut first, upper, lower, upper_leads);
     hide_rests(bar, &mut second, lower, upper, !upper_leads);
-    move_rests(bar, &mut first, lower, register, 1);
-    move_rests(bar, &mut second, upper, register, -1);
     vec![first, second]
 }
 
@@ -91,7 +85,7 @@ fn graces(presses: &[Press]) -> Vec<Vec<Head>> {
 fn hide_rests(bar: &Bar, entries: &mut [Entry], own: &[Chord], other: &[Chord], leads: bool) {
     for rest in entries.iter_mut().filter(|entry| entry.heads.is_empty() && entry.tuplet.is_none())
     {
-        let stretch = bar.start + rest.start..bar.start + rest.start + rest.length;
+        let stretch = bar.start + rest.start..bar.start + rest.end();
         let others = sounding(other, &stretch);
         let filled: Quarters = others
             .iter()
@@ -104,20 +98,5 @@ fn hide_rests(bar: &Bar, entries: &mut [Entry], own: &[Chord], other: &[Chord], 
     }
     if own.is_empty() {
         entries.iter_mut().for_each(|rest| rest.hidden = true);
-    }
-}
-
-/// Keeps rests clear of the other voice's notes: above them if `side` is 1, below if it is -1.
-fn move_rests(bar: &Bar, entries: &mut [Entry], other: &[Chord], register: Register, side: i8) {
-    /// In lines and spaces.
-    const CLEARANCE: i8 = 5;
-    for rest in entries.iter_mut().filter(|entry| entry.heads.is_empty() && !entry.hidden) {
-        let stretch = bar.start + rest.start..bar.start + rest.start + rest.length;
-        let heads = sounding(other, &stretch).iter().flat_map(|chord| chord.presses);
-        let reach = heads.map(|press| side * height(press.pitch, register)).max();
-        // A rest sits on a line.
-        let distance = reach.map_or(0, |reach| (reach + CLEARANCE + 1).max(0) / 2 * 2);
-        let degree = (middle_line(register) + side * distance).max(LOWEST_WRITTEN);
-        rest.rest_at = Some(Pitch { degree, alter: 0 });
     }
 }

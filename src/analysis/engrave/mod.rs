@@ -11,6 +11,7 @@ mod entries;
 mod keys;
 mod path;
 mod pedal;
+mod rests;
 mod rhythm;
 mod spelling;
 mod voices;
@@ -115,14 +116,14 @@ fn staves(hand: Hand, presses: &[Press], bars: &Bars, signatures: &[Tonality]) -
     let mut presses: Vec<Press> = presses.iter().filter(|p| p.hand == hand).copied().collect();
     ends::tidy(&mut presses, bars);
     let voices = voices::separate(&presses, bars);
-    let registers = clefs::choose(hand, &presses, bars);
+    let mut staves: Vec<Staff> =
+        bars.iter().map(|bar| Staff { voices: entries::of_bar(bar, &voices) }).collect();
+    clefs::choose(hand, bars, &mut staves);
     let mut accidentals = accidentals::Memory::default();
-    (bars.iter().zip(registers).zip(signatures))
-        .map(|((bar, register), &signature)| {
-            let mut voices = entries::of_bar(bar, register, &voices);
-            beams::join(bar, register, &mut voices);
-            accidentals.mark(signature, &mut voices);
-            Staff { register, voices, lifts_pedal: false }
-        })
-        .collect()
+    for ((bar, staff), &signature) in bars.iter().zip(&mut staves).zip(signatures) {
+        rests::place(&mut staff.voices);
+        beams::join(bar, &mut staff.voices);
+        accidentals.mark(signature, &mut staff.voices);
+    }
+    staves
 }

@@ -1,8 +1,10 @@
 //! Sustain pedal marks, each under the chord that it belongs to.
 
+use std::ops::Range;
+
 use super::Press;
 use super::bars::Bars;
-use crate::model::{Micros, Pedal, PedalMark, PedalMove, Quarters, Staff};
+use crate::model::{Entry, Micros, Pedal, PedalMove, Quarters, Staff};
 
 /// A pedal that goes down this soon before a chord is meant for it.
 const EARLY: Micros = Micros::from_millis(40);
@@ -12,37 +14,29 @@ const LATE: Micros = Micros::from_millis(150);
 const BRIEFEST: Micros = Micros::from_millis(300);
 
 /// Marks the left hand's staff. Notation programs hang a pedal line from the notes and rests above
-/// it, so it starts and stops only at those. `presses` are those of both hands.
+/// it and pair its ends in the order they are written, so it keeps to the busier voice of each bar.
+/// `presses` are those of both hands.
 pub fn mark(pedalling: &[PedalMove], presses: &[Press], bars: &Bars, staves: &mut [Staff]) {
-    let places: Vec<Quarters> = (bars.iter().zip(&*staves))
+    let (places, mut entries): (Vec<Quarters>, Vec<&mut Entry>) = (bars.iter().zip(staves))
         .flat_map(|(bar, staff)| {
-            let mut starts: Vec<_> =
-                staff.voices.iter().flatten().map(|entry| bar.start + entry.start).collect();
-            starts.sort_unstable();
-            starts
+            let busier = staff.voices.iter_mut().max_by_key(|entries| entries.len());
+            busier.into_iter().flatten().map(|entry| (bar.start + entry.start, entry))
         })
-        .collect();
-    for (place, mark) in marks(pedalling, presses, &places, bars) {
-        let before = bars.index_at(place - Quarters(1));
-        if mark == PedalMark::Up && bars[before].end == place {
-            staves[before].lifts_pedal = true;
-            continue;
-        }
-        let at = bars.index_at(place);
-        let mut entries = staves[at].voices.iter_mut().flatten();
-        if let Some(entry) = entries.find(|entry| bars[at].start + entry.start == place) {
-            entry.pedal = Some(mark);
-        }
+        .unzip();
+    let before = |position| places.partition_point(|&place| place < position);
+    for line in lines(pedalling, presses, &places, bars) {
+        entries[before(line.start)].presses_pedal = true;
+        entries[before(line.end) - 1].lifts_pedal = true;
     }
 }
 
-/// In order, each at one of `places` or at the end.
-fn marks(
+/// In order and without overlaps, each from one of `places` to a later one or to the end.
+fn lines(
     pedalling: &[PedalMove],
     presses: &[Press],
     places: &[Quarters],
     bars: &Bars,
-) -> Vec<(Quarters, PedalMark)> {
+) -> Vec<Range<Quarters>> {
     let mut latest = Micros(i64::MIN);
     let chords: Vec<(Micros, Quarters)> = (presses.chunk_by(|a, b| a.start == b.start))
         .map(|chord| {
@@ -60,7 +54,7 @@ fn marks(
     };
     let times: Vec<Micros> =
         pedalling.iter().filter(|m| m.pedal == Pedal::Sustain).map(|m| m.time).collect();
-    let mut marks: Vec<(Quarters, PedalMark)> = Vec::new();
+    let mut lines: Vec<Range<Quarters>> = Vec::new();
     for stroke in times.chunks(2) {
         let (down, up) = (stroke[0], stroke.get(1).copied());
         let caught = place(struck_by(down + EARLY).saturating_sub(1));
@@ -81,20 +75,16 @@ fn marks(
         // The foot follows the hand, so in quick notes it lands just after the pulse it means.
         let pulse = bars.pulse_at(caught);
         let from = at_or_before(pulse.start);
-        let lifted = marks.last().map(|&(place, _)| place);
-        let is_change = lifted.is_some_and(|lifted| lifted >= from);
-        if let [.., (pressed, _), _] = marks[..]
-            && from <= pressed
-        {
+        match lines.last_mut() {
             // A second stroke within one pulse only lengthens the first.
-            let last = marks.len() - 1;
-            marks[last].0 = marks[last].0.max(to);
-        } else if to > from && is_change {
-            marks.pop();
-            marks.extend([(from, PedalMark::Change), (to, PedalMark::Up)]);
-        } else if to >= pulse.end {
-            marks.extend([(from, PedalMark::Down), (to, PedalMark::Up)]);
+            Some(last) if from <= last.start => last.end = last.end.max(to),
+            Some(last) if from <= last.end && to > from => {
+                last.end = from;
+                lines.push(from..to);
+            }
+            _ if to >= pulse.end => lines.push(from..to),
+            _ => {}
         }
     }
-    marks
+    lines
 }

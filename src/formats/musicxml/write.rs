@@ -6,7 +6,7 @@ use quick_xml::escape::partial_escape;
 
 use super::directions::VALUE_NAMES;
 use crate::model::{
-    Beam, Entry, Head, Micros, NoteValue, PedalMark, Quarters, Register, Sheet, SheetBar,
+    Beam, Entry, Head, Micros, NoteValue, Quarters, Register, Sheet, SheetBar,
 };
 
 /// Notation programs number the voices of a second staff from 5.
@@ -45,8 +45,7 @@ impl Writer {
             "\"http://www.musicxml.org/dtds/partwise.dtd\">\n",
             "<score-partwise version=\"3.1\">\n",
         );
-        let allowed = |&c: &char| !matches!(c, '\0'..='\x08' | '\x0B' | '\x0C' | '\x0E'..='\x1F' | '\u{FFFE}' | '\u{FFFF}');
-        let title: String = sheet.title.chars().filter(allowed).collect();
+        let title: String = sheet.title.chars().filter(|&c| is_allowed_in_xml(c)).collect();
         if !title.trim().is_empty() {
             writeln!(self.xml, "<work><work-title>{}</work-title></work>", partial_escape(&title))?;
         }
@@ -78,28 +77,27 @@ impl Writer {
             self.tempo(bar, quarter)?;
         }
         for (staff, content) in bar.staves.iter().enumerate() {
-            let differs = |other: Option<&SheetBar>| {
-                other.is_none_or(|other| other.staves[staff].register != content.register)
-            };
+            let (opening, closing) = (content.first_register(), content.last_register());
             for (voice, entries) in content.voices.iter().enumerate() {
                 if staff + voice > 0 {
                     let length = bar.length.0 / self.division.0;
                     writeln!(self.xml, "<backup><duration>{length}</duration></backup>")?;
                 }
-                if voice == 0 && differs(before) {
-                    self.octave_line(staff, content.register, false)?;
+                if voice == 0 && before.is_none_or(|b| b.staves[staff].last_register() != opening) {
+                    self.octave_line(staff, opening, false)?;
                 }
                 let line = Line { staff, voice, shares_staff: content.voices.len() > 1 };
-                entries.iter().try_for_each(|entry| self.entry(entry, line))?;
+                let mut register = opening;
+                for entry in entries {
+                    self.change_register(staff, register, entry.register)?;
+                    register = entry.register;
+                    self.entry(entry, line)?;
+                }
             }
-            if content.lifts_pedal {
-                self.pedal(PedalMark::Up, staff)?;
-            }
-            if differs(after) {
-                self.octave_line(staff, content.register, true)?;
+            if after.is_none_or(|after| after.staves[staff].first_register() != closing) {
+                self.octave_line(staff, closing, true)?;
             }
         }
-
         let style = match after {
             None => Some("light-heavy"),
             Some(after) => (after.key.fifths != bar.key.fifths).then_some("light-light"),
@@ -131,14 +129,10 @@ impl Writer {
             changes += "<staves>2</staves>";
         }
         for (staff, content) in bar.staves.iter().enumerate() {
-            let treble = content.register.is_treble();
-            if before.is_none_or(|before| before.staves[staff].register.is_treble() != treble) {
-                let (sign, line) = if treble { ('G', 2) } else { ('F', 4) };
-                let number = staff + 1;
-                write!(
-                    changes,
-                    "<clef number=\"{number}\"><sign>{sign}</sign><line>{line}</line></clef>"
-                )?;
+            let register = content.first_register();
+            let earlier = before.map(|before| before.staves[staff].last_register());
+            if earlier.is_none_or(|earlier| earlier.is_treble() != register.is_treble()) {
+                changes += &clef(staff, register);
             }
         }
         if changes.is_empty() {
@@ -163,6 +157,17 @@ impl Writer {
         )
     }
 
+    fn change_register(&mut self, staff: usize, from: Register, to: Register) -> fmt::Result {
+        if from == to {
+            return Ok(());
+        }
+        self.octave_line(staff, from, true)?;
+        if from.is_treble() != to.is_treble() {
+            writeln!(self.xml, "<attributes>{}</attributes>", clef(staff, to))?;
+        }
+        self.octave_line(staff, to, false)
+    }
+
     fn octave_line(&mut self, staff: usize, register: Register, stops: bool) -> fmt::Result {
         // The type says which way the notes are moved on the page.
         let (placement, kind) = match register.octaves() {
@@ -175,12 +180,8 @@ impl Writer {
         self.direction(placement, sign, staff)
     }
 
-    fn pedal(&mut self, mark: PedalMark, staff: usize) -> fmt::Result {
-        let kind = match mark {
-            PedalMark::Down => "start",
-            PedalMark::Change => "change",
-            PedalMark::Up => "stop",
-        };
+    /// A change of pedal is a stop and a start, since programs misread MusicXML's own sign for it.
+    fn pedal(&mut self, kind: &str, staff: usize) -> fmt::Result {
         self.direction("below", format_args!("<pedal type=\"{kind}\" line=\"yes\"/>"), staff)
     }
 
@@ -194,8 +195,8 @@ impl Writer {
     }
 
     fn entry(&mut self, entry: &Entry, line: Line) -> fmt::Result {
-        if let Some(mark) = entry.pedal {
-            self.pedal(mark, line.staff)?;
+        if entry.presses_pedal {
+            self.pedal("start", line.staff)?;
         }
         for chord in &entry.graces {
             let value = Some(NoteValue { halvings: 3, dotted: false });
@@ -205,13 +206,12 @@ impl Writer {
             }
         }
         if entry.heads.is_empty() {
-            return self.note(entry, None, false, line);
+            self.note(entry, None, false, line)?;
         }
-        entry
-            .heads
-            .iter()
-            .enumerate()
-            .try_for_each(|(at, head)| self.note(entry, Some(head), at > 0, line))
+        for (at, head) in entry.heads.iter().enumerate() {
+            self.note(entry, Some(head), at > 0, line)?;
+        }
+        if entry.lifts_pedal { self.pedal("stop", line.staff) } else { Ok(()) }
     }
 
     /// An entry without length is a grace note.
@@ -285,6 +285,15 @@ impl Writer {
         notations(xml, entry, head, in_chord, line)?;
         xml.write_str("</note>\n")
     }
+}
+
+fn is_allowed_in_xml(c: char) -> bool {
+    matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'..)
+}
+
+fn clef(staff: usize, register: Register) -> String {
+    let (sign, line) = if register.is_treble() { ('G', 2) } else { ('F', 4) };
+    format!("<clef number=\"{}\"><sign>{sign}</sign><line>{line}</line></clef>", staff + 1)
 }
 
 fn notations(
