@@ -28,6 +28,8 @@ mod error;
 mod formats;
 mod live;
 mod model;
+#[cfg(test)]
+mod notation_tests;
 mod render;
 mod store;
 mod tracker;

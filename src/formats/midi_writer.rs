@@ -102,7 +102,7 @@ fn metres(quantisation: &Quantisation, origin: Quarters) -> Vec<Event<'static>> 
     const CLOCKS_PER_QUARTER: f64 = 24.0;
     const THIRTY_SECONDS_PER_QUARTER: u8 = 8;
     let mut metres: Vec<(Quarters, Metre)> = quantisation
-        .bars
+        .printed_bars()
         .iter()
         .map(|bar| (bar.downbeat() - origin, bar.printed_metre()))
         .collect();

@@ -28,6 +28,21 @@ impl QuantisedBar {
 }
 
 impl Quantisation {
+    /// Its bars, with any that a score's repeat sign cut in two made whole again.
+    pub fn printed_bars(&self) -> Vec<QuantisedBar> {
+        let mut bars = self.bars.clone();
+        bars.dedup_by(|rest, bar| {
+            let completes = bar.number != 0
+                && bar.metre == rest.metre
+                && bar.length + rest.length == bar.metre.bar_length();
+            if completes {
+                bar.length += rest.length;
+            }
+            completes
+        });
+        bars
+    }
+
     /// For each beat but the last: its position, and the length of a quarter note until the next.
     pub fn beat_tempos(&self) -> impl Iterator<Item = (Quarters, Micros)> {
         self.beats.windows(2).filter(|pair| pair[1].position > pair[0].position).map(|pair| {

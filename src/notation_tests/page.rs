@@ -1,9 +1,9 @@
 //! What the page looks like for music whose notation is beyond dispute.
 
 use super::Played;
-use crate::analysis::engrave::SheetOptions;
+use crate::analysis::engrave::{SheetOptions, engrave};
 use crate::formats::musicxml;
-use crate::model::{Beam, Entry, Head, SheetBar};
+use crate::model::{Beam, Entry, Head, QuantisedBar, Quarters, SheetBar};
 
 const UPPER: usize = 0;
 const LOWER: usize = 1;
@@ -84,6 +84,13 @@ fn tuplets_stand_only_where_they_are_needed() {
 }
 
 #[test]
+fn starts_that_fit_no_tuplet_move_to_the_plainest_that_keeps_them_apart() {
+    assert_rhythm("1/4", "C4:85/256 D4:86/256 E4:85/256", "3([8 8 8])");
+    let eleven = staff(&Played::new("1/4").right(&"C4:1/11 ".repeat(11)), UPPER, value);
+    assert_eq!(eleven.split(' ').count(), 11, "{eleven}");
+}
+
+#[test]
 fn beams_follow_the_beat() {
     assert_rhythm("6/8", "C4:1/2 D4 E4 F4 G4 A4", "[8 8 8] [8 8 8]");
     assert_rhythm("3/4", "C4:1/2 D4 E4 F4 G4 A4", "[8 8] [8 8] [8 8]");
@@ -106,6 +113,21 @@ fn an_upbeat_is_a_short_bar_numbered_zero() {
 }
 
 #[test]
+fn the_halves_of_a_split_bar_are_joined_and_a_short_bar_gets_its_own_metre() {
+    let played = Played::new("4/4").right("C4:10");
+    let (notes, fingering) = played.notes();
+    let mut quantisation = played.quantisation();
+    let bar = |(number, start, length)| {
+        let [start, length] = [start, length].map(Quarters::from_f64);
+        QuantisedBar { number, start, length, metre: played.metre }
+    };
+    quantisation.bars = [(1, 0., 3.), (2, 3., 1.), (3, 4., 2.), (4, 6., 4.)].map(bar).into();
+    let sheet = engrave(&notes, &fingering, &[], &quantisation, &SheetOptions::default());
+    let metres: Vec<_> = sheet.bars.iter().map(|bar| bar.metre.to_string()).collect();
+    assert_eq!(metres, ["4/4", "2/4", "4/4"]);
+}
+
+#[test]
 fn early_and_late_releases_leave_no_tiny_rests_or_voices() {
     assert_rhythm("2/4", "C4:7/8 r:1/8 D4:3/4", "4 4");
     let legato = Played::new("2/4").right("C4:9/8").right("r:1 D4");
@@ -125,7 +147,7 @@ fn a_held_note_gets_a_voice_of_its_own() {
 fn every_major_and_minor_key_gets_its_signature() {
     let major = [0, 2, 4, 5, 7, 9, 11, 12, 7, 4, 2, 0];
     let minor = [0, 2, 3, 5, 7, 8, 11, 12, 7, 3, 2, 0];
-    for fifths in -5..=5 {
+    for fifths in -6..=5 {
         for (is_minor, steps, shift) in [(false, major, 0), (true, minor, -3)] {
             let mut played = Played::new("4/4").right(&"C4 ".repeat(steps.len()));
             for (press, step) in played.presses.iter_mut().zip(steps) {

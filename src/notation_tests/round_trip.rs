@@ -15,7 +15,7 @@ fn any_playing() -> impl Strategy<Value = Played> {
     let metres = select(
         &["4/4", "3/4", "2/4", "6/8", "2/2", "3/8", "5/4", "7/8", "12/8", "6/4", "9/16"][..],
     );
-    let parts = select(&[1, 1, 2, 2, 4, 4, 3, 3, 5, 6, 7, 8, 9, 12, 16, 32][..]);
+    let parts = select(&[1, 1, 2, 2, 4, 4, 3, 3, 5, 6, 7, 8, 9, 11, 12, 16, 32, 256][..]);
     let position = (parts, 0.0..1.0);
     let within = |quarters: f64| {
         move |(parts, share): (i64, f64)| {
@@ -80,14 +80,23 @@ proptest! {
         let xml = played.musicxml(&SheetOptions::default());
         let file = musicxml::read(xml.as_bytes(), true).unwrap();
         prop_assert_eq!(file.warnings, [""; 0]);
-        prop_assert_eq!(
-            sorted(file.score.notes.iter().map(|at| (at.start, at.note.key))),
-            sorted(played.presses.iter().map(|press| (press.start, press.key)))
-        );
+        let read = sorted(file.score.notes.iter().map(|at| (at.note.key, at.start)));
+        let written = sorted(played.presses.iter().map(|press| (press.key, press.start)));
+        prop_assert_eq!(read.len(), written.len());
+        for ((key, start), (played_key, played_start)) in read.into_iter().zip(written) {
+            prop_assert_eq!(key, played_key);
+            prop_assert!((start - played_start).as_f64().abs() <= 0.05, "{start:?}");
+        }
     }
 
     #[test]
-    fn printed_fingers_read_back_with_their_hands(mut played in any_playing()) {
+    fn on_a_grid_every_start_hand_and_finger_reads_back_exactly(
+        mut played in any_playing(),
+        parts in select(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 32, 48][..]),
+    ) {
+        let step = Quarters::ratio(1, parts).0;
+        played.presses.iter_mut().for_each(|press| press.start.0 -= press.start.0 % step);
+        played.presses.sort_unstable();
         played.presses.dedup_by_key(|press| (press.start, press.key));
         let xml = played.musicxml(&SheetOptions { fingering: true, ..SheetOptions::default() });
         let notes = musicxml::read(xml.as_bytes(), true).unwrap().score.notes;

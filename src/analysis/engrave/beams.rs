@@ -9,11 +9,7 @@ use crate::model::{Beam, Entry, Quarters};
 pub fn join(bar: &Bar, voices: &mut [Vec<Entry>]) {
     let sounding: Vec<Vec<(Quarters, Quarters)>> = (voices.iter())
         .map(|entries| {
-            entries
-                .iter()
-                .filter(|entry| !entry.hidden)
-                .map(|e| (e.start, e.end()))
-                .collect()
+            entries.iter().filter(|entry| !entry.hidden).map(|e| (e.start, e.end())).collect()
         })
         .collect();
     for (voice, entries) in voices.iter_mut().enumerate() {
@@ -47,8 +43,12 @@ fn group_size(bar: &Bar, entries: &[Entry]) -> usize {
     let is_half_bar = bar.metre.bar_length() == Quarters::ratio(4, 1)
         && bar.metre.unit() <= 4
         && (start - bar.downbeat).0 % (4 * EIGHTH.0) == 0;
-    let plain_eighth =
-        |entry: &&Entry| flags(entry) == 1 && entry.length == EIGHTH && entry.tuplet.is_none() && entry.register == entries[0].register;
+    let plain_eighth = |entry: &&Entry| {
+        flags(entry) == 1
+            && entry.length == EIGHTH
+            && entry.tuplet.is_none()
+            && entry.register == entries[0].register
+    };
     if is_half_bar && entries.iter().take(4).filter(plain_eighth).count() == 4 {
         return 4;
     }
@@ -58,8 +58,10 @@ fn group_size(bar: &Bar, entries: &[Entry]) -> usize {
 
 /// The note furthest from the middle line decides.
 fn lies_low(group: &[Entry]) -> bool {
-    let heights =
-        group.iter().flat_map(|entry| &entry.heads).map(|head| height(head.pitch, group[0].register));
+    let heights = group
+        .iter()
+        .flat_map(|entry| &entry.heads)
+        .map(|head| height(head.pitch, group[0].register));
     heights.clone().min().zip(heights.max()).is_some_and(|(low, high)| low + high < 0)
 }
 
@@ -79,7 +81,8 @@ fn beam(bar: &Bar, group: &mut [Entry]) {
         let before = at.checked_sub(1).map_or(0, |before| shared[before]);
         let after = shared.get(at).copied().unwrap_or(0);
         // A hook points at the note with which it makes up a longer value.
-        let closes = after < before || at > 0 && group[at - 1].value.is_some_and(|value| value.dotted);
+        let closes =
+            after < before || at > 0 && group[at - 1].value.is_some_and(|value| value.dotted);
         let level = |level: usize| match (before > level, after > level) {
             (true, true) => Beam::Continue,
             (true, false) => Beam::End,

@@ -25,6 +25,8 @@ struct Stretch<'a> {
     share: f32,
     /// What each of its chords counts for.
     weight: f32,
+    /// The staff above has an octave line in its bar. Verovio warns of two that are open at once.
+    is_under_line: bool,
 }
 
 /// The degree that is written on the middle line: B4 or D3.
@@ -38,9 +40,11 @@ pub fn height(pitch: Pitch, register: Register) -> i8 {
 }
 
 /// Gives each entry of a hand's staff its register.
-pub fn choose(hand: Hand, bars: &Bars, staves: &mut [Staff]) {
-    let mut stretches: Vec<Stretch> =
-        bars.iter().zip(staves).flat_map(|(bar, staff)| stretches(bar, staff)).collect();
+pub fn choose(hand: Hand, bars: &Bars, staves: &mut [Staff], above: &[Staff]) {
+    let has_line = |staff: &Staff| staff.voices[0].iter().any(|e| e.register.octaves() != 0);
+    let mut stretches: Vec<Stretch> = (bars.iter().zip(staves).enumerate())
+        .flat_map(|(at, (bar, staff))| stretches(bar, staff, above.get(at).is_some_and(has_line)))
+        .collect();
     let costs = stretches.iter().map(|stretch| Register::ALL.map(|r| stretch.cost(hand, r)));
     let change = |from: usize, to: usize| {
         let (from, to) = (Register::ALL[from], Register::ALL[to]);
@@ -54,12 +58,12 @@ pub fn choose(hand: Hand, bars: &Bars, staves: &mut [Staff]) {
 }
 
 /// A lone voice may change its register on a pulse where the hand moves: at a leap or after a rest.
-fn stretches<'a>(bar: &Bar, staff: &'a mut Staff) -> Vec<Stretch<'a>> {
+fn stretches<'a>(bar: &Bar, staff: &'a mut Staff, is_under_line: bool) -> Vec<Stretch<'a>> {
     let chords = staff.voices.iter().flatten().filter(|entry| !entry.heads.is_empty()).count();
     let weight = (CHORDS_IN_A_BAR / chords as f32).min(1.0);
     if staff.voices.len() > 1 {
         let entries = staff.voices.iter_mut().flatten().collect();
-        return vec![Stretch { entries, share: 1.0, weight }];
+        return vec![Stretch { entries, share: 1.0, weight, is_under_line }];
     }
     let moves_to = |before: &Entry, entry: &Entry| {
         let start = bar.start + entry.start;
@@ -73,7 +77,7 @@ fn stretches<'a>(bar: &Bar, staff: &'a mut Staff) -> Vec<Stretch<'a>> {
     let stretch = |entries: &'a mut [Entry]| {
         let length: i64 = entries.iter().map(|entry| entry.length.0).sum();
         let share = length as f32 / (bar.end - bar.start).0 as f32;
-        Stretch { entries: entries.iter_mut().collect(), share, weight }
+        Stretch { entries: entries.iter_mut().collect(), share, weight, is_under_line }
     };
     // Rests that open the bar go with its first note.
     let voice = &mut staff.voices[0];
@@ -87,7 +91,8 @@ impl Stretch<'_> {
             entry.heads.iter().map(|head| ledger_cost(head.pitch, register)).reduce(f32::max)
         });
         let is_unusual = register.is_treble() != (hand == Hand::Right);
-        let line = if chords.clone().next().is_some() { OCTAVE_LINE } else { NEVER };
+        let may_have_line = !self.is_under_line && chords.clone().next().is_some();
+        let line = if may_have_line { OCTAVE_LINE } else { NEVER };
         let upkeep =
             UNUSUAL_CLEF * f32::from(is_unusual) + line * f32::from(register.octaves() != 0);
         self.weight * chords.sum::<f32>() + self.share * upkeep

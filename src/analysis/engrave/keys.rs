@@ -64,8 +64,8 @@ pub fn find(presses: &[Press], bars: &Bars) -> Keys {
             if place == home % 12 { home >= 12 } else { bars_in(place + 12) > bars_in(place) };
         let before = keys.signatures.last().map(|signature| signature.fifths);
         let fifths = match fifths_between(0, place) {
-            // F sharp major and E flat minor are the usual names, unless the music comes from afar.
-            -6 if before.map_or(!minor, |before| before > 0) => 6,
+            // Six flats are more usual than six sharps, unless the music comes from the sharp side.
+            -6 if before.is_some_and(|before| before > 0) => 6,
             fifths => fifths,
         };
         keys.signatures.extend(section.iter().map(|_| Tonality { fifths, minor }));

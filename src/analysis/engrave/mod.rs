@@ -1,6 +1,7 @@
 //! Lays a quantised performance out on a grand staff.
 //!
-//! Every press keeps its key and its start. Only ends are moved, to where they are easy to read.
+//! Every press is written. Ends are moved to where they are easy to read, and starts only if they
+//! cannot be written as they are.
 
 mod accidentals;
 mod bars;
@@ -14,6 +15,7 @@ mod pedal;
 mod rests;
 mod rhythm;
 mod spelling;
+mod starts;
 mod voices;
 
 use crate::model::{
@@ -55,13 +57,12 @@ pub fn engrave(
     quantisation: &Quantisation,
     options: &SheetOptions,
 ) -> Sheet {
-    let bars = Bars::new(&quantisation.bars);
-    let mut presses = presses(notes, fingering, quantisation, options);
-    presses.iter_mut().for_each(|press| press.end = press.end.min(bars.end()));
+    let bars = Bars::new(&quantisation.printed_bars());
+    let mut presses = presses(notes, fingering, quantisation, options, &bars);
     let keys = keys::find(&presses, &bars);
     spelling::spell(&mut presses, &bars, &keys.local);
-    let [upper, mut lower] =
-        [Hand::Right, Hand::Left].map(|hand| staves(hand, &presses, &bars, &keys.signatures));
+    let upper = staves(Hand::Right, &presses, &bars, &keys.signatures, &[]);
+    let mut lower = staves(Hand::Left, &presses, &bars, &keys.signatures, &upper);
     pedal::mark(pedalling, &presses, &bars, &mut lower);
     let mut printed: Vec<SheetBar> = (bars.iter().zip(keys.signatures))
         .zip(upper.into_iter().zip(lower))
@@ -86,13 +87,14 @@ fn presses(
     fingering: &[Fingering],
     quantisation: &Quantisation,
     options: &SheetOptions,
+    bars: &Bars,
 ) -> Vec<Press> {
     let mut presses: Vec<Press> = (quantisation.notes.iter())
         .map(|placed| {
             let (note, finger) = (notes[placed.note], fingering[placed.note].finger);
             Press {
                 start: placed.start,
-                end: placed.start + placed.length,
+                end: bars.end().min(placed.start + placed.length),
                 onset: note.onset,
                 key: note.key,
                 pitch: Pitch::default(),
@@ -102,6 +104,8 @@ fn presses(
             }
         })
         .collect();
+    presses.sort_by_key(|press| (press.hand, press.start));
+    presses.chunk_by_mut(|a, b| a.hand == b.hand).for_each(|hand| starts::tidy(hand, bars));
     presses.sort_by_key(|press| (press.start, press.key, std::cmp::Reverse(press.end)));
     presses.dedup_by(|double, kept| {
         let same = (double.start, double.key) == (kept.start, kept.key);
@@ -111,14 +115,20 @@ fn presses(
     presses
 }
 
-/// One hand's staff in every bar.
-fn staves(hand: Hand, presses: &[Press], bars: &Bars, signatures: &[Tonality]) -> Vec<Staff> {
+/// One hand's staff in every bar, under the staves `above` if there are any.
+fn staves(
+    hand: Hand,
+    presses: &[Press],
+    bars: &Bars,
+    signatures: &[Tonality],
+    above: &[Staff],
+) -> Vec<Staff> {
     let mut presses: Vec<Press> = presses.iter().filter(|p| p.hand == hand).copied().collect();
     ends::tidy(&mut presses, bars);
     let voices = voices::separate(&presses, bars);
     let mut staves: Vec<Staff> =
         bars.iter().map(|bar| Staff { voices: entries::of_bar(bar, &voices) }).collect();
-    clefs::choose(hand, bars, &mut staves);
+    clefs::choose(hand, bars, &mut staves, above);
     let mut accidentals = accidentals::Memory::default();
     for ((bar, staff), &signature) in bars.iter().zip(&mut staves).zip(signatures) {
         rests::place(&mut staff.voices);

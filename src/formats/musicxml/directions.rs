@@ -174,3 +174,10 @@ pub fn written_value(element: Element, name: &'static str, dot: &'static str) ->
     let dots = element.all(dot).take(4).count();
     Some(32.0 / f64::from(1 << halvings) * (2.0 - 1.0 / f64::from(1 << dots)))
 }
+
+/// The quarter notes that a note of a tuplet lasts by its printed value.
+pub fn tuplet_value(note: Element) -> Option<f64> {
+    let ratio = note.child("time-modification")?;
+    let count = |name| ratio.child(name)?.number().filter(|&count| count >= 1.0);
+    Some(written_value(note, "type", "dot")? * count("normal-notes")? / count("actual-notes")?)
+}

@@ -225,12 +225,19 @@ impl<'a> PartReader<'a> {
 
     fn duration(&self, element: Element) -> Result<f64, FormatError> {
         let Some(duration) = element.child("duration") else {
-            return Ok(directions::written_value(element, "type", "dot").unwrap_or(0.0));
+            let plain = || directions::written_value(element, "type", "dot");
+            return Ok(directions::tuplet_value(element)
+                .or_else(plain)
+                .unwrap_or(0.0)
+                .min(LONGEST_BAR));
         };
         let divisions = duration.number().filter(|&n| n >= 0.0).ok_or_else(|| {
             duration.fault("<duration> must be a number, 0 or more; export the score again")
         })?;
-        Some(divisions / self.divisions)
+        // Where the divisions do not suit a tuplet, its durations are rounded.
+        let exact = directions::tuplet_value(element)
+            .filter(|exact| (exact * self.divisions - divisions).abs() < 1.0);
+        Some(exact.unwrap_or(divisions / self.divisions))
             .filter(|&q| q <= LONGEST_BAR)
             .ok_or_else(|| too_long(duration))
     }

@@ -127,6 +127,15 @@ fn divisions_and_metre_may_change() {
 }
 
 #[test]
+fn tuplets_with_rounded_durations_get_their_exact_places() {
+    let fifth = "<type>16th</type><time-modification><actual-notes>5</actual-notes>\
+                 <normal-notes>4</normal-notes></time-modification>";
+    let group = [2.0, 3.0, 2.0, 3.0, 2.0].map(|divisions| note("C4", divisions / 12.0, fifth));
+    let file = play(&[group.concat() + &note("D4", 3.0, "")]);
+    assert_eq!(listed(&file, |at| at.start.as_f64().to_string()), "0 0.2 0.4 0.6 0.8 1");
+}
+
+#[test]
 fn bars_keep_their_printed_numbers_and_an_upbeat_its_length() {
     let xml = piano(&[note("G4", 1.0, ""), whole("C5"), whole("D5")])
         .replace("number=\"1\"", "number=\"0\" implicit=\"yes\"")
