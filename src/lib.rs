@@ -38,8 +38,8 @@ pub use chrono;
 
 pub use error::{Error, ErrorKind, Result};
 pub use model::{
-    DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear, Keyboard, Micros,
-    Moment, NoteNames, ParseError, Performance, PerformanceId, Piano, PianoId, Player, PlayerId, Practice,
+    By, DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear, Keyboard, Micros,
+    Moment, NoteNames, ParseError, Performance, PerformanceId, Period, Piano, PianoId, Player, PlayerId, Practice,
     ReadOptions, Session, SessionId, Song, SongChoice, SongId, Totals, Travel, Wear, When,
 };
 pub use tracker::{

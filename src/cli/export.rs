@@ -9,6 +9,7 @@ use super::args::{FilterArgs, WordingArgs};
 use super::{Place, console, output};
 use crate::error::{Error, Result};
 use crate::model::{Filter, PerformanceId};
+use crate::render::report_rows::{TRAVEL, WEAR};
 use crate::render::rows::{self, BEATS, PERFORMANCES, SESSIONS};
 use crate::render::table::{Layout, OutputFormat, Rows, write_all};
 use crate::tracker::Tracker;
@@ -29,6 +30,12 @@ pub enum Command {
     /// A row for each beat of each performance's latest quantisation
     #[command(after_help = "Example:\n  pianolog export beats --performance 31")]
     Beats(CsvArgs),
+    /// A row for each key, with its presses
+    #[command(after_help = "Example:\n  pianolog export wear --piano Stage -o wear.csv")]
+    Wear(CsvArgs),
+    /// A row for each finger, with its travel
+    #[command(after_help = "Example:\n  pianolog export travel --since 2026-01-01")]
+    Travel(CsvArgs),
     /// The exact bytes of the file that a performance was imported from
     #[command(after_help = "Example:\n  pianolog export source --performance 31 -o take.mid")]
     Source {
@@ -89,6 +96,12 @@ impl Command {
                     console::warning("there are no beats until a performance is quantised with `pianolog quantise ID`");
                 }
                 csv.finish().map_err(Error::output)
+            }),
+            Self::Wear(args) => args.write(log, |out, layout, filter| {
+                write_all(out, layout, WEAR, &log.wear(filter)?.keys).map_err(Error::output)
+            }),
+            Self::Travel(args) => args.write(log, |out, layout, filter| {
+                write_all(out, layout, TRAVEL, &log.travel(filter)?.fingers).map_err(Error::output)
             }),
             Self::Source { performance, output } => {
                 if output.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout()) {

@@ -17,6 +17,7 @@ mod player;
 mod quantise;
 mod query;
 mod reanalyse;
+mod report;
 mod session;
 mod song;
 mod values;
@@ -62,6 +63,9 @@ struct Cli {
 enum Command {
     Import(import::Import),
     Log(log::Log),
+    /// Show wear, travel, practice, songs and bars, or make a page of them all
+    #[command(subcommand, after_help = "Example:\n  pianolog report wear --since 2026-01-01")]
+    Report(report::Command),
     /// Keep the repertoire
     #[command(
         subcommand,
@@ -132,12 +136,10 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { db, command }: Cli) -> Result<()> {
     let place = &Place(db.filter(|path| !path.is_empty()).map(PathBuf::from));
-    let Some(command) = command else {
-        return session::Command::List(Default::default()).run(place);
-    };
-    match command {
+    match command.unwrap_or_else(|| Command::Report(report::Command::overview())) {
         Command::Import(command) => command.run(place),
         Command::Log(command) => command.run(place),
+        Command::Report(command) => command.run(place),
         Command::Song(command) => command.run(place),
         Command::Session(command) => command.run(place),
         Command::Performance(command) => command.run(place),

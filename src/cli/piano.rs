@@ -2,9 +2,13 @@
 
 use clap::{ArgGroup, Subcommand, value_parser};
 
+use super::args::{FormatArgs, ListArgs};
 use super::{Place, console, output, values};
 use crate::error::Result;
-use crate::model::{Keyboard, Piano, ServiceId, When};
+use crate::model::{Filter, Keyboard, Piano, ServiceId, When};
+use crate::render::report_rows::PIANOS;
+use crate::render::table::OutputFormat;
+use crate::render::terminal;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,6 +28,17 @@ pub enum Command {
         /// Make it the piano that new playing goes to
         #[arg(long)]
         default: bool,
+    },
+    /// Compare the pianos: use a day, presses and last service; * marks the default one
+    #[command(after_help = "Example:\n  pianolog piano list --since \"30 days ago\"")]
+    List(ListArgs),
+    /// One piano's use and services, and the keys that need looking at
+    #[command(after_help = "Example:\n  pianolog piano show Stage")]
+    Show {
+        /// Name or id [default: the default piano]
+        piano: Option<String>,
+        #[command(flatten)]
+        format: FormatArgs,
     },
     /// Change a piano's name, keys or service interval
     #[command(group = ArgGroup::new("what").args(["name", "keys", "service_interval"]).required(true).multiple(true),
@@ -95,6 +110,20 @@ impl Command {
                     "Added piano {}: {}, with the keys {keys}.",
                     piano.id, piano.name
                 ))
+            }
+            Self::List(ListArgs { filter, format }) => {
+                output::list(format.layout(&log)?, PIANOS, &log.fleet(&filter.resolve(&log)?)?, "")
+            }
+            Self::Show { piano, format } => {
+                let piano = log.find_piano(&piano.unwrap_or(log.settings()?.piano.to_string()))?;
+                let layout = format.layout(&log)?;
+                let only = log.fleet(&Filter { piano: Some(piano.id), ..Filter::default() })?;
+                only.iter().try_for_each(|piano| match layout.format {
+                    OutputFormat::Table => {
+                        output::styled(&terminal::piano(&piano.state, layout.wording))
+                    }
+                    _ => output::one(layout, PIANOS, piano),
+                })
             }
             Self::Edit { piano, name, keys, service_interval } => {
                 let was = log.find_piano(&piano)?;

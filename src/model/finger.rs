@@ -30,6 +30,10 @@ impl Hand {
 pub struct Finger(u8);
 
 impl Finger {
+    /// From left to right.
+    pub(crate) const ALL: [Self; 10] =
+        [Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7), Self(8), Self(9), Self(10)];
+
     /// The finger with this number, 1 to 10.
     pub const fn new(number: u8) -> Option<Self> {
         if matches!(number, 1..=10) { Some(Self(number)) } else { None }
@@ -42,10 +46,6 @@ impl Finger {
             (Hand::Right, 1..=5) => Some(Self(5 + digit)),
             _ => None,
         }
-    }
-
-    pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
-        (1..=10).map(Self)
     }
 
     /// 1 to 10, from left to right.

@@ -13,7 +13,7 @@ pub struct Page {
     pub calendar: Calendar,
     pub wear: Wear,
     pub travel: Travel,
-    /// Each with its recent bars, if it is one of the `SONGS_WITH_BARS` lately played most.
+    /// Those that were played, the latest first. Up to `SONGS_WITH_BARS` have their recent bars.
     pub songs: Vec<(SongPractice, Vec<BarPractice>)>,
     /// The pianos that were played, each with its own wear.
     pub pianos: Vec<(PianoState, Wear)>,
@@ -44,24 +44,12 @@ impl Calendar {
     /// The sum of the days from `first` up to but not including `end`.
     pub fn between(&self, first: NaiveDate, end: NaiveDate) -> Totals {
         let from = self.days.partition_point(|&(day, _)| day < first);
-        let mut sum = Totals::default();
-        for &(_, totals) in self.days[from..].iter().take_while(|&&(day, _)| day < end) {
-            sum += totals;
-        }
-        sum
+        let days = self.days[from..].iter().take_while(|&&(day, _)| day < end);
+        days.map(|&(_, totals)| totals).sum()
     }
 
     pub fn longest_streak(&self) -> usize {
         let streaks = self.days.chunk_by(|(day, _), (next, _)| day.succ_opt() == Some(*next));
         streaks.map(<[_]>::len).max().unwrap_or(0)
-    }
-}
-
-impl Totals {
-    /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
-    pub fn travel_per_minute(&self) -> Option<super::Distance> {
-        let minutes = self.playing.seconds() / 60.0;
-        (minutes > 0.0)
-            .then(|| super::Distance((self.timed_travel.0 as f64 / minutes).round() as i64))
     }
 }

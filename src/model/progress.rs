@@ -1,5 +1,7 @@
 //! What the tallies of a song's bars say: tempo, mistakes, and where the trouble is.
 
+use std::borrow::Borrow;
+
 use super::{BarPractice, BarTally};
 
 /// A bar is judged on its latest weeks, as many as hold this many plays, so that old trouble fades.
@@ -72,15 +74,16 @@ impl BarPractice {
         sum
     }
 
-    /// The bars that still go wrong, the worst first.
-    pub fn trouble_spots(bars: &[Self]) -> Vec<&Self> {
-        let badness = |bar: &Self| {
-            let recent = bar.recent();
-            f64::from(recent.mistakes()) / (recent.chances() + BENEFIT_OF_DOUBT)
-        };
-        let mut spots: Vec<_> = bars.iter().filter(|bar| bar.recent().is_trouble()).collect();
-        spots.sort_by(|one, other| badness(other).total_cmp(&badness(one)));
-        spots
+    /// How badly it still goes wrong; nothing unless it is a trouble spot.
+    fn badness(&self) -> f64 {
+        let recent = self.recent();
+        let share = f64::from(recent.mistakes()) / (recent.chances() + BENEFIT_OF_DOUBT);
+        if recent.is_trouble() { share } else { 0.0 }
+    }
+
+    /// The bars that still go wrong, the worst first, and then the others as they were.
+    pub fn put_trouble_first<B: Borrow<Self>>(bars: &mut [B]) {
+        bars.sort_by(|one, other| other.borrow().badness().total_cmp(&one.borrow().badness()));
     }
 }
 
@@ -102,15 +105,15 @@ mod tests {
 
     #[test]
     fn trouble_is_what_still_goes_wrong_and_the_worst_comes_first() {
-        let bars = [
+        let mut bars = [
             bar("mastered", &[[10, 80, 40], [6, 48, 0]]),
             bar("one slip", &[[1, 4, 1]]),
             bar("short", &[[1, 4, 2]]),
             bar("bad", &[[5, 40, 12]]),
             bar("right once", &[[10, 80, 8], [1, 8, 0]]),
         ];
-        let spots = BarPractice::trouble_spots(&bars);
-        let labels: Vec<_> = spots.iter().map(|bar| bar.label.as_str()).collect();
-        assert_eq!(labels, ["bad", "short", "right once"]);
+        BarPractice::put_trouble_first(&mut bars);
+        let labels: Vec<_> = bars.iter().map(|bar| bar.label.as_str()).collect();
+        assert_eq!(labels, ["bad", "short", "right once", "mastered", "one slip"]);
     }
 }

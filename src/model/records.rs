@@ -62,6 +62,16 @@ pub struct Service {
     pub keys: Option<Keyboard>,
 }
 
+impl Service {
+    pub fn day(&self) -> chrono::NaiveDate {
+        self.at.date_time().date_naive()
+    }
+
+    pub fn covers(&self, key: super::Key) -> bool {
+        self.keys.is_none_or(|keys| keys.contains(key))
+    }
+}
+
 /// One sitting. Under a filter its figures are those of the playing that the filter selects.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,7 +1,5 @@
 //! The answers that reports give, as values.
 
-use std::fmt;
-
 use chrono::{Datelike, Days, NaiveDate};
 
 use super::{
@@ -78,13 +76,6 @@ impl Travel {
         let fingers = self.fingers.iter().filter(|travel| travel.finger.hand() == hand);
         fingers.map(|travel| travel.distance).sum()
     }
-
-    /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
-    pub fn per_minute(&self) -> Option<Distance> {
-        let minutes = self.totals.playing.seconds() / 60.0;
-        (minutes > 0.0)
-            .then(|| Distance((self.totals.timed_travel.0 as f64 / minutes).round() as i64))
-    }
 }
 
 /// The work of one finger.
@@ -147,17 +138,6 @@ impl Period {
     }
 }
 
-/// A session's id, a date, the date of a week's Monday, or `2026-01`.
-impl fmt::Display for Period {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Session(_, id) => id.fmt(f),
-            Self::Day(day) | Self::Week(day) => day.fmt(f),
-            Self::Month(first) => first.format("%Y-%m").fmt(f),
-        }
-    }
-}
-
 /// How much one song has been practised.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SongPractice {
@@ -193,12 +173,16 @@ pub struct Overview {
     pub daily_goal: Option<Micros>,
     /// Days in a row with any practice, up to today or, while today is still empty, yesterday.
     pub streak: usize,
-    /// The songs of the last 30 days, latest first.
+    /// The songs of the last `RECENT_DAYS`, latest first.
     pub recent_songs: Vec<SongPractice>,
     /// The player's.
     pub lifetime: Totals,
     /// Every player's, to tell an empty log from a new player.
     pub log_is_empty: bool,
+}
+
+impl Overview {
+    pub const RECENT_DAYS: u64 = 30;
 }
 
 /// One piano as its technician sees it.
@@ -218,6 +202,30 @@ pub struct PianoState {
 
 impl PianoState {
     pub const RECENT_DAYS: u64 = 30;
+
+    /// How many keys have reached the service interval.
+    pub fn keys_due(&self) -> usize {
+        let interval = self.piano.service_interval.unwrap_or(i64::MAX);
+        self.due.iter().filter(|due| due.since_service >= interval).count()
+    }
+}
+
+/// One piano's part of the playing under a filter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PianoUse {
+    pub state: PianoState,
+    pub is_default: bool,
+    pub totals: Totals,
+    /// The mean over the filter's days, from the piano's first and up to today.
+    pub daily_use: Micros,
+}
+
+/// What a filter's ids stand for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FilterNames {
+    pub piano: Option<String>,
+    pub player: Option<String>,
+    pub song: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -30,6 +30,12 @@ impl Totals {
         self.playing + self.logged - self.overlap
     }
 
+    /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
+    pub fn travel_per_minute(&self) -> Option<Distance> {
+        let minutes = self.playing.seconds() / 60.0;
+        (minutes > 0.0).then(|| Distance((self.timed_travel.0 as f64 / minutes).round() as i64))
+    }
+
     /// In the order of their columns.
     pub(crate) fn to_array(self) -> [i64; 7] {
         let Self { playing, logged, overlap, presses, estimated, travel, timed_travel } = self;
@@ -58,6 +64,14 @@ impl Totals {
 impl AddAssign for Totals {
     fn add_assign(&mut self, other: Self) {
         self.add_times(other, 1);
+    }
+}
+
+impl std::iter::Sum for Totals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
     }
 }
 

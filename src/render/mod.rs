@@ -3,7 +3,9 @@
 //! `terminal`, `svg` and `html` take the filter in words, such as `piano Kawai, since 1 Mar 2026`.
 
 pub mod html;
+pub mod periods;
 pub mod phrases;
+pub mod report_rows;
 mod scale;
 pub mod rows;
 pub mod svg;

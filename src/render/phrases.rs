@@ -4,8 +4,9 @@ use chrono::NaiveDate;
 
 use super::words::{count, distance, duration, plain};
 use crate::model::{
-    BarTally, Distance, Fault, Finger, Hand, Hint, Key, KeyDue, Keyboard, Micros, NoteNames, Pedal,
-    PianoState, Service, Settings, SongPractice, Totals, Travel, Units, Wear,
+    BarTally, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint, Key, KeyDue, Keyboard,
+    Micros, NoteNames, Pedal, PianoState, Service, Settings, SongPractice, Totals, Travel, Units,
+    Wear, When,
 };
 
 /// In the order of `KeyWear::bands`.
@@ -46,7 +47,7 @@ impl Wording {
     }
 
     pub fn last_played(self, day: Option<NaiveDate>) -> String {
-        let Some(day) = day else { return "never".into() };
+        let Some(day) = day else { return "-".into() };
         match (self.today - day).num_days() {
             0 => "today".into(),
             1 => "yesterday".into(),
@@ -78,7 +79,7 @@ impl Wording {
     /// The pace, and how far the figures rest on estimates.
     pub fn travel_notes(self, travel: &Travel) -> Vec<String> {
         let Totals { presses, estimated, .. } = travel.totals;
-        let pace = travel.per_minute().map(|pace| self.distance(pace));
+        let pace = travel.totals.travel_per_minute().map(|pace| self.distance(pace));
         let mut notes = Vec::from_iter(pace.map(|pace| format!("{pace} per minute of playing.")));
         notes.push(match estimated {
             _ if presses == 0 => NO_PLAYING.into(),
@@ -101,7 +102,7 @@ impl Wording {
 
     pub fn service(self, service: &Service) -> String {
         let keys = service.keys.map_or("all keys".into(), |keys| self.keys(keys));
-        format!("{}: {} ({keys})", date(service.at.date_time().date_naive()), plain(&service.work))
+        format!("{}: {} ({keys})", date(service.day()), plain(&service.work))
     }
 
     pub fn due(self, due: &KeyDue) -> String {
@@ -192,11 +193,38 @@ pub fn usage(state: &PianoState) -> String {
 /// The owner's service interval, if one is set, and how many keys have reached it.
 pub fn interval(state: &PianoState) -> Option<String> {
     let interval = state.piano.service_interval?;
-    let reached = match state.due.iter().filter(|due| due.since_service >= interval).count() {
+    let reached = match state.keys_due() {
         0 => "no key has".into(),
         keys => counted(keys as i64, "key has", "keys have"),
     };
     Some(format!("{} a key; {reached} reached it", presses(interval)))
+}
+
+/// What a technician would come for, in a few words or none.
+pub fn attention(state: &PianoState) -> String {
+    let needs = [(state.keys_due(), "due"), (state.hints.len(), "to check")];
+    let needs = needs.into_iter().filter(|&(keys, _)| keys > 0);
+    needs.map(|(keys, need)| format!("{keys} {need}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Which playing a report is about; nothing if it is all of it.
+pub fn filter(filter: &Filter, names: &FilterNames) -> String {
+    const TIME: &str = "%-d %b %Y %H:%M";
+    let when = |when| match when {
+        When::Date(day) => date(day),
+        When::Local(time) => time.format(TIME).to_string(),
+        When::Exact(instant) => format!("{} {}", instant.format(TIME), instant.offset()),
+    };
+    let parts = [
+        names.song.clone(),
+        names.player.as_ref().map(|name| format!("played by {name}")),
+        names.piano.as_ref().map(|name| format!("piano {name}")),
+        filter.session.map(|id| format!("session {id}")),
+        filter.performance.map(|id| format!("performance {id}")),
+        filter.since.map(|since| format!("since {}", when(since))),
+        filter.until.map(|until| format!("until {}", when(until))),
+    ];
+    plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 pub fn health(hints: &[Hint]) -> String {

@@ -140,6 +140,16 @@ impl<T> Column<T> {
     pub const fn data(name: &'static str, cell: fn(&T) -> Cell<'_>) -> Self {
         Self { name: Some(name), heading: None, is_listed: false, cell }
     }
+
+    /// What programs call these columns, for rows that have more besides.
+    pub fn names(columns: &[Self]) -> impl Iterator<Item = &'static str> {
+        shown(columns, false).map(|(name, _)| name)
+    }
+
+    /// The values under those `names`.
+    pub fn cells<'a>(columns: &'a [Self], item: &'a T) -> impl Iterator<Item = Cell<'a>> {
+        shown(columns, false).map(|(_, column)| (column.cell)(item))
+    }
 }
 
 /// Writes rows as they come.

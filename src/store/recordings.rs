@@ -67,24 +67,20 @@ impl Reader<'_> {
         self.value("SELECT analysis_version FROM performances WHERE id = ?", [id])
     }
 
-    /// Visits how a song's bars went in each performance, latest first and at most `most` of them.
+    /// Visits how a song's bars went in each performance, in no order.
     pub fn each_bar_tally(
         &self,
         song: SongId,
         scope: &Scope,
-        most: Option<u32>,
         mut visit: impl FnMut(NaiveDate, ScoreId, Vec<BarTally>) -> Result<()>,
     ) -> Result<()> {
         let conditions = conditions(&Scope { song: Some(song), ..*scope });
-        // The inner query sorts narrow rows, so that only the wanted bars are ever read.
         let sql = format!(
-            "SELECT day, score_id, bars FROM (
-                 SELECT day, t.rowid AS tally FROM bar_tallies t
-                 JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
-                 WHERE {conditions} ORDER BY day DESC, p.started_us DESC LIMIT ?
-             ) CROSS JOIN bar_tallies ON bar_tallies.rowid = tally"
+            "SELECT day, score_id, bars FROM bar_tallies t
+             JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
+             WHERE {conditions}"
         );
-        self.each(&sql, [most.map_or(-1, i64::from)], |row| {
+        self.each(&sql, [], |row| {
             let (Day(day), score, bars) = row.try_into()?;
             visit(day, score, bar_tallies(bars))
         })

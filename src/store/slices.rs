@@ -36,6 +36,8 @@ pub enum Detail {
     Presses,
     /// Presses per key, by loudness too, and the pedals.
     Wear,
+    /// What MIDI said of each key: its presses by loudness, velocities and double strikes.
+    Strikes,
     Everything,
 }
 
@@ -46,6 +48,7 @@ impl Detail {
             Self::Fingers => 0..3,
             Self::Presses => 4..5,
             Self::Wear => 3..8,
+            Self::Strikes => 5..10,
             Self::Everything => 0..SERIES.len(),
         }
     }

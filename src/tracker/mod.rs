@@ -12,6 +12,7 @@ mod log;
 mod people;
 mod quantise;
 mod reanalyse;
+mod reports;
 mod songs;
 
 use std::path::Path;

@@ -12,7 +12,7 @@ use chrono::NaiveDate;
 use crate::model::{Fault, Hint, Key, Keyboard, Service, SessionTally};
 
 /// How many of a piano's latest sessions are worth passing to `hints`.
-pub const SESSIONS_JUDGED: usize = 200;
+pub const SESSIONS_JUDGED: u32 = 200;
 
 /// One odd day is no fault.
 const MIN_SESSIONS: usize = 3;
@@ -55,7 +55,7 @@ pub fn hints(keyboard: Keyboard, sessions: &[SessionTally], services: &[Service]
         .filter(|(_, sitting)| sitting.keys.iter().any(|key| key.presses > 0))
         .unzip();
     let hint = |key: Key| {
-        let of_key = services.iter().filter(|work| work.keys.is_none_or(|keys| keys.contains(key)));
+        let of_key = services.iter().filter(|work| work.covers(key));
         let serviced = of_key.map(|service| service.at).max();
         let fresh = starts.partition_point(|&start| Some(start) < serviced);
         let as_hint = |fault, since: Option<NaiveDate>| Some(Hint { key, fault, since: since? });

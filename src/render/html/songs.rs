@@ -44,7 +44,8 @@ pub fn section(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> 
 }
 
 fn with_strip(song: &SongPractice, bars: &[BarPractice]) -> Markup {
-    let spots = BarPractice::trouble_spots(bars);
+    let mut spots: Vec<_> = bars.iter().filter(|bar| bar.recent().is_trouble()).collect();
+    BarPractice::put_trouble_first(&mut spots);
     let labels: Vec<_> =
         spots.iter().take(TROUBLE_SPOTS_NAMED).map(|bar| plain(&bar.label)).collect();
     html! {

@@ -11,8 +11,8 @@ pub(super) mod trend;
 use maud::{Markup, PreEscaped, html};
 
 use super::phrases::{self, Wording};
-use super::words::{count, plain};
-use crate::model::{Hand, Hint, Travel, Wear};
+use super::words::count;
+use crate::model::{Hand, PianoState, Travel, Wear};
 
 pub(super) const STYLE: &str = include_str!("figures.css");
 
@@ -44,7 +44,9 @@ impl Figure {
 }
 
 /// The keyboard heat map as a file. `filter` says in words which playing it shows.
-pub fn wear(wear: &Wear, hints: &[Hint], filter: &str, wording: Wording) -> String {
+pub fn wear(wear: &Wear, pianos: &[PianoState], filter: &str, wording: Wording) -> String {
+    // On the keys of several pianos together, a mark would not say whose it is.
+    let hints = if let [only] = pianos { only.hints.as_slice() } else { &[] };
     let title = format!("Wear: {} key presses", count(wear.presses()));
     let mut notes = Vec::from_iter(phrases::pedals(wear).map(|pedals| format!("Pedals: {pedals}")));
     notes.extend(hints.iter().map(|hint| format!("Hint: {}", wording.hint(hint))));
@@ -78,7 +80,7 @@ fn document(title: &str, filter: &str, rows: &[Vec<Figure>], notes: &[String]) -
             style { (PreEscaped(STYLE)) }
             (rect("card", [0.5, 0.5, width - 1.0, height - 1.0], 12.0))
             (text("heading", MARGIN, 44.0, title))
-            (text("note", MARGIN, 66.0, &plain(filter)))
+            (text("note", MARGIN, 66.0, filter))
             @for (left, top, figure) in placed {
                 g class=(figure.class) transform={ "translate(" (px(left)) " " (px(top)) ")" } {
                     (figure.body)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::screen::Align::{Fit, Left, Right};
-use super::screen::{ALERT, BAR, QUIET, Screen, Text, bar, styled};
+use super::screen::{ALERT, BAR, QUIET, Screen, Text, bar, left_out, styled};
 use crate::model::{BarPractice, BarTally};
 use crate::render::phrases;
 use crate::render::scale::Scale;
@@ -14,23 +14,24 @@ use crate::render::words::{count, plain};
 /// Without `--all`, the rows of each table, so that the trouble spots stay on the screen.
 const ROWS_SHOWN: usize = 16;
 const BAR_WIDTH: usize = 20;
+pub const NO_BARS: &str = "None of this playing was recognised as the song.";
 
-/// `bars` are all of the song's, in written order.
-pub fn bars(title: &str, bars: &[BarPractice], all: bool, filter: &str) -> String {
+/// `bars` are all of the song's, the worst first.
+pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
     let played: Vec<_> = bars.iter().filter(|bar| bar.total.plays > 0).collect();
-    let title = format!("{}: {} of {} bars played", plain(title), played.len(), bars.len());
+    let title = format!("Bars: {} of {} played", played.len(), bars.len());
     let mut screen = Screen::titled(&title, filter);
     if played.is_empty() {
-        screen.line("No recording has been recognised as this song.");
+        screen.line(NO_BARS);
         return screen.finish();
     }
     let shown = if all { usize::MAX } else { ROWS_SHOWN };
-    let spots = BarPractice::trouble_spots(bars);
+    let (spots, others): (Vec<_>, Vec<_>) =
+        played.into_iter().partition(|bar| bar.recent().is_trouble());
     if spots.is_empty() {
         screen.line("No trouble spots.");
     }
     list(&mut screen, "Trouble spots, the worst first", &spots, shown);
-    let others: Vec<_> = played.into_iter().filter(|bar| !bar.recent().is_trouble()).collect();
     list(&mut screen, if spots.is_empty() { "Bars" } else { "Other bars" }, &others, shown);
     weeks(&mut screen, bars, shown);
     screen.gap();
@@ -77,8 +78,8 @@ fn list(screen: &mut Screen, heading: &str, bars: &[&BarPractice], shown: usize)
         (if changed { "tempo by week" } else { "" }, Left),
     ];
     screen.table(columns, bars.iter().take(shown).map(row));
-    if bars.len() > shown {
-        screen.line(styled(QUIET, format!("  and {} more; --all lists them", bars.len() - shown)));
+    if let Some(remark) = left_out(bars.len().saturating_sub(shown)) {
+        screen.line(Text::from("  ").and(remark));
     }
 }
 

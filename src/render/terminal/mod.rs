@@ -12,7 +12,7 @@ mod songs;
 mod travel;
 mod wear;
 
-pub use bars::bars;
+pub use bars::{NO_BARS, bars};
 pub use overview::overview;
 pub use piano::piano;
 pub use practice::practice;

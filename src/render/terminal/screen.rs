@@ -72,6 +72,11 @@ pub fn styled(style: Style, words: impl Into<String>) -> Text {
     Text(vec![(style, words.into())])
 }
 
+/// What to say under a list that is so many rows short.
+pub fn left_out(rows: usize) -> Option<Text> {
+    (rows > 0).then(|| styled(QUIET, format!("{rows} more with --all")))
+}
+
 /// So many columns of the shade of a `Scale::step`.
 pub fn shade(step: usize, colours: [u8; SHADE_STEPS], width: usize) -> Text {
     let style = step.checked_sub(1).map_or(QUIET, |at| Ansi256Color(colours[at]).on_default());

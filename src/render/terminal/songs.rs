@@ -1,12 +1,15 @@
 //! `report songs`: the repertoire, with what is neglected apart.
 
 use super::screen::Align::{Fit, Left, Right};
-use super::screen::{QUIET, Screen, Text, styled};
+use super::screen::{ALERT, QUIET, Screen, Text, left_out, styled};
 use crate::model::SongPractice;
 use crate::render::phrases::{self, Wording};
 use crate::render::words::{count, duration, plain};
 
-pub fn songs(songs: &[SongPractice], filter: &str, wording: Wording) -> String {
+/// Without `--all`, the rows of each group.
+const ROWS_SHOWN: usize = 20;
+
+pub fn songs(songs: &[SongPractice], all: bool, filter: &str, wording: Wording) -> String {
     let (neglected, current): (Vec<_>, Vec<_>) = songs.iter().partition(|song| song.neglected);
     let mut screen = Screen::titled(&phrases::repertoire(songs.len(), neglected.len()), filter);
     if songs.is_empty() {
@@ -28,13 +31,22 @@ pub fn songs(songs: &[SongPractice], filter: &str, wording: Wording) -> String {
             last,
         ]
     };
-    let mut rows: Vec<[Text; 6]> = current.iter().map(row).collect();
+    let remark = |text: Text| {
+        let mut row = <[Text; 6]>::default();
+        row[0] = text;
+        row
+    };
+    let group = |songs: &[&SongPractice]| {
+        let shown = if all { songs.len() } else { songs.len().min(ROWS_SHOWN) };
+        let mut rows: Vec<_> = songs[..shown].iter().map(row).collect();
+        rows.extend(left_out(songs.len() - shown).map(remark));
+        rows
+    };
+    let mut rows = group(&current);
     if !neglected.is_empty() {
-        let mut heading = <[Text; 6]>::default();
-        rows.extend((!current.is_empty()).then(|| heading.clone()));
-        heading[0] = styled(super::screen::ALERT, "Neglected");
-        rows.push(heading);
-        rows.extend(neglected.iter().map(row));
+        rows.extend((!current.is_empty()).then(Default::default));
+        rows.push(remark(styled(ALERT, "Neglected")));
+        rows.extend(group(&neglected));
     }
     let columns = [
         ("song", Fit),

@@ -1,0 +1,66 @@
+//! Reports under a filter, read from stored totals and never from notes.
+
+mod page;
+mod pianos;
+mod practice;
+mod songs;
+mod wear;
+
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::{Datelike, Days, NaiveDate};
+
+use super::{Tracker, clock};
+use crate::error::Result;
+use crate::model::{By, Filter, FilterNames, Period, Scope};
+use crate::store::{Detail, Reader, Slice};
+
+impl Tracker {
+    pub(crate) fn filter_names(&self, filter: &Filter) -> Result<FilterNames> {
+        self.store.read(|db| {
+            Ok(FilterNames {
+                piano: filter.piano.map(|id| db.piano(id)).transpose()?.map(|piano| piano.name),
+                player: filter.player.map(|id| db.player(id)).transpose()?.map(|who| who.name),
+                song: filter.song.map(|id| db.song(id)).transpose()?.map(|song| song.title),
+            })
+        })
+    }
+}
+
+fn today(db: &Reader) -> Result<NaiveDate> {
+    clock::today(db.settings()?.day_ends_at)
+}
+
+/// The last day that a report is about, which is today at the latest.
+fn last_day(db: &Reader, scope: &Scope) -> Result<NaiveDate> {
+    let today = today(db)?;
+    Ok(scope.last_day.map_or(today, |last| last.min(today)))
+}
+
+/// The first of so many days that end with `last`.
+fn first_of(days: u64, last: NaiveDate) -> NaiveDate {
+    last - Days::new(days - 1)
+}
+
+/// Gathers the playing of each period that has any, in order.
+fn by_period<T: Default>(
+    db: &Reader,
+    scope: &Scope,
+    detail: Detail,
+    by: By,
+    add: impl Fn(&mut T, &Slice),
+) -> Result<BTreeMap<Period, T>> {
+    let (mut periods, mut starts) = (BTreeMap::new(), HashMap::new());
+    db.each_slice(scope, detail, |slice| {
+        let Slice { session, day, start, .. } = slice;
+        let period = match by {
+            By::Session => Period::Session(*starts.entry(session).or_insert(start), session),
+            By::Day => Period::Day(day),
+            By::Week => Period::Week(Period::monday_of(day)),
+            By::Month => Period::Month(first_of(day.day().into(), day)),
+        };
+        add(periods.entry(period).or_default(), &slice);
+        Ok(())
+    })?;
+    Ok(periods)
+}

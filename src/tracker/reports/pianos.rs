@@ -1,0 +1,127 @@
+//! The state of pianos: their use, their services, and the keys that need looking at.
+
+use std::cmp::Reverse;
+
+use chrono::{Days, NaiveDate};
+
+use super::{first_of, last_day, today};
+use crate::analysis::health;
+use crate::error::Result;
+use crate::model::{
+    Counts, Filter, Key, KeyDue, Micros, Piano, PianoId, PianoState, PianoUse, Scope, SessionTally,
+    Totals,
+};
+use crate::store::{Detail, Reader};
+use crate::tracker::{Tracker, scope};
+
+/// A date further off than this says nothing that "not soon" does not.
+const FURTHEST_FORECAST_DAYS: f64 = 36_500.0;
+
+impl Tracker {
+    /// Every piano, or the filter's, with its part of this playing.
+    pub(crate) fn fleet(&self, filter: &Filter) -> Result<Vec<PianoUse>> {
+        self.store.read(|db| {
+            let (scope, default) = (scope(filter)?, db.settings()?.piano);
+            let in_use = |piano: Piano| {
+                let own = Scope { piano: Some(piano.id), ..scope };
+                let totals = db.total(&own, Detail::Sums)?.totals;
+                let days = days_in_use(db, piano.id, scope.first_day, last_day(db, &scope)?)?;
+                Ok(PianoUse {
+                    is_default: piano.id == default,
+                    totals,
+                    daily_use: Micros(totals.practice().0 / days),
+                    state: state(db, piano)?,
+                })
+            };
+            let is_wanted = |piano: &Piano| scope.piano.is_none_or(|id| id == piano.id);
+            db.pianos()?.into_iter().filter(is_wanted).map(in_use).collect()
+        })
+    }
+
+    pub(crate) fn played_pianos(&self, filter: &Filter) -> Result<Vec<PianoState>> {
+        self.store.read(|db| played(db, &scope(filter)?))
+    }
+}
+
+/// The scope's piano, or else those that have any of its playing.
+pub(super) fn played(db: &Reader, scope: &Scope) -> Result<Vec<PianoState>> {
+    let mut states = Vec::new();
+    for piano in db.pianos()? {
+        let own = Scope { piano: Some(piano.id), ..*scope };
+        let is_played = match scope.piano {
+            Some(named) => named == piano.id,
+            None => db.total(&own, Detail::Sums)?.totals != Totals::default(),
+        };
+        if is_played {
+            states.push(state(db, piano)?);
+        }
+    }
+    Ok(states)
+}
+
+fn state(db: &Reader, piano: Piano) -> Result<PianoState> {
+    let (own, today) = (Scope::of_piano(piano.id), today(db)?);
+    let first = first_of(PianoState::RECENT_DAYS, today);
+    let recent = db.total(&own.on_days(first, today), Detail::Presses)?;
+    let days = days_in_use(db, piano.id, Some(first), today)?;
+    let services = db.services(piano.id)?;
+    let due = due(&piano, &db.since_service(piano.id)?, &recent.key_presses, days, today);
+    Ok(PianoState {
+        lifetime: db.total(&own, Detail::Sums)?.totals,
+        recent_daily_use: Micros(recent.totals.practice().0 / days),
+        hints: health::hints(piano.keys, &latest_sessions(db, piano.id)?, &services),
+        due,
+        services,
+        piano,
+    })
+}
+
+/// The days from `first` to `last`, less those before the piano was first played. At least one.
+fn days_in_use(
+    db: &Reader,
+    piano: PianoId,
+    first: Option<NaiveDate>,
+    last: NaiveDate,
+) -> Result<i64> {
+    let first = first.max(db.first_day(&Scope::of_piano(piano))?).unwrap_or(last);
+    Ok((last - first).num_days().max(0) + 1)
+}
+
+/// `recent` are the presses of the last `days` days.
+fn due(piano: &Piano, since: &Counts, recent: &Counts, days: i64, today: NaiveDate) -> Vec<KeyDue> {
+    let Some(interval) = piano.service_interval else { return Vec::new() };
+    let of_key = |key: Key| {
+        let since_service = since.get(key.index());
+        let wait = match interval - since_service {
+            ..=0 => 0.0,
+            left => (left as f64 * days as f64 / recent.get(key.index()) as f64).ceil(),
+        };
+        let on = (wait <= FURTHEST_FORECAST_DAYS).then(|| today + Days::new(wait as u64));
+        KeyDue { key, since_service, on }
+    };
+    let is_worn = |due: &KeyDue| due.since_service > 0 || due.on.is_some();
+    let mut keys: Vec<_> = piano.keys.keys().map(of_key).filter(is_worn).collect();
+    keys.sort_by_key(|due| (due.on.unwrap_or(NaiveDate::MAX), Reverse(due.since_service)));
+    keys
+}
+
+/// Oldest first.
+fn latest_sessions(db: &Reader, piano: PianoId) -> Result<Vec<SessionTally>> {
+    let mut sessions = Vec::new();
+    for id in db.latest_sessions(piano, health::SESSIONS_JUDGED)? {
+        let mut session: Option<SessionTally> = None;
+        db.each_slice(&Scope::of_session(id), Detail::Strikes, |slice| {
+            match &mut session {
+                Some(session) => session.tally += &slice.tally,
+                None => {
+                    let (started_at, day, tally) = (slice.start, slice.day, slice.tally);
+                    session = Some(SessionTally { started_at, day, tally });
+                }
+            }
+            Ok(())
+        })?;
+        sessions.extend(session);
+    }
+    sessions.sort_by_key(|session| session.started_at);
+    Ok(sessions)
+}

@@ -1,0 +1,123 @@
+//! Time at the piano: in all, by period, as a calendar, and this week's.
+
+use chrono::{Days, NaiveDate};
+
+use super::{by_period, first_of, last_day, songs, today};
+use crate::error::Result;
+use crate::model::{
+    By, Calendar, Filter, Micros, Overview, Period, PlayerId, Practice, Scope, SessionId, Totals,
+};
+use crate::store::{Detail, Reader, Slice};
+use crate::tracker::{Tracker, scope};
+
+/// A calendar shows a break that is still going on, unless it is longer than this.
+const LONGEST_BREAK_SHOWN: Days = Days::new(28);
+
+impl Tracker {
+    /// The time, sessions and days of this playing.
+    pub fn practice(&self, filter: &Filter) -> Result<Practice> {
+        Ok(self.calendar(filter)?.0)
+    }
+
+    /// The practice of each period that has any, in order.
+    pub fn practice_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Practice)>> {
+        let periods =
+            self.store.read(|db| by_period(db, &scope(filter)?, Detail::Sums, by, Daybook::add))?;
+        Ok(periods.into_iter().map(|(period, book)| (period, book.practice())).collect())
+    }
+
+    pub(crate) fn calendar(&self, filter: &Filter) -> Result<(Practice, Calendar)> {
+        self.store.read(|db| {
+            let (scope, mut book) = (scope(filter)?, Daybook::default());
+            db.each_slice(&scope, Detail::Sums, |slice| {
+                book.add(&slice);
+                Ok(())
+            })?;
+            Ok((book.practice(), book.into_calendar(db, &scope)?))
+        })
+    }
+
+    /// Of the default player, if none is given.
+    pub(crate) fn overview(&self, player: Option<PlayerId>) -> Result<Overview> {
+        self.store.read(|db| {
+            let (settings, today) = (db.settings()?, today(db)?);
+            let player = db.player(player.unwrap_or(settings.player))?;
+            let own = Scope { player: Some(player.id), ..Scope::default() };
+
+            let (monday, mut week) = (Period::monday_of(today), [Totals::default(); 7]);
+            db.each_day(
+                &own.on_days(monday, monday + Days::new(6)),
+                Detail::Sums,
+                |day, tally| {
+                    week[(day - monday).num_days() as usize] += tally.totals;
+                    Ok(())
+                },
+            )?;
+            let streak = match db.days_in_a_row(&own, today)? {
+                0 => db.days_in_a_row(&own, today - Days::new(1))?,
+                days => days,
+            };
+            let lately = own.on_days(first_of(Overview::RECENT_DAYS, today), today);
+            let mut recent_songs = songs::practised(db, &lately)?;
+            recent_songs.retain(|song| song.last_played.is_some());
+            recent_songs.sort_by_key(|song| std::cmp::Reverse(song.last_played));
+            let goal = settings.daily_goal_minutes.map(i64::from);
+            Ok(Overview {
+                player: player.name,
+                today,
+                week,
+                daily_goal: goal.map(|minutes| Micros::from_secs(60 * minutes)),
+                streak,
+                recent_songs,
+                lifetime: db.total(&own, Detail::Sums)?.totals,
+                log_is_empty: db.first_day(&Scope::default())?.is_none(),
+            })
+        })
+    }
+}
+
+/// Playing gathered day by day. Slices must come in order of day.
+#[derive(Default)]
+pub(super) struct Daybook {
+    days: Vec<(NaiveDate, Totals)>,
+    /// Those of different players interleave, so one may stand here more than once.
+    sessions: Vec<SessionId>,
+}
+
+impl Daybook {
+    pub fn add(&mut self, slice: &Slice) {
+        match self.days.last_mut() {
+            Some((day, totals)) if *day == slice.day => *totals += slice.tally.totals,
+            _ => self.days.push((slice.day, slice.tally.totals)),
+        }
+        if self.sessions.last() != Some(&slice.session) {
+            self.sessions.push(slice.session);
+        }
+    }
+
+    pub fn last_played(&self) -> Option<NaiveDate> {
+        self.days.last().map(|&(day, _)| day)
+    }
+
+    pub fn practice(&self) -> Practice {
+        let mut sessions = self.sessions.clone();
+        sessions.sort_unstable();
+        sessions.dedup();
+        let totals = self.days.iter().map(|&(_, totals)| totals).sum();
+        Practice { sessions: sessions.len(), days: self.days.len(), totals }
+    }
+
+    pub fn into_calendar(self, db: &Reader, scope: &Scope) -> Result<Calendar> {
+        let end = last_day(db, scope)?;
+        let Some((&(first_played, _), last_played)) = self.days.first().zip(self.last_played())
+        else {
+            return Ok(Calendar { first: end, last: end, days: self.days });
+        };
+        let log_began = db.first_day(&Scope::default())?.unwrap_or(first_played);
+        let first = scope.first_day.map_or(first_played, |since| since.max(log_began));
+        let is_one_sitting = scope.session.is_some() || scope.performance.is_some();
+        let shows_break = !is_one_sitting && end <= last_played + LONGEST_BREAK_SHOWN;
+        let last = if shows_break { end.max(last_played) } else { last_played };
+        Ok(Calendar { first, last, days: self.days })
+    }
+}

@@ -1,0 +1,107 @@
+//! Presses per key and travel per finger.
+
+use super::by_period;
+use crate::error::Result;
+use crate::model::{
+    By, Counts, Distance, Filter, Finger, FingerTravel, Key, KeyWear, Keyboard, Period, Scope,
+    Tally, Travel, Wear,
+};
+use crate::store::{Detail, Reader};
+use crate::tracker::{Tracker, scope};
+
+impl Tracker {
+    /// How often each key was pressed. Without a piano in the filter, all pianos are summed.
+    pub fn wear(&self, filter: &Filter) -> Result<Wear> {
+        self.store.read(|db| wear(db, &scope(filter)?))
+    }
+
+    /// The wear of each period that has any playing, in order.
+    pub fn wear_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Wear)>> {
+        self.store.read(|db| {
+            let scope = scope(filter)?;
+            let keys = Keys::of(db, &scope)?;
+            tallies_by(db, &scope, Detail::Wear, by, |tally| keys.wear(tally))
+        })
+    }
+
+    /// How far each finger moved. Without a player in the filter, all players are summed.
+    pub fn travel(&self, filter: &Filter) -> Result<Travel> {
+        self.store.read(|db| travel(db, &scope(filter)?))
+    }
+
+    /// The travel of each period that has any playing, in order.
+    pub fn travel_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Travel)>> {
+        self.store.read(|db| tallies_by(db, &scope(filter)?, Detail::Fingers, by, travel_of))
+    }
+}
+
+pub(super) fn wear(db: &Reader, scope: &Scope) -> Result<Wear> {
+    Ok(Keys::of(db, scope)?.wear(&db.total(scope, Detail::Wear)?))
+}
+
+pub(super) fn travel(db: &Reader, scope: &Scope) -> Result<Travel> {
+    Ok(travel_of(&db.total(scope, Detail::Fingers)?))
+}
+
+fn tallies_by<T>(
+    db: &Reader,
+    scope: &Scope,
+    detail: Detail,
+    by: By,
+    report: impl Fn(&Tally) -> T,
+) -> Result<Vec<(Period, T)>> {
+    let tallies = by_period(db, scope, detail, by, |sum: &mut Tally, slice| *sum += &slice.tally)?;
+    Ok(tallies.into_iter().map(|(period, tally)| (period, report(&tally))).collect())
+}
+
+/// The keys that a wear report lists, and what they have had since their last service.
+struct Keys {
+    range: Keyboard,
+    since_service: Counts,
+}
+
+impl Keys {
+    /// Those of the scope's piano, or else of every piano that has been played.
+    fn of(db: &Reader, scope: &Scope) -> Result<Self> {
+        let (mut range, mut since_service) = (None, Counts::default());
+        for piano in db.pianos()? {
+            let is_played = || db.total(&Scope::of_piano(piano.id), Detail::Sums);
+            let counts = match scope.piano {
+                Some(named) => named == piano.id,
+                None => is_played()?.totals.presses > 0,
+            };
+            if counts {
+                range = Some(piano.keys.spanning(range.unwrap_or(piano.keys)));
+                since_service.add_times(&db.since_service(piano.id)?, 1);
+            }
+        }
+        let range = match range {
+            Some(range) => range,
+            None => db.piano(scope.piano.unwrap_or(db.settings()?.piano))?.keys,
+        };
+        Ok(Self { range, since_service })
+    }
+
+    fn wear(&self, tally: &Tally) -> Wear {
+        let of_key = |key: Key| KeyWear {
+            key,
+            presses: tally.key_presses.get(key.index()),
+            soft: tally.soft_presses.get(key.index()),
+            medium: tally.medium_presses.get(key.index()),
+            loud: tally.loud_presses.get(key.index()),
+            since_service: self.since_service.get(key.index()),
+        };
+        let pedals = std::array::from_fn(|pedal| tally.pedal_presses.get(pedal));
+        Wear { keys: self.range.keys().map(of_key).collect(), pedals }
+    }
+}
+
+fn travel_of(tally: &Tally) -> Travel {
+    let fingers = Finger::ALL.map(|finger| FingerTravel {
+        finger,
+        presses: tally.finger_presses.get(finger.index()),
+        estimated: tally.finger_estimated.get(finger.index()),
+        distance: Distance(tally.finger_travel.get(finger.index())),
+    });
+    Travel { fingers, totals: tally.totals }
+}
