@@ -8,6 +8,7 @@ mod console;
 mod edit;
 mod export;
 mod import;
+mod live_line;
 mod log;
 mod manual;
 mod output;
@@ -17,8 +18,10 @@ mod player;
 mod quantise;
 mod query;
 mod reanalyse;
+mod record;
 mod report;
 mod session;
+mod signals;
 mod song;
 mod values;
 
@@ -63,6 +66,7 @@ struct Cli {
 enum Command {
     Import(import::Import),
     Log(log::Log),
+    Record(record::Record),
     /// Show wear, travel, practice, songs and bars, or make a page of them all
     #[command(subcommand, after_help = "Example:\n  pianolog report wear --since 2026-01-01")]
     Report(report::Command),
@@ -139,6 +143,7 @@ fn run(Cli { db, command }: Cli) -> Result<()> {
     match command.unwrap_or_else(|| Command::Report(report::Command::overview())) {
         Command::Import(command) => command.run(place),
         Command::Log(command) => command.run(place),
+        Command::Record(command) => command.run(place),
         Command::Report(command) => command.run(place),
         Command::Song(command) => command.run(place),
         Command::Session(command) => command.run(place),
@@ -159,6 +164,7 @@ fn run(Cli { db, command }: Cli) -> Result<()> {
 }
 
 /// Where the log is, as the user said.
+#[derive(Clone)]
 struct Place(Option<PathBuf>);
 
 impl Place {
@@ -175,9 +181,15 @@ impl Place {
         }
     }
 
-    /// For adding to the log, which is made if need be.
-    fn create(&self) -> Result<Tracker> {
+    fn connect(&self) -> Result<Tracker> {
         self.path()?.map_or_else(Tracker::in_memory, Tracker::open)
+    }
+
+    /// For adding to the log, which is made if need be and given any takes that a recorder left.
+    fn create(&self) -> Result<Tracker> {
+        let mut log = self.connect()?;
+        record::recover(&mut log);
+        Ok(log)
     }
 
     /// For everything else. A log that does not exist reads as an empty one, and is not made.

@@ -16,12 +16,12 @@ const LONGEST_HOLD: Duration = Duration::from_secs(10);
 /// Adds low bits to the velocity of the next note only, so it is no lasting state.
 const VELOCITY_PREFIX: u8 = 88;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     /// So long without a press ends a take.
     pub gap: Duration,
-    /// The one channel, 1 to 16, whose notes are playing. Otherwise all but percussion are.
-    pub channel: Option<u8>,
+    /// The channels, 1 to 16, whose notes are playing. Empty takes all but percussion.
+    pub channels: Vec<u8>,
 }
 
 /// How far the open take has come.
@@ -156,7 +156,10 @@ impl Cutter {
 
     fn movement(&self, message: Message) -> Option<Movement> {
         let channel = message.channel.as_int() + 1;
-        let counts = self.rules.channel.map_or(channel != PERCUSSION, |only| channel == only);
+        let counts = match self.rules.channels.as_slice() {
+            [] => channel != PERCUSSION,
+            chosen => chosen.contains(&channel),
+        };
         let (key, down) = match message.kind {
             MidiMessage::NoteOn { key, vel } => (key, vel > 0),
             MidiMessage::NoteOff { key, .. } => (key, false),
@@ -186,7 +189,7 @@ mod tests {
 
     const DOWN: [u8; 3] = [0x90, 60, 80];
     const UP: [u8; 3] = [0x90, 60, 0];
-    const SECOND: Rules = Rules { gap: Duration::from_secs(1), channel: None };
+    const SECOND: Rules = Rules { gap: Duration::from_secs(1), channels: Vec::new() };
 
     /// Plays messages at so many milliseconds. Gives each take's presses and messages.
     fn cut(rules: Rules, played: &[Timed]) -> Vec<(usize, Vec<Timed>)> {
@@ -229,7 +232,7 @@ mod tests {
     fn only_a_press_on_a_channel_that_counts_starts_a_take() {
         let drum = (0, [0x99, 40, 90]);
         assert_eq!(cut(SECOND, &[drum, (1, UP), (2, [0xB0, 64, 127]), (3, [0xA0, 60, 9])]), []);
-        let second_channel = Rules { channel: Some(2), ..SECOND };
+        let second_channel = Rules { channels: vec![2], ..SECOND };
         let takes = cut(second_channel, &[(0, DOWN), (50, [0x91, 62, 1])]);
         assert_eq!(takes, [(1, vec![(0, [0x91, 62, 1])])]);
     }

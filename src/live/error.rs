@@ -28,6 +28,8 @@ pub enum InputError {
         if cfg!(feature = "ports") { String::new() } else { format!(": {WITH_PORTS}") }
     )]
     Busy(PathBuf),
+    #[error("another `pianolog record` is recording {0} into this log already")]
+    BeingRecorded(String),
     #[error(
         "no permission to read {}; join the group that owns it (for a sound device, \
          `sudo usermod -aG audio $USER`) and log in again",
@@ -68,6 +70,15 @@ impl InputError {
             }
             Self::NoPorts => super::port::BUILT_IN,
             _ => true,
+        }
+    }
+
+    /// For when it is being waited out, so that the advice to wait is not needed.
+    pub fn while_waiting(&self) -> String {
+        match self {
+            Self::NoneAttached => "Waiting for a piano to be connected.".into(),
+            Self::Missing(name) => format!("Waiting for {name}."),
+            _ => format!("Waiting: {self}."),
         }
     }
 

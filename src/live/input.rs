@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::device;
 use super::error::InputError;
+use super::journal::JournalFolder;
 use super::port::Ports;
 use super::stream::{Message, Parser, Stamp};
 
@@ -35,16 +36,12 @@ pub struct Attached {
 }
 
 impl Attached {
-    /// The arguments that choose it.
-    pub fn flag(&self) -> String {
+    /// The arguments that choose it, with its name.
+    pub fn describe(&self) -> String {
         match &self.path {
-            Some(path) => format!("--device {}", path.display()),
+            Some(path) => format!("--device {}  ({})", path.display(), self.name),
             None => format!("--port {:?}", self.name),
         }
-    }
-
-    fn describe(&self) -> String {
-        if self.path.is_some() { format!("{} ({})", self.flag(), self.name) } else { self.flag() }
     }
 }
 
@@ -95,8 +92,9 @@ pub fn attached() -> Vec<Attached> {
 impl Input {
     /// Sends what happens to `events`, up to [`Event::Ended`]. It blocks, so give it a thread.
     /// With `wait`, an input that cannot be opened yet is waited for, like one that went away.
-    pub fn listen(self, wait: bool, events: &SyncSender<Event>) {
-        let mut listener = Listener { input: self, ports: Ports::default(), piano: None, events };
+    pub fn listen(self, wait: bool, journals: Option<JournalFolder>, events: &SyncSender<Event>) {
+        let mut listener =
+            Listener { input: self, ports: Ports::default(), piano: None, journals, events };
         let (mut was_connected, mut last_said) = (false, None);
         let outcome = loop {
             match listener.connect() {
@@ -125,6 +123,7 @@ struct Listener<'a> {
     ports: Ports,
     /// What [`Input::Any`] turned out to be. Another instrument does not take its place.
     piano: Option<Attached>,
+    journals: Option<JournalFolder>,
     events: &'a SyncSender<Event>,
 }
 
@@ -148,7 +147,11 @@ impl Listener<'_> {
             Some(path) => {
                 device::read(path, format!("{} ({})", found.name, path.display()), self.events)
             }
-            None => self.ports.read(&found.name, self.events),
+            None => {
+                let reserve = |folder: &JournalFolder| folder.reserve_port(&found.name);
+                let _reserved = self.journals.as_ref().map(reserve).transpose()?;
+                self.ports.read(&found.name, self.events)
+            }
         }
     }
 

@@ -12,6 +12,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::error::InputError;
 use super::recording::Recording;
 use super::stream::Message;
 use crate::model::{Micros, Moment};
@@ -40,19 +41,45 @@ pub enum JournalError {
     SetAside(PathBuf),
 }
 
-/// Where the journals of one database lie. It exists only while it has some.
+/// A take that is over and waits to be stored.
+#[derive(Debug)]
+pub struct Finished<Label> {
+    pub recording: Recording,
+    pub label: Label,
+    pub journal: Option<Journal>,
+    /// Whether the journal has all of it.
+    pub is_on_disk: bool,
+}
+
+/// Where the journals of one database lie. It exists only while it holds something.
 #[derive(Clone, Debug)]
 pub struct JournalFolder(PathBuf);
 
 impl JournalFolder {
     pub fn beside(database: &Path) -> Self {
-        let mut name = database.as_os_str().to_owned();
+        // Every way to the log, through links too, must lead to the same journals.
+        let mut name =
+            fs::canonicalize(database).unwrap_or_else(|_| database.into()).into_os_string();
         name.push("-takes");
         Self(name.into())
     }
 
-    pub fn path(&self) -> &Path {
-        &self.0
+    /// Reserves a port for this log until the file is dropped, since two recorders that shared it
+    /// would count every note twice. Where no lock can be had, recording goes ahead without.
+    pub(super) fn reserve_port(&self, name: &str) -> Result<Option<File>, InputError> {
+        let path =
+            self.0.join(format!("port-{:08x}.lock", u32::from_le_bytes(checksum(name.as_bytes()))));
+        let Ok(file) = self.create_file(&path) else { return Ok(None) };
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(InputError::BeingRecorded(name.into())),
+            _ => Ok(Some(file)),
+        }
+    }
+
+    fn create_file(&self, path: &Path) -> io::Result<File> {
+        let create = || fs::create_dir_all(&self.0).and_then(|()| File::create(path));
+        // Whoever removes the last journal removes the folder, perhaps between those two steps.
+        create().or_else(|_| create())
     }
 
     /// Starts the journal of a take, without its messages.
@@ -64,9 +91,7 @@ impl JournalFolder {
         heading.push(b'\n');
 
         let path = self.0.join(format!("{id}.{EXTENSION}"));
-        let create = || fs::create_dir_all(&self.0).and_then(|()| File::create(&path));
-        // Whoever removes the last journal removes the folder, perhaps between those two steps.
-        let mut file = create().or_else(|_| create())?;
+        let mut file = self.create_file(&path)?;
         file.lock()?;
         file.write_all(&heading)?;
         // A synced file is still lost with an unsynced name. Not every system can sync a folder.
@@ -77,10 +102,10 @@ impl JournalFolder {
     }
 
     /// The takes that no running recorder holds, oldest first. Each stays locked until its journal
-    /// is dropped. Without any, this costs one system call.
+    /// is dropped.
     pub fn abandoned<Label: DeserializeOwned>(
         &self,
-    ) -> impl Iterator<Item = Result<(Journal, Recording, Label), JournalError>> + use<Label> {
+    ) -> impl Iterator<Item = Result<Finished<Label>, JournalError>> + use<Label> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
@@ -126,9 +151,19 @@ impl Journal {
         }
     }
 
+    /// For a take that the log refuses: it is not offered again, and the user can still reach it.
+    pub fn replace_with_midi(self, recording: &Recording) -> io::Result<PathBuf> {
+        let path = self.path.with_extension("mid");
+        let mut file = File::create(&path)?;
+        file.write_all(&recording.to_midi())?;
+        file.sync_all()?;
+        self.discard();
+        Ok(path)
+    }
+
     fn claim<Label: DeserializeOwned>(
         path: PathBuf,
-    ) -> Result<Option<(Self, Recording, Label)>, JournalError> {
+    ) -> Result<Option<Finished<Label>>, JournalError> {
         let (file, bytes) = match read_unless_locked(&path) {
             Ok(Some(opened)) => opened,
             Ok(None) => return Ok(None),
@@ -152,7 +187,8 @@ impl Journal {
             }
             Some((started_at, label)) => {
                 let id = journal.path.file_stem().unwrap_or_default().to_string_lossy().into();
-                Ok(Some((journal, Recording { id, started_at, messages }, label)))
+                let recording = Recording { id, started_at, messages };
+                Ok(Some(Finished { recording, label, journal: Some(journal), is_on_disk: true }))
             }
             None => Err(journal.set_aside()),
         }
@@ -234,9 +270,9 @@ mod tests {
 
     /// Leaves these bytes as the only journal, and recovers it.
     fn recovered(folder: &JournalFolder, bytes: &[u8]) -> Option<Result<Recording, JournalError>> {
-        fs::create_dir_all(folder.path()).unwrap();
-        fs::write(folder.path().join("one.journal"), bytes).unwrap();
-        folder.abandoned::<String>().next().map(|found| found.map(|(_, recording, _)| recording))
+        fs::create_dir_all(&folder.0).unwrap();
+        fs::write(folder.0.join("one.journal"), bytes).unwrap();
+        folder.abandoned::<String>().next().map(|found| found.map(|take| take.recording))
     }
 
     #[test]
@@ -244,10 +280,10 @@ mod tests {
         let (home, folder, journal) = written();
         assert_eq!(folder.abandoned::<String>().count(), 0);
         drop(journal);
-        let (journal, recording, label) = folder.abandoned::<String>().next().unwrap().unwrap();
-        assert_eq!((recording, label.as_str()), (scale(), "upright\n"));
+        let take = folder.abandoned::<String>().next().unwrap().unwrap();
+        assert_eq!((take.recording, take.label.as_str()), (scale(), "upright\n"));
         assert_eq!(folder.abandoned::<String>().count(), 0);
-        journal.discard();
+        take.journal.unwrap().discard();
         assert_eq!(fs::read_dir(&home).unwrap().count(), 0);
     }
 
@@ -282,10 +318,10 @@ mod tests {
     fn an_empty_journal_is_removed_only_once_it_is_old() {
         let (_home, folder, _) = written();
         assert!(recovered(&folder, b"").is_none());
-        let file = File::options().write(true).open(folder.path().join("one.journal")).unwrap();
+        let file = File::options().write(true).open(folder.0.join("one.journal")).unwrap();
         file.set_modified(SystemTime::now() - 2 * NEWBORN).unwrap();
         drop(file);
         assert_eq!(folder.abandoned::<String>().count(), 0);
-        assert!(!folder.path().exists());
+        assert!(!folder.0.exists());
     }
 }

@@ -2,7 +2,7 @@
 //! database.
 //!
 //! An [`Input`] reads and stamps messages on a thread of its own, so that nothing slow disturbs
-//! their timing. A [`Recorder`] cuts them into takes and writes each to a [`Journal`] as it grows.
+//! their timing. A [`Recorder`] cuts them into takes and writes each to a journal as it grows.
 
 mod cutter;
 mod device;
@@ -17,7 +17,7 @@ mod stream;
 
 pub use cutter::{Progress, Rules};
 pub use error::InputError;
-pub use input::{Attached, Event, Input, attached};
-pub use journal::{Journal, JournalError, JournalFolder};
-pub use recorder::{Finished, Recorder, Update};
+pub use input::{Event, Input, attached};
+pub use journal::{Finished, JournalFolder};
+pub use recorder::{Recorder, Update};
 pub use recording::Recording;

@@ -9,8 +9,7 @@ use serde::Serialize;
 use super::cutter::{Cutter, Progress, Rules};
 use super::error::InputError;
 use super::input::Event;
-use super::journal::{Journal, JournalFolder};
-use super::recording::Recording;
+use super::journal::{Finished, Journal, JournalFolder};
 
 /// The longest that a message waits to be written, which is what a killed recorder loses.
 const WRITE_EVERY: Duration = Duration::from_millis(40);
@@ -19,26 +18,15 @@ const SYNC_EVERY: Duration = Duration::from_millis(900);
 /// Notes sent just before the request to stop may still be on their way.
 const LAST_CALL: Duration = Duration::from_millis(150);
 
-/// A take that is over and waits to be stored.
-#[derive(Debug)]
-pub struct Finished<Label> {
-    pub recording: Recording,
-    pub label: Label,
-    pub journal: Option<Journal>,
-    /// Whether the journal has all of it.
-    pub is_on_disk: bool,
-}
-
 /// What a recorder has to say.
 #[derive(Debug)]
-pub enum Update<Label> {
+pub enum Update {
     Connected(String),
     Disconnected(String),
     Waiting(InputError),
     Playing(Progress),
     /// The open take is only in memory for now. Said once per take.
     Unprotected(io::Error),
-    Finished(Finished<Label>),
 }
 
 /// The open take's copy on disk.
@@ -50,18 +38,37 @@ struct Backing {
     has_failed: bool,
 }
 
-pub struct Recorder<Label, Tell> {
+pub struct Recorder<Label, Tell, HandOver> {
     cutter: Cutter,
     folder: Option<JournalFolder>,
     label: Label,
     backing: Backing,
     tell: Tell,
+    hand_over: HandOver,
 }
 
-impl<Label: Clone + Serialize, Tell: FnMut(Update<Label>)> Recorder<Label, Tell> {
-    /// `label` goes with every take. `tell` must not block.
-    pub fn new(rules: Rules, folder: Option<JournalFolder>, label: Label, tell: Tell) -> Self {
-        Self { cutter: Cutter::new(rules), folder, label, backing: Backing::default(), tell }
+impl<Label, Tell, HandOver> Recorder<Label, Tell, HandOver>
+where
+    Label: Clone + Serialize,
+    Tell: FnMut(Update),
+    HandOver: FnMut(Finished<Label>),
+{
+    /// `label` goes with every take. `tell` and `hand_over` must not block.
+    pub fn new(
+        rules: Rules,
+        folder: Option<JournalFolder>,
+        label: Label,
+        tell: Tell,
+        hand_over: HandOver,
+    ) -> Self {
+        Self {
+            cutter: Cutter::new(rules),
+            folder,
+            label,
+            backing: Backing::default(),
+            tell,
+            hand_over,
+        }
     }
 
     /// Records until the input ends or [`Event::Stop`] comes. Between takes it never wakes.
@@ -150,7 +157,7 @@ impl<Label: Clone + Serialize, Tell: FnMut(Update<Label>)> Recorder<Label, Tell>
         let Backing { journal, .. } = std::mem::take(&mut self.backing);
         let (label, is_on_disk) = (self.label.clone(), saved && journal.is_some());
         if let Some(recording) = self.cutter.close() {
-            (self.tell)(Update::Finished(Finished { recording, label, journal, is_on_disk }));
+            (self.hand_over)(Finished { recording, label, journal, is_on_disk });
         }
     }
 }

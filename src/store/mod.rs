@@ -25,6 +25,7 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
 use crate::error::{Error, Result};
 use crate::model::{Seat, SessionId};
+pub use open::Patience;
 pub use performances::Caption;
 pub use scores::ScoreOrigin;
 pub use slices::{Detail, Slice};

@@ -23,6 +23,27 @@ const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
     .union(OpenFlags::SQLITE_OPEN_CREATE)
     .union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
+/// How long a write waits for another process's lock.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    Long,
+    /// About one commit of an import, for work that can be left for later.
+    Brief,
+}
+
+impl Patience {
+    fn apply(self, connection: &mut Connection) -> Result<()> {
+        fn wait(attempts: i32, longest: Duration) -> bool {
+            std::thread::sleep(LOCK_POLL);
+            LOCK_POLL * attempts.unsigned_abs() < longest
+        }
+        Ok(connection.busy_handler(Some(match self {
+            Self::Long => |attempts| wait(attempts, LOCK_PATIENCE),
+            Self::Brief => |attempts| wait(attempts, Duration::from_secs(1)),
+        }))?)
+    }
+}
+
 impl Store {
     pub fn in_memory() -> Result<Self> {
         let mut store = Self { connection: Connection::open_in_memory()?, path: None };
@@ -101,6 +122,19 @@ impl Store {
         }
     }
 
+    pub fn set_patience(&mut self, patience: Patience) -> Result<()> {
+        patience.apply(&mut self.connection)
+    }
+
+    /// Gives the error that a write to a read-only log would, without taking a lock.
+    pub fn check_is_writable(&self) -> Result<()> {
+        if !self.connection.is_readonly(rusqlite::MAIN_DB)? {
+            return Ok(());
+        }
+        let refusal = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_READONLY);
+        Err(naming(self.path(), rusqlite::Error::SqliteFailure(refusal, None).into()))
+    }
+
     /// Writes a snapshot of the log to `target`, which appears whole or not at all.
     pub fn back_up(&self, target: &Path) -> Result<()> {
         copy_to(&self.connection, target)
@@ -130,10 +164,7 @@ impl Store {
 fn connect(path: &Path, latest: usize) -> Result<Connection> {
     let has_pending_writes = Store::is_in_use(path);
     let mut connection = Connection::open_with_flags(path, READ_WRITE)?;
-    connection.busy_handler(Some(|attempts: i32| {
-        std::thread::sleep(LOCK_POLL);
-        LOCK_POLL * attempts.unsigned_abs() < LOCK_PATIENCE
-    }))?;
+    Patience::Long.apply(&mut connection)?;
     // Closing would fold another program's write-ahead log into its file.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_pending_writes)?;
     match version(&connection, latest) {

@@ -12,6 +12,7 @@ mod log;
 mod people;
 mod quantise;
 mod reanalyse;
+mod record;
 mod reports;
 mod songs;
 
@@ -28,6 +29,7 @@ pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
 pub use log::LogEntry;
 pub use quantise::Quantised;
 pub use reanalyse::Reanalysis;
+pub use record::{LiveTake, StoredTake, TakeLabel, store_take};
 pub use songs::{AddedSongs, SongOptions};
 
 /// Left between the commits of long work, so that a recorder or an import gets its turn.

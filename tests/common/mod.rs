@@ -4,6 +4,8 @@
 #![allow(dead_code)]
 
 pub mod midi;
+#[cfg(unix)]
+pub mod recorder;
 
 use std::collections::BTreeMap;
 use std::fs;

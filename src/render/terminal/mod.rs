@@ -4,6 +4,7 @@
 //! characters already say.
 
 mod bars;
+mod live;
 mod overview;
 mod piano;
 mod practice;
@@ -13,6 +14,7 @@ mod travel;
 mod wear;
 
 pub use bars::{NO_BARS, bars};
+pub use live::live_line;
 pub use overview::overview;
 pub use piano::piano;
 pub use practice::practice;
