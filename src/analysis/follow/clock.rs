@@ -6,6 +6,8 @@ use crate::model::{Micros, Quarters};
 
 /// The most score notes looked at between two anchors.
 const MOST_BETWEEN: usize = 128;
+/// How many score notes before or after its run a slip may have been meant for.
+const BEYOND_ENDS: u32 = 8;
 
 /// A written time and when it was played.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +37,9 @@ pub fn anchors(
         let is_grace = |note: u32| chart.notes[note as usize].grace;
         match anchors.last_mut() {
             Some(last) if anchor.start == last.start && is_grace(last.note) => *last = anchor,
-            Some(last) if anchor.start <= last.start || note < last.note => {}
+            Some(last)
+                if anchor.start <= last.start
+                    || (note as usize) < chart.chord_of(last.note).end => {}
             _ => anchors.push(anchor),
         }
     }
@@ -64,25 +68,39 @@ impl<'a> Clock<'a> {
         self.anchors.partition_point(|anchor| anchor.onset <= onset).saturating_sub(1)
     }
 
-    /// The score note that was due nearest to a time, within the run.
+    /// The score note that a stray press at this time was most likely meant for.
     pub fn note_at(&self, onset: Micros) -> u32 {
         let at = self.anchor_before(onset);
-        let from = self.anchors[at].note;
-        let to = self.anchors.get(at + 1).map_or(from, |next| next.note);
-        let error = |note: &u32| self.lateness(*note as usize, onset).abs();
-        (from..=to).take(MOST_BETWEEN).min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(from)
+        let from = self.anchors[at];
+        let since = seconds_between(from.onset, onset);
+        let beyond = (from.note + BEYOND_ENDS).min(self.chart.notes.len() as u32 - 1);
+        let notes = match self.anchors.get(at + 1) {
+            _ if since < 0.0 => from.note.saturating_sub(BEYOND_ENDS)..=from.note,
+            next => from.note..=next.map_or(beyond, |next| next.note),
+        };
+        // Putting a slip right stretches its step, so the pace before it may be the truer one.
+        let pace = self.pace(at).min(self.pace(at.saturating_sub(1)));
+        let error = |note: &u32| {
+            let ahead = self.chart.notes[*note as usize].start - from.start;
+            (since - pace * ahead.as_f64() as f32).abs()
+        };
+        notes.take(MOST_BETWEEN).min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(from.note)
     }
 
     /// How many seconds after a score note was due a time is.
     pub fn lateness(&self, note: usize, onset: Micros) -> f32 {
         let start = self.chart.notes[note].start;
-        let after = self.anchors.partition_point(|anchor| anchor.start <= start);
-        let first = after.saturating_sub(1).min(self.anchors.len().saturating_sub(2));
-        let from = self.anchors[first];
-        let pace = self.anchors.get(first + 1).map_or(1.0, |to| {
-            let (quarters, seconds) = from.to(to);
+        let at = self.anchors.partition_point(|anchor| anchor.start <= start).saturating_sub(1);
+        let from = self.anchors[at];
+        seconds_between(from.onset, onset) - self.pace(at) * (start - from.start).as_f64() as f32
+    }
+
+    /// The seconds to a quarter note from an anchor on. The last keeps the pace that led to it.
+    fn pace(&self, at: usize) -> f32 {
+        let at = at.min(self.anchors.len().saturating_sub(2));
+        self.anchors.get(at + 1).map_or(1.0, |next| {
+            let (quarters, seconds) = self.anchors[at].to(next);
             seconds / quarters
-        });
-        seconds_between(from.onset, onset) - pace * (start - from.start).as_f64() as f32
+        })
     }
 }

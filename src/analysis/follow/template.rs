@@ -42,8 +42,7 @@ impl Template {
         let mut bytes = [0, LAYOUT, grams.len() as u32].map(u32::to_le_bytes).concat();
         bytes.extend(grams.iter().flat_map(|gram| gram.to_le_bytes().into_iter().take(GRAM_BYTES)));
         bytes.extend(packed);
-        let checksum = checksum(&bytes[WORD..]);
-        bytes[..WORD].copy_from_slice(&checksum.to_le_bytes());
+        seal(&mut bytes);
         Self { bytes }
     }
 
@@ -88,6 +87,12 @@ impl Template {
 /// A gram as templates and the index hold it.
 pub fn abridged(gram: Gram) -> u32 {
     gram.0 >> (8 * (WORD - GRAM_BYTES))
+}
+
+/// Writes the checksum.
+pub fn seal(bytes: &mut [u8]) {
+    let (word, rest) = bytes.split_at_mut(WORD);
+    word.copy_from_slice(&checksum(rest).to_le_bytes());
 }
 
 fn checksum(bytes: &[u8]) -> u32 {

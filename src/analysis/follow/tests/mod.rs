@@ -1,0 +1,7 @@
+//! A learner practises folk tunes, and following must tell what happened.
+
+mod barring;
+mod bars;
+mod learner;
+mod naming;
+mod robustness;
