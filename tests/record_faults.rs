@@ -5,6 +5,7 @@
 mod common;
 
 use std::fs;
+use std::io::Write;
 
 use common::Log;
 use common::recorder::{Recorder, tapped};
@@ -189,9 +190,21 @@ fn a_take_for_a_piano_that_was_removed_goes_to_the_default_one() {
 #[test]
 fn a_take_that_the_log_refuses_becomes_a_midi_file_and_troubles_no_other_command() {
     let log = Log::new();
-    let outcome = log.feed("record --device - --transpose 87", tapped(&KEYS));
-    assert_eq!(outcome.code, Some(1), "{outcome:?}");
+    kill(mid_take(&log, ""));
+    // A press every few hours, for longer than any performance may last.
+    let mut journal = fs::File::options().append(true).open(&log.journals()[0]).unwrap();
+    for hours in (7..800_u64).step_by(7) {
+        let entry = [&(hours * 3_600_000_000).to_le_bytes()[..], &[0x90, 72, 64]].concat();
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&entry);
+        journal.write_all(&[&entry[..], &checksum.sum().to_le_bytes()].concat()).unwrap();
+    }
+    let first = log.run("session list");
+    assert!(
+        first.code == Some(0) && first.stderr.contains(".mid, for `pianolog import`"),
+        "{first:?}"
+    );
     assert_eq!(log.run("session list").stderr, "");
-    log.ok("import log.db-takes");
-    assert_eq!(log.keys(), KEYS);
+    log.ok("import log.db-takes --at 2024-01-01");
+    assert_eq!(log.presses(), 3 + 114);
 }

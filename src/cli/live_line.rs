@@ -47,8 +47,9 @@ impl Drop for LiveLine {
 }
 
 /// The cursor goes back to the start, so that the `^C` which the terminal echoes cannot wrap.
+/// What lies below is erased, since a window that is made narrower folds the old line there.
 fn draw(line: &str) {
-    let _ = anstream::stderr().write_all(format!("\r{line}\r").as_bytes());
+    let _ = anstream::stderr().write_all(format!("\r{line}\x1b[J\r").as_bytes());
 }
 
 /// `None` without a terminal, and for a job in the background, which would draw over the prompt.

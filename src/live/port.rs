@@ -4,6 +4,7 @@
 //! returns between two polls, as when a laptop wakes, leaves a connection that looks well and is
 //! dead. So a silent connection is renewed after a sleep, and now and then in any case.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
@@ -91,6 +92,11 @@ fn client() -> Result<MidiInput, InputError> {
     {
         static RUN_LOOP: std::sync::Once = std::sync::Once::new();
         RUN_LOOP.call_once(|| drop(coremidi_hotplug_notification::receive_device_updates(|| ())));
+    }
+    // ALSA would print a complaint of its own at every attempt.
+    if cfg!(all(target_os = "linux", not(feature = "jack"))) && !Path::new("/dev/snd/seq").exists()
+    {
+        return Err(InputError::NoPorts);
     }
     MidiInput::new(CLIENT).map_err(|_| InputError::NoPorts)
 }
