@@ -6,10 +6,12 @@ use super::bars::Bars;
 use super::{EIGHTH, Press};
 use crate::model::Quarters;
 
-/// Into how many equal parts an eighth note can be divided, plainest first.
-const PARTS: [i64; 15] = [1, 2, 4, 3, 6, 8, 5, 7, 12, 16, 9, 10, 14, 18, 24];
-/// How far a start may move: no more than a rounding error if that suffices.
-const TOLERANCES: [Quarters; 2] = [Quarters::ratio(1, 100), Quarters::ratio(1, 20)];
+/// Into how many equal parts an eighth note can be divided.
+const PARTS: [i64; 15] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 24];
+/// No start moves further.
+const FURTHEST: Quarters = Quarters::ratio(1, 20);
+/// Nor further than this on to the next eighth, where it could merge with the next note.
+const FURTHEST_ONWARD: Quarters = Quarters::ratio(1, 100);
 
 /// `presses` are one hand's, in order of start, and stay so.
 pub fn tidy(presses: &mut [Press], bars: &Bars) {
@@ -26,13 +28,17 @@ pub fn tidy(presses: &mut [Press], bars: &Bars) {
             let nearest = origin + Quarters(((press.start - origin).0 + step / 2) / step * step);
             if nearest < bars.end() { nearest } else { nearest - Quarters(step) }
         };
-        let suits = |step: i64, furthest: Quarters| {
+        // A finer step always fits better, so it has to fit far better.
+        let misfit = |step: i64| {
             let stay_apart = |a: &Press, b: &Press| snapped(a, step) < snapped(b, step);
-            group.iter().all(|press| (snapped(press, step) - press.start).0.abs() <= furthest.0)
-                && group.is_sorted_by(|a, b| a.start == b.start || stay_apart(a, b))
+            let moved = group.iter().map(|p| (snapped(p, step) - p.start).0.abs()).max()?;
+            let moves_on = snapped(group.last()?, step) == origin + EIGHTH;
+            let suits = moved <= if moves_on { FURTHEST_ONWARD.0 } else { FURTHEST.0 }
+                && group.is_sorted_by(|a, b| a.start == b.start || stay_apart(a, b));
+            suits.then_some((moved * (EIGHTH.0 / step).pow(2), step))
         };
-        let plainest = |furthest| steps.into_iter().find(|&step| suits(step, furthest));
-        let step = TOLERANCES.into_iter().find_map(plainest).unwrap_or(steps[steps.len() - 1]);
+        let best = steps.into_iter().filter_map(misfit).min();
+        let step = best.map_or(steps[steps.len() - 1], |(_, step)| step);
         for press in group {
             let shift = snapped(press, step) - press.start;
             press.start += shift;
