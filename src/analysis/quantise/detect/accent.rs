@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Passage;
 use super::lattice::{Level, Shape};
 use super::sound::{Classes, Sound, Voice};
+use super::style::{ByStyle, Style};
 
 /// The cost of a chord's falling on each level of the bar.
 pub(super) type Accents = [f32; Level::COUNT];
@@ -12,17 +13,17 @@ pub(super) type Accents = [f32; Level::COUNT];
 /// A chord is compared with this many on either side.
 const AROUND: usize = 6;
 /// How far the cues are trusted at each level.
-const DIVISION_WEIGHT: f32 = 0.4;
-const BEAT_WEIGHT: f32 = 1.2;
-const BAR_WEIGHT: f32 = 1.5;
+const DIVISION_WEIGHT: ByStyle = [0.4, 0.12];
+const BEAT_WEIGHT: ByStyle = [1.2, 0.36];
+const BAR_WEIGHT: ByStyle = [1.5, 0.75];
 /// The middle of a bar of four is marked this much as its start is.
 const HALF_BAR: f32 = 0.5;
-const P_BEAT: f32 = 0.3;
-const P_BAR: f32 = 0.3;
+/// How far bass and harmony count where one hand plays alone.
+const SOLO: f32 = 0.3;
 const B: [f32; 12] = [0.25, 0.75, 2.5, 1.5, 0.75, 0.5, 0.25, 2.0, 0.5, 0.5, 1.0, 0.0];
 const D: [f32; 12] = [0.5, 0.75, 0.75, 0.5, 0.33, 0.5, 0.5, 0.33, 1.5, 2.0, 1.5, 0.0];
 
-pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, plainness: f32) -> Vec<Accents> {
+pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, style: Style) -> Vec<Accents> {
     let division = salience(passage, beat / shape.division() as f32, Scene::beat);
     let bar = match shape.beats {
         1 => vec![0.0; division.len()],
@@ -31,10 +32,9 @@ pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, plainness: f32)
     let beat = salience(passage, beat, Scene::beat);
     (division.into_iter().zip(beat).zip(bar))
         .map(|((division, beat), bar)| {
-            let [division, beat, bar] = [division * (1.0 - P_BEAT * plainness), beat * (1.0 - P_BEAT * plainness), bar * (1.0 - P_BAR * plainness)];
-            let division = -DIVISION_WEIGHT * division;
-            let beat = division - BEAT_WEIGHT * beat;
-            let bar = -BAR_WEIGHT * bar;
+            let division = -style.pick(DIVISION_WEIGHT) * division;
+            let beat = division - style.pick(BEAT_WEIGHT) * beat;
+            let bar = -style.pick(BAR_WEIGHT) * bar;
             [beat + bar, beat + bar * HALF_BAR, beat, division, 0.0, 0.0]
         })
         .collect()
@@ -96,6 +96,8 @@ impl Scene<'_> {
         let new_bass = lowest(after.clone()) == Some(sound.lowest)
             && lowest(before.clone()) != Some(sound.lowest);
         let drop = lowest(just_before.clone()).is_none_or(|lowest| sound.lowest < lowest);
+        let around = &sounds[before.start..after.end];
+        let duet = [0, 1].iter().all(|&hand| around.iter().any(|sound| sound.voices[hand].is_some()));
         let (was, is) = (self.classes(before), self.classes(after));
         let (just_was, just_is) = (self.classes(just_before), self.classes(just_after));
         let change = 1.0 - dot(&just_was, &just_is) / (purity(&just_was) * purity(&just_is)).sqrt().max(1e-6);
@@ -104,12 +106,12 @@ impl Scene<'_> {
         D[0] * self.mass()
             + sound.voices[0].map_or(0.0, left)
             + sound.voices[1].map_or(0.0, right)
-            + D[5] * flag(new_bass)
-            + D[6] * flag(drop)
             + D[7] * flag(sound.pedalled)
+            + if duet { 1.0 } else { SOLO } * (D[5] * flag(new_bass)
+            + D[6] * flag(drop)
             + D[8] * change
             + D[9] * (purity(&was) + purity(&is))
-            + D[10] * (dot(&own, &others) - dot(&own, &was))
+            + D[10] * (dot(&own, &others) - dot(&own, &was)))
     }
 
     fn sound(&self) -> &Sound {

@@ -3,199 +3,193 @@
 //! Excerpts are first tracked with no bar lines, at tempos half an octave apart, with the beat cut
 //! in two and in three. The best of these pulses are tracked again in bars of two, three and four.
 
+use std::ops::RangeInclusive;
+
 use super::Passage;
 use super::accent::accents;
-use super::chords::Chord;
-use super::echo::Echoes;
+use super::figures::Figures;
 use super::lattice::{BEAT, Lattice, Level, Shape};
+use super::style::{ByStyle, Style};
 use super::tracker::{Manner, Track, Tracker};
 use crate::analysis::quantise::quantile;
-use crate::model::{Key, Metre, Note, QuantiseOptions};
+use crate::model::{Metre, QuantiseOptions};
 
+/// The metres that are found without a hint, the simple ones first.
+const METRES: [(u8, u8); 6] = [(4, 4), (3, 4), (2, 4), (6, 8), (9, 8), (12, 8)];
+/// The lengths of beat that are tried, in half octaves from a second.
+const HALF_OCTAVES: RangeInclusive<i8> = -4..=3;
 /// A long performance is judged by so many excerpts of so many chords.
-const EXCERPTS: f32 = 4.0;
-const EXCERPT: f32 = 160.0;
+const EXCERPTS: usize = 4;
+const EXCERPT: usize = 160;
 /// The hypotheses kept for each chord, without bar lines and with them.
-const PULSE_WIDTH: f32 = 20.0;
-const BAR_WIDTH: f32 = 40.0;
+const PULSE_WIDTH: usize = 16;
+const BAR_WIDTH: usize = 32;
 /// The pulses that are tried in bars.
-const FINALISTS: f32 = 3.0;
-/// The beats that are tried, in half octaves from a second.
-const HALF_OCTAVES: std::ops::RangeInclusive<i8> = -4..=3;
+const FINALISTS: ByStyle = [3.0, 4.0];
 
-/// What the likeness of figures and the mean accent of a downbeat are worth, against a track's cost
-/// for each chord.
-const ECHO: f32 = 0.55;
-const DIVISION_ECHO: f32 = 0.6;
-const DOWNBEAT: f32 = 0.55;
-/// The usual number of chords to a beat, and the cost of being an octave from it.
-const DENSITY: f32 = 3.3;
-const DENSITY_COST: f32 = 0.08;
-/// A beginner's tune uses no more keys than the first, and concert music no fewer than the second.
-const PLAIN_KEYS: f32 = 24.0;
-const RICH_KEYS: f32 = 40.0;
-const PLAIN_GAP: f32 = 0.2;
-const RICH_GAP: f32 = 0.13;
-const PLAIN_DENSITY: f32 = 1.15;
-const PLAIN_COMPOUND: f32 = 2.0;
-const PLAIN_COST: f32 = 0.6;
-const PLAIN_BEAT: f32 = 0.72;
-const PLAIN_BEAT_COST: f32 = 1.0;
-const PLAIN_TWO: f32 = 0.6;
-const PLAIN_THREE: f32 = 0.1;
-const PLAIN_SIX: f32 = 0.1;
-const PLAIN_LONG: f32 = 0.6;
-const PLAIN_ECHO: f32 = 0.5;
-const PLAIN_DOWNBEAT: f32 = 0.25;
-const TWO: f32 = 0.1;
+// The costs and gains below are added to a track's cost for each chord.
 
-/// From 0 for concert music to 1 for a beginner's tune, by how many keys are used. The two are
-/// written differently: an adagio has several notes to a beat where a tune at that pace has one.
-pub(super) fn plainness(notes: &[Note], chords: &[Chord]) -> f32 {
-    let mut used = [false; Key::COUNT];
-    notes.iter().for_each(|note| used[note.key.index()] = true);
-    let keys = used.iter().filter(|&&used| used).count() as f32;
-    let mut gaps: Vec<f64> = chords.windows(2).map(|pair| pair[1].since(&pair[0]).into()).collect();
-    let gap = quantile(&mut gaps, 0.5).map_or(PLAIN_GAP, |gap| gap as f32);
-    let towards = |value: f32, rich: f32, plain: f32| ((value - rich) / (plain - rich)).clamp(0.0, 1.0);
-    towards(keys, RICH_KEYS, PLAIN_KEYS).min(towards(gap, RICH_GAP, PLAIN_GAP))
-}
+/// The gain from figures that recur after a division of the beat, a beat, and 1, 2 and 4 bars.
+const DIVISION_ECHO: ByStyle = [0.6, 0.0];
+const BEAT_ECHO: ByStyle = [0.5, 0.0];
+const BAR_ECHO: ByStyle = [0.5, 0.15];
+const PHRASE_ECHO: ByStyle = [0.25, 0.3];
+/// The gain from the mean accent of a downbeat.
+const DOWNBEAT: ByStyle = [0.55, 0.15];
+const SYNCOPATION: ByStyle = [1.0, 3.0];
+/// The usual number of chords to a plain and to a dotted beat, and the cost of an octave from it.
+const DENSITY: ByStyle = [3.6, 1.2];
+const DOTTED_DENSITY: ByStyle = [3.6, 2.2];
+const DENSITY_COST: ByStyle = [0.08, 1.2];
+/// The usual seconds to a beat, and the cost of an octave from it.
+const USUAL_BEAT: f32 = 0.72;
+const TEMPO_COST: ByStyle = [0.0, 1.0];
+/// The cost of each beat in 2/4, which fits whatever 4/4 fits.
+const TWO_COST: ByStyle = [0.3, 1.3];
+/// The cost of 3/4, of 6/8, and of 9/8 or 12/8.
+const THREE_COST: ByStyle = [0.0, 0.1];
+const SIX_COST: ByStyle = [0.0, 0.1];
+const LONG_COST: ByStyle = [0.0, 0.6];
 
 /// The metre, and the usual length of its beat in seconds.
-pub(super) fn choose(passage: Passage, plainness: f32, options: &QuantiseOptions) -> (Metre, f32) {
+pub(super) fn choose(passage: Passage, style: Style, options: &QuantiseOptions) -> (Metre, f32) {
     let hinted = options.bpm.map(|bpm| 60.0 / bpm as f32);
     if let Some(both) = options.metre.zip(hinted) {
         return both;
     }
     let metres: Vec<Metre> = match options.metre {
         Some(metre) => vec![metre],
-        None => [(4, 4), (3, 4), (2, 4), (6, 8), (9, 8), (12, 8)]
-            .into_iter()
-            .filter_map(|(count, unit)| Metre::new(count, unit))
-            .collect(),
+        None => METRES.into_iter().filter_map(|(count, unit)| Metre::new(count, unit)).collect(),
     };
     let beats: Vec<f32> = match hinted {
         Some(beat) => vec![beat],
         None => HALF_OCTAVES.map(|step| (f32::from(step) / 2.0).exp2()).collect(),
     };
-    let judge = Judge { excerpts: excerpts(passage), plainness };
+    let judge = Judge::new(passage, style);
 
     let mut pulses = Vec::new();
     for family in metres.chunk_by(|a, b| a.is_compound() == b.is_compound()) {
         for &beat in &beats {
-            let shape = Shape { beats: 1, compound: family[0].is_compound() };
-            let trial = judge.trial(shape, beat, PULSE_WIDTH as usize);
+            let trial = judge.trial(Shape { beats: 1, ..family[0].into() }, beat, PULSE_WIDTH);
             let costs = family.iter().map(|&metre| judge.cost(&trial, metre.into()));
             pulses.push((costs.fold(f32::INFINITY, f32::min), family, hinted.unwrap_or(trial.beat)));
         }
     }
     pulses.sort_by(|a, b| a.0.total_cmp(&b.0));
 
+    // Neighbouring tempos often settle on one pulse.
     let mut finalists: Vec<(&[Metre], f32)> = Vec::new();
     for (_, family, beat) in pulses {
         let same = |&(other, length): &(_, f32)| other == family && (beat / length).ln().abs() < 0.1;
-        if finalists.len() < FINALISTS as usize * (1 + plainness as usize) && !finalists.iter().any(same) {
+        if !finalists.iter().any(same) {
             finalists.push((family, beat));
         }
     }
-    (finalists.into_iter())
+    (finalists.into_iter().take(style.pick(FINALISTS) as usize))
         .flat_map(|(family, beat)| family.iter().map(move |&metre| (metre, beat)))
         .map(|(metre, beat)| {
-            let trial = judge.trial(metre.into(), beat, BAR_WIDTH as usize);
-            //DBG if crate::env("WHY") { println!("{metre} {beat:.2} {:.2} cost {:.2} down {:.2} dens {:.2} total {:.2}", trial.beat, trial.cost, trial.downbeat, trial.density, judge.cost(&trial, metre.into())); }
+            let trial = judge.trial(metre.into(), beat, BAR_WIDTH);
+            //DBG if crate::env("WHY") { println!("{metre} {beat:.2} {:.2} cost {:.2} down {:.2} total {:.2}", trial.beat, trial.cost, trial.downbeat, judge.cost(&trial, metre.into())); }
             (judge.cost(&trial, metre.into()), (metre, beat))
         })
         .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or((Metre::COMMON, beats[0]), |(_, choice)| choice)
-}
-
-fn excerpts(passage: Passage) -> Vec<Passage> {
-    let count = passage.chords.len();
-    let (excerpts, excerpt) = (EXCERPTS as usize, EXCERPT as usize);
-    if count <= excerpts * excerpt {
-        return vec![passage];
-    }
-    (0..excerpts)
-        .map(|index| {
-            let first = (2 * index + 1) * count / (2 * excerpts) - excerpt / 2;
-            let range = first..first + excerpt;
-            Passage { chords: &passage.chords[range.clone()], sounds: &passage.sounds[range] }
-        })
-        .collect()
+        .map_or((metres[0], beats[0]), |(_, choice)| choice)
 }
 
 /// The excerpts as tracked in one shape of bar, near one tempo.
 struct Trial<'a> {
     /// The median length of the beat that was found, in seconds.
     beat: f32,
-    /// Chords to a beat.
-    density: f32,
-    /// The tracks' cost for each chord.
+    /// The number of beats in all.
+    beats: f32,
     cost: f32,
     /// The mean cost of the downbeats' accents: below zero when they stand out.
     downbeat: f32,
-    echoes: Vec<Echoes<'a>>,
+    /// One per excerpt.
+    figures: Vec<Figures<'a>>,
 }
 
 struct Judge<'a> {
     excerpts: Vec<Passage<'a>>,
-    plainness: f32,
+    style: Style,
+    /// The number of chords in the excerpts, and the geometric mean of the seconds between them.
+    chords: f32,
+    gap: f32,
 }
 
-impl Judge<'_> {
-    fn chords(&self) -> f32 {
-        self.excerpts.iter().map(|excerpt| excerpt.chords.len() as f32).sum()
+impl<'a> Judge<'a> {
+    fn new(passage: Passage<'a>, style: Style) -> Self {
+        let count = passage.chords.len();
+        let excerpt = |index: usize| {
+            let first = (2 * index + 1) * count / (2 * EXCERPTS) - EXCERPT / 2;
+            let range = first..first + EXCERPT;
+            Passage { chords: &passage.chords[range.clone()], sounds: &passage.sounds[range] }
+        };
+        let excerpts =
+            if count > EXCERPTS * EXCERPT { (0..EXCERPTS).map(excerpt).collect() } else { vec![passage] };
+        let gaps: Vec<f32> = (excerpts.iter().flat_map(|excerpt| excerpt.chords.windows(2)))
+            .map(|pair| pair[1].since(&pair[0]).ln())
+            .collect();
+        let gap = (gaps.iter().sum::<f32>() / gaps.len().max(1) as f32).exp();
+        Self { chords: (gaps.len() + excerpts.len()) as f32, excerpts, style, gap }
     }
 
-    fn trial(&self, shape: Shape, beat: f32, width: usize) -> Trial<'_> {
-        let lattice = Lattice::new(shape, beat, self.plainness);
-        let tracker = Tracker { lattice: &lattice, beat, manner: Manner::usual(self.plainness), width };
+    fn trial(&self, shape: Shape, beat: f32, width: usize) -> Trial<'a> {
+        let style = self.style;
+        let lattice = Lattice::new(shape, beat, style);
+        let tracker = Tracker { lattice: &lattice, beat, style, manner: Manner::usual(style), width };
         let (mut cost, mut downbeats, mut beats) = (0.0, 0.0, 0.0);
-        let (mut lengths, mut echoes) = (Vec::new(), Vec::new());
+        let (mut lengths, mut figures) = (Vec::new(), Vec::new());
         for &excerpt in &self.excerpts {
-            let accents = accents(excerpt, shape, beat, self.plainness);
+            let accents = accents(excerpt, shape, beat, style);
             let track = tracker.track(excerpt.chords, &accents);
-            cost += track.cost;
-            for (chord, _) in track.timed() {
+            let lead = lattice.node(track.landings[0].node).position;
+            let mut placed = Vec::new();
+            for (chord, distance) in track.timed() {
+                placed.push((lead + distance, &excerpt.sounds[chord]));
                 if lattice.node(track.landings[chord].node).level == Level::Bar {
                     let accent = accents[chord];
                     downbeats += accent[Level::Bar as usize] - accent[Level::Beat as usize];
                 }
             }
-            beats += track.timed().last().map_or(0, |(_, distance)| distance) as f32 / BEAT as f32;
+            cost += track.cost;
+            beats += placed.last().map_or(0, |&(position, _)| (position - lead) / BEAT + 1) as f32;
             lengths.extend(beat_lengths(excerpt, &track));
-            echoes.push(Echoes::new(excerpt.sounds, &track));
+            figures.push(Figures(placed));
         }
-        let beats = beats + 1.0;
-        Trial {
-            beat: quantile(&mut lengths, 0.5).map_or(beat, |length| length as f32),
-            density: self.chords() / beats,
-            cost: cost / self.chords(),
-            downbeat: downbeats * shape.beats as f32 / beats,
-            echoes,
-        }
+        let beat = quantile(&mut lengths, 0.5).map_or(beat, |length| length as f32);
+        Trial { beat, beats, cost, downbeat: downbeats * shape.beats as f32 / beats, figures }
     }
 
     /// How badly a trial's beats make bars of this shape.
     fn cost(&self, trial: &Trial, shape: Shape) -> f32 {
-        let echo = |lag| trial.echoes.iter().map(|echoes| echoes.at(lag)).sum::<f32>() / self.chords();
-        let divisions = 1..shape.division();
-        let within = divisions.map(|count| echo(count * BEAT / shape.division())).sum::<f32>();
-        let echoes = echo(BEAT) + echo(shape.bar()) + echo(2 * shape.bar())
-            + 2.0 * DIVISION_ECHO * within / (shape.division() - 1) as f32;
+        let pick = |values| self.style.pick(values);
+        let echo = |lag: u32| {
+            // The chords near the end of an excerpt have none that far on to be like.
+            let room = 1.0 - (lag / BEAT) as f32 * trial.figures.len() as f32 / trial.beats;
+            trial.figures.iter().map(|figures| figures.echo(lag)).sum::<f32>() / room.max(0.4)
+        };
+        let division = shape.division();
+        let within: f32 = (1..division).map(|count| echo(count * BEAT / division)).sum();
+        let echoes = pick(DIVISION_ECHO) * within / (division - 1) as f32
+            + pick(BEAT_ECHO) * echo(BEAT)
+            + pick(BAR_ECHO) * echo(shape.bar())
+            + pick(PHRASE_ECHO) * (echo(2 * shape.bar()) + echo(4 * shape.bar()));
+        let syncopations: f32 = trial.figures.iter().map(Figures::syncopations).sum();
+        let metre = match (shape.beats, shape.compound) {
+            (2, false) => pick(TWO_COST) * trial.beats / self.chords,
+            (3, false) => pick(THREE_COST),
+            (_, false) => 0.0,
+            (2, true) => pick(SIX_COST),
+            (_, true) => pick(LONG_COST),
+        };
         let octaves = |value: f32, usual: f32| (value / usual).log2().powi(2);
-        let rich = DENSITY_COST * octaves(trial.density, DENSITY) - ECHO * echoes + DOWNBEAT * trial.downbeat
-            + if shape.beats == 2 && !shape.compound { TWO } else { 0.0 };
-        let plain = PLAIN_COST * octaves(trial.density, if shape.compound { PLAIN_COMPOUND } else { PLAIN_DENSITY })
-            + PLAIN_BEAT_COST * octaves(trial.beat, PLAIN_BEAT) - PLAIN_ECHO * ECHO * echoes + PLAIN_DOWNBEAT * DOWNBEAT * trial.downbeat
-            + match (shape.beats, shape.compound) {
-                (2, false) => PLAIN_TWO,
-                (3, false) => PLAIN_THREE,
-                (2, true) => PLAIN_SIX,
-                (_, true) => PLAIN_LONG,
-                _ => 0.0,
-            };
-        trial.cost + rich + self.plainness * (plain - rich)
+        let density = pick(if shape.compound { DOTTED_DENSITY } else { DENSITY });
+        (trial.cost + pick(SYNCOPATION) * syncopations - echoes) / self.chords
+            + pick(DOWNBEAT) * trial.downbeat
+            + pick(DENSITY_COST) * octaves(trial.beat / self.gap, density)
+            + pick(TEMPO_COST) * octaves(trial.beat, USUAL_BEAT)
+            + metre
     }
 }
 

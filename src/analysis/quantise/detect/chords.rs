@@ -12,6 +12,7 @@ const WIDEST: Micros = Micros::from_millis(250);
 /// The log odds of being one chord, for a gap as long as those around it and a second's overlap.
 const TOGETHER: f32 = -6.0;
 /// What a step of a tone or less takes from those odds, and what a change of hand adds.
+const OVERLAP: f32 = 1.5;
 const STEPWISE: f32 = 1.75;
 const OTHER_HAND: f32 = 1.0;
 /// Log odds above this join two groups outright; below, the tracker decides.
@@ -96,7 +97,7 @@ fn together(notes: &[Note], hands: &[Hand], [early, late]: [&Chord; 2], pace: f3
     let overlap = ((release - late.time).seconds() as f32 + 0.05).clamp(0.03, 0.6);
     let shared = hands[early.notes.clone()].iter().any(|hand| hands[late.notes.clone()].contains(hand));
     let gap = late.since(early);
-    TOGETHER - 4.0 * gap.ln() + 2.0 * pace.ln() + overlap.ln()
+    TOGETHER - 4.0 * gap.ln() + 2.0 * pace.ln() + OVERLAP * (overlap / 0.3).ln() - 1.2
         - if closest <= 2 { STEPWISE } else { 0.0 }
         + if shared { 0.0 } else { OTHER_HAND }
 }

@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use super::beam::log2;
+use super::style::{ByStyle, Style};
 use crate::model::Metre;
 
 /// The parts of a beat in which positions are counted.
@@ -13,43 +15,37 @@ pub(super) const BEAT: u32 = 144;
 const SIMPLE: [u32; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
 const COMPOUND: [u32; 7] = [1, 3, 6, 9, 12, 18, 24];
 /// No subdivision is quicker than this, in seconds; quicker notes are ornaments.
-const QUICKEST: f32 = 0.05;
+const QUICKEST: ByStyle = [0.05, 0.09];
 /// The cost of a step grows with the logarithm of the number of points that it passes.
 const LENGTH_COST: f32 = 1.3;
 /// The cost of passing a stronger point than the one landed on, and than the one left.
-const WEAK_LANDING_COST: f32 = 1.0;
-const SYNCOPATION_COST: f32 = 1.5;
+const WEAK_LANDING_COST: ByStyle = [1.0, 1.5];
+const SYNCOPATION_COST: ByStyle = [1.5, 2.25];
 /// The cost of a change of subdivision, and more for each doubling or halving.
-const CHANGE_COST: f32 = 1.0;
-const DOUBLING_COST: f32 = 0.7;
-/// The cost of going into or out of triplets, and of each step in them.
+const CHANGE_COST: ByStyle = [1.0, 0.5];
+const DOUBLING_COST: ByStyle = [0.7, 0.35];
+/// The cost of going into or out of triplets, of each step in them, and more for an uneven one.
 const FAMILY_COST: f32 = 2.0;
 const TRIPLET_COST: f32 = 1.0;
+const SWING_COST: ByStyle = [0.0, 5.0];
 /// The cost of a step for each halving below a sixteenth note.
-const FINE_COST: f32 = 0.7;
-/// The cost of ending a bar early.
-const SHORT_BAR_COST: f32 = 9.0;
+const FINE_COST: ByStyle = [0.7, 3.5];
 /// Steps that cost more are left out.
 const DEAREST_STEP: f32 = 13.0;
+/// The cost of ending a bar early, which only a step that is otherwise this cheap may do.
+const SHORT_BAR_COST: ByStyle = [9.0, 27.0];
+const CHEAP_STEP: f32 = 4.0;
+/// The cost of starting, and of ending, one level below the downbeat.
+const WEAK_OPENING_COST: f32 = 0.7;
+const WEAK_ENDING_COST: ByStyle = [0.7, 1.4];
+/// The cost of an upbeat of at most a beat and under half a bar, and of any longer one.
+const UPBEAT_COST: ByStyle = [0.0, 1.0];
+const LONG_UPBEAT_COST: ByStyle = [0.0, 12.0];
 /// How many steps of the piece's own weigh as much as the general expectation.
 const PRIOR_STEPS: f32 = 10.0;
 /// How far a subdivision's use in the piece counts, and the most weight that its own steps get.
 const HABIT: f32 = 0.5;
-const OWN: f32 = 0.5;
-/// A beginner's tune has no subdivision quicker than this, and pays this many times the costs of
-/// triplets and short bars.
-const PLAIN_QUICKEST: f32 = 0.09;
-const PLAIN_FACTOR: f32 = 3.0;
-/// The cost of starting, and of ending, one level below the downbeat.
-const UPBEAT_COST: f32 = 0.7;
-const WEAK_ENDING_COST: f32 = 0.7;
-const P_UPBEAT: f32 = 1.0;
-const P_MIDBAR: f32 = 12.0;
-const P_END: f32 = 2.0;
-const P_FINE: f32 = 5.0;
-const P_SWING: f32 = 5.0;
-const P_CHANGE: f32 = 0.5;
-const P_SYNC: f32 = 1.5;
+const OWN: ByStyle = [0.5, 0.5];
 
 /// The build of a bar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,40 +150,35 @@ pub(super) struct Lattice {
 /// A lattice in the making.
 struct Plan {
     shape: Shape,
-    plainness: f32,
+    style: Style,
     /// The position and the subdivision of each node, in order.
     places: Vec<(u32, u32)>,
 }
 
 impl Plan {
-    fn plain(&self, factor: f32) -> f32 {
-        1.0 + (factor - 1.0) * self.plainness
-    }
-
     fn subdivision_cost(&self, parts: u32) -> f32 {
         let halvings = (parts as f32 / self.shape.division() as f32 / 2.0).log2().max(0.0);
         let triplets = if self.shape.needs_triplets(parts) { TRIPLET_COST } else { 0.0 };
-        triplets + self.plain(P_FINE) * FINE_COST * halvings
+        triplets + self.style.pick(FINE_COST) * halvings
     }
 
-    /// Tunes start on a downbeat, or at most a beat before one.
     fn opening_cost(&self, position: u32, parts: u32) -> f32 {
         let level = f32::from(self.shape.level(position) as u8);
-        let plain = match self.shape.bar() - position {
+        let upbeat = match self.shape.bar() - position {
             _ if position == 0 => 0.0,
-            ..=BEAT => P_UPBEAT,
-            _ => P_MIDBAR,
+            upbeat if upbeat <= BEAT && 2 * upbeat < self.shape.bar() => self.style.pick(UPBEAT_COST),
+            _ => self.style.pick(LONG_UPBEAT_COST),
         };
-        self.subdivision_cost(parts) + UPBEAT_COST * level + self.plainness * plain
+        self.subdivision_cost(parts) + WEAK_OPENING_COST * level + upbeat
     }
 
     fn change_cost(&self, from: u32, to: u32) -> f32 {
         if from == to {
             return 0.0;
         }
-        let doublings = (to as f32 / from as f32).log2().abs().min(2.0);
+        let doublings = log2(to as f32 / from as f32).abs().min(2.0);
         let family = self.shape.needs_triplets(from) != self.shape.needs_triplets(to);
-        self.plain(P_CHANGE) * (CHANGE_COST + DOUBLING_COST * doublings) + if family && from.min(to) > 1 { FAMILY_COST } else { 0.0 }
+        self.style.pick(CHANGE_COST) + self.style.pick(DOUBLING_COST) * doublings + if family && from.min(to) > 1 { FAMILY_COST } else { 0.0 }
     }
 
     /// The steps from one position, given its places, each in the coarsest subdivision that holds
@@ -206,18 +197,18 @@ impl Plan {
             let count = (end - from) / (BEAT / parts);
             let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
             let cost = self.subdivision_cost(parts)
-                + if count > 1 && shape.needs_triplets(parts) { self.plainness * P_SWING } else { 0.0 }
+                + if count > 1 && shape.needs_triplets(parts) { self.style.pick(SWING_COST) } else { 0.0 }
                 + LENGTH_COST * (count as f32).ln()
-                + self.plain(P_SYNC) * (WEAK_LANDING_COST * over(level)
-                + SYNCOPATION_COST * over(shape.level(from)));
+                + self.style.pick(WEAK_LANDING_COST) * over(level)
+                + self.style.pick(SYNCOPATION_COST) * over(shape.level(from));
             passed = passed.min(level);
             if cost > DEAREST_STEP {
                 continue;
             }
             let step = Step { length: (end - from) as u16, to: node(end, parts), level, cost };
             steps.push(step);
-            if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 && cost + SHORT_BAR_COST <= DEAREST_STEP {
-                let cost = cost + self.plain(PLAIN_FACTOR) * SHORT_BAR_COST;
+            if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 && cost <= CHEAP_STEP {
+                let cost = cost + self.style.pick(SHORT_BAR_COST);
                 steps.push(Step { to: node(0, parts), level: Level::Bar, cost, ..step });
             }
         }
@@ -226,16 +217,16 @@ impl Plan {
 }
 
 impl Lattice {
-    /// `beat` is in seconds, and `plainness` from 0 to 1.
-    pub(super) fn new(shape: Shape, beat: f32, plainness: f32) -> Self {
+    /// `beat` is in seconds.
+    pub(super) fn new(shape: Shape, beat: f32, style: Style) -> Self {
         let all: &[u32] = if shape.compound { &COMPOUND } else { &SIMPLE };
-        let quickest = QUICKEST + (PLAIN_QUICKEST - QUICKEST) * plainness;
+        let quickest = style.pick(QUICKEST);
         let usable = all.iter().filter(|&&parts| parts <= 3 || beat / parts as f32 >= quickest);
         let places = (0..shape.bar())
             .flat_map(|position| usable.clone().map(move |&parts| (position, parts)))
             .filter(|&(position, parts)| position.is_multiple_of(BEAT / parts))
             .collect();
-        let plan = Plan { shape, plainness, places };
+        let plan = Plan { shape, style, places };
         let mut nodes = Vec::new();
         for places in plan.places.chunk_by(|a, b| a.0 == b.0) {
             let steps = plan.steps(places);
@@ -246,7 +237,7 @@ impl Lattice {
                 }
                 normalise(&mut steps);
                 let (level, opening) = (shape.level(position), plan.opening_cost(position, parts));
-                let closing = plan.plain(P_END) * WEAK_ENDING_COST * f32::from(level as u8);
+                let closing = style.pick(WEAK_ENDING_COST) * f32::from(level as u8);
                 nodes.push(Node { position, parts, level, opening, closing, steps });
             }
         }
@@ -258,7 +249,7 @@ impl Lattice {
     }
 
     /// The lattice with the subdivisions and rhythms of a first reading made likelier.
-    pub(super) fn adapted(&self, landings: &[Landing]) -> Self {
+    pub(super) fn adapted(&self, landings: &[Landing], style: Style) -> Self {
         let context = |node: &Node| (node.position % BEAT, node.parts);
         let mut rhythms: BTreeMap<(u32, u32), BTreeMap<u16, f32>> = BTreeMap::new();
         let mut used = [PRIOR_STEPS; BEAT as usize];
@@ -275,7 +266,7 @@ impl Lattice {
             normalise(&mut node.steps);
             let Some(lengths) = rhythms.get(&context(node)) else { continue };
             let total: f32 = lengths.values().sum();
-            let own = OWN * total / (total + PRIOR_STEPS);
+            let own = style.pick(OWN) * total / (total + PRIOR_STEPS);
             // A step that ends its bar early follows the plain one of its length, and moves with it.
             for same in node.steps.chunk_by_mut(|a, b| a.length == b.length) {
                 let share = lengths.get(&same[0].length).map_or(0.0, |count| count / total);

@@ -8,9 +8,10 @@ mod accent;
 mod beam;
 mod choice;
 mod chords;
-mod echo;
+mod figures;
 mod lattice;
 mod sound;
+mod style;
 mod tracker;
 
 use super::Playing;
@@ -19,6 +20,7 @@ use crate::model::{Metre, QuantiseOptions, Quarters};
 use chords::Chord;
 use lattice::{BEAT, Lattice};
 use sound::Sound;
+use style::Style;
 use tracker::{Manner, Track, Tracker};
 
 /// The hypotheses kept for each chord of the whole performance.
@@ -40,19 +42,20 @@ pub(super) fn read(playing: &Playing, options: &QuantiseOptions) -> Reading {
     }
     let sounds = sound::sounds(playing.take, playing.hands, &chords);
     let passage = Passage { chords: &chords, sounds: &sounds };
-    let plainness = choice::plainness(&playing.take.notes, &chords);
-    let (metre, beat) = choice::choose(passage, plainness, options);
+    let style = Style::of(&playing.take.notes, &chords);
+    let (metre, beat) = choice::choose(passage, style, options);
 
-    let lattice = Lattice::new(metre.into(), beat, plainness);
-    let accents = accent::accents(passage, metre.into(), beat, plainness);
+    let lattice = Lattice::new(metre.into(), beat, style);
+    let accents = accent::accents(passage, metre.into(), beat, style);
     let follow = |lattice: &Lattice, manner: Manner| {
-        Tracker { lattice, beat, manner, width: WIDTH as usize }.track(&chords, &accents)
+        Tracker { lattice, beat, style, manner, width: WIDTH as usize }.track(&chords, &accents)
     };
-    let tries = [Manner::strict(), Manner::free(), Manner::uneven()].map(|manner| (follow(&lattice, manner), manner));
+    let tries = [Manner::usual(style), Manner::STRICT, Manner::FREE].map(|manner| (follow(&lattice, manner), manner));
     let (mut track, manner) = tries.into_iter().min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).unwrap();
     for _ in 0..PASSES as usize {
-        track = follow(&lattice.adapted(&track.landings), manner);
+        track = follow(&lattice.adapted(&track.landings, style), manner);
     }
+    //DBG if crate::env("PATH2") { println!("{metre} {beat} c{}", track.cost); for (i, l) in track.landings.iter().enumerate().take(26) { print!("[{:.2} n{} t{:.0} L{} @{} a{:.1},{:.1}] ", chords[i].time.seconds(), chords[i].notes.len(), chords[i].together, l.length, lattice.node(l.node).position, accents[i][0] - accents[i][2], accents[i][2]) } println!(); }
     reading(&chords, &track, &lattice, metre)
 }
 

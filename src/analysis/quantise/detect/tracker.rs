@@ -6,6 +6,7 @@ use super::accent::Accents;
 use super::beam::{Beam, Hypothesis, log2};
 use super::chords::Chord;
 use super::lattice::{BEAT, Landing, Lattice};
+use super::style::{ByStyle, Style};
 
 /// The degrees of freedom of the timing error, whose tails are heavy.
 const TAILS: f32 = 6.0;
@@ -18,30 +19,25 @@ const STRAYING_COST: f32 = 3.0;
 /// The share of the distance to the expected tempo that is made up in a second.
 const RETURN: f32 = 0.1;
 /// The cost of a pause or hesitation, after which the tempo is as before, and its least seconds.
-const PAUSE_COST: f32 = 5.0;
+const PAUSE_COST: ByStyle = [5.0, 9.0];
 const SHORTEST_PAUSE: f32 = 0.15;
 /// The cost of a sudden new tempo, and the least seconds between the chords where it begins.
-const NEW_TEMPO_COST: f32 = 4.0;
+const NEW_TEMPO_COST: ByStyle = [4.0, 9.0];
 const BREATH: f32 = 0.3;
 /// The cost of a chord that is the spread part of its neighbour, and how far the odds of that count.
 const SPREAD_COST: f32 = 1.5;
-const SPREAD_TRUST: f32 = 0.7;
+const SPREAD_TRUST: ByStyle = [0.7, 2.5];
 /// The cost of an ornament, and the seconds from a neighbour that add one to it.
 const ORNAMENT_COST: f32 = 1.0;
-const ORNAMENT_DISTANCE: f32 = 0.04;
+const ORNAMENT_DISTANCE: ByStyle = [0.04, 0.01];
 /// The cost of any other chord that keeps no time.
-const STRAY_COST: f32 = 10.0;
+const STRAY_COST: ByStyle = [10.0, 20.0];
 
-const JITTER: f32 = 0.021;
-const RUBATO: f32 = 0.08;
-const MEMORY: f32 = 0.7;
-const MADE_UP: f32 = 0.2;
-const FREE: f32 = 3.0;
-const USUAL: f32 = 1.5;
-const L_JITTER: f32 = 0.04;
-const L_RUBATO: f32 = 0.05;
-const L_MEMORY: f32 = 2.0;
-const L_MADE_UP: f32 = 0.5;
+/// How time is kept, for want of better knowledge.
+const JITTER: ByStyle = [0.021, 0.035];
+const RUBATO: ByStyle = [0.12, 0.05];
+const MEMORY: ByStyle = [0.6, 2.0];
+const MADE_UP: ByStyle = [0.2, 0.5];
 
 /// How a player keeps time.
 #[derive(Clone, Copy)]
@@ -57,11 +53,14 @@ pub(super) struct Manner {
 }
 
 impl Manner {
-    fn with(freedom: f32) -> Self { Self { jitter: JITTER, rubato: RUBATO * freedom, memory: MEMORY / freedom.sqrt(), made_up: MADE_UP } }
-    pub(super) fn strict() -> Self { Self::with(1.0) }
-    pub(super) fn free() -> Self { Self::with(FREE) }
-    pub(super) fn uneven() -> Self { Self { jitter: L_JITTER, rubato: L_RUBATO, memory: L_MEMORY, made_up: L_MADE_UP } }
-    pub(super) fn usual(plainness: f32) -> Self { if plainness > 0.5 { Self::uneven() } else { Self::with(USUAL) } }
+    /// Even playing, and playing with much rubato.
+    pub(super) const STRICT: Self = Self { jitter: 0.02, rubato: 0.08, memory: 0.7, made_up: 0.2 };
+    pub(super) const FREE: Self = Self { rubato: 0.24, memory: 0.4, ..Self::STRICT };
+
+    pub(super) fn usual(style: Style) -> Self {
+        let [jitter, rubato, memory, made_up] = [JITTER, RUBATO, MEMORY, MADE_UP].map(|by| style.pick(by));
+        Self { jitter, rubato, memory, made_up }
+    }
 
     fn variance(self, elapsed: f32, due: f32) -> f32 {
         self.jitter * self.jitter + self.rubato * self.rubato * elapsed * due
@@ -89,6 +88,7 @@ pub(super) struct Tracker<'a> {
     pub lattice: &'a Lattice,
     /// The expected length of a beat, in seconds.
     pub beat: f32,
+    pub style: Style,
     pub manner: Manner,
     /// How many hypotheses are kept for each chord.
     pub width: usize,
@@ -118,7 +118,7 @@ impl Tracker<'_> {
         for index in 0..chords.len() {
             if index > 0 {
                 let gap = chords[index].since(&chords[index - 1]);
-                let loose = looseness(&chords[index - 1..]);
+                let loose = looseness(&chords[index - 1..], self.style);
                 self.advance(&mut beam, &survivors, &Arrival { gap, accents: &accents[index], loose });
             }
             cost += beam.close(&mut survivors);
@@ -158,7 +158,7 @@ impl Tracker<'_> {
             self.extend(beam, Hypothesis { parent, ..*from }, arrival);
         }
         if arrival.gap > BREATH {
-            let cost = survivors[0].cost + NEW_TEMPO_COST;
+            let cost = survivors[0].cost + self.style.pick(NEW_TEMPO_COST);
             for octaves in [-0.6f32, -0.3, 0.0, 0.3, 0.6] {
                 let beat = self.beat * octaves.exp2();
                 self.extend(beam, Hypothesis { cost, beat, parent: 0, ..survivors[0] }, arrival);
@@ -176,7 +176,7 @@ impl Tracker<'_> {
         beam.offer(Hypothesis { cost: base + arrival.loose, lag: elapsed, landing, ..from });
 
         let on_time = 0.5 * ln(manner.variance(elapsed, elapsed)) + 1.0;
-        let pause = PAUSE_COST + ln(elapsed.max(BREATH));
+        let pause = self.style.pick(PAUSE_COST) + ln(elapsed.max(BREATH));
         let gain = elapsed / (elapsed + manner.memory);
         let pulled = from.beat + (self.beat - from.beat) * (RETURN * elapsed).min(0.5);
         let part = from.beat / BEAT as f32;
@@ -205,11 +205,11 @@ impl Tracker<'_> {
 }
 
 /// The cost of the second of these chords keeping no time, but going with the first or the third.
-fn looseness(chords: &[Chord]) -> f32 {
+fn looseness(chords: &[Chord], style: Style) -> f32 {
     let costs = chords.windows(2).take(2).map(|pair| {
         let gap = pair[1].since(&pair[0]);
-        let spread = SPREAD_COST + gap.ln() - SPREAD_TRUST * pair[1].together;
-        spread.min(ORNAMENT_COST + gap / ORNAMENT_DISTANCE)
+        let spread = SPREAD_COST + gap.ln() - style.pick(SPREAD_TRUST) * pair[1].together;
+        spread.min(ORNAMENT_COST + gap / style.pick(ORNAMENT_DISTANCE))
     });
-    costs.fold(STRAY_COST, f32::min)
+    costs.fold(style.pick(STRAY_COST), f32::min)
 }

@@ -30,12 +30,14 @@ pub enum Backing {
     HeldChord,
     /// The bass on the downbeat and the rest of the chord on the other beats.
     OomPah,
-    /// The chord's notes in turn: beats in simple time, eighths in 6/8.
+    /// The chord's notes in turn, one to a beat.
     Broken,
+    /// The same in eighths, as an Alberti bass.
+    Running,
 }
 
 impl Backing {
-    pub const ACCOMPANIED: [Self; 4] = [Self::HeldBass, Self::HeldChord, Self::OomPah, Self::Broken];
+    pub const ACCOMPANIED: [Self; 5] = [Self::HeldBass, Self::HeldChord, Self::OomPah, Self::Broken, Self::Running];
 }
 
 /// A performance, and what was meant by it.
@@ -87,7 +89,7 @@ impl Tune {
         for (index, &(downbeat, triad)) in self.bars.iter().enumerate() {
             let length = match backing {
                 _ if index + 1 == self.bars.len() => bar,
-                Backing::Broken if self.metre.is_compound() => Quarters(beat.0 / 3),
+                Backing::Running => Quarters::ratio(1, 2),
                 Backing::Broken | Backing::OomPah => beat,
                 _ => bar,
             };
@@ -97,7 +99,8 @@ impl Tune {
                     Backing::HeldChord => &triad,
                     Backing::OomPah if step > 0 => &triad[1..],
                     Backing::HeldBass | Backing::OomPah => &triad[..1],
-                    Backing::Broken => &triad[[0, 1, 2, 1, 2, 1][step as usize]..][..1],
+                    Backing::Running if !self.metre.is_compound() => &triad[[0, 2, 1, 2, 1, 2, 1, 2][step as usize]..][..1],
+                    Backing::Broken | Backing::Running => &triad[[0, 1, 2, 1, 2, 1][step as usize]..][..1],
                 };
                 let start = downbeat + Quarters(step * length.0);
                 notes.extend(keys.iter().map(|&key| Written { start, length, key, hand: Hand::Left }));
