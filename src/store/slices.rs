@@ -204,9 +204,8 @@ impl Reader<'_> {
             "SELECT DISTINCT day FROM day_totals WHERE {conditions} ORDER BY day DESC"
         ))?;
         let mut days = 0;
-        for (day, expected) in
-            statement.query_map([], |row| row.get::<_, Day>(0))?.zip(last.iter_days().rev())
-        {
+        let backwards = std::iter::successors(Some(last), NaiveDate::pred_opt);
+        for (day, expected) in statement.query_map([], |row| row.get::<_, Day>(0))?.zip(backwards) {
             if day?.0 != expected {
                 break;
             }

@@ -25,6 +25,8 @@ pub fn page(page: &Page, filter: &str, wording: Wording) -> String {
         names => format!("{} players", names.len()),
     };
     let played = !page.calendar.days.is_empty();
+    // The keyboard leads the page, unless it has nothing to show.
+    let has_presses = page.practice.totals.presses > 0;
     let span = phrases::span(page.calendar.first, page.calendar.last);
     let markup = html! {
         (DOCTYPE)
@@ -45,15 +47,15 @@ pub fn page(page: &Page, filter: &str, wording: Wording) -> String {
                 main {
                     @if played {
                         (tiles(page, wording))
+                        @if has_presses { (keyboard(page, wording)) }
                         (calendar(page, wording))
                         (trends(page, wording))
                     } @else {
                         section { p { (phrases::NO_PLAYING) } }
                     }
                     (songs::section(&page.songs, wording))
-                    (keyboard(page, wording))
-                    @if page.travel.totals.presses > 0 { (hands(page, wording)) }
-                    (pianos::section(&page.pianos, wording))
+                    @if has_presses { (hands(page, wording)) } @else { (keyboard(page, wording)) }
+                    @if !page.pianos.is_empty() { (pianos::section(&page.pianos, wording)) }
                 }
                 footer { "Made by pianolog on " (phrases::date(wording.today)) }
             }
@@ -81,7 +83,8 @@ fn tiles(page: &Page, wording: Wording) -> Markup {
     let streak = format!("longest streak {}", phrases::days(page.calendar.longest_streak()));
     let used = page.wear.most_used().len() as i64;
     let keys = format!("on {}", phrases::counted(used, "key", "keys"));
-    let estimated = format!("{} estimated", phrases::percent(totals.estimated, totals.presses));
+    let estimated =
+        format!("{} of fingers estimated", phrases::percent(totals.estimated, totals.presses));
     let tiles = [
         ("Practice", duration(totals.practice()), time),
         ("Days played", count(page.practice.days as i64), streak),
@@ -161,10 +164,9 @@ fn keyboard(page: &Page, wording: Wording) -> Markup {
 }
 
 fn hands(page: &Page, wording: Wording) -> Markup {
-    let lead = "How far each finger moved along the keyboard.";
     html! {
         section #hands {
-            (heading("Hands", lead))
+            (heading("Hands", svg::hands::KEY))
             .hands { @for hand in Hand::BOTH { (svg::hands::hand(&page.travel, hand, wording).inline()) } }
             p.quiet { (wording.travel_notes(&page.travel).join(" ")) }
         }

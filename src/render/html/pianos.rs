@@ -7,7 +7,7 @@ use crate::model::{Hint, PianoState, Wear};
 use crate::render::phrases::{self, DUE_SHOWN, SERVICES_SHOWN, Wording};
 use crate::render::scale::Scale;
 use crate::render::svg;
-use crate::render::words::{count, plain};
+use crate::render::words::count;
 
 /// A larger fleet has its facts without the pictures, to keep the page small.
 const KEYBOARDS_SHOWN: usize = 8;
@@ -20,7 +20,7 @@ pub fn section(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
             @for (at, (state, wear)) in pianos.iter().enumerate() {
                 article {
                     header {
-                        h3 { (plain(&state.piano.name)) }
+                        h3 { (phrases::name(&state.piano.name).unwrap_or("Default piano".into())) }
                         p.quiet { (wording.range(state.piano.keys)) }
                     }
                     @if several {

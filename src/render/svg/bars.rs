@@ -10,6 +10,8 @@ use crate::render::words::plain;
 
 /// A longer song has several bars to a cell.
 const MOST_CELLS: usize = 96;
+/// Bar numbers under the strip, as many as a phone has room for.
+const LABELS: usize = 8;
 const PITCH: f64 = 10.0;
 const HEIGHT: f64 = 30.0;
 const LOWEST: f64 = 8.0;
@@ -33,6 +35,13 @@ pub fn strip(bars: &[BarPractice]) -> Markup {
                 g.item {
                     title { (details(cell, plays(cell))) }
                     (rect(class(cell), [at as f64 * PITCH, HEIGHT - height, PITCH * 0.86, height], 0.0))
+                }
+            }
+        }
+        .ruler aria-hidden="true" {
+            @for (at, cell) in cells.iter().enumerate().step_by(cells.len().div_ceil(LABELS).max(1)) {
+                span style=(format!("left:{:.1}%", 100.0 * at as f64 / cells.len() as f64)) {
+                    (plain(&cell[0].label))
                 }
             }
         }

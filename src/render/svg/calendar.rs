@@ -3,7 +3,7 @@
 use chrono::{Datelike, Months, NaiveDate};
 use maud::html;
 
-use super::{Figure, ramp, rect, text};
+use super::{COOL_STEPS, Figure, ramp, rect, text};
 use crate::model::{Calendar, Micros};
 use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
@@ -11,8 +11,6 @@ use crate::render::words::duration;
 
 /// Longer spans are for the trends to show.
 pub const MONTHS_SHOWN: usize = 12;
-/// The shades `time1` to `time4` of the style sheet.
-const STEPS: usize = 4;
 const CELL: [f64; 2] = [40.0, 32.0];
 const GAP: f64 = 3.0;
 const HEADING_HEIGHT: f64 = 46.0;
@@ -32,7 +30,7 @@ pub fn months(calendar: &Calendar, wording: Wording) -> Vec<Figure> {
 
 pub fn legend(calendar: &Calendar) -> Figure {
     let most = duration(Micros(Scale::of_days(calendar).top));
-    ramp("time", STEPS, "a little", &format!("{most} or more"))
+    ramp("cool", COOL_STEPS, "a little", &format!("{most} or more"))
 }
 
 fn month(calendar: &Calendar, first: NaiveDate, scale: Scale, wording: Wording) -> Figure {
@@ -50,14 +48,14 @@ fn month(calendar: &Calendar, first: NaiveDate, scale: Scale, wording: Wording) 
         @for day in first.iter_days().take_while(|&day| day < end) {
             @let place = blanks + day.day0();
             @let (left, top) = (f64::from(place % 7) * width, HEADING_HEIGHT + f64::from(place / 7) * height);
-            @let number = |class| text(class, left + (width - GAP) / 2.0, top + 19.0, &day.day().to_string());
+            @let number = |class: &str| text(class, left + (width - GAP) / 2.0, top + 19.0, &day.day().to_string());
             @if (calendar.first..=calendar.last).contains(&day) {
                 @let totals = calendar.on(day);
-                @let class = format!("time{}", scale.step_of_day(totals, STEPS));
+                @let class = format!("cool{}", scale.step_of_day(totals, COOL_STEPS));
                 g.item {
                     title { (phrases::date(day)) ": " (wording.totals(totals.unwrap_or_default())) }
                     (rect(&class, [left, top, width - GAP, height - GAP], 5.0))
-                    (number("middle small"))
+                    (number(&format!("middle small on-{class}")))
                 }
             } @else {
                 (number("middle small faint"))

@@ -1,11 +1,14 @@
-//! A hand seen from above, with a bar over each finger for its travel.
+//! A hand seen from above, each finger shaded by its presses under a bar for its travel.
 
 use maud::html;
 
-use super::{Figure, HEAT_STEPS, px, rect, rule, text};
+use super::{COOL_STEPS, Figure, px, rect, rule, text};
 use crate::model::{Hand, Travel};
 use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
+
+pub const KEY: &str =
+    "Bars show how far each finger moved, and its shade how many keys it pressed.";
 
 const WIDTH: f64 = 320.0;
 const HEIGHT: f64 = 352.0;
@@ -26,6 +29,7 @@ const PALM: &str = "M112 228Q168 204 222 230Q236 238 234 256C231 282 222 300 212
 
 pub fn hand(travel: &Travel, hand: Hand, wording: Wording) -> Figure {
     let scale = Scale::of_fingers(travel);
+    let busiest = Scale { top: travel.fingers.iter().map(|work| work.presses).max().unwrap_or(0) };
     let across = |x: f64| if hand == Hand::Left { WIDTH - x } else { x };
     let mirror = (hand == Hand::Left).then(|| format!("matrix(-1 0 0 1 {WIDTH} 0)"));
     let label = wording.hand(travel, hand);
@@ -35,7 +39,7 @@ pub fn hand(travel: &Travel, hand: Hand, wording: Wording) -> Figure {
             @let digit = work.finger.digit();
             @let ([knuckle_x, knuckle_y], [tip_x, tip_y], thickness) = FINGERS[usize::from(digit) - 1];
             @let (knuckle_x, tip_x) = (across(knuckle_x), across(tip_x));
-            @let step = scale.step(work.distance.0, HEAT_STEPS);
+            @let step = busiest.step(work.presses, COOL_STEPS);
             @let height = scale.share(work.distance.0) * BAR_HEIGHT;
             @let (run, rise) = (tip_x - knuckle_x, knuckle_y - tip_y);
             @let distance = wording.distance(work.distance);
@@ -44,15 +48,14 @@ pub fn hand(travel: &Travel, hand: Hand, wording: Wording) -> Figure {
                     (hand.name()) " " (phrases::finger(work.finger)) ": " (distance)
                     "\n" (phrases::presses(work.presses))
                 }
-                (rect("medium", [tip_x - BAR_WIDTH / 2.0, BAR_FLOOR - height, BAR_WIDTH, height], 0.0))
-                (text("middle strong small", tip_x, BAR_FLOOR - height - 7.0, &distance))
+                (rect("heat4", [tip_x - BAR_WIDTH / 2.0, BAR_FLOOR - height, BAR_WIDTH, height], 0.0))
+                (text("middle strong tiny", tip_x, BAR_FLOOR - height - 7.0, &distance))
                 g transform={ "rotate(" (px(run.atan2(rise).to_degrees())) " " (tip_x) " " (tip_y) ")" } {
                     @let (radius, length) = (thickness / 2.0, run.hypot(rise));
                     @let shape = [tip_x - radius, tip_y - radius, thickness, length + radius];
-                    (rect(&format!("finger heat{step}"), shape, radius))
+                    (rect(&format!("finger cool{step}"), shape, radius))
                 }
-                @let ink = if step > HEAT_STEPS * 2 / 3 { "middle on-dark" } else { "middle on-light" };
-                (text(ink, tip_x, tip_y + 5.0, &digit.to_string()))
+                (text(&format!("middle on-cool{step}"), tip_x, tip_y + 5.0, &digit.to_string()))
             }
         }
         path.palm d=(PALM) transform=[mirror] {}

@@ -13,8 +13,9 @@ const WIDTH: f64 = 936.0;
 const WIDEST_KEY: f64 = 28.0;
 const BLACK_WIDTH: f64 = 0.66;
 const BLACK_LENGTH: f64 = 0.62;
-/// The black that stays around the colour of a black key.
-const BLACK_RIM: f64 = 2.0;
+/// Only the tip of a black key is coloured, within a rim, so that it still looks like one.
+const BLACK_TIP: f64 = 0.45;
+const BLACK_RIM: f64 = 1.6;
 
 const BAR_FLOOR: f64 = 150.0;
 const BAR_HEIGHT: f64 = 122.0;
@@ -54,7 +55,8 @@ impl Layout {
             return rect(&format!("white heat{step}"), shape(self.white, self.length), 3.0);
         }
         let (width, length) = (self.white * BLACK_WIDTH, self.length * BLACK_LENGTH);
-        let inlay = shape(width - 2.0 * BLACK_RIM, length - 2.0 * BLACK_RIM);
+        let (inner, tip) = (width - 2.0 * BLACK_RIM, length * BLACK_TIP);
+        let inlay = [centre - inner / 2.0, self.top + length - BLACK_RIM - tip, inner, tip];
         html! {
             (rect("black", shape(width, length), 2.0))
             @if step > 0 { (rect(&format!("heat{step}"), inlay, 1.0)) }

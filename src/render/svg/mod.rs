@@ -16,8 +16,9 @@ use crate::model::{Hand, PianoState, Travel, Wear};
 
 pub(super) const STYLE: &str = include_str!("figures.css");
 
-/// The shades `heat1` to `heat7` of the style sheet.
+/// The shades `heat1` to `heat7` and `cool1` to `cool4` of the style sheet.
 const HEAT_STEPS: usize = 7;
+const COOL_STEPS: usize = 4;
 
 const MARGIN: f64 = 28.0;
 const HEADING_HEIGHT: f64 = 84.0;
@@ -58,7 +59,8 @@ pub fn wear(wear: &Wear, pianos: &[PianoState], filter: &str, wording: Wording) 
 pub fn travel(travel: &Travel, filter: &str, wording: Wording) -> String {
     let title = format!("Finger travel: {}", wording.distance(travel.totals.travel));
     let hands = Hand::BOTH.map(|hand| hands::hand(travel, hand, wording));
-    document(&title, filter, &[hands.into()], &wording.travel_notes(travel))
+    let notes = [vec![hands::KEY.into()], wording.travel_notes(travel)].concat();
+    document(&title, filter, &[hands.into()], &notes)
 }
 
 /// Rows of figures under a heading, on a card of their own so that any background will do.
@@ -80,7 +82,7 @@ fn document(title: &str, filter: &str, rows: &[Vec<Figure>], notes: &[String]) -
             style { (PreEscaped(STYLE)) }
             (rect("card", [0.5, 0.5, width - 1.0, height - 1.0], 12.0))
             (text("heading", MARGIN, 44.0, title))
-            (text("note", MARGIN, 66.0, filter))
+            (text("note", MARGIN, 66.0, &shortened(filter, width - 2.0 * MARGIN)))
             @for (left, top, figure) in placed {
                 g class=(figure.class) transform={ "translate(" (px(left)) " " (px(top)) ")" } {
                     (figure.body)
@@ -97,12 +99,8 @@ fn document(title: &str, filter: &str, rows: &[Vec<Figure>], notes: &[String]) -
 /// A row of colour swatches, each followed by its words, which may be none.
 pub(super) fn legend(lead: &str, entries: &[(String, String)]) -> Figure {
     const SWATCH: f64 = 14.0;
-    /// No font is at hand to measure with; this is a wide one's average.
-    const LETTER: f64 = 7.0;
-    let width_of = |words: &str| match words.chars().count() {
-        0 => 0.0,
-        letters => letters as f64 * LETTER + SWATCH * 0.7,
-    };
+    let width_of =
+        |words: &str| if words.is_empty() { 0.0 } else { text_width(words) + SWATCH * 0.7 };
     let mut left = width_of(lead);
     let body = html! {
         (text("", 0.0, 14.0, lead))
@@ -113,6 +111,24 @@ pub(super) fn legend(lead: &str, entries: &[(String, String)]) -> Figure {
         }
     };
     Figure { class: "legend", width: left, height: 20.0, label: "Legend".into(), body }
+}
+
+/// No font is at hand to measure with, so this errs on the side of a wide one.
+fn text_width(words: &str) -> f64 {
+    let width = |letter| match letter {
+        ' ' | ',' | '.' | 'f' | 'i' | 'l' | 'r' | 't' => 4.6,
+        '%' | '+' | '<' | '>' | 'm' | 'w' => 12.4,
+        _ => 8.3,
+    };
+    words.chars().map(width).sum()
+}
+
+fn shortened(words: &str, width: f64) -> String {
+    let mut ends = words.char_indices().map(|(at, _)| at);
+    match ends.find(|&end| text_width(&words[..end]) > width) {
+        Some(end) => format!("{}…", &words[..end]),
+        None => words.into(),
+    }
 }
 
 /// The legend of the shades `{class}1` to `{class}{steps}`.

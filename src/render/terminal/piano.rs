@@ -10,7 +10,10 @@ use crate::render::words::{count, plain};
 const BAR_WIDTH: usize = 20;
 
 pub fn piano(state: &PianoState, wording: Wording) -> String {
-    let mut screen = Screen::titled(&plain(&state.piano.name), &wording.range(state.piano.keys));
+    let mut screen = Screen::titled(
+        &format!("Piano {}", plain(&state.piano.name)),
+        &wording.range(state.piano.keys),
+    );
     screen.field("Use", &phrases::usage(state));
     if state.services.is_empty() {
         screen.field("Services", "none logged");

@@ -53,12 +53,12 @@ pub fn practice(
 
 fn weeks(screen: &mut Screen, calendar: &Calendar) {
     let scale = Scale::of_days(calendar);
-    let mut mondays: Vec<_> = Period::monday_of(calendar.last)
-        .iter_weeks()
-        .rev()
-        .take_while(|&monday| monday + WEEK > calendar.first)
-        .take(WEEKS_SHOWN)
-        .collect();
+    let earlier = |monday: &NaiveDate| monday.checked_sub_days(WEEK);
+    let mut mondays: Vec<_> =
+        std::iter::successors(Some(Period::monday_of(calendar.last)), earlier)
+            .take_while(|&monday| monday + WEEK > calendar.first)
+            .take(WEEKS_SHOWN)
+            .collect();
     mondays.reverse();
     let row = |&monday: &NaiveDate| {
         std::array::from_fn(|column| match column {

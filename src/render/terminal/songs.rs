@@ -10,7 +10,8 @@ use crate::render::words::{count, duration, plain};
 const ROWS_SHOWN: usize = 20;
 
 pub fn songs(songs: &[SongPractice], all: bool, filter: &str, wording: Wording) -> String {
-    let (neglected, current): (Vec<_>, Vec<_>) = songs.iter().partition(|song| song.neglected);
+    let (mut neglected, current): (Vec<_>, Vec<_>) = songs.iter().partition(|song| song.neglected);
+    neglected.sort_by_key(|song| std::cmp::Reverse(song.last_played));
     let mut screen = Screen::titled(&phrases::repertoire(songs.len(), neglected.len()), filter);
     if songs.is_empty() {
         screen.line("Add one with: pianolog song add FILE");
