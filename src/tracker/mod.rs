@@ -15,6 +15,8 @@ mod reanalyse;
 mod record;
 mod reports;
 mod songs;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::time::Duration;
