@@ -1,0 +1,117 @@
+//! The documentation is true: its commands run, its queries answer, and it leaves no command out.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use common::Log;
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn page(name: &str) -> String {
+    fs::read_to_string(root().join(name)).unwrap().replace("\r\n", "\n")
+}
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let opening = format!("```{language}\n");
+    page.split(&opening).skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
+}
+
+/// A log in a folder that has a copy of the sample files.
+fn beside_the_examples() -> Log {
+    let log = Log::new();
+    for entry in walkdir::WalkDir::new(root().join("examples")) {
+        let path = entry.unwrap().into_path();
+        if path.is_file() {
+            log.write(path.strip_prefix(root()).unwrap().to_str().unwrap(), fs::read(&path).unwrap());
+        }
+    }
+    log
+}
+
+/// Runs every line of the page's `sh` blocks, none of which may even warn.
+fn follow(log: &Log, name: &str) -> Vec<String> {
+    let run = |line: &str| {
+        let arguments = line.strip_prefix("cargo run --release -- ").or(line.strip_prefix("pianolog")).expect(line);
+        let outcome = log.run(arguments);
+        assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""), "{line}");
+        outcome.stdout
+    };
+    blocks(&page(name), "sh").concat().lines().map(run).collect()
+}
+
+#[test]
+fn the_readmes_commands_run_and_the_first_shows_wear_and_travel() {
+    let log = beside_the_examples();
+    let printed = follow(&log, "README.md");
+    assert!(printed[0].contains("Wear") && printed[0].contains("thumb"), "{}", printed[0]);
+    assert!(log.path("practice.html").exists() && log.path("take.musicxml").exists());
+}
+
+#[test]
+fn the_getting_started_commands_run_and_the_example_queries_answer() {
+    let log = beside_the_examples();
+    assert!(follow(&log, "docs/getting-started.md").last().unwrap().starts_with("ok"));
+    let queries = blocks(&page("docs/schema.md"), "sql");
+    assert!(!queries.is_empty());
+    for sql in queries {
+        assert!(!log.rows(&format!("query {} --format csv", shlex::try_quote(&sql).unwrap())).is_empty(), "{sql}");
+    }
+}
+
+#[test]
+fn the_documented_columns_are_the_printed_ones() {
+    let log = beside_the_examples();
+    log.ok("import examples/practice");
+    let commands = page("docs/commands.md");
+    for name in ["export sessions", "export performances", "export notes", "export beats", "quantise ID"] {
+        let csv = log.ok(&name.replace("ID", "1 --format csv"));
+        let row = format!("| `{name}` | `{}` |", csv.lines().next().unwrap().replace(',', "`, `"));
+        assert!(commands.contains(&row), "{row}");
+    }
+}
+
+/// This command and all below it, each with its help and whether it is a last one.
+fn commands(log: &Log, name: &str) -> Vec<(String, String, bool)> {
+    let help = log.ok(&format!("{name} --help"));
+    let listing = help.split("Commands:\n").nth(1).map_or("", |rest| rest.split("\n\n").next().unwrap());
+    let names = listing.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let below: Vec<_> = names.filter(|word| !["", "help"].contains(word)).map(|word| format!("{name} {word}")).collect();
+    let mut all = vec![(name.trim().to_owned(), help.clone(), below.is_empty())];
+    all.extend(below.iter().flat_map(|name| commands(log, name)));
+    all
+}
+
+#[test]
+fn every_command_is_documented_has_an_example_and_is_in_the_manual_page() {
+    let log = Log::new();
+    let (documented, manual, all) = (page("docs/commands.md"), log.ok("man"), commands(&log, ""));
+    assert!(all.len() > 50);
+    for (name, help, is_last) in all {
+        let examples = help.split_once("\nExample").unwrap_or_else(|| panic!("{name} has no example")).1;
+        assert!(examples.contains(&format!("pianolog {name}")), "{name}");
+        if is_last {
+            assert!(documented.contains(&format!("`{name}")), "{name} is not in docs/commands.md");
+            assert!(manual.contains(&format!(".SS pianolog {name}\n")), "{name} is not in the manual page");
+        }
+    }
+    assert!(log.ok("completions zsh").contains("--service-interval"));
+}
+
+#[test]
+fn every_link_between_pages_leads_somewhere() {
+    let mut pages: Vec<PathBuf> = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.push(root().join("README.md"));
+    for path in pages {
+        for link in fs::read_to_string(&path).unwrap().split("](").skip(1) {
+            let target = link.split([')', '#']).next().unwrap();
+            // The fuzz targets are left out of the published crate.
+            let is_elsewhere = target.starts_with("http") || target.contains("fuzz");
+            assert!(is_elsewhere || path.with_file_name(target).exists() || target.is_empty(), "{}: {target}", path.display());
+        }
+    }
+}
