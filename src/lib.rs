@@ -38,12 +38,14 @@ pub use chrono;
 
 pub use error::{Error, ErrorKind, Result};
 pub use model::{
-    By, DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear, Keyboard, Micros,
-    Moment, NoteNames, ParseError, Performance, PerformanceId, Period, Piano, PianoId, Player, PlayerId, Practice,
-    ReadOptions, Session, SessionId, Song, SongChoice, SongId, Totals, Travel, Wear, When,
+    By, DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear,
+    Keyboard, Micros, Moment, NoteNames, ParseError, Performance, PerformanceId, Period, Piano,
+    PianoId, Player, PlayerId, Practice, ReadOptions, Session, SessionId, Song, SongChoice, SongId,
+    Totals, Travel, Wear, When,
 };
 pub use tracker::{
-    AddedSongs, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile, LogEntry, SongOptions, Tracker,
+    AddedSongs, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile, LogEntry,
+    SongOptions, Tracker,
 };
 
 /// The `pianolog` program. Not a stable interface.

@@ -6,13 +6,19 @@ use common::Log;
 use common::midi::{file, wandering};
 
 fn minutes(log: &Log) -> Vec<f64> {
-    log.column("export sessions", "practice_s").iter().map(|seconds| seconds.parse::<f64>().unwrap() / 60.0).collect()
+    log.column("export sessions", "practice_s")
+        .iter()
+        .map(|seconds| seconds.parse::<f64>().unwrap() / 60.0)
+        .collect()
 }
 
 #[test]
 fn a_diary_that_goes_on_adds_only_its_new_rows() {
     let log = Log::new();
-    log.write("diary.csv", "Date;Minutes;Piece;Notes\n2026-03-01;12,5;Für Elise;slow\n2026-03-02;30;;\n");
+    log.write(
+        "diary.csv",
+        "Date;Minutes;Piece;Notes\n2026-03-01;12,5;Für Elise;slow\n2026-03-02;30;;\n",
+    );
     log.ok("import diary.csv");
     assert_eq!(log.column("song list --format csv", "title"), ["Für Elise"]);
     // A reworded note, a second half hour on one day, and a new day.
@@ -60,7 +66,8 @@ fn exported_sessions_move_to_another_log_and_add_nothing_to_their_own() {
     for _ in 0..2 {
         assert_eq!(away.feed("import -", &exported).code, Some(0));
     }
-    let before: Vec<common::Row> = csv::Reader::from_reader(exported.as_bytes()).deserialize().map(Result::unwrap).collect();
+    let before: Vec<common::Row> =
+        csv::Reader::from_reader(exported.as_bytes()).deserialize().map(Result::unwrap).collect();
     for column in ["started_at", "piano", "practice_s", "note"] {
         let expected: Vec<_> = before.iter().map(|row| row[column].clone()).collect();
         assert_eq!(away.column("export sessions", column), expected);

@@ -26,7 +26,10 @@ fn beside_the_examples() -> Log {
     for entry in walkdir::WalkDir::new(root().join("examples")) {
         let path = entry.unwrap().into_path();
         if path.is_file() {
-            log.write(path.strip_prefix(root()).unwrap().to_str().unwrap(), fs::read(&path).unwrap());
+            log.write(
+                path.strip_prefix(root()).unwrap().to_str().unwrap(),
+                fs::read(&path).unwrap(),
+            );
         }
     }
     log
@@ -35,7 +38,10 @@ fn beside_the_examples() -> Log {
 /// Runs every line of the page's `sh` blocks, none of which may even warn.
 fn follow(log: &Log, name: &str) -> Vec<String> {
     let run = |line: &str| {
-        let arguments = line.strip_prefix("cargo run --release -- ").or(line.strip_prefix("pianolog")).expect(line);
+        let arguments = line
+            .strip_prefix("cargo run --release -- ")
+            .or(line.strip_prefix("pianolog"))
+            .expect(line);
         let outcome = log.run(arguments);
         assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""), "{line}");
         outcome.stdout
@@ -58,7 +64,11 @@ fn the_getting_started_commands_run_and_the_example_queries_answer() {
     let queries = blocks(&page("docs/schema.md"), "sql");
     assert!(!queries.is_empty());
     for sql in queries {
-        assert!(!log.rows(&format!("query {} --format csv", shlex::try_quote(&sql).unwrap())).is_empty(), "{sql}");
+        assert!(
+            !log.rows(&format!("query {} --format csv", shlex::try_quote(&sql).unwrap()))
+                .is_empty(),
+            "{sql}"
+        );
     }
 }
 
@@ -67,7 +77,9 @@ fn the_documented_columns_are_the_printed_ones() {
     let log = beside_the_examples();
     log.ok("import examples/practice");
     let commands = page("docs/commands.md");
-    for name in ["export sessions", "export performances", "export notes", "export beats", "quantise ID"] {
+    for name in
+        ["export sessions", "export performances", "export notes", "export beats", "quantise ID"]
+    {
         let csv = log.ok(&name.replace("ID", "1 --format csv"));
         let row = format!("| `{name}` | `{}` |", csv.lines().next().unwrap().replace(',', "`, `"));
         assert!(commands.contains(&row), "{row}");
@@ -77,9 +89,13 @@ fn the_documented_columns_are_the_printed_ones() {
 /// This command and all below it, each with its help and whether it is a last one.
 fn commands(log: &Log, name: &str) -> Vec<(String, String, bool)> {
     let help = log.ok(&format!("{name} --help"));
-    let listing = help.split("Commands:\n").nth(1).map_or("", |rest| rest.split("\n\n").next().unwrap());
+    let listing =
+        help.split("Commands:\n").nth(1).map_or("", |rest| rest.split("\n\n").next().unwrap());
     let names = listing.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let below: Vec<_> = names.filter(|word| !["", "help"].contains(word)).map(|word| format!("{name} {word}")).collect();
+    let below: Vec<_> = names
+        .filter(|word| !["", "help"].contains(word))
+        .map(|word| format!("{name} {word}"))
+        .collect();
     let mut all = vec![(name.trim().to_owned(), help.clone(), below.is_empty())];
     all.extend(below.iter().flat_map(|name| commands(log, name)));
     all
@@ -91,11 +107,15 @@ fn every_command_is_documented_has_an_example_and_is_in_the_manual_page() {
     let (documented, manual, all) = (page("docs/commands.md"), log.ok("man"), commands(&log, ""));
     assert!(all.len() > 50);
     for (name, help, is_last) in all {
-        let examples = help.split_once("\nExample").unwrap_or_else(|| panic!("{name} has no example")).1;
+        let examples =
+            help.split_once("\nExample").unwrap_or_else(|| panic!("{name} has no example")).1;
         assert!(examples.contains(&format!("pianolog {name}")), "{name}");
         if is_last {
             assert!(documented.contains(&format!("`{name}")), "{name} is not in docs/commands.md");
-            assert!(manual.contains(&format!(".SS pianolog {name}\n")), "{name} is not in the manual page");
+            assert!(
+                manual.contains(&format!(".SS pianolog {name}\n")),
+                "{name} is not in the manual page"
+            );
         }
     }
     assert!(log.ok("completions zsh").contains("--service-interval"));
@@ -103,7 +123,8 @@ fn every_command_is_documented_has_an_example_and_is_in_the_manual_page() {
 
 #[test]
 fn every_link_between_pages_leads_somewhere() {
-    let mut pages: Vec<PathBuf> = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut pages: Vec<PathBuf> =
+        fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.push(root().join("README.md"));
     for path in pages {
@@ -111,7 +132,11 @@ fn every_link_between_pages_leads_somewhere() {
             let target = link.split([')', '#']).next().unwrap();
             // The fuzz targets are left out of the published crate.
             let is_elsewhere = target.starts_with("http") || target.contains("fuzz");
-            assert!(is_elsewhere || path.with_file_name(target).exists() || target.is_empty(), "{}: {target}", path.display());
+            assert!(
+                is_elsewhere || path.with_file_name(target).exists() || target.is_empty(),
+                "{}: {target}",
+                path.display()
+            );
         }
     }
 }

@@ -32,7 +32,10 @@ fn an_untidy_folder_gives_its_recordings_and_one_bad_file_stops_no_other() {
     assert_eq!(outcome.code, Some(1), "{outcome:?}");
     assert!(outcome.stderr.contains("torn.mid"), "{outcome:?}");
     let passed_over = format!("Passed over {} files", 6 + usize::from(cfg!(unix)));
-    assert!(outcome.stdout.contains("from 2 files") && outcome.stdout.contains(&passed_over), "{outcome:?}");
+    assert!(
+        outcome.stdout.contains("from 2 files") && outcome.stdout.contains(&passed_over),
+        "{outcome:?}"
+    );
     assert_eq!(log.column("export sessions", "presses"), ["4"]);
     assert!(log.fails("import music/cover.png").contains("a picture"));
     assert!(log.fails("import absent.mid").contains("absent.mid"));
@@ -43,9 +46,18 @@ fn an_untidy_folder_gives_its_recordings_and_one_bad_file_stops_no_other() {
 fn a_name_that_is_not_text_or_steers_a_terminal_is_imported_and_shown_harmlessly() {
     use std::os::unix::ffi::OsStrExt;
     let log = Log::new();
-    fs::write(log.folder().join(std::ffi::OsStr::from_bytes(b"caf\xe9\x1b[2J.mid")), nine_seconds(60)).unwrap();
+    fs::write(
+        log.folder().join(std::ffi::OsStr::from_bytes(b"caf\xe9\x1b[2J.mid")),
+        nine_seconds(60),
+    )
+    .unwrap();
     let imported = log.run("import . --verbose");
-    let printed = [imported.stderr, log.ok("performance list"), log.ok("export performances"), log.ok("performance list --format json")];
+    let printed = [
+        imported.stderr,
+        log.ok("performance list"),
+        log.ok("export performances"),
+        log.ok("performance list --format json"),
+    ];
     for text in printed {
         assert!(text.contains("caf") && !text.contains('\u{1b}'), "{text:?}");
     }
@@ -62,18 +74,30 @@ fn a_file_is_dated_by_the_flag_else_its_name_else_the_end_of_its_modification() 
     log.write("found/Jmx-A00005-Jan-03-2026.mid", nine_seconds(66));
     for (name, key, seconds) in [("found/x.mid", 68, 0), ("found/y.mid", 70, 60)] {
         let ended = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000 + seconds);
-        File::options().write(true).open(log.write(name, nine_seconds(key))).unwrap().set_modified(ended).unwrap();
+        File::options()
+            .write(true)
+            .open(log.write(name, nine_seconds(key)))
+            .unwrap()
+            .set_modified(ended)
+            .unwrap();
     }
     assert_eq!(log.run("import found").stderr.matches("warning:").count(), 1);
-    let dated: Vec<_> = log.rows("export performances").iter().map(|row| format!("{} {}", row["started_at"], row["dated_by"])).collect();
-    assert_eq!(dated, [
-        "2026-01-01T10:00:00+02:00 given",
-        "2026-01-01T10:00:09+02:00 given",
-        "2026-01-02T15:30:00+00:00 file name",
-        "2026-01-03 file name",
-        "2027-01-15T07:59:51+00:00 modification time",
-        "2027-01-15T08:00:51+00:00 modification time",
-    ]);
+    let dated: Vec<_> = log
+        .rows("export performances")
+        .iter()
+        .map(|row| format!("{} {}", row["started_at"], row["dated_by"]))
+        .collect();
+    assert_eq!(
+        dated,
+        [
+            "2026-01-01T10:00:00+02:00 given",
+            "2026-01-01T10:00:09+02:00 given",
+            "2026-01-02T15:30:00+00:00 file name",
+            "2026-01-03 file name",
+            "2027-01-15T07:59:51+00:00 modification time",
+            "2027-01-15T08:00:51+00:00 modification time",
+        ]
+    );
     assert!(log.column("export performances", "source")[0].ends_with("a.mid"));
 }
 
@@ -82,23 +106,35 @@ fn a_file_is_dated_by_the_flag_else_its_name_else_the_end_of_its_modification() 
 fn changes_of_the_clocks_neither_lose_nor_double_a_day() {
     let mut log = Log::new();
     log.zone = "EST5EDT,M3.2.0,M11.1.0";
-    let names = ["2026-03-07 23.50.00", "2026-03-08 02.30.00", "2026-03-08 23.50.00", "2026-11-01 01.30.00", "2026-11-01 23.50.00"];
+    let names = [
+        "2026-03-07 23.50.00",
+        "2026-03-08 02.30.00",
+        "2026-03-08 23.50.00",
+        "2026-11-01 01.30.00",
+        "2026-11-01 23.50.00",
+    ];
     for (key, name) in (60..).zip(names) {
         log.write(&format!("takes/{name}.mid"), nine_seconds(key));
     }
     log.ok("import takes");
     log.ok("log --minutes 5 --at 2026-11-03T03:00:00Z");
-    assert_eq!(log.column("export sessions", "started_at"), [
-        "2026-03-07T23:50:00-05:00",
-        "2026-03-08T03:30:00-04:00",
-        "2026-03-08T23:50:00-04:00",
-        "2026-11-01T01:30:00-04:00",
-        "2026-11-01T23:50:00-05:00",
-        "2026-11-02T22:00:00-05:00",
-    ]);
+    assert_eq!(
+        log.column("export sessions", "started_at"),
+        [
+            "2026-03-07T23:50:00-05:00",
+            "2026-03-08T03:30:00-04:00",
+            "2026-03-08T23:50:00-04:00",
+            "2026-11-01T01:30:00-04:00",
+            "2026-11-01T23:50:00-05:00",
+            "2026-11-02T22:00:00-05:00",
+        ]
+    );
     // The days stay those of the place where it was played.
     log.zone = "JST-9";
-    assert_eq!(log.column("query 'SELECT day FROM practice' --format csv", "day"), ["2026-03-07", "2026-03-08", "2026-11-01", "2026-11-02"]);
+    assert_eq!(
+        log.column("query 'SELECT day FROM practice' --format csv", "day"),
+        ["2026-03-07", "2026-03-08", "2026-11-01", "2026-11-02"]
+    );
     assert_eq!(log.rows("export sessions --since 2026-03-08 --until 2026-03-08").len(), 2);
 }
 
@@ -122,7 +158,9 @@ fn a_renamed_or_resaved_copy_is_known_and_what_was_removed_stays_removed() {
 #[test]
 fn a_grown_file_adds_only_what_is_new_and_is_kept_once() {
     let log = Log::new();
-    let all = [wandering(1, 40), later(&wandering(2, 40), 100_000), later(&wandering(3, 40), 200_000)].concat();
+    let all =
+        [wandering(1, 40), later(&wandering(2, 40), 100_000), later(&wandering(3, 40), 200_000)]
+            .concat();
     for (notes, presses) in [(5, &["5"][..]), (60, &["40", "20"]), (120, &["40", "40", "40"])] {
         log.write("2026-03-01 10.00.00.mid", file(&all[..notes]));
         log.ok("import '2026-03-01 10.00.00.mid'");
@@ -179,7 +217,10 @@ fn a_dry_run_says_what_a_real_one_does_and_makes_no_log() {
     log.ok("log --minutes 1");
     assert_eq!(log.ok("import takes --dry-run"), rehearsed);
     assert_eq!(log.presses(), 0);
-    assert_eq!(log.ok("import takes").replace("Imported", "Would import").replace(" (id 2)", ""), rehearsed);
+    assert_eq!(
+        log.ok("import takes").replace("Imported", "Would import").replace(" (id 2)", ""),
+        rehearsed
+    );
 }
 
 #[test]
@@ -196,7 +237,10 @@ fn notes_outside_the_piano_are_kept_and_count_once_it_has_their_keys() {
 #[test]
 fn playing_time_leaves_out_long_pauses() {
     let log = Log::new();
-    log.feed("import -", file(&[melody(&[60], 1000), later(&melody(&[62], 1000), 40_000)].concat()));
+    log.feed(
+        "import -",
+        file(&[melody(&[60], 1000), later(&melody(&[62], 1000), 40_000)].concat()),
+    );
     let row = &log.rows("export performances")[0];
     assert_eq!([&row["length_s"], &row["playing_s"]], ["40.800", "10.800"]);
 }

@@ -4,8 +4,8 @@ mod common;
 
 use common::midi::{file, melody};
 use pianolog::{
-    ErrorKind, Filter, Hand, HandSpan, ImportOptions, ImportOutcome, Keyboard, LogEntry, Micros, NoteNames, SessionId,
-    SongOptions, Tracker, When,
+    ErrorKind, Filter, Hand, HandSpan, ImportOptions, ImportOutcome, Keyboard, LogEntry, Micros,
+    NoteNames, SessionId, SongOptions, Tracker, When,
 };
 
 fn day(text: &str) -> Option<When> {
@@ -17,10 +17,14 @@ fn wear_belongs_to_a_piano_and_travel_to_a_player() -> pianolog::Result<()> {
     let mut log = Tracker::in_memory()?;
     let stage = log.add_piano("Stage", "C2-C7".parse::<Keyboard>().unwrap())?;
     let pupil = log.add_player("Pupil", HandSpan::SMALL)?;
-    let song = log.add_songs_from("leap.txt", b"100 1 6 C4\n100 1 6 C5\n", &SongOptions::default())?.added.remove(0);
+    let song = log
+        .add_songs_from("leap.txt", b"100 1 6 C4\n100 1 6 C5\n", &SongOptions::default())?
+        .added
+        .remove(0);
 
     let mut entry = LogEntry::default();
-    (entry.song, entry.times, entry.length) = (Some(song.id), Some(3), Some(Micros::from_secs(600)));
+    (entry.song, entry.times, entry.length) =
+        (Some(song.id), Some(3), Some(Micros::from_secs(600)));
     (entry.player, entry.at) = (Some(pupil.id), day("2026-03-01"));
     assert_eq!(log.log(&entry)?.totals.presses, 6);
 
@@ -34,14 +38,18 @@ fn wear_belongs_to_a_piano_and_travel_to_a_player() -> pianolog::Result<()> {
     on_stage.piano = Some(log.find_piano("stage")?.id);
     let wear = log.wear(&on_stage)?;
     let most = wear.keys.iter().max_by_key(|key| key.presses).unwrap();
-    assert_eq!((wear.keys.len(), most.key.name(NoteNames::Solfege), most.presses), (61, "Do4".into(), 2));
+    assert_eq!(
+        (wear.keys.len(), most.key.name(NoteNames::Solfege), most.presses),
+        (61, "Do4".into(), 2)
+    );
 
     let mut by_pupil = Filter::default();
     by_pupil.player = Some(log.find_player("PUPIL")?.id);
     assert_eq!(log.travel(&by_pupil)?.of_hand(Hand::Right).inches(), 3.0 * 35.0);
     assert_eq!(log.practice(&by_pupil)?.totals.practice().seconds(), 600.0);
 
-    let sessions: Vec<_> = log.sessions(&Filter::default())?.iter().map(|session| session.id).collect();
+    let sessions: Vec<_> =
+        log.sessions(&Filter::default())?.iter().map(|session| session.id).collect();
     log.remove_sessions(&sessions)?;
     assert_eq!(log.wear(&Filter::default())?.presses(), 0);
     assert!(log.check()?.is_sound());
@@ -55,8 +63,14 @@ fn a_folder_is_imported_into_a_file_that_another_tracker_reads() -> pianolog::Re
     home.write("takes/torn.mid", b"MThd");
     let (mut writer, reader) = (Tracker::open(home.db())?, Tracker::open(home.db())?);
     let mut heard = Vec::new();
-    let summary = writer.import(&[home.path("takes")], &ImportOptions::default(), |_, so_far| heard.push(so_far.done()))?;
-    assert_eq!((summary.added, summary.failures[0].kind(), heard), (1, ErrorKind::Format, vec![1, 2]));
+    let summary =
+        writer.import(&[home.path("takes")], &ImportOptions::default(), |_, so_far| {
+            heard.push(so_far.done())
+        })?;
+    assert_eq!(
+        (summary.added, summary.failures[0].kind(), heard),
+        (1, ErrorKind::Format, vec![1, 2])
+    );
     let performance = reader.performances(&Filter::default())?.remove(0);
     assert_eq!(reader.source(performance.id)?, file(&melody(&[60, 62], 500)));
     Ok(())
@@ -71,7 +85,10 @@ fn failures_have_kinds_and_options_that_make_no_sense_are_refused() {
     assert_eq!(log.add_song(" \n", None).unwrap_err().kind(), ErrorKind::Invalid);
     let mut options = ImportOptions::default();
     options.at = Some(When::Date(pianolog::chrono::NaiveDate::MAX));
-    assert_eq!(log.import_bytes("tune.txt", b"1\nDo4\n", &options).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(
+        log.import_bytes("tune.txt", b"1\nDo4\n", &options).unwrap_err().kind(),
+        ErrorKind::Invalid
+    );
 }
 
 #[test]

@@ -28,7 +28,9 @@ fn an_import_killed_at_any_moment_leaves_whole_files_and_is_completed_by_the_nex
         std::thread::sleep(std::time::Duration::from_millis(wait_ms));
         child.kill().unwrap();
         let has_finished = child.wait().unwrap().success();
-        assert!(log.column("export performances", "presses").iter().all(|presses| presses == "1500"));
+        assert!(
+            log.column("export performances", "presses").iter().all(|presses| presses == "1500")
+        );
         log.assert_sound();
         if has_finished {
             break;
@@ -38,7 +40,10 @@ fn an_import_killed_at_any_moment_leaves_whole_files_and_is_completed_by_the_nex
     assert!(kills > 0);
     let sessions = log.rows("export sessions");
     // Each take lasts 374.95 s, and they follow one another as in an import that was left alone.
-    assert_eq!([&sessions[0]["presses"], &sessions[0]["ended_at"]], ["45000", "2026-03-01T13:07:28.500+00:00"]);
+    assert_eq!(
+        [&sessions[0]["presses"], &sessions[0]["ended_at"]],
+        ["45000", "2026-03-01T13:07:28.500+00:00"]
+    );
 }
 
 #[test]
@@ -47,7 +52,18 @@ fn many_processes_at_once_all_succeed_on_a_new_log() {
     write_takes(&log, "shared", 0..4, 200);
     write_takes(&log, "own", 4..8, 200);
     log.write("tune.txt", "1\nDo4\n");
-    let lines = ["import shared", "import shared", "import own", "import shared own", "report wear", "log --minutes 5", "song add tune.txt", "reanalyse", "export notes", "check"];
+    let lines = [
+        "import shared",
+        "import shared",
+        "import own",
+        "import shared own",
+        "report wear",
+        "log --minutes 5",
+        "song add tune.txt",
+        "reanalyse",
+        "export notes",
+        "check",
+    ];
     std::thread::scope(|scope| lines.iter().for_each(|line| drop(scope.spawn(|| log.ok(line)))));
     assert_eq!(log.presses(), 1600);
     log.assert_sound();
@@ -60,7 +76,11 @@ fn another_programs_file_and_a_newer_log_are_refused_untouched() {
     newer.ok("log --minutes 5");
     Connection::open(newer.db()).unwrap().execute_batch("PRAGMA user_version = 9999").unwrap();
     text.write("log.db", "Dear diary, today I practised for a long while.\n");
-    for (log, cause) in [(&foreign, "another program's"), (&newer, "newer pianolog"), (&text, "not a pianolog database")] {
+    for (log, cause) in [
+        (&foreign, "another program's"),
+        (&newer, "newer pianolog"),
+        (&text, "not a pianolog database"),
+    ] {
         let before = fs::read(log.db()).unwrap();
         for line in ["log --minutes 5", "session list", "check --repair"] {
             let error = log.fails(line);
@@ -105,7 +125,11 @@ fn a_backup_made_during_a_write_is_the_log_as_last_committed() {
     assert!(log.fails("backup copy.db").contains("no log here"));
     log.ok("log --minutes 5 --note kept");
     let writer = Connection::open(log.db()).unwrap();
-    writer.execute_batch("UPDATE sessions SET note = 'committed'; BEGIN; UPDATE sessions SET note = 'pending'").unwrap();
+    writer
+        .execute_batch(
+            "UPDATE sessions SET note = 'committed'; BEGIN; UPDATE sessions SET note = 'pending'",
+        )
+        .unwrap();
     log.ok("backup copy.db");
     assert_eq!(log.column("--db copy.db export sessions", "note"), ["committed"]);
     log.ok("--db copy.db check");
@@ -130,7 +154,10 @@ fn output_never_replaces_a_database_or_leaves_half_a_file() {
     log.assert_sound();
 
     log.write("out.csv", "precious");
-    Connection::open(log.db()).unwrap().execute_batch("UPDATE performances SET dated_by = 'rubbish'").unwrap();
+    Connection::open(log.db())
+        .unwrap()
+        .execute_batch("UPDATE performances SET dated_by = 'rubbish'")
+        .unwrap();
     let files = fs::read_dir(log.folder()).unwrap().count();
     log.fails("export performances -o out.csv");
     assert_eq!(fs::read_to_string(log.path("out.csv")).unwrap(), "precious");
@@ -158,8 +185,12 @@ fn a_query_reads_and_does_nothing_else() {
     }
     assert_eq!(fs::read(log.db()).unwrap(), before);
     assert!(!log.path("other.db").exists());
-    let json = log.ok("query \"SELECT logged_s, NULL AS a, x'ff' AS a FROM practice\" --format json");
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap(), serde_json::json!([{"logged_s": 300.0, "a": null, "a_2": "ff"}]));
+    let json =
+        log.ok("query \"SELECT logged_s, NULL AS a, x'ff' AS a FROM practice\" --format json");
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&json).unwrap(),
+        serde_json::json!([{"logged_s": 300.0, "a": null, "a_2": "ff"}])
+    );
     assert_eq!(log.ok("query 'SELECT id FROM songs' --format csv"), "id\r\n");
 }
 
@@ -170,10 +201,18 @@ fn titles_and_notes_stay_text_in_csv_json_and_the_terminal() {
     log.ok("song add --title \"=1+1'); DROP TABLE songs; --\"");
     log.ok(&format!("log 1 --minutes 5 --note '{note}'"));
     assert_eq!(log.column("export performances", "song"), ["'=1+1'); DROP TABLE songs; --"]);
-    assert_eq!(log.column("export sessions", "note"), ["'@cmd, \"two\"\nlines \u{fffd}[31m\u{fffd}"]);
+    assert_eq!(
+        log.column("export sessions", "note"),
+        ["'@cmd, \"two\"\nlines \u{fffd}[31m\u{fffd}"]
+    );
     let json = log.ok("session show 1 --format json");
     assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["note"], note);
-    for printed in [json, log.ok("session list"), log.ok("session show 1"), log.ok("query 'SELECT note FROM sessions'")] {
+    for printed in [
+        json,
+        log.ok("session list"),
+        log.ok("session show 1"),
+        log.ok("query 'SELECT note FROM sessions'"),
+    ] {
         assert!(printed.contains("@cmd") && !printed.contains(['\u{1b}', '\u{9b}']), "{printed:?}");
     }
 }
@@ -182,7 +221,8 @@ fn titles_and_notes_stay_text_in_csv_json_and_the_terminal() {
 fn a_closed_pipe_is_quiet() {
     let log = Log::new();
     log.feed("import -", file(&wandering(1, 8000)));
-    let mut child = log.command("export notes").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        log.command("export notes").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));

@@ -6,7 +6,14 @@ use common::Log;
 use common::midi::{file, melody, wandering};
 
 fn sessions(log: &Log) -> Vec<String> {
-    let brief = |row: &common::Row| format!("{} {} {}", row["id"], &row["started_at"][5..].replace(":00+00:00", ""), row["note"]);
+    let brief = |row: &common::Row| {
+        format!(
+            "{} {} {}",
+            row["id"],
+            &row["started_at"][5..].replace(":00+00:00", ""),
+            row["note"]
+        )
+    };
     log.rows("export sessions").iter().map(|row| brief(row).trim().into()).collect()
 }
 
@@ -28,7 +35,13 @@ fn a_date_alone_another_player_and_another_piano_each_make_their_own_session() {
     let log = Log::new();
     log.ok("piano add Stage");
     log.ok("player add Pupil");
-    for flags in ["--at 2026-03-01", "--at 2026-03-01", "--at '2026-03-01 00:00'", "--at '2026-03-01 00:05' --piano 2", "--at '2026-03-01 00:05' --player 2"] {
+    for flags in [
+        "--at 2026-03-01",
+        "--at 2026-03-01",
+        "--at '2026-03-01 00:00'",
+        "--at '2026-03-01 00:05' --piano 2",
+        "--at '2026-03-01 00:05' --player 2",
+    ] {
         log.ok(&format!("log --minutes 10 {flags}"));
     }
     assert_eq!(sessions(&log).len(), 5);
@@ -42,7 +55,10 @@ fn minutes_typed_over_a_recording_count_once() {
     let log = Log::new();
     log.feed("import - --at '2026-03-01 10:05'", file(&melody(&[60, 62], 5000)));
     log.ok("log --minutes 10 --at '2026-03-01 10:00'");
-    let times = |log: &Log| ["playing_s", "logged_s", "practice_s"].map(|name| log.column("export sessions", name).join(" "));
+    let times = |log: &Log| {
+        ["playing_s", "logged_s", "practice_s"]
+            .map(|name| log.column("export sessions", name).join(" "))
+    };
     assert_eq!(times(&log), ["9.000", "600.000", "600.000"]);
     log.ok("performance edit 2 --minutes 5");
     assert_eq!(times(&log), ["9.000", "300.000", "309.000"]);
@@ -55,7 +71,10 @@ fn moving_a_session_moves_its_wear_and_keeps_its_shape() {
     log.feed("import - --at '2026-03-01 10:00'", file(&wandering(1, 20)));
     log.feed("import - --at '2026-03-01 10:10'", file(&wandering(2, 30)));
     log.ok("session edit 1 --at '2026-02-10 23:55' --piano Stage --note moved");
-    assert_eq!(log.column("export performances", "started_at"), ["2026-02-10T23:55:00+00:00", "2026-02-11T00:05:00+00:00"]);
+    assert_eq!(
+        log.column("export performances", "started_at"),
+        ["2026-02-10T23:55:00+00:00", "2026-02-11T00:05:00+00:00"]
+    );
     let wear = "query 'SELECT piano || sum(presses) AS wear FROM wear GROUP BY piano' --format csv";
     assert_eq!(log.column(wear, "wear"), ["Stage50"]);
     assert!(log.fails("piano rm Stage --yes").contains("has sessions"));
@@ -91,10 +110,23 @@ fn removal_needs_a_yes_and_removes_all_or_nothing() {
 #[test]
 fn wrong_usage_exits_with_2_and_stores_nothing() {
     let log = Log::new();
-    for line in ["log", "log --minutes -5", "log --minutes NaN", "log --minutes 5 --at 01/02/2026", "log --times 2 --minutes 5", "session edit 1", "quantise 1 -o x.pdf", "quantise 1 --grid 1/7", "import"] {
+    for line in [
+        "log",
+        "log --minutes -5",
+        "log --minutes NaN",
+        "log --minutes 5 --at 01/02/2026",
+        "log --times 2 --minutes 5",
+        "session edit 1",
+        "quantise 1 -o x.pdf",
+        "quantise 1 --grid 1/7",
+        "import",
+    ] {
         assert_eq!(log.run(line).code, Some(2), "{line}");
     }
-    assert!(log.fails("export sessions --since 2026-03-02 --until 2026-03-01").contains("--since is after"));
+    assert!(
+        log.fails("export sessions --since 2026-03-02 --until 2026-03-01")
+            .contains("--since is after")
+    );
     assert_eq!(log.ok("session list --format json"), "[]\n");
     assert!(!log.db().exists());
 }

@@ -50,7 +50,7 @@ fn a_title_alone_adds_no_wear_until_it_has_a_score() {
     assert!(log.fails("log 1 --times 100001").contains("limit"));
     log.ok("song add minuet.musicxml");
     log.ok("log 1");
-    assert_eq!(log.column("export performances", "presses"), ["0", "98"]);
+    assert_eq!(log.column("export performances", "presses"), ["0", "101"]);
     assert_eq!(log.column("song list --format csv", "composer"), ["Christian Petzold"]);
 }
 
@@ -64,7 +64,10 @@ fn a_folder_of_scores_is_added_once_and_equal_titles_are_told_apart() {
     log.write("scores/cover.pdf", "%PDF-1.4");
     for _ in 0..2 {
         log.ok("song add scores");
-        assert_eq!(log.column("song list --format csv", "title"), ["Minuet in G", "Minuet in G (second)", "two tunes 1", "two tunes 2"]);
+        assert_eq!(
+            log.column("song list --format csv", "title"),
+            ["Minuet in G", "Minuet in G (second)", "two tunes 1", "two tunes 2"]
+        );
     }
     assert!(log.fails("song add scores --title One").contains("--title"));
     assert!(log.fails("import scores/second.xml").contains("song add"));
@@ -96,7 +99,9 @@ fn an_overruling_survives_reanalysis_until_it_is_taken_back() {
     log.ok("song add minuet.musicxml");
     log.ok("song add --title Warm-up");
     log.ok("import run.mid --song warm-up");
-    for (edit, song) in [("--note given", "Warm-up"), ("--no-song", ""), ("--recognise", "Minuet in G")] {
+    for (edit, song) in
+        [("--note given", "Warm-up"), ("--no-song", ""), ("--recognise", "Minuet in G")]
+    {
         log.ok(&format!("performance edit 1 {edit}"));
         assert!(log.ok("reanalyse").contains("0 changed"));
         assert_eq!(songs_heard(&log), [song]);
@@ -115,7 +120,7 @@ fn one_run_through_a_song_is_quantised_by_its_score_and_reads_back() {
     log.ok("quantise 1 -o played.mid");
     for name in ["played.musicxml", "played.mid"] {
         log.ok(&format!("song add {name} --title {name}"));
-        assert_eq!(log.column(&format!("song show {name} --format csv"), "presses"), ["98"]);
+        assert_eq!(log.column(&format!("song show {name} --format csv"), "presses"), ["101"]);
     }
 }
 
@@ -125,7 +130,8 @@ fn reanalysis_brings_an_older_versions_results_and_totals_up_to_date() {
     log.ok("import run.mid");
     let today = log.ok("export travel");
     let db = rusqlite::Connection::open(log.db()).unwrap();
-    db.execute_batch("UPDATE notes SET finger = 7; UPDATE performances SET analysis_version = 0").unwrap();
+    db.execute_batch("UPDATE notes SET finger = 7; UPDATE performances SET analysis_version = 0")
+        .unwrap();
     assert!(log.ok("check --repair").contains("older version"));
     assert_ne!(log.ok("export travel"), today);
     assert!(log.ok("reanalyse").contains("1 changed"));

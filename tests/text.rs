@@ -6,7 +6,8 @@ use common::Log;
 
 const FINGERED: &str = "100 1 1 C4\n100 2 1 D4 4 F#4\n0\n250 1 8 C5\n50 0\n250 1 8 C6\n0\n-1\n";
 const SOLFEGE: &str = "5\nDo4 Mi4 Do4 Dob4 Mi#4\n2\nLa0 La0\n0\n";
-const EVENTS: &str = "6\n1 60 1 1 29\n1 64 1 1 30\n0 64 1 1 89\n0 60 1 4 451\n1 67 2 1 100\n0 67 2 2 0\n-1\n";
+const EVENTS: &str =
+    "6\n1 60 1 1 29\n1 64 1 1 30\n0 64 1 1 89\n0 60 1 4 451\n1 67 2 1 100\n0 67 2 2 0\n-1\n";
 
 fn calc(what: &str, input: &str) -> String {
     let log = Log::new();
@@ -18,14 +19,20 @@ fn calc(what: &str, input: &str) -> String {
 
 #[test]
 fn travel_is_the_same_by_the_rule_and_in_the_report() {
-    let songs = [["1", "1.333", "1.667", "2", "2", "0", "0", "0", "0", "0"], ["0", "0", "0", "0", "0", "7", "7", "7", "7", "7"]];
+    let songs = [
+        ["1", "1.333", "1.667", "2", "2", "0", "0", "0", "0", "0"],
+        ["0", "0", "0", "0", "0", "7", "7", "7", "7", "7"],
+    ];
     let log = Log::new();
     log.feed("import - --at 2026-03-01", FINGERED);
     let mut expected = String::new();
     for (song, inches) in (1..).zip(songs) {
         expected += &format!("During song number {song}:\n");
         for (finger, length) in (1..).zip(inches) {
-            expected += &format!("finger {finger} travelled {length} {}.\n", if length == "1" { "inch" } else { "inches" });
+            expected += &format!(
+                "finger {finger} travelled {length} {}.\n",
+                if length == "1" { "inch" } else { "inches" }
+            );
         }
         assert_eq!(log.column(&format!("export travel --performance {song}"), "inches"), inches);
     }
@@ -56,7 +63,10 @@ fn stored_event_text_is_quantised_as_by_the_rule_and_its_dropped_note_still_coun
     assert_eq!(std::fs::read_to_string(log.path("out.txt")).unwrap(), expected);
     assert_eq!(log.presses(), 3);
     assert_eq!(log.column("quantise 1 --format csv", "start_quarter"), ["0", "4.25"]);
-    assert_eq!(log.column("quantise 1 --grid 1/8t --format csv", "start_quarter"), ["0", "0", "4.333333"]);
+    assert_eq!(
+        log.column("quantise 1 --grid 1/8t --format csv", "start_quarter"),
+        ["0", "0", "4.333333"]
+    );
     assert_eq!(log.column("export beats", "beat")[..5], ["1", "2", "3", "4", "1"]);
 }
 

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::args::{self, DATE_ORDERS, ReadArgs, SeatArgs, WordingArgs};
 use super::console::{self, Progress};
-use super::{Place, output, values};
+use super::{Place, output, report, values};
 use crate::error::{Error, Result};
 use crate::model::{DateOrder, DatedBy, ReadOptions, SongChoice, When};
 use crate::render::Wording;
@@ -46,6 +46,9 @@ pub struct Import {
     /// Say what would happen, and store nothing
     #[arg(long)]
     dry_run: bool,
+    /// Then show the log's wear and travel; with --db :memory:, those of just these files
+    #[arg(long, conflicts_with = "dry_run")]
+    report: bool,
     /// Say what became of each file
     #[arg(long, short)]
     verbose: bool,
@@ -111,7 +114,12 @@ impl Import {
             }
             _ => String::new(),
         };
-        output::line(closing_words(&summary, &which, skipped_parts, self.dry_run, wording))?;
+        if summary.failures.len() < summary.files.max(1) {
+            output::line(closing_words(&summary, &which, skipped_parts, self.dry_run, wording))?;
+        }
+        if self.report {
+            report::wear_and_travel(&log)?;
+        }
         match summary.failures.len() {
             0 => Ok(()),
             _ if summary.files == 1 => Err(Error::reported()),

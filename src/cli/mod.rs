@@ -25,6 +25,7 @@ mod signals;
 mod song;
 mod values;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -57,7 +58,7 @@ struct Cli {
         value_name = "PATH",
         help_heading = "Log"
     )]
-    db: Option<std::ffi::OsString>,
+    db: Option<OsString>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -139,7 +140,10 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { db, command }: Cli) -> Result<()> {
-    let place = &Place(db.filter(|path| !path.is_empty()).map(PathBuf::from));
+    // An empty variable is an unset one, but `--db "$TYPO"` must not reach the real log.
+    let is_unset =
+        |path: &OsString| path.is_empty() && std::env::var_os("PIANOLOG_DB").as_ref() == Some(path);
+    let place = &Place(db.filter(|path| !is_unset(path)).map(PathBuf::from));
     match command.unwrap_or_else(|| Command::Report(report::Command::overview())) {
         Command::Import(command) => command.run(place),
         Command::Log(command) => command.run(place),
@@ -171,6 +175,9 @@ impl Place {
     /// `None` in memory.
     fn path(&self) -> Result<Option<PathBuf>> {
         match &self.0 {
+            Some(path) if path.as_os_str().is_empty() => {
+                Err(Error::invalid("--db is empty; name a file"))
+            }
             Some(path) => Ok((path != Path::new(":memory:")).then(|| path.clone())),
             None => match directories::ProjectDirs::from("", "", "pianolog") {
                 Some(folders) => Ok(Some(folders.data_dir().join("pianolog.db"))),

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 
 use super::args::{FilterArgs, FormatArgs, ListArgs, WordingArgs};
 use super::values::Words;
-use super::{Place, console, output};
+use super::{Place, output};
 use crate::error::{Error, Result};
 use crate::model::{BarPractice, By, Filter, Pedal, Period};
 use crate::render::report_rows::{self as rows, key_states};
@@ -285,10 +285,19 @@ impl<'a> Report<'a> {
     fn save(&self, file: &Path, content: &str) -> Result<()> {
         output::bytes(self.log, Some(file), content.as_bytes())?;
         if file != Path::new("-") {
-            console::say(format_args!("Wrote {}.", file.display()));
+            output::line(format_args!("Wrote {}.", file.display()))?;
         }
         Ok(())
     }
+}
+
+/// Of the whole log.
+pub fn wear_and_travel(log: &Tracker) -> Result<()> {
+    let report = Report::new(log, &ListArgs::default())?;
+    output::line("")?;
+    report.wear(None, false, None)?;
+    output::line("")?;
+    report.travel(None, None)
 }
 
 /// Of one piano, or of all.

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    BarTally, Counts, DatedBy, FingerSource, Fingering, Format, ImportId, Key, Micros, Moment,
-    Note, PerformanceId, PianoId, PlayerId, RenditionId, ScoreId, SessionId, SongId, Tally,
-    Velocity,
+    BarTally, Counts, DatedBy, Fingering, Format, ImportId, Key, Micros, Moment, Note,
+    PerformanceId, PianoId, PlayerId, RenditionId, ScoreId, SessionId, SongId, Tally, Velocity,
 };
 
 /// Who played, and on what.
@@ -95,18 +94,6 @@ impl PlayedNote {
     pub fn new(note: &Note, fingering: Fingering) -> Self {
         let Note { onset, release, key, velocity, bounces, .. } = *note;
         Self { onset, release, key, velocity, bounces, fingering, bar: None, in_score: None }
-    }
-
-    /// The press alone, with its hand and any written finger.
-    pub fn note(&self) -> Note {
-        let Fingering { finger, source, .. } = self.fingering;
-        Note {
-            velocity: self.velocity,
-            bounces: self.bounces,
-            hand: Some(finger.hand()),
-            finger: (source == FingerSource::Written).then_some(finger),
-            ..Note::new(self.key, self.onset, self.release)
-        }
     }
 }
 

@@ -103,8 +103,11 @@ pub struct Fingering {
 pub struct HandSpan(u16);
 
 impl HandSpan {
+    /// 180 mm.
     pub const SMALL: Self = Self(180);
+    /// 210 mm, which a new player has.
     pub const MEDIUM: Self = Self(210);
+    /// 240 mm.
     pub const LARGE: Self = Self(240);
 
     /// From a small child's 120 mm to 320 mm.
@@ -112,6 +115,7 @@ impl HandSpan {
         if matches!(millimetres, 120..=320) { Some(Self(millimetres)) } else { None }
     }
 
+    /// The stretch in millimetres.
     pub const fn millimetres(self) -> u16 {
         self.0
     }

@@ -147,18 +147,22 @@ impl Keyboard {
         Self { low: one.min(other), high: one.max(other) }
     }
 
+    /// The lowest key.
     pub fn low(self) -> Key {
         self.low
     }
 
+    /// The highest key.
     pub fn high(self) -> Key {
         self.high
     }
 
+    /// Whether the key is one of these.
     pub fn contains(self, key: Key) -> bool {
         (self.low..=self.high).contains(&key)
     }
 
+    /// Every key, from low to high.
     pub fn keys(self) -> impl DoubleEndedIterator<Item = Key> + ExactSizeIterator + Clone {
         (self.low.0..=self.high.0).map(Key)
     }

@@ -47,10 +47,6 @@ impl Scope {
         Self { session: Some(session), ..Self::default() }
     }
 
-    pub fn of_song(song: SongId) -> Self {
-        Self { song: Some(song), ..Self::default() }
-    }
-
     pub fn of_performance(performance: PerformanceId) -> Self {
         Self { performance: Some(performance), ..Self::default() }
     }

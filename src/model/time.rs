@@ -36,20 +36,25 @@ pub(super) use additive;
 pub struct Micros(pub i64);
 
 impl Micros {
+    /// No time.
     pub const ZERO: Self = Self(0);
 
+    /// So many milliseconds.
     pub const fn from_millis(millis: i64) -> Self {
         Self(millis * 1000)
     }
 
+    /// So many seconds.
     pub const fn from_secs(seconds: i64) -> Self {
         Self(seconds * 1_000_000)
     }
 
+    /// The nearest to so many seconds.
     pub fn from_secs_f64(seconds: f64) -> Self {
         Self((seconds * 1e6).round() as i64)
     }
 
+    /// The time in seconds.
     pub fn seconds(self) -> f64 {
         self.0 as f64 / 1e6
     }

@@ -57,14 +57,13 @@ impl Reader<'_> {
             }
             let typed = typed_spans(&entries);
             for entry in &entries {
-                let mut shares = recount(entry)?;
+                let (mut shares, day) = (recount(entry)?, entry.slot.start.day(day_ends_at));
                 for tally in shares.values_mut() {
                     tally.totals.overlap =
                         overlap(tally.totals.playing, &entry.slot.span(), &typed);
-                    *days.entry((entry.slot.start.day(day_ends_at), entry.seat)).or_default() +=
-                        tally;
+                    *days.entry((day, entry.seat)).or_default() += tally;
                 }
-                if self.shares(entry.id).ok() != Some(shares) {
+                if self.shares(entry.id, day).ok() != Some(shares) {
                     wrong.push(format!(
                         "the totals of performance {} do not match what was played",
                         entry.id

@@ -26,7 +26,6 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use crate::error::{Error, Result};
 use crate::model::{Seat, SessionId};
 pub use open::Patience;
-pub use performances::Caption;
 pub use scores::ScoreOrigin;
 pub use slices::{Detail, Slice};
 pub use sources::{ImportRecord, KnownRecording, Sha256, Source};

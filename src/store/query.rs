@@ -86,8 +86,7 @@ impl Store {
             if columns == 0 {
                 return Err(Error::invalid("the query is empty; try SELECT * FROM wear"));
             }
-            let names: Vec<String> =
-                statement.column_names().into_iter().map(String::from).collect();
+            let names: Vec<String> = statement.column_names().map(String::from).collect();
             let mut rows = statement.query([]).map_err(refusal)?;
             // Before `start`, so that a query which fails at once prints no header.
             let mut next = rows.next().map_err(refusal)?;

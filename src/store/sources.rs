@@ -80,10 +80,6 @@ impl Reader<'_> {
         kept.and_then(unpack).ok_or_else(|| Error::damaged("a kept file is missing or altered"))
     }
 
-    pub fn has_source(&self, sha256: Sha256) -> Result<bool> {
-        self.exists("SELECT 1 FROM sources WHERE sha256 = ?", [sha256])
-    }
-
     pub fn import(&self, id: ImportId) -> Result<ImportRecord> {
         self.first(&format!("{SELECT_IMPORT} WHERE id = ?"), [id], import)?
             .ok_or_else(|| Error::damaged("the record of an import is missing"))

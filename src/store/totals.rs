@@ -24,12 +24,17 @@ pub(super) fn scope_of(seat: Seat) -> Scope {
 }
 
 impl Reader<'_> {
-    pub fn shares(&self, id: PerformanceId) -> Result<Shares> {
+    /// Empty if the performance is filed under another day.
+    pub(super) fn shares(&self, id: PerformanceId, day: NaiveDate) -> Result<Shares> {
         let mut shares = Shares::new();
-        self.each_slice(&Scope::of_performance(id), Detail::Everything, |slice| {
-            *shares.entry(slice.song).or_default() += &slice.tally;
-            Ok(())
-        })?;
+        self.each_slice(
+            &Scope::of_performance(id).on_days(day, day),
+            Detail::Everything,
+            |slice| {
+                *shares.entry(slice.song).or_default() += &slice.tally;
+                Ok(())
+            },
+        )?;
         Ok(shares)
     }
 }

@@ -29,8 +29,6 @@ pub use edit::Changes;
 pub use files::{Input, read_stream};
 pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
 pub use log::LogEntry;
-pub use quantise::Quantised;
-pub use reanalyse::Reanalysis;
 pub use record::{LiveTake, StoredTake, TakeLabel, store_take};
 pub use songs::{AddedSongs, SongOptions};
 

@@ -325,7 +325,8 @@ impl Tracker {
                 .zip(finger(&notes, setting.hand_span))
                 .map(|(note, fingering)| PlayedNote::new(note, fingering));
             let tally = tally::of_logged(played.collect(), setting.keys, 1);
-            let of_hand = |hand| Finger::ALL.into_iter().filter(move |finger| finger.hand() == hand);
+            let of_hand =
+                |hand| Finger::ALL.into_iter().filter(move |finger| finger.hand() == hand);
             Ok(Some(PlayThrough {
                 totals: tally.totals,
                 hands: Hand::BOTH.map(|hand| {

@@ -9,8 +9,8 @@ use fastrand::Rng;
 
 use super::*;
 use crate::model::{
-    BeatChoice, HandSpan, Keyboard, Micros, Piano, PianoId, PlayerId, QuantiseOptions, SESSION_GAP, SongChoice, SongId, Tally,
-    Totals,
+    BeatChoice, HandSpan, Keyboard, Micros, Piano, PianoId, PlayerId, QuantiseOptions, SESSION_GAP,
+    SongChoice, SongId, Tally, Totals,
 };
 use crate::store::Detail;
 
@@ -18,7 +18,8 @@ const TUNE: &[u8] = b"400 1 6 C4\n400 1 7 D4\n400 2 1 C1 8 E4\n400 1 10 G4\n";
 
 /// Within a few hours around a midnight, so that sessions often join and days often change.
 fn some_time(random: &mut Rng) -> When {
-    let time = "2026-03-01T22:00:00+01:00".parse::<DateTime<_>>().unwrap() + TimeDelta::minutes(random.i64(0..300));
+    let time = "2026-03-01T22:00:00+01:00".parse::<DateTime<_>>().unwrap()
+        + TimeDelta::minutes(random.i64(0..300));
     if random.u8(..6) == 0 { When::Date(time.date_naive()) } else { When::Exact(time) }
 }
 
@@ -27,7 +28,10 @@ fn sometimes<T>(random: &mut Rng, value: impl FnOnce(&mut Rng) -> T) -> Option<T
 }
 
 fn some_changes(random: &mut Rng) -> Changes {
-    let song = |random: &mut Rng| [SongChoice::Recognise, SongChoice::NoSong, SongChoice::Given(SongId(random.i64(1..4)))][random.usize(..3)];
+    let song = |random: &mut Rng| {
+        [SongChoice::Recognise, SongChoice::NoSong, SongChoice::Given(SongId(random.i64(1..4)))]
+            [random.usize(..3)]
+    };
     let of_logged = random.u8(..3) == 0;
     Changes {
         at: sometimes(random, some_time),
@@ -35,7 +39,8 @@ fn some_changes(random: &mut Rng) -> Changes {
         player: sometimes(random, |random| PlayerId(random.i64(1..=2))),
         song: sometimes(random, song),
         times: sometimes(random, |random| random.u32(..4)).filter(|_| of_logged),
-        length: sometimes(random, |random| Micros::from_secs(random.i64(0..5000))).filter(|_| of_logged),
+        length: sometimes(random, |random| Micros::from_secs(random.i64(0..5000)))
+            .filter(|_| of_logged),
         note: sometimes(random, |_| "note".into()),
     }
 }
@@ -46,19 +51,43 @@ fn do_something(log: &mut Tracker, random: &mut Rng) -> Result<()> {
     let (at, seed) = (Some(some_time(random)), random.u64(..4));
     let any = random.choice(log.performances(&Filter::default())?);
     let song = random.choice(log.songs()?).map(|song| song.id);
-    let options = ImportOptions { at, piano, player, again: random.u8(..3) == 0, ..ImportOptions::default() };
+    let options =
+        ImportOptions { at, piano, player, again: random.u8(..3) == 0, ..ImportOptions::default() };
     match (random.u8(..16), any) {
         // The same few files, at various stages of growth.
-        (0..3, _) => log.import_bytes("take.mid", &midi::file(&midi::wandering(seed, 60)[..random.usize(30..=60)]), &options).map(drop),
+        (0..3, _) => log
+            .import_bytes(
+                "take.mid",
+                &midi::file(&midi::wandering(seed, 60)[..random.usize(30..=60)]),
+                &options,
+            )
+            .map(drop),
         (3, _) => log.import_bytes("tune.txt", TUNE, &options).map(drop),
         (4..6, _) => {
             let length = sometimes(random, |random| Micros::from_secs(random.i64(0..4000)));
-            log.log(&LogEntry { song, times: Some(random.u32(..3)), length, at, piano, player, note: None }).map(drop)
+            log.log(&LogEntry {
+                song,
+                times: Some(random.u32(..3)),
+                length,
+                at,
+                piano,
+                player,
+                note: None,
+            })
+            .map(drop)
         }
-        (6, _) => log.add_songs_from("song.mid", &midi::file(&midi::wandering(seed, 60)), &SongOptions::default()).map(drop),
+        (6, _) => log
+            .add_songs_from(
+                "song.mid",
+                &midi::file(&midi::wandering(seed, 60)),
+                &SongOptions::default(),
+            )
+            .map(drop),
         (7, _) => song.map_or(Ok(()), |song| log.remove_song(song)),
         (8, _) => log.reanalyse(&Filter::default(), |_| {}).map(drop),
-        (9, _) if random.bool() => log.change_settings(|settings| settings.day_ends_at = random.u8(..4)),
+        (9, _) if random.bool() => {
+            log.change_settings(|settings| settings.day_ends_at = random.u8(..4))
+        }
         (9, _) => {
             let keys = ["C2-C7", "C3-C5"][random.usize(..2)].parse().unwrap();
             log.update_piano(&Piano { keys, ..log.pianos()?.remove(1) })
@@ -81,11 +110,21 @@ fn assert_consistent(log: &Tracker, seed: u64) {
     };
     let whole = log.totals(&all).unwrap();
     assert_eq!(sum(sessions.iter().map(|session| session.totals).collect()), whole, "seed {seed}");
-    assert_eq!(sum(log.performances(&all).unwrap().iter().map(|played| played.totals).collect()), whole, "seed {seed}");
+    assert_eq!(
+        sum(log.performances(&all).unwrap().iter().map(|played| played.totals).collect()),
+        whole,
+        "seed {seed}"
+    );
     let timed: Vec<_> = sessions.iter().filter(|session| session.started_at.has_time()).collect();
     for (one, other) in timed.iter().flat_map(|one| timed.iter().map(move |other| (one, other))) {
-        if one.id != other.id && (&one.piano, &one.player) == (&other.piano, &other.player) && one.started_at <= other.started_at {
-            assert!(other.started_at.utc() - one.ended_at.utc() >= SESSION_GAP, "seed {seed}: {one:?} and {other:?}");
+        if one.id != other.id
+            && (&one.piano, &one.player) == (&other.piano, &other.player)
+            && one.started_at <= other.started_at
+        {
+            assert!(
+                other.started_at.utc() - one.ended_at.utc() >= SESSION_GAP,
+                "seed {seed}: {one:?} and {other:?}"
+            );
         }
     }
 }
@@ -105,7 +144,8 @@ fn totals_equal_the_sum_of_their_parts_after_any_mix_of_changes() {
             }
             assert_consistent(&log, seed);
         }
-        let sessions: Vec<_> = log.sessions(&Filter::default()).unwrap().iter().map(|session| session.id).collect();
+        let sessions: Vec<_> =
+            log.sessions(&Filter::default()).unwrap().iter().map(|session| session.id).collect();
         log.remove_sessions(&sessions).unwrap();
         let left = log.store.read(|db| db.total(&Scope::default(), Detail::Everything)).unwrap();
         assert_eq!(left, Tally::default(), "seed {seed}");
@@ -117,15 +157,26 @@ fn totals_equal_the_sum_of_their_parts_after_any_mix_of_changes() {
 fn sessions_do_not_depend_on_the_order_of_import() {
     for seed in 0..12 {
         let mut random = Rng::with_seed(seed);
-        let mut takes: Vec<_> = (0..12).map(|take| (midi::file(&midi::wandering(take, 8)), some_time(&mut random))).collect();
+        let mut takes: Vec<_> = (0..12)
+            .map(|take| (midi::file(&midi::wandering(take, 8)), some_time(&mut random)))
+            .collect();
         let mut sessions_in_a_new_order = || {
             random.shuffle(&mut takes);
             let mut log = Tracker::in_memory().unwrap();
             for (bytes, at) in &takes {
-                log.import_bytes("take.mid", bytes, &ImportOptions { at: Some(*at), ..ImportOptions::default() }).unwrap();
+                log.import_bytes(
+                    "take.mid",
+                    bytes,
+                    &ImportOptions { at: Some(*at), ..ImportOptions::default() },
+                )
+                .unwrap();
             }
             let sessions = log.sessions(&Filter::default()).unwrap().into_iter();
-            let mut found: Vec<_> = sessions.map(|each| (each.started_at, each.ended_at, each.performances, each.totals.to_array())).collect();
+            let mut found: Vec<_> = sessions
+                .map(|each| {
+                    (each.started_at, each.ended_at, each.performances, each.totals.to_array())
+                })
+                .collect();
             found.sort();
             found
         };
@@ -139,18 +190,35 @@ fn sessions_do_not_depend_on_the_order_of_import() {
 fn quantising_twice_changes_nothing() {
     for seed in 0..12 {
         let (mut log, mut random) = (Tracker::in_memory().unwrap(), Rng::with_seed(seed));
-        let uneven = |press: midi::Press| midi::Press { at: press.at + random.u32(..120), length: random.u32(1..130), ..press };
-        let played = midi::file(&midi::wandering(seed, 40).into_iter().map(uneven).collect::<Vec<_>>());
+        let uneven = |press: midi::Press| midi::Press {
+            at: press.at + random.u32(..120),
+            length: random.u32(1..130),
+            ..press
+        };
+        let played =
+            midi::file(&midi::wandering(seed, 40).into_iter().map(uneven).collect::<Vec<_>>());
         let again = ImportOptions { again: true, ..ImportOptions::default() };
-        let grid = [None, Some("1/16"), Some("1/8t")][random.usize(..3)].map(|grid| grid.parse().unwrap());
-        let options = QuantiseOptions { beats: BeatChoice::File, grid, ..QuantiseOptions::default() };
+        let grid =
+            [None, Some("1/16"), Some("1/8t")][random.usize(..3)].map(|grid| grid.parse().unwrap());
+        let options =
+            QuantiseOptions { beats: BeatChoice::File, grid, ..QuantiseOptions::default() };
         let id = log.import_bytes("take.mid", &played, &again).unwrap().performances[0];
         let before = log.store.read(|db| db.recording(id)).unwrap();
         let once = log.quantise(id, &options).unwrap();
-        assert_eq!(log.quantise(id, &options).unwrap().quantisation, once.quantisation, "seed {seed}");
+        assert_eq!(
+            log.quantise(id, &options).unwrap().quantisation,
+            once.quantisation,
+            "seed {seed}"
+        );
         assert_eq!(log.store.read(|db| db.recording(id)).unwrap(), before, "seed {seed}");
 
-        let written = log.import_bytes("quantised.txt", &once.to_event_text(), &again).unwrap().performances[0];
-        assert_eq!(log.quantise(written, &options).unwrap().to_event_text(), once.to_event_text(), "seed {seed}");
+        let written =
+            log.import_bytes("quantised.txt", &once.to_event_text(), &again).unwrap().performances
+                [0];
+        assert_eq!(
+            log.quantise(written, &options).unwrap().to_event_text(),
+            once.to_event_text(),
+            "seed {seed}"
+        );
     }
 }

@@ -13,14 +13,20 @@ pub struct Press {
 
 /// The keys one after another, `step` milliseconds apart, each held for four fifths of that.
 pub fn melody(keys: &[u8], step: u32) -> Vec<Press> {
-    (0..).zip(keys).map(|(at, &key)| Press { at: at * step, length: step * 4 / 5, key, velocity: 64 }).collect()
+    (0..)
+        .zip(keys)
+        .map(|(at, &key)| Press { at: at * step, length: step * 4 / 5, key, velocity: 64 })
+        .collect()
 }
 
 /// So many notes over four octaves, a quarter of a second apart and different for every seed.
 pub fn wandering(seed: u64, notes: usize) -> Vec<Press> {
     let mut random = fastrand::Rng::with_seed(seed);
     let keys: Vec<u8> = (0..notes).map(|_| random.u8(36..=84)).collect();
-    melody(&keys, 250).into_iter().map(|press| Press { velocity: random.u8(30..=100), ..press }).collect()
+    melody(&keys, 250)
+        .into_iter()
+        .map(|press| Press { velocity: random.u8(30..=100), ..press })
+        .collect()
 }
 
 pub fn later(presses: &[Press], by: u32) -> Vec<Press> {
@@ -44,11 +50,16 @@ pub fn file_with(presses: &[Press], others: &[(u32, MidiMessage)], division: u16
     let event = |(at, message): (u32, MidiMessage)| {
         let tick = (u64::from(at) * u64::from(division) / 500) as u32;
         let delta = tick - std::mem::replace(&mut before, tick);
-        TrackEvent { delta: delta.into(), kind: TrackEventKind::Midi { channel: 0.into(), message } }
+        TrackEvent {
+            delta: delta.into(),
+            kind: TrackEventKind::Midi { channel: 0.into(), message },
+        }
     };
     let end = TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(MetaMessage::EndOfTrack) };
     let tracks = vec![messages.into_iter().map(event).chain([end]).collect()];
     let mut bytes = Vec::new();
-    Smf { header: Header::new(Format::SingleTrack, Timing::Metrical(division.into())), tracks }.write_std(&mut bytes).unwrap();
+    Smf { header: Header::new(Format::SingleTrack, Timing::Metrical(division.into())), tracks }
+        .write_std(&mut bytes)
+        .unwrap();
     bytes
 }

@@ -33,12 +33,21 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // A command that fails early does not read its input.
         let _ = child.stdin.take().unwrap().write_all(stdin);
         let output = child.wait_with_output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -116,7 +125,10 @@ impl Log {
     /// The presses of the whole log.
     #[track_caller]
     pub fn presses(&self) -> i64 {
-        self.column("export sessions", "presses").iter().map(|presses| presses.parse::<i64>().unwrap()).sum()
+        self.column("export sessions", "presses")
+            .iter()
+            .map(|presses| presses.parse::<i64>().unwrap())
+            .sum()
     }
 
     #[track_caller]

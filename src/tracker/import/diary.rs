@@ -71,17 +71,16 @@ pub fn write(
     let mut new = Vec::new();
     for (row, identities) in rows.iter().zip(identities(db, rows, &file_name(&report.name), usual)?)
     {
-        let is_known = db.is_counted(identities[0])?
-            || db.is_counted(identities[1])?
-            || is_own_session(db, row, usual)?;
-        if is_known && !options.again {
+        let is_counted = db.is_counted(identities[0])? || db.is_counted(identities[1])?;
+        if !options.again && (is_counted || is_own_session(db, row, usual)?) {
             report.skipped += 1;
         } else {
-            new.push((row, identities));
+            new.push(row);
         }
-    }
-    for (row, identities) in new {
+        // A skipped row too, so that it is known by its new note or its file's new name.
         identities.into_iter().try_for_each(|identity| db.mark_counted(identity))?;
+    }
+    for row in new {
         let seat = seat(db, row, usual, &mut report.warnings)?;
         let song = match (options.song, &row.song) {
             (SongChoice::Given(song), _) => Some(song),
