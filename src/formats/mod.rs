@@ -18,7 +18,7 @@ mod text;
 
 use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
 
-pub use error::{FormatError, Place};
+pub use error::FormatError;
 pub use file_name::date_in_name;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
 pub use text::{

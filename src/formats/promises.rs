@@ -1,8 +1,9 @@
 //! What every reader promises of any input at all. The property tests and the fuzz targets hold
 //! the readers to it.
 
+use super::error::Place;
 use super::limits::MAX_CLOCK;
-use super::{Content, FormatError, Place, Reading, read_as, read_events, sniff, write_events};
+use super::{Content, FormatError, Reading, read_as, read_events, sniff, write_events};
 use crate::model::{DiaryLength, Format, Micros, Note, Pedal, ReadOptions, Score, Take};
 
 /// Reads the bytes as this format, whatever they look like, and panics if a promise is broken.

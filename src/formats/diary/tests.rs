@@ -1,4 +1,5 @@
-use crate::formats::{Content, FormatError, Place, read, sniff};
+use crate::formats::error::Place;
+use crate::formats::{Content, FormatError, read, sniff};
 use crate::model::{DateOrder, DiaryLength, DiaryRow, Format, ReadOptions, When};
 
 fn rows_in(
@@ -235,6 +236,11 @@ fn exported_sessions_come_back_as_they_were() {
                    Total;;;0;1200";
     assert_eq!(summary(resaved), ["2026-01-31 | 20 | Flügel"]);
     assert_eq!(summary("date,minutes,note\n2026-01-31,5,'=1"), ["2026-01-31 | 5 | '=1"]);
+}
+
+#[test]
+fn a_diary_past_the_limit_is_refused_before_any_row_is_read() {
+    assert_refused(&format!("date,minutes\n{}", "x\n".repeat(500_001)), 500_002, "500000 rows");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::*;
-use crate::formats::{self, Place};
+use crate::formats::{self, error::Place};
 use crate::model::{Distance, Micros};
 
 fn reading(text: &str) -> Result<Reading, FormatError> {

@@ -1,7 +1,7 @@
 //! Each kind of fault that real files have.
 
 use super::*;
-use crate::formats::Place;
+use crate::formats::error::Place;
 
 #[track_caller]
 fn assert_scale(bytes: &[u8]) {
@@ -204,6 +204,14 @@ fn velocities_over_127_are_taken_as_the_loudest() {
     let reading = reading(&file(&[&timed(&[(0, [0x90, 60, 140]), (9, [0x80, 60, 0])])])).unwrap();
     assert_eq!(takes(&reading)[0].notes[0].velocity.unwrap().value(), 127);
     assert_eq!((presses(&reading), reading.warnings.len()), (vec![(60, 0, 9)], 1));
+}
+
+#[test]
+fn reading_stops_at_the_first_note_past_the_limit() {
+    let events = [&[0, 0x90, 60, 80], &[1, 60, 80].repeat(5_000_009)[..]].concat();
+    let error = reading(&file(&[&events])).unwrap_err();
+    assert_eq!(error.place, Some(Place::Byte(23 + 3 * 5_000_000)), "{error}");
+    assert!(error.cause.contains("5000000 notes"), "{error}");
 }
 
 #[test]
