@@ -63,7 +63,8 @@ impl Wording {
             parts.push(time(totals));
         }
         if totals.presses > 0 {
-            parts.extend([presses(totals.presses), self.distance(totals.travel)]);
+            let travel = format!("{} of travel", self.distance(totals.travel));
+            parts.extend([presses(totals.presses), travel]);
         }
         if parts.is_empty() { "no practice".into() } else { parts.join(", ") }
     }

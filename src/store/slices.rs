@@ -101,7 +101,9 @@ pub(super) fn conditions(scope: &Scope) -> String {
     // The + keeps SQLite on the index of days, which also gives the order.
     require("+piano_id =", scope.piano.map(|id| id.to_string()));
     require("+player_id =", scope.player.map(|id| id.to_string()));
-    require("t.song_id =", scope.song.map(|id| id.to_string()));
+    // A span of days has the same few rows however old the log is; a song has ever more.
+    let song = if scope.first_day.is_some() { "+t.song_id =" } else { "t.song_id =" };
+    require(song, scope.song.map(|id| id.to_string()));
     require("session_id =", scope.session.map(|id| id.to_string()));
     require("p.id =", scope.performance.map(|id| id.to_string()));
     sql

@@ -8,7 +8,7 @@ use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
 
 pub const KEY: &str =
-    "Bars show how far each finger moved, and its shade how many keys it pressed.";
+    "A finger's bar is how far it moved, and its shade how often it pressed a key.";
 
 const WIDTH: f64 = 320.0;
 const HEIGHT: f64 = 352.0;

@@ -90,11 +90,10 @@ pub fn shade_legend(colours: [u8; SHADE_STEPS], most: &str) -> Text {
     shades.and(styled(QUIET, format!(" {most}")))
 }
 
-/// A share of `width` columns, to the eighth of a column. Anything above nothing shows.
+/// A share of `width` columns, short of full height so that bars stay apart. Anything at all shows.
 pub fn bar(style: Style, share: f64, width: usize) -> Text {
-    const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let eighths = (share * width as f64 * 8.0).ceil() as usize;
-    styled(style, "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]).padded(width)
+    let columns = ((share * width as f64).round() as usize).max(usize::from(share > 0.0));
+    styled(style, "▆".repeat(columns)).padded(width)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -233,9 +232,9 @@ mod tests {
     #[test]
     fn a_bar_shows_the_least_and_fills_its_width_at_most() {
         let mut screen = Screen::default();
-        for share in [0.0, 0.001, 0.625, 1.0] {
+        for share in [0.0, 0.001, 0.7, 1.0] {
             screen.line(bar(BAR, share, 4).and("|"));
         }
-        assert_eq!(unstyled(screen), "    |\n▏   |\n██▌ |\n████|\n");
+        assert_eq!(unstyled(screen), "    |\n▆   |\n▆▆▆ |\n▆▆▆▆|\n");
     }
 }

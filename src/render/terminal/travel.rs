@@ -7,7 +7,7 @@ use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::count;
 
-const BAR_WIDTH: usize = 18;
+const BAR_WIDTH: usize = 22;
 /// A short tune is shown as `calc travel` gives it; beyond this, fractions are clutter.
 const EXACT_BELOW_INCHES: f64 = 1000.0;
 

@@ -42,6 +42,16 @@ fn first_of(days: u64, last: NaiveDate) -> NaiveDate {
     last - Days::new(days - 1)
 }
 
+/// `None` for sessions, which the day does not decide.
+fn period_of(day: NaiveDate, by: By) -> Option<Period> {
+    match by {
+        By::Session => None,
+        By::Day => Some(Period::Day(day)),
+        By::Week => Some(Period::Week(Period::monday_of(day))),
+        By::Month => Some(Period::Month(first_of(day.day().into(), day))),
+    }
+}
+
 /// Gathers the playing of each period that has any, in order.
 fn by_period<T: Default>(
     db: &Reader,
@@ -53,12 +63,8 @@ fn by_period<T: Default>(
     let (mut periods, mut starts) = (BTreeMap::new(), HashMap::new());
     db.each_slice(scope, detail, |slice| {
         let Slice { session, day, start, .. } = slice;
-        let period = match by {
-            By::Session => Period::Session(*starts.entry(session).or_insert(start), session),
-            By::Day => Period::Day(day),
-            By::Week => Period::Week(Period::monday_of(day)),
-            By::Month => Period::Month(first_of(day.day().into(), day)),
-        };
+        let sitting = || Period::Session(*starts.entry(session).or_insert(start), session);
+        let period = period_of(day, by).unwrap_or_else(sitting);
         add(periods.entry(period).or_default(), &slice);
         Ok(())
     })?;

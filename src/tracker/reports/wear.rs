@@ -1,6 +1,8 @@
 //! Presses per key and travel per finger.
 
-use super::by_period;
+use std::collections::BTreeMap;
+
+use super::{by_period, period_of};
 use crate::error::Result;
 use crate::model::{
     By, Counts, Distance, Filter, Finger, FingerTravel, Key, KeyWear, Keyboard, Period, Scope,
@@ -50,7 +52,18 @@ fn tallies_by<T>(
     by: By,
     report: impl Fn(&Tally) -> T,
 ) -> Result<Vec<(Period, T)>> {
-    let tallies = by_period(db, scope, detail, by, |sum: &mut Tally, slice| *sum += &slice.tally)?;
+    let mut tallies = BTreeMap::<Period, Tally>::new();
+    if by == By::Session {
+        tallies = by_period(db, scope, detail, by, |sum: &mut Tally, slice| *sum += &slice.tally)?;
+    } else {
+        // Days have totals of their own, which are far fewer to read.
+        db.each_day(scope, detail, |day, tally| {
+            if let Some(period) = period_of(day, by) {
+                *tallies.entry(period).or_default() += &tally;
+            }
+            Ok(())
+        })?;
+    }
     Ok(tallies.into_iter().map(|(period, tally)| (period, report(&tally))).collect())
 }
 
