@@ -144,6 +144,19 @@ fn a_held_note_gets_a_voice_of_its_own() {
 }
 
 #[test]
+fn a_broken_chord_under_the_fingers_is_one_line() {
+    let line =
+        Played::new("2/4").right("r:1/4 G4:3/4 G4:1").right("r:1/2 C5").right("r:3/4 E5:1/4");
+    assert_eq!(staff(&line, UPPER, value), "r16 [16 16 16] 4");
+}
+
+#[test]
+fn a_held_note_gets_no_tiny_tail() {
+    let played = Played::new("2/4").right("G5:5/4").right("C5:1/4 D5 E5 D5 C5 D5 E5 D5");
+    assert_eq!(staff(&played, UPPER, value), "4 & [16 16 16 16] [16 16 16 16]");
+}
+
+#[test]
 fn every_major_and_minor_key_gets_its_signature() {
     let major = [0, 2, 4, 5, 7, 9, 11, 12, 7, 4, 2, 0];
     let minor = [0, 2, 3, 5, 7, 8, 11, 12, 7, 3, 2, 0];

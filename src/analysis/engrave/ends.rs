@@ -9,6 +9,8 @@ use crate::model::Quarters;
 
 /// Every place that needs no tuplet is a multiple of this.
 const FINEST_PLAIN: Quarters = Quarters::ratio(1, 32);
+/// How many notes of a figure a finger may stay down for.
+const LONGEST_IN_FIGURE: i64 = 6;
 
 /// `presses` are in order of start.
 pub fn tidy(presses: &mut [Press], bars: &Bars) {
@@ -31,6 +33,27 @@ pub fn tidy(presses: &mut [Press], bars: &Bars) {
             };
             press.end = if is_legato { next } else { end };
         }
+    }
+    unhold_figures(presses, &onsets, bars);
+}
+
+/// Fingers stay on the keys of a broken chord, but it is written as one line. Only a note that opens
+/// the figure on a pulse, or is held for long, keeps a voice of its own.
+fn unhold_figures(presses: &mut [Press], onsets: &[Quarters], bars: &Bars) {
+    let mut follows_held = false;
+    for (strike, ahead) in presses.chunk_by_mut(|a, b| a.start == b.start).zip(onsets.windows(3)) {
+        let step = ahead[1] - ahead[0];
+        let is_even = step <= EIGHTH && ahead[2] - ahead[1] == step;
+        follows_held = match strike {
+            [press] if is_even && press.end > ahead[1] => {
+                let opens = !follows_held && bars.pulse_at(press.start).start == press.start;
+                if !opens && (press.end - press.start).0 <= LONGEST_IN_FIGURE * step.0 {
+                    press.end = ahead[1];
+                }
+                true
+            }
+            _ => false,
+        };
     }
 }
 

@@ -58,6 +58,7 @@ impl<'a> Chord<'a> {
 /// The upper and the lower voice, each in order and without overlaps.
 pub fn separate<'a>(presses: &'a [Press], bars: &Bars) -> [Vec<Chord<'a>>; 2] {
     let mut chords = assign(presses);
+    drop_tails(&mut chords, bars);
     shorten_held(&mut chords, bars);
     place_lone_chords(&mut chords, bars);
     [UPPER, LOWER]
@@ -111,6 +112,20 @@ fn divide<'a>(strike: &'a [Press], next: Option<&[Press]>) -> [&'a [Press]; 2] {
     [upper, lower]
 }
 
+/// A held note that only just outlasts a pulse, after which its hand has one voice, ends on the pulse.
+fn drop_tails(chords: &mut [Chord], bars: &Bars) {
+    let is_lone = lone(chords);
+    for at in 0..chords.len() {
+        let Chord { start, end, .. } = chords[at];
+        let after = chords.partition_point(|chord| chord.start < end);
+        let pulse = bars.pulse_at(end).start;
+        let is_outlasting = start < pulse && chords[after - 1].start >= pulse;
+        if is_outlasting && end - pulse < EIGHTH && is_lone.get(after) == Some(&true) {
+            chords[at].end = pulse;
+        }
+    }
+}
+
 /// A held note that no other follows at once in its voice ends on a pulse or an eighth, which
 /// saves it a tail of tied notes.
 fn shorten_held(chords: &mut [Chord], bars: &Bars) {
@@ -143,14 +158,7 @@ fn shorten_held(chords: &mut [Chord], bars: &Bars) {
 /// A chord that sounds alone could be in either voice. It joins the nearer line where its bar has
 /// two, and otherwise takes the upper voice.
 fn place_lone_chords(chords: &mut [Chord], bars: &Bars) {
-    let mut reach = Quarters(i64::MIN);
-    let is_lone: Vec<bool> = (0..chords.len())
-        .map(|at| {
-            let clear_before = reach <= chords[at].start;
-            reach = reach.max(chords[at].end);
-            clear_before && chords.get(at + 1).is_none_or(|next| next.start >= chords[at].end)
-        })
-        .collect();
+    let is_lone = lone(chords);
     let mut from = 0;
     for run in is_lone.chunk_by(|a, b| a == b) {
         let to = from + run.len();
@@ -174,6 +182,17 @@ fn place_lone_chords(chords: &mut [Chord], bars: &Bars) {
         }
         from = to;
     }
+}
+
+/// For each chord, whether no other sounds with it.
+fn lone(chords: &[Chord]) -> Vec<bool> {
+    let mut reach = Quarters(i64::MIN);
+    let is_lone = |(at, chord): (usize, &Chord)| {
+        let clear_before = reach <= chord.start;
+        reach = reach.max(chord.end);
+        clear_before && chords.get(at + 1).is_none_or(|next| next.start >= chord.end)
+    };
+    chords.iter().enumerate().map(is_lone).collect()
 }
 
 /// The chord at `at`, or the one struck with it if that is shorter.
