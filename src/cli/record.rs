@@ -111,8 +111,7 @@ impl Record {
         })?;
 
         let input = self.device.map(Input::Device).or(self.port.map(Input::Port));
-        let claims = journals.clone();
-        thread::spawn(move || input.unwrap_or(Input::Any).listen(self.wait, claims, &events));
+        let _listening = input.unwrap_or(Input::Any).listen(self.wait, journals.clone(), events);
 
         let (label, takes) = (TakeLabel::new(seat, song, read), spawn_storer(place, news.clone()));
         thread::spawn(move || {

@@ -1,8 +1,11 @@
 //! Chooses an input and stays with it, through unplugging and switching off.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::SyncSender;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::device;
 use super::error::InputError;
@@ -12,6 +15,8 @@ use super::stream::{Message, Parser, Stamp};
 
 /// How often an input that is away is looked for.
 const RETRY: Duration = Duration::from_millis(500);
+/// A server that has hung must not keep the program from ending.
+const LONGEST_CLOSING: Duration = Duration::from_secs(10);
 
 /// Where to listen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,14 +95,61 @@ pub fn attached() -> Vec<Attached> {
 }
 
 impl Input {
-    /// Sends what happens to `events`, up to [`Event::Ended`]. It blocks, so give it a thread.
+    /// Sends what happens to `events` from a thread of its own, up to [`Event::Ended`].
     /// With `wait`, an input that cannot be opened yet is waited for, like one that went away.
-    pub fn listen(self, wait: bool, journals: Option<JournalFolder>, events: &SyncSender<Event>) {
-        let mut listener =
-            Listener { input: self, ports: Ports::default(), piano: None, journals, events };
+    pub fn listen(
+        self,
+        wait: bool,
+        journals: Option<JournalFolder>,
+        events: SyncSender<Event>,
+    ) -> Listening {
+        let flags = Arc::new(Flags::default());
+        let listening = Listening(Arc::clone(&flags));
+        std::thread::spawn(move || {
+            let ports = Ports::default();
+            Listener { input: self, ports, piano: None, journals, events: &events, flags }
+                .run(wait);
+        });
+        listening
+    }
+}
+
+/// Dropping it closes any port, because JACK holds up all sound for a client that just vanishes.
+/// A read from a device cannot be interrupted, and ends with the process.
+pub struct Listening(Arc<Flags>);
+
+#[derive(Default)]
+struct Flags {
+    is_over: AtomicBool,
+    has_port: AtomicBool,
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.0.is_over.store(true, SeqCst);
+        let asked = Instant::now();
+        while self.0.has_port.load(SeqCst) && asked.elapsed() < LONGEST_CLOSING {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+struct Listener<'a> {
+    input: Input,
+    ports: Ports,
+    /// What [`Input::Any`] turned out to be. Another instrument does not take its place.
+    piano: Option<Attached>,
+    journals: Option<JournalFolder>,
+    events: &'a SyncSender<Event>,
+    flags: Arc<Flags>,
+}
+
+impl Listener<'_> {
+    fn run(mut self, wait: bool) {
+        let events = self.events;
         let (mut was_connected, mut last_said) = (false, None);
         let outcome = loop {
-            match listener.connect() {
+            match self.connect() {
                 Ok(Ending::Finished) => break Ok(()),
                 Ok(Ending::Lost(name)) => {
                     (was_connected, last_said) = (true, None);
@@ -116,18 +168,7 @@ impl Input {
         };
         let _ = events.send(Event::Ended(outcome));
     }
-}
 
-struct Listener<'a> {
-    input: Input,
-    ports: Ports,
-    /// What [`Input::Any`] turned out to be. Another instrument does not take its place.
-    piano: Option<Attached>,
-    journals: Option<JournalFolder>,
-    events: &'a SyncSender<Event>,
-}
-
-impl Listener<'_> {
     /// Opens the input and reads it for as long as it lasts.
     fn connect(&mut self) -> Result<Ending, InputError> {
         let found = match &self.input {
@@ -150,7 +191,11 @@ impl Listener<'_> {
             None => {
                 let reserve = |folder: &JournalFolder| folder.reserve_port(&found.name);
                 let _reserved = self.journals.as_ref().map(reserve).transpose()?;
-                self.ports.read(&found.name, self.events)
+                self.flags.has_port.store(true, SeqCst);
+                let is_wanted = || !self.flags.is_over.load(SeqCst);
+                let ending = self.ports.read(&found.name, self.events, is_wanted);
+                self.flags.has_port.store(false, SeqCst);
+                ending
             }
         }
     }

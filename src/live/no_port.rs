@@ -15,7 +15,12 @@ impl Ports {
         Err(InputError::NoPorts)
     }
 
-    pub fn read(&mut self, _: &str, _: &SyncSender<Event>) -> Result<Ending, InputError> {
+    pub fn read(
+        &mut self,
+        _: &str,
+        _: &SyncSender<Event>,
+        _: impl Fn() -> bool,
+    ) -> Result<Ending, InputError> {
         Err(InputError::NoPorts)
     }
 }

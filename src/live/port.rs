@@ -2,7 +2,7 @@
 //!
 //! midir does not say when a port goes away, so the list of ports is polled. A port that goes and
 //! returns between two polls, as when a laptop wakes, leaves a connection that looks well and is
-//! dead. So a silent connection is renewed after a sleep, and now and then in any case.
+//! dead. So a connection is renewed after a silence, in which time asleep counts.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,69 +20,68 @@ pub const BUILT_IN: bool = true;
 
 const CLIENT: &str = "pianolog";
 const POLL: Duration = Duration::from_millis(250);
-/// A poll that comes this late means that the computer slept.
-const OVERSLEPT: Duration = Duration::from_secs(2);
 /// Not more often, since other programs are told of every client that comes and goes.
 const RENEW_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct Ports {
-    /// Kept from poll to poll, but not for ever: its server may have been restarted.
+    /// Kept from one listing to the next, but not for ever: its server may have been restarted.
     watcher: Option<(MidiInput, Instant)>,
 }
 
 impl Ports {
     pub fn list(&mut self) -> Result<Vec<Attached>, InputError> {
-        Ok(self.scan()?.into_iter().map(|(attached, _)| attached).collect())
-    }
-
-    /// Listens to the port of exactly this name until it goes away.
-    pub fn read(&mut self, name: &str, events: &SyncSender<Event>) -> Result<Ending, InputError> {
-        let found = self.scan()?.into_iter().find(|(attached, _)| attached.name == name);
-        let (_, port) = found.ok_or_else(|| InputError::Missing(name.into()))?;
-        let mut connection = Connection::open(&port, name, events)?;
-        let _ = events.send(Event::Connected(name.into()));
-
-        let mut known_alive = Stamp::now();
-        loop {
-            let before = Stamp::now();
-            std::thread::sleep(POLL);
-            let is_ours = |(found, at): &(Attached, _)| found.name == name && *at == port;
-            if !self.scan().is_ok_and(|ports| ports.iter().any(is_ours)) {
-                break;
-            }
-            let now = Stamp::now();
-            let heard = connection.heard.swap(false, Ordering::Relaxed);
-            if now.waited_since(before) >= OVERSLEPT
-                || !heard && now.waited_since(known_alive) >= RENEW_AFTER
-            {
-                // The old one goes first: Windows allows only one, and two would double a note.
-                drop(connection);
-                let Ok(renewed) = Connection::open(&port, name, events) else { break };
-                (connection, known_alive) = (renewed, now);
-            } else if heard {
-                known_alive = now;
-            }
-        }
-        Ok(Ending::Lost(name.into()))
-    }
-
-    fn scan(&mut self) -> Result<Vec<(Attached, MidiInputPort)>, InputError> {
         self.watcher.take_if(|(_, since)| since.elapsed() >= RENEW_AFTER);
         let (watcher, _) = match &mut self.watcher {
             Some(watcher) => watcher,
             none => none.insert((client()?, Instant::now())),
         };
-        let describe = |port| {
-            let full_name = watcher.port_name(&port).ok()?;
-            let (name, instrument) = match split_address(&full_name) {
-                Some((name, client)) => (name.to_owned(), client.to_string()),
-                None => (full_name.clone(), full_name),
-            };
-            Some((Attached { name, path: None, instrument }, port))
-        };
-        Ok(watcher.ports().into_iter().filter_map(describe).collect())
+        Ok(scan(watcher).map(|(attached, _)| attached).collect())
     }
+
+    /// Listens to the port of exactly this name until it goes away or is no longer wanted.
+    pub fn read(
+        &mut self,
+        name: &str,
+        events: &SyncSender<Event>,
+        is_wanted: impl Fn() -> bool,
+    ) -> Result<Ending, InputError> {
+        // Old clients always go before new ones come. Windows allows only one connection, two would
+        // double a note, and JACK frees those of a server that was restarted when the next opens.
+        self.watcher = None;
+        let mut connection = Connection::open(name, events)?;
+        let _ = events.send(Event::Connected(name.into()));
+
+        let mut known_alive = Stamp::now();
+        while is_wanted() {
+            std::thread::sleep(POLL);
+            if !connection.is_listed(name) {
+                return Ok(Ending::Lost(name.into()));
+            }
+            let now = Stamp::now();
+            if connection.heard.swap(false, Ordering::Relaxed) {
+                known_alive = now;
+            } else if now.waited_since(known_alive) >= RENEW_AFTER {
+                drop(connection);
+                let Ok(renewed) = Connection::open(name, events) else {
+                    return Ok(Ending::Lost(name.into()));
+                };
+                (connection, known_alive) = (renewed, now);
+            }
+        }
+        Ok(Ending::Finished)
+    }
+}
+
+fn scan(watcher: &MidiInput) -> impl Iterator<Item = (Attached, MidiInputPort)> {
+    watcher.ports().into_iter().filter_map(|port| {
+        let full_name = watcher.port_name(&port).ok()?;
+        let (name, instrument) = match split_address(&full_name) {
+            Some((name, client)) => (name.to_owned(), client.to_string()),
+            None => (full_name.clone(), full_name),
+        };
+        Some((Attached { name, path: None, instrument }, port))
+    })
 }
 
 fn client() -> Result<MidiInput, InputError> {
@@ -103,25 +102,31 @@ fn client() -> Result<MidiInput, InputError> {
 
 struct Connection {
     _open: MidiInputConnection<()>,
+    /// A client that is connected cannot list ports, so this one does.
+    watcher: MidiInput,
+    port: MidiInputPort,
     /// Set by any byte, active sensing included.
     heard: Arc<AtomicBool>,
 }
 
 impl Connection {
-    fn open(
-        port: &MidiInputPort,
-        name: &str,
-        events: &SyncSender<Event>,
-    ) -> Result<Self, InputError> {
+    fn open(name: &str, events: &SyncSender<Event>) -> Result<Self, InputError> {
+        let watcher = client()?;
+        let found = scan(&watcher).find(|(attached, _)| attached.name == name);
+        let (_, port) = found.ok_or_else(|| InputError::Missing(name.into()))?;
         let heard = Arc::new(AtomicBool::new(false));
         let (mut feed, mark) = (Feed::new(events), Arc::clone(&heard));
         let receive = move |_, bytes: &[u8], (): &mut ()| {
             mark.store(true, Ordering::Relaxed);
             feed.push(bytes);
         };
-        match client()?.connect(port, "record", receive, ()) {
-            Ok(open) => Ok(Self { _open: open, heard }),
+        match client()?.connect(&port, "record", receive, ()) {
+            Ok(open) => Ok(Self { _open: open, watcher, port, heard }),
             Err(error) => Err(InputError::PortRefused(name.into(), error.kind())),
         }
+    }
+
+    fn is_listed(&self, name: &str) -> bool {
+        scan(&self.watcher).any(|(attached, port)| attached.name == name && port == self.port)
     }
 }
