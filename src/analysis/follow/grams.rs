@@ -10,11 +10,19 @@ pub const LENGTH: usize = 5;
 /// Notes closer than this are one chord.
 pub const TOGETHER: Micros = Micros::from_millis(35);
 
+/// The high bits of a gram, which are all that choosing songs needs.
+pub const ABRIDGED_BITS: u32 = 24;
+
 /// The hash of `LENGTH` keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Gram(pub u32);
 
 impl Gram {
+    /// The gram as templates and the index hold it.
+    pub fn abridged(self) -> u32 {
+        self.0 >> (u32::BITS - ABRIDGED_BITS)
+    }
+
     /// The gram that these keys begin with, if there are enough.
     pub fn of(keys: impl Iterator<Item = u8>) -> Option<Self> {
         let (count, packed) = keys

@@ -1,9 +1,8 @@
 //! Which songs hold which grams.
 
 use super::Slot;
-use super::template::GRAM_BYTES;
+use super::grams::ABRIDGED_BITS;
 
-const GRAM_BITS: u32 = 8 * GRAM_BYTES as u32;
 /// A gram that is in more songs says nothing, and counting its votes would take long.
 const MOST_SONGS: usize = 256;
 /// The bits of the sieve for wanted grams: few enough to stay in the fastest cache.
@@ -21,16 +20,16 @@ pub struct Index {
 }
 
 impl Index {
-    /// Indexes `count` grams, each with a song that holds it. They come in order of slot.
+    /// Indexes about `count` grams, each with a song that holds it. They come in order of slot.
     pub fn new(count: usize, grams: impl Iterator<Item = (u32, Slot)> + Clone) -> Self {
-        let shift = GRAM_BITS.saturating_sub((count / 8).max(1).ilog2()).min(u8::BITS);
-        let mut starts = vec![0_u32; (1 << (GRAM_BITS - shift)) + 2];
+        let shift = ABRIDGED_BITS.saturating_sub((count / 8).max(1).ilog2()).min(u8::BITS);
+        let mut starts = vec![0_u32; (1 << (ABRIDGED_BITS - shift)) + 2];
         grams.clone().for_each(|(gram, _)| starts[(gram >> shift) as usize + 2] += 1);
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
         // Each start stands one place late, and filling its bucket turns it into the next one's.
-        let mut entries = vec![0; count];
+        let mut entries = vec![0; starts[starts.len() - 1] as usize];
         grams.for_each(|(gram, slot)| {
             let next = &mut starts[(gram >> shift) as usize + 1];
             entries[*next as usize] = slot << u8::BITS | gram & 0xFF;

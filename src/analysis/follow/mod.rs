@@ -1,9 +1,10 @@
 //! Score following: which songs a performance holds, and where in them each note lies.
 //!
-//! The notes are heard as chords and pauses (`playing`). An `index` of short runs of keys names a
-//! few likely songs for each stretch. A beam `search` then moves `cursor`s through their `chart`s,
-//! against the rival reading that nothing known is being played (`surprise`). What it finds is
-//! kept if the `evidence` suffices, settled note by note (`settle`) and summed by bar (`tally`).
+//! The notes are heard as chords and pauses (`playing`). An `index` of short runs of keys gives a
+//! `shortlist` of songs for each stretch. A beam `search` then moves `cursor`s through their
+//! `chart`s, against the rival reading that nothing known is being played (`surprise`). What it
+//! finds is kept if the `evidence` suffices, settled note by note (`settle`) and summed by bar
+//! (`tally`).
 
 mod barring;
 mod chart;
@@ -35,12 +36,12 @@ pub use template::Template;
 
 use crate::model::{Following, Note, Passage, SongId};
 use chart::Chart;
+use grams::Gram;
 use index::Index;
 use playing::Playing;
 use search::Scope;
 use shortlist::{Shortlist, shortlists};
 use tally::Tallies;
-use template::abridged;
 use trail::Run;
 
 /// A song's position in the repertoire, which is ordered by id.
@@ -124,7 +125,7 @@ impl Repertoire {
             .flat_map(|(song, slot)| song.template.grams().map(move |gram| (gram, slot)));
         let index = if self.scans.fetch_add(1, Ordering::Relaxed) < MOST_SCANS {
             let wanted = playing.presses.iter().filter_map(|press| press.gram);
-            &Index::of_wanted(wanted.map(abridged), grams)
+            &Index::of_wanted(wanted.map(Gram::abridged), grams)
         } else {
             self.index.get_or_init(|| Index::new(self.gram_count(), grams))
         };

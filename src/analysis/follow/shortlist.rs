@@ -3,7 +3,6 @@
 use super::Slot;
 use super::index::Index;
 use super::playing::{Playing, STOP};
-use super::template::abridged;
 
 /// Notes that share a shortlist.
 const BLOCK: usize = 16;
@@ -35,7 +34,7 @@ pub fn shortlists(index: &Index, log_shares: &[f32], playing: &Playing) -> Vec<S
     let mut end = playing.presses.len();
     for (at, press) in playing.presses.iter().enumerate().rev() {
         holders.clear();
-        holders.extend(press.gram.iter().flat_map(|&gram| index.songs_with(abridged(gram))));
+        holders.extend(press.gram.iter().flat_map(|&gram| index.songs_with(gram.abridged())));
         let log_holders = (holders.len() as f32).ln();
         for &slot in &holders {
             // A rare gram counts for more, and so does one found in a short song.

@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::learner::*;
-use crate::analysis::follow::chart::Part;
+use crate::analysis::follow::chart::{Chart, Part};
 use crate::analysis::follow::sheet::Sheet;
 use crate::analysis::follow::template::seal;
 use crate::analysis::follow::{Repertoire, Template, score_of_take};
@@ -101,6 +101,18 @@ proptest! {
         let songs = Template::from_bytes(&bytes).map(|template| (FIRST, template));
         let notes = Learner::at(0.6).plays(&score, 1..=16, Part::Both).notes;
         assert_consistent(&Repertoire::new(songs.into_iter().collect()), &notes);
+    }
+
+    #[test]
+    fn a_sheet_with_other_numbers_is_harmless(damage in vec((any::<usize>(), 0..128_u8), 1..4)) {
+        let (score, mut bytes) = (ornate(), Vec::new());
+        Sheet::new(&score).pack(&mut bytes);
+        let length = bytes.len();
+        // The high bits stay, so that the numbers keep their places and most sheets still unpack.
+        damage.into_iter().for_each(|(at, bits)| bytes[at % length] ^= bits);
+        let known = repertoire([&score]);
+        known.songs[0].chart.set(Chart::new(Sheet::unpack(&bytes).unwrap_or_default())).unwrap();
+        assert_consistent(&known, &Learner::at(0.6).plays(&score, 1..=16, Part::Both).notes);
     }
 
     #[test]
