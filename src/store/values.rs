@@ -124,8 +124,29 @@ impl ToSql for Counts {
 
 impl FromSql for Counts {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        Json::column_result(value).map(|Json(counts)| Self::new(counts))
+        match compact_counts(value.as_bytes()?) {
+            Some(counts) => Ok(Self::new(counts)),
+            None => Json::column_result(value).map(|Json(counts)| Self::new(counts)),
+        }
     }
+}
+
+/// Reads `[3,0,12]` just as we write it. Long reports spend most of their time here, and a general
+/// JSON reader is much slower.
+fn compact_counts(json: &[u8]) -> Option<Vec<i64>> {
+    let digits = json.strip_prefix(b"[")?.strip_suffix(b"]")?;
+    let (mut counts, mut count) = (Vec::with_capacity(Key::COUNT), None::<i64>);
+    for &byte in digits {
+        match byte {
+            b',' => counts.push(count.take()?),
+            b'0'..=b'9' => {
+                count = Some(count.unwrap_or(0).checked_mul(10)?.checked_add((byte - b'0').into())?)
+            }
+            _ => return None,
+        }
+    }
+    counts.push(count?);
+    Some(counts)
 }
 
 pub struct Json<T>(pub T);
@@ -156,4 +177,21 @@ pub fn optional(value: Option<impl Into<i64>>) -> ValueRef<'static> {
 pub fn moment(row: &Row, first: usize) -> Result<Moment> {
     Moment::from_parts(row.get(first)?, row.get(first + 1)?, row.get(first + 2)?)
         .ok_or_else(|| Error::damaged("a time is out of range"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_any_json_array_of_whole_numbers_and_nothing_else() {
+        let read = |json: &str| Counts::column_result(json.into()).ok();
+        for json in ["[3,0,120]", "[3, 0, 120]", "[3,0,120,0]"] {
+            assert_eq!(read(json), Some(Counts::new(vec![3, 0, 120])), "{json}");
+        }
+        assert_eq!(read("[]"), Some(Counts::default()));
+        for json in ["", "[3,,1]", "[3,]", "[3", "[1.5]", "[9223372036854775808]"] {
+            assert_eq!(read(json), None, "{json}");
+        }
+    }
 }

@@ -56,6 +56,13 @@ impl Log {
         Self { folder: tempfile::tempdir().unwrap(), zone: "UTC" }
     }
 
+    /// Moves to a zone where it is about noon, so that the day does not end under a test. Gives that day.
+    pub fn go_to_noon(&mut self) -> chrono::NaiveDate {
+        let now = chrono::Utc::now();
+        self.zone = format!("NOON{:+}", chrono::Timelike::hour(&now) as i32 - 12).leak();
+        now.date_naive()
+    }
+
     /// The working folder of every command.
     pub fn folder(&self) -> &Path {
         self.folder.path()
