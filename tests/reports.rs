@@ -179,6 +179,8 @@ fn a_song_is_neglected_after_two_weeks_whatever_day_the_report_starts() {
         ["Old 1200.000 1 2025-06-06 0 1", "Leap 600.000 2 2025-06-07 4 0", "Unplayed 0.000 0  0 1"];
     assert_eq!(songs(""), expected);
     assert_eq!(songs("--since 2025-06-19 --song Leap"), ["Leap 0.000 0  0 0"]);
+    let until_noon = "report songs --song Leap --until '2025-06-20 12:00' --format csv";
+    assert_eq!(log.column(until_noon, "neglected"), ["0"]);
     assert!(log.fails("report bars --song Old").contains("has no score"));
 }
 

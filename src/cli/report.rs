@@ -9,7 +9,7 @@ use super::args::{FilterArgs, FormatArgs, ListArgs, WordingArgs};
 use super::values::Words;
 use super::{Place, output};
 use crate::error::{Error, Result};
-use crate::model::{BarPractice, By, Filter, Pedal, Period};
+use crate::model::{BarPractice, By, Filter, Pedal, Period, When};
 use crate::render::report_rows::{self as rows, key_states};
 use crate::render::table::{Column, Layout, OutputFormat};
 use crate::render::{Wording, html, periods, phrases, svg, terminal};
@@ -257,7 +257,11 @@ impl<'a> Report<'a> {
         if file.is_none() && io::stdout().is_terminal() {
             return Err(Error::invalid("name a file for the page, such as -o report.html"));
         }
-        let page = html::page(&self.log.page(&self.filter)?, &self.about, self.layout.wording);
+        // The page gives its own span of days.
+        let of_time = |bound: Option<When>| bound.filter(|when| !matches!(when, When::Date(_)));
+        let (since, until) = (of_time(self.filter.since), of_time(self.filter.until));
+        let about = Self::of(self.log, Filter { since, until, ..self.filter }, self.layout)?.about;
+        let page = html::page(&self.log.page(&self.filter)?, &about, self.layout.wording);
         self.save(file.unwrap_or(Path::new("-")), &page)
     }
 

@@ -81,7 +81,10 @@ impl Wording {
     pub fn travel_notes(self, travel: &Travel) -> Vec<String> {
         let Totals { presses, estimated, .. } = travel.totals;
         let pace = travel.totals.travel_per_minute().map(|pace| self.distance(pace));
-        let mut notes = Vec::from_iter(pace.map(|pace| format!("{pace} per minute of playing.")));
+        let mut notes =
+            Vec::from_iter(pace.map(|pace| {
+                format!("{pace} per minute of playing. Idle fingers move with the hand.")
+            }));
         notes.push(match estimated {
             _ if presses == 0 => NO_PLAYING.into(),
             0 => "Every finger was written; none is estimated.".into(),

@@ -1,6 +1,6 @@
 //! Sorts values into the few shades of a heat map.
 
-use crate::model::{Calendar, Totals, Travel, Wear};
+use crate::model::{Calendar, Micros, Totals, Travel, Wear};
 
 /// Equal steps from nothing up to `top`.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,8 @@ impl Scale {
     pub fn of_days(calendar: &Calendar) -> Self {
         let mut times: Vec<i64> = calendar.days.iter().map(|(_, day)| day.practice().0).collect();
         times.sort_unstable();
-        Self { top: times.get(times.len() * 9 / 10).copied().unwrap_or(0) }
+        let long = times.get(times.len() * 9 / 10).copied().unwrap_or(0);
+        Self { top: long.max(Micros::from_secs(60).0) }
     }
 
     /// How much of the top a value is, from 0 to 1.

@@ -42,7 +42,7 @@ pub fn page(page: &Page, filter: &str, wording: Wording) -> String {
                 header {
                     p.eyebrow { "pianolog report" }
                     h1 { (title) }
-                    p.quiet { @if played { (span) } @if played && !filter.is_empty() { " · " } span #filter { (filter) } }
+                    p.quiet { (span) @if !filter.is_empty() { " · " } span #filter { (filter) } }
                 }
                 main {
                     @if played {

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{heading, legends};
-use crate::model::{BarPractice, Page, SongPractice};
+use crate::model::{BarPractice, SongPractice};
 use crate::render::phrases::{self, Wording};
 use crate::render::svg;
 use crate::render::words::{count, duration, plain};
@@ -18,10 +18,7 @@ pub fn section(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> 
     let neglected = songs.iter().filter(|(song, _)| song.neglected).count();
     let mut lead = phrases::repertoire(songs.len(), neglected);
     if !in_hand.is_empty() {
-        lead += &format!(
-            " Strips show the bars of the last {} weeks, taller where played more.",
-            Page::BAR_DAYS / 7
-        );
+        lead += " Strips show how each bar has gone lately, taller where played more.";
     }
     let kept = &songs[..songs.len().min(ROWS_KEPT)];
     let (shown, folded) = kept.split_at(kept.len().min(ROWS_SHOWN));

@@ -44,6 +44,10 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
     }
     screen.gap();
     screen.field("Odometer", &wording.totals(overview.lifetime));
+    if overview.lifetime == Totals::default() {
+        screen.gap();
+        screen.line("Others have played: pianolog report today --player NAME");
+    }
     screen.finish()
 }
 
@@ -64,7 +68,7 @@ fn welcome() -> String {
 
 fn goal_for_today(today: Totals, goal: Option<Micros>) -> String {
     match goal {
-        None => String::new(),
+        None => "none; set one with: pianolog config goal 30".into(),
         Some(goal) if today.practice() >= goal => format!("{} a day, met", duration(goal)),
         Some(goal) => {
             format!("{} a day, {} to go", duration(goal), duration(goal - today.practice()))

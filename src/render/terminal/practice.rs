@@ -91,6 +91,7 @@ fn day(calendar: &Calendar, day: NaiveDate, scale: Scale) -> Text {
         None => shade(0, COOL, 1),
         Some(totals) => {
             let minutes = match (totals.practice().seconds() / 60.0).round() {
+                _ if totals.practice() == Micros::ZERO => String::new(),
                 0.0 => "<1".into(),
                 minutes => minutes.to_string(),
             };

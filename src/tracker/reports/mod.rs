@@ -8,11 +8,11 @@ mod wear;
 
 use std::collections::{BTreeMap, HashMap};
 
-use chrono::{Datelike, Days, NaiveDate};
+use chrono::{DateTime, Datelike, Days, NaiveDate};
 
 use super::{Tracker, clock};
 use crate::error::Result;
-use crate::model::{By, Filter, FilterNames, Period, Scope};
+use crate::model::{By, Filter, FilterNames, Period, Scope, When};
 use crate::store::{Detail, Reader, Slice};
 
 impl Tracker {
@@ -33,8 +33,11 @@ fn today(db: &Reader) -> Result<NaiveDate> {
 
 /// The last day that a report is about, which is today at the latest.
 fn last_day(db: &Reader, scope: &Scope) -> Result<NaiveDate> {
-    let today = today(db)?;
-    Ok(scope.last_day.map_or(today, |last| last.min(today)))
+    let (today, day_ends_at) = (today(db)?, db.settings()?.day_ends_at);
+    let instant = scope.last_start.and_then(|start| DateTime::from_timestamp_micros(start.0));
+    let until = instant.map(|instant| clock::moment(When::Exact(instant.into()))).transpose()?;
+    let last = scope.last_day.or(until.map(|until| until.day(day_ends_at)));
+    Ok(last.map_or(today, |last| last.min(today)))
 }
 
 /// The first of so many days that end with `last`.

@@ -111,7 +111,8 @@ impl Daybook {
         let end = last_day(db, scope)?;
         let Some((&(first_played, _), last_played)) = self.days.first().zip(self.last_played())
         else {
-            return Ok(Calendar { first: end, last: end, days: self.days });
+            let first = scope.first_day.unwrap_or(end);
+            return Ok(Calendar { first, last: end.max(first), days: self.days });
         };
         let log_began = db.first_day(&Scope::default())?.unwrap_or(first_played);
         let first = scope.first_day.map_or(first_played, |since| since.max(log_began));
