@@ -193,7 +193,7 @@ fn a_take_that_the_log_refuses_becomes_a_midi_file_and_troubles_no_other_command
     kill(mid_take(&log, ""));
     // A press every few hours, for longer than any performance may last.
     let mut journal = fs::File::options().append(true).open(&log.journals()[0]).unwrap();
-    for hours in (7..800_u64).step_by(7) {
+    for hours in (5..800_u64).step_by(5) {
         let entry = [&(hours * 3_600_000_000).to_le_bytes()[..], &[0x90, 72, 64]].concat();
         let mut checksum = flate2::Crc::new();
         checksum.update(&entry);
@@ -206,5 +206,5 @@ fn a_take_that_the_log_refuses_becomes_a_midi_file_and_troubles_no_other_command
     );
     assert_eq!(log.run("session list").stderr, "");
     log.ok("import log.db-takes --at 2024-01-01");
-    assert_eq!(log.presses(), 3 + 114);
+    assert_eq!(log.presses(), 3 + 159);
 }
