@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, value_parser};
 
 use super::values::{self, NOTE_NAMES, UNITS, Words};
+use super::when::{self, TypedWhen};
 use crate::error::{Error, Result};
 use crate::model::{
     DateOrder, Filter, NoteNames, PerformanceId, PianoId, PlayerId, ReadOptions, SessionId,
-    Settings, SongId, Units, When,
+    Settings, SongId, Units,
 };
 use crate::render::Wording;
 use crate::render::table::{Layout, OutputFormat};
@@ -29,11 +30,11 @@ pub const DATE_ORDERS: Words<DateOrder> = Words(&[
 #[command(next_help_heading = "Filters")]
 pub struct FilterArgs {
     /// From this day or time on: 2026-03-01, "2026-03-01 18:30", yesterday, "7 days ago"
-    #[arg(long, value_name = "WHEN", value_parser = values::when)]
-    since: Option<When>,
+    #[arg(long, value_name = "WHEN")]
+    since: Option<TypedWhen>,
     /// Up to and including this day or time
-    #[arg(long, value_name = "WHEN", value_parser = values::when)]
-    until: Option<When>,
+    #[arg(long, value_name = "WHEN")]
+    until: Option<TypedWhen>,
     /// Only on this piano (name or id)
     #[arg(long)]
     piano: Option<String>,
@@ -57,8 +58,8 @@ impl FilterArgs {
         let seat = SeatArgs { piano: self.piano.clone(), player: self.player.clone() };
         let (piano, player) = seat.resolve(log)?;
         let filter = Filter {
-            since: self.since,
-            until: self.until,
+            since: when::resolve(log, &self.since)?,
+            until: when::resolve(log, &self.until)?,
             piano,
             player,
             song: find_song(log, self.song.as_deref())?,

@@ -4,8 +4,9 @@ use clap::Args;
 
 use super::args::{self, SeatArgs};
 use super::values;
+use super::when::{self, TypedWhen};
 use crate::error::Result;
-use crate::model::{Micros, SongChoice, When};
+use crate::model::{Micros, SongChoice};
 use crate::tracker::{Changes, Tracker};
 
 #[derive(Args)]
@@ -14,8 +15,8 @@ use crate::tracker::{Changes, Tracker};
 ]))]
 pub struct ChangeArgs {
     /// When it started: 2026-03-01, "2026-03-01 18:30", "yesterday 18:30"
-    #[arg(long, value_name = "WHEN", value_parser = values::when)]
-    at: Option<When>,
+    #[arg(long, value_name = "WHEN")]
+    at: Option<TypedWhen>,
     #[command(flatten)]
     seat: SeatArgs,
     /// All of it is this song (title or id), whatever it sounds like
@@ -47,7 +48,7 @@ impl ChangeArgs {
             None => self.recognise.then_some(SongChoice::Recognise),
         };
         Ok(Changes {
-            at: self.at,
+            at: when::resolve(log, &self.at)?,
             piano,
             player,
             song,

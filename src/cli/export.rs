@@ -6,13 +6,17 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::args::{FilterArgs, WordingArgs};
+use super::values::Words;
 use super::{Place, console, output};
 use crate::error::{Error, Result};
 use crate::model::{Filter, PerformanceId};
 use crate::render::report_rows::{TRAVEL, WEAR};
-use crate::render::rows::{self, BEATS, PERFORMANCES, SESSIONS};
+use crate::render::rows::{BEATS, PERFORMANCES, SESSIONS, notes};
 use crate::render::table::{Layout, OutputFormat, Rows, write_all};
 use crate::tracker::Tracker;
+
+const FORMATS: Words<OutputFormat> =
+    Words(&[(OutputFormat::Csv, &["csv"]), (OutputFormat::Json, &["json"])]);
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -20,22 +24,22 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  pianolog export sessions --since 2026-01-01 -o sessions.csv"
     )]
-    Sessions(CsvArgs),
+    Sessions(RowArgs),
     /// A row for each performance
     #[command(after_help = "Example:\n  pianolog export performances --song Nocturne")]
-    Performances(CsvArgs),
+    Performances(RowArgs),
     /// A row for each recorded note, with its hand, finger, song and bar
     #[command(after_help = "Example:\n  pianolog export notes --performance 31")]
-    Notes(CsvArgs),
+    Notes(RowArgs),
     /// A row for each beat of each performance's latest quantisation
     #[command(after_help = "Example:\n  pianolog export beats --performance 31")]
-    Beats(CsvArgs),
+    Beats(RowArgs),
     /// A row for each key, with its presses
     #[command(after_help = "Example:\n  pianolog export wear --piano Stage -o wear.csv")]
-    Wear(CsvArgs),
+    Wear(RowArgs),
     /// A row for each finger, with its travel
     #[command(after_help = "Example:\n  pianolog export travel --since 2026-01-01")]
-    Travel(CsvArgs),
+    Travel(RowArgs),
     /// The exact bytes of the file that a performance was imported from
     #[command(after_help = "Example:\n  pianolog export source --performance 31 -o take.mid")]
     Source {
@@ -49,24 +53,26 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct CsvArgs {
+pub struct RowArgs {
     /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// JSON has the same columns
+    #[arg(long, value_parser = FORMATS.parser(), default_value = "csv")]
+    format: OutputFormat,
     #[command(flatten)]
     filter: FilterArgs,
     #[command(flatten)]
     wording: WordingArgs,
 }
 
-impl CsvArgs {
+impl RowArgs {
     fn write(
         self,
         log: &Tracker,
         write: impl FnOnce(&mut dyn Write, Layout, &Filter) -> Result<()>,
     ) -> Result<()> {
-        let (layout, filter) =
-            (self.wording.layout(log, OutputFormat::Csv)?, self.filter.resolve(log)?);
+        let (layout, filter) = (self.wording.layout(log, self.format)?, self.filter.resolve(log)?);
         output::to_target(log, self.output.as_deref(), |out| write(out, layout, &filter))
     }
 }
@@ -82,20 +88,20 @@ impl Command {
                 write_all(out, layout, PERFORMANCES, &log.performances(filter)?).map_err(Error::output)
             }),
             Self::Notes(args) => args.write(log, |out, layout, filter| {
-                let mut csv = Rows::of(out, layout, &rows::notes()).map_err(Error::output)?;
-                log.each_note(filter, |note| csv.add(&rows::notes(), note).map_err(Error::output))?;
-                csv.finish().map_err(Error::output)
+                let mut rows = Rows::of(out, layout, &notes()).map_err(Error::output)?;
+                log.each_note(filter, |note| rows.add(&notes(), note).map_err(Error::output))?;
+                rows.finish().map_err(Error::output)
             }),
             Self::Beats(args) => args.write(log, |out, layout, filter| {
-                let (mut csv, mut is_empty) = (Rows::of(out, layout, BEATS).map_err(Error::output)?, true);
+                let (mut rows, mut is_empty) = (Rows::of(out, layout, BEATS).map_err(Error::output)?, true);
                 log.each_beat(filter, |beat| {
                     is_empty = false;
-                    csv.add(BEATS, beat).map_err(Error::output)
+                    rows.add(BEATS, beat).map_err(Error::output)
                 })?;
                 if is_empty {
                     console::warning("there are no beats until a performance is quantised with `pianolog quantise ID`");
                 }
-                csv.finish().map_err(Error::output)
+                rows.finish().map_err(Error::output)
             }),
             Self::Wear(args) => args.write(log, |out, layout, filter| {
                 write_all(out, layout, WEAR, &log.wear(filter)?.keys).map_err(Error::output)

@@ -6,9 +6,10 @@ use clap::Args;
 
 use super::args::{self, DATE_ORDERS, ReadArgs, SeatArgs, WordingArgs};
 use super::console::{self, Progress};
-use super::{Place, output, report, values};
+use super::when::{self, TypedWhen};
+use super::{Place, output, report};
 use crate::error::{Error, Result};
-use crate::model::{DateOrder, DatedBy, ReadOptions, SongChoice, When};
+use crate::model::{DateOrder, DatedBy, ReadOptions, SongChoice};
 use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
@@ -30,8 +31,8 @@ pub struct Import {
     paths: Vec<PathBuf>,
     /// When the first performance started; the others follow it in name order [default: a date in
     /// the file's name, or else its modification time]
-    #[arg(long, value_name = "WHEN", value_parser = values::when)]
-    at: Option<When>,
+    #[arg(long, value_name = "WHEN")]
+    at: Option<TypedWhen>,
     #[command(flatten)]
     seat: SeatArgs,
     /// All of it is this song (title or id), whatever it sounds like
@@ -64,7 +65,7 @@ impl Import {
         let mut log = if self.dry_run { place.open()? } else { place.create()? };
         let (piano, player) = self.seat.resolve(&log)?;
         let options = ImportOptions {
-            at: self.at,
+            at: when::resolve(&log, &self.at)?,
             piano,
             player,
             song: args::find_song(&log, self.song.as_deref())?

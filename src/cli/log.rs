@@ -3,9 +3,10 @@
 use clap::{ArgGroup, Args};
 
 use super::args::{SeatArgs, WordingArgs};
+use super::when::{self, TypedWhen};
 use super::{Place, console, output, values};
 use crate::error::Result;
-use crate::model::{Micros, When};
+use crate::model::Micros;
 use crate::render::table::OutputFormat;
 use crate::tracker::LogEntry;
 
@@ -28,8 +29,8 @@ pub struct Log {
     #[arg(long, value_name = "M", value_parser = values::minutes, allow_negative_numbers = true)]
     minutes: Option<Micros>,
     /// When it started: 2026-03-01, "2026-03-01 18:30", yesterday, "3 days ago" [default: it has just ended]
-    #[arg(long, value_name = "WHEN", value_parser = values::when)]
-    at: Option<When>,
+    #[arg(long, value_name = "WHEN")]
+    at: Option<TypedWhen>,
     /// A note for the session
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
@@ -42,7 +43,8 @@ impl Log {
         let mut log = place.create()?;
         let (piano, player) = self.seat.resolve(&log)?;
         let song = self.song.map(|typed| log.find_song(&typed)).transpose()?;
-        let Self { times, minutes: length, at, note, .. } = self;
+        let at = when::resolve(&log, &self.at)?;
+        let Self { times, minutes: length, note, .. } = self;
         let logged = log.log(&LogEntry {
             song: song.as_ref().map(|song| song.id),
             times,

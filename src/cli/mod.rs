@@ -24,6 +24,7 @@ mod session;
 mod signals;
 mod song;
 mod values;
+mod when;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -3,9 +3,10 @@
 use clap::{ArgGroup, Subcommand, value_parser};
 
 use super::args::{FormatArgs, ListArgs};
+use super::when::{self, TypedWhen};
 use super::{Place, console, output, values};
 use crate::error::Result;
-use crate::model::{Filter, Keyboard, Piano, ServiceId, When};
+use crate::model::{Filter, Keyboard, Piano, ServiceId};
 use crate::render::report_rows::PIANOS;
 use crate::render::table::OutputFormat;
 use crate::render::terminal;
@@ -76,8 +77,8 @@ Examples:
         #[arg(long)]
         keys: Option<Keyboard>,
         /// When it was done; a date alone is the start of that day [default: now]
-        #[arg(long, value_name = "WHEN", value_parser = values::when)]
-        at: Option<When>,
+        #[arg(long, value_name = "WHEN")]
+        at: Option<TypedWhen>,
         /// Take back the service with this id, which `piano show` gives
         #[arg(long, value_name = "ID", conflicts_with_all = ["piano", "work", "keys", "at"])]
         remove: Option<i64>,
@@ -143,6 +144,7 @@ impl Command {
             }
             Self::Service { piano, work, keys, at, .. } => {
                 let piano = log.find_piano(&piano.unwrap_or(log.settings()?.piano.to_string()))?;
+                let at = when::resolve(&log, &at)?;
                 let id = log.add_service(piano.id, at, &work.unwrap_or_default(), keys)?;
                 output::line(format_args!(
                     "Logged service {id} of {}, keys {}.",

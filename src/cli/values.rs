@@ -1,55 +1,8 @@
 //! The values of flags, from the text that people type.
 
-use chrono::{DateTime, Datelike, Days, Local, NaiveDate, NaiveDateTime};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::model::{HandSpan, Key, Keyboard, Micros, Moment, NoteNames, Units, When};
-
-pub const WHEN_HELP: &str = "WHEN is a date (2026-03-01), a date and time (\"2026-03-01 18:30\"), RFC 3339, \
-                             today, yesterday or \"3 days ago\".";
-
-pub fn when(text: &str) -> Result<When, String> {
-    let parsed = when_on(text, Local::now().date_naive())
-        .ok_or_else(|| format!("this is not a date. {WHEN_HELP}"))?;
-    let year = match parsed {
-        When::Date(day) => day.year(),
-        When::Local(time) => time.year(),
-        When::Exact(instant) => instant.year(),
-    };
-    match Moment::YEARS.contains(&year) {
-        true => Ok(parsed),
-        false => Err(format!(
-            "the year must lie between {} and {}",
-            Moment::YEARS.start(),
-            Moment::YEARS.end()
-        )),
-    }
-}
-
-fn when_on(text: &str, today: NaiveDate) -> Option<When> {
-    let lower = text.to_lowercase();
-    let words: Vec<&str> = lower.split_whitespace().collect();
-    let ago = |count: &str, days: u64| {
-        today.checked_sub_days(Days::new(count.parse::<u64>().ok()?.checked_mul(days)?))
-    };
-    let (day, time) = match words[..] {
-        ["now"] => return Some(When::Exact(Local::now().fixed_offset())),
-        ["today", ref time @ ..] => (today, time),
-        ["yesterday", ref time @ ..] => (today.pred_opt()?, time),
-        [count, "day" | "days", "ago", ref time @ ..] => (ago(count, 1)?, time),
-        [count, "week" | "weeks", "ago", ref time @ ..] => (ago(count, 7)?, time),
-        _ => return written(&words.join("T").to_uppercase()),
-    };
-    written(&[&[day.to_string().as_str()], time].concat().join("T"))
-}
-
-fn written(text: &str) -> Option<When> {
-    const FORMS: [&str; 2] = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"];
-    let exact = |form| DateTime::parse_from_str(text, &format!("{form}%#z")).ok().map(When::Exact);
-    let local = |form| NaiveDateTime::parse_from_str(text, form).ok().map(When::Local);
-    let timed = FORMS.into_iter().find_map(|form| exact(form).or_else(|| local(form)));
-    timed.or_else(|| NaiveDate::parse_from_str(text, "%Y-%m-%d").ok().map(When::Date))
-}
+use crate::model::{HandSpan, Key, Keyboard, Micros, NoteNames, Units};
 
 pub fn minutes(text: &str) -> Result<Micros, String> {
     match text.trim().replace(',', ".").parse::<f64>() {
@@ -130,41 +83,6 @@ impl<T: Copy + PartialEq + Send + Sync> Words<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_way_to_say_when_is_read() {
-        let today = "2026-03-01".parse().unwrap();
-        let (date, local) = (
-            |text: &str| When::Date(text.parse().unwrap()),
-            |text: &str| When::Local(text.parse().unwrap()),
-        );
-        let cases = [
-            ("Today", date("2026-03-01")),
-            ("yesterday", date("2026-02-28")),
-            ("3 days ago", date("2026-02-26")),
-            ("1 week ago", date("2026-02-22")),
-            ("yesterday 18:30", local("2026-02-28T18:30:00")),
-            ("2026-01-02", date("2026-01-02")),
-            ("2026-01-02 15:30", local("2026-01-02T15:30:00")),
-            ("2026-01-02t15:30:07.5", local("2026-01-02T15:30:07.5")),
-            ("2026-01-02T15:30:00Z", When::Exact("2026-01-02T15:30:00Z".parse().unwrap())),
-            ("2026-01-02 15:30-05:00", When::Exact("2026-01-02T15:30:00-05:00".parse().unwrap())),
-        ];
-        for (text, expected) in cases {
-            assert_eq!(when_on(text, today), Some(expected), "{text}");
-        }
-        for text in [
-            "",
-            "2026-02-30",
-            "01/02/2026",
-            "today 25:00",
-            "99999999999999999 days ago",
-            "-1 days ago",
-        ] {
-            assert_eq!(when_on(text, today), None, "{text}");
-        }
-        assert!(when("26-01-02").unwrap_err().contains("1900"));
-    }
 
     #[test]
     fn a_number_is_a_size_of_keyboard_and_never_a_key() {

@@ -164,6 +164,10 @@ impl Store {
 fn connect(path: &Path, latest: usize) -> Result<Connection> {
     let has_pending_writes = Store::is_in_use(path);
     let mut connection = Connection::open_with_flags(path, READ_WRITE)?;
+    // Reading would leave read-only files beside the log, which would then stop its owner writing.
+    if !has_pending_writes && connection.is_readonly(rusqlite::MAIN_DB)? {
+        return connect_unchanging(path, latest);
+    }
     Patience::Long.apply(&mut connection)?;
     // Closing would fold another program's write-ahead log into its file.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_pending_writes)?;
@@ -173,23 +177,21 @@ fn connect(path: &Path, latest: usize) -> Result<Connection> {
             Ok(connection)
         }
         Err(error) if error.kind() == ErrorKind::Database && !has_pending_writes => {
-            connect_in_read_only_folder(path, latest).ok_or(error)
+            let is_read_only_folder =
+                path.parent().is_some_and(|folder| tempfile::tempfile_in(folder).is_err());
+            if is_read_only_folder { connect_unchanging(path, latest) } else { Err(error) }
         }
         Err(error) => Err(error),
     }
 }
 
 /// Reading a WAL database takes a file beside it, unless SQLite is told that it cannot change.
-fn connect_in_read_only_folder(path: &Path, latest: usize) -> Option<Connection> {
-    if tempfile::tempfile_in(path.parent()?).is_ok() {
-        return None;
-    }
+fn connect_unchanging(path: &Path, latest: usize) -> Result<Connection> {
     let escaped: String =
         path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let connection =
-        Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags).ok()?;
-    version(&connection, latest).is_ok().then_some(connection)
+    let connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
+    version(&connection, latest).map(|_| connection)
 }
 
 /// 0 for an empty file.
