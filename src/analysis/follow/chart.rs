@@ -79,7 +79,7 @@ impl Chart {
         Self { bars, notes, lines, places, ornaments }
     }
 
-    /// Some of the notes, last first, for following a performance backwards. It has no bars or grams.
+    /// Some of the notes, last first, to follow a performance backwards. It has no bars or grams.
     pub fn backwards(&self, notes: Range<usize>) -> Self {
         let ornaments = self.ornaments.get(notes.clone()).unwrap_or_default();
         let mirrored = |at: usize| SheetNote {

@@ -31,7 +31,7 @@ const ACCOMPANYING_NOTES: usize = 3;
 const BENEFIT_OF_DOUBT: usize = 2;
 /// What is left of the evidence at worst: pages of a song are that song, however badly played.
 const LEAST_FIT: f32 = 0.1;
-/// The costs of going on, without a pause, from about the same place or the first, and from another.
+/// The costs of going on, without a pause, from nearby or the first place, and from any other.
 const STUMBLE: f32 = 4.0;
 const LEAP: f32 = 16.0;
 /// The evidence spared by starting where the song does.

@@ -1,7 +1,7 @@
 //! The rival of every song: a listener who knows no music but picks up patterns.
 //!
 //! A note that fits a score is evidence for it only as far as this listener did not see it coming.
-//! Scales, arpeggios, sequences and doubled octaves hold next to none, whatever sonata has them too.
+//! Scales, arpeggios, sequences and doubled octaves hold next to none, whatever song has them too.
 
 /// The longest pattern picked up, in notes.
 const LAGS: usize = 32;

@@ -116,7 +116,7 @@ proptest! {
     }
 
     #[test]
-    fn any_playing_of_any_song_is_consistent(song in any_notes(), before in any_notes(), from: usize) {
+    fn any_playing_of_any_song_is_sound(song in any_notes(), before in any_notes(), from: usize) {
         let end = before.last().map_or(Micros::ZERO, |note| note.onset);
         let later = |note: &Note| Note::new(note.key, note.onset + end, note.release + end);
         let excerpt = song[from % (song.len() + 1)..].iter().map(later);
