@@ -8,6 +8,8 @@ pub mod hands;
 pub mod reach;
 pub mod strikes;
 pub mod tables;
+#[cfg(test)]
+mod tests;
 
 use crate::model::{Finger, FingerSource, Fingering, Hand, HandSpan, Note};
 use reach::Reach;

@@ -49,6 +49,12 @@ macro_rules! tables {
                 }
             }
 
+            /// Where the table's weights lie.
+            #[cfg(feature = "internals")]
+            pub const fn range(self) -> std::ops::Range<usize> {
+                Self::STARTS[self as usize]..Self::STARTS[self as usize + 1]
+            }
+
             /// Where the row with these indices starts.
             #[inline(always)]
             pub fn row(self, indices: &[usize]) -> usize {

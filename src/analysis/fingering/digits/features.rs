@@ -1,30 +1,12 @@
 //! What the finger search looks at: the table rows that apply to each strike.
 
 use super::super::strikes::{Part, Strike};
-use super::super::tables::{Classes, tables};
 use super::scales::{self, Hint};
-use super::{DIGITS, PAIRS, TRIPLES};
+use super::table::*;
 use crate::model::Micros;
 
-/// Distances in half keys are told apart up to this one.
-pub const FAR: i16 = 20;
-const DISTANCES: usize = 2 * FAR as usize + 1;
-/// None, a second, a third, a fourth or fifth, a sixth or seventh, about an octave, and more.
-const INTERVAL: Classes = Classes::new(&[1, 3, 6, 10, 13, 17]);
-const INTERVALS: usize = INTERVAL.signed_count();
-/// None, a step, a skip and a leap.
-const MOVE: Classes = Classes::new(&[1, 3, 8]);
-const MOVES: usize = MOVE.signed_count();
-const CONTOUR: Classes = Classes::new(&[1, 4]);
-const CONTOURS: usize = CONTOUR.signed_count();
-/// How far the music goes to one side of a key, in about white keys.
-const ROOM: Classes = Classes::new(&[1, 3, 5, 7, 9, 12, 16]);
-const ROOMS: usize = ROOM.count();
-const RUN: Classes = Classes::new(&[7, 8, 11]);
 /// How many strikes are looked at on either side.
 const HORIZON: usize = 8;
-/// A run is followed for this many strikes.
-const RUN_STEPS: usize = 7;
 
 /// A key still down this long after the next strike is held, not just overlapping in legato.
 const HELD: Micros = Micros::from_millis(80);
@@ -34,18 +16,6 @@ const SLOW: Micros = Micros::from_millis(450);
 const BREATH: Micros = Micros::from_millis(120);
 /// A silence after which the hand starts afresh.
 const REST: Micros = Micros::from_millis(700);
-
-/// How one strike leads to the next.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Link {
-    Held,
-    Fast,
-    Moderate,
-    Slow,
-    Lifted,
-    Rested,
-}
-const LINKS: usize = Link::Rested as usize + 1;
 
 impl Link {
     fn between(before: &Strike, after: &Strike) -> Self {
@@ -64,72 +34,6 @@ impl Link {
             Self::Slow
         }
     }
-}
-
-tables! {
-    /// A step between single notes, by its distance.
-    Step: [DISTANCES], PAIRS;
-    /// The same by the colours of the two keys and the interval.
-    StepColours: [2, 2, INTERVALS], PAIRS;
-    /// The same by the link and the interval.
-    StepLink: [LINKS, INTERVALS], PAIRS;
-    /// The same by the hand and the size of the move.
-    StepHand: [2, MOVES], PAIRS;
-    /// The same by the move that follows it.
-    StepNext: [MOVES, MOVES], PAIRS;
-    /// The same by the move that came before it.
-    StepLast: [MOVES, MOVES], PAIRS;
-    /// A step to or from a chord, or after a lift, by its distance.
-    Shift: [DISTANCES], PAIRS;
-    /// The same by whether it is outer, from a chord and to a chord, and by the interval.
-    ShiftKind: [2, 2, 2, INTERVALS], PAIRS;
-    /// The same by the link and the size of the move.
-    ShiftLink: [LINKS, MOVES], PAIRS;
-    /// From two strikes back, by whether a chord is among the three and by the distance.
-    Skip: [2, DISTANCES], PAIRS;
-    /// The same while that strike is still held, by the direction.
-    SkipHeld: [3], PAIRS;
-    /// Three single notes, by their two moves.
-    Triple: [CONTOURS, CONTOURS], TRIPLES;
-    /// Two keys of a chord, by their distance.
-    Spread: [FAR as usize + 1], PAIRS;
-    /// Neighbouring keys of a chord, by its size (2, 3, more) and their interval.
-    Neighbours: [3, INTERVAL.count()], PAIRS;
-    /// The same by their colours.
-    NeighbourColours: [2, 2], PAIRS;
-    /// The two ends of a chord, by its size and their interval.
-    Ends: [3, INTERVAL.count()], PAIRS;
-    /// A key by its role (single, inner, outer), the hand and its colour.
-    Colour: [3, 2, 2], DIGITS;
-    /// A single note by the colour of, and direction to, the notes on either side, and its own.
-    Colours: [2, 3, 2, 3, 2], DIGITS;
-    /// A key by its role and the intervals to the strikes on either side.
-    Around: [3, INTERVALS, INTERVALS], DIGITS;
-    /// A key by its role, the window (ahead or behind; 2, 4 or 8 strikes) and the room outward.
-    RoomOut: [3, 6, ROOMS], DIGITS;
-    /// The same by the room inward.
-    RoomIn: [3, 6, ROOMS], DIGITS;
-    /// A key by the keys that fit in one hand position with it: ahead or behind, and how many
-    /// of them lie inward and outward.
-    Rank: [2, 2, 6, 6], DIGITS;
-    /// The same by the room that those keys take inward and outward.
-    Position: [2, 2, ROOMS, ROOMS], DIGITS;
-    /// A single note by the run ahead or behind: direction, whether it moves by step, and length.
-    Run: [2, 2, 2, RUN_STEPS + 1], DIGITS;
-    /// A single note by the links before and after it.
-    Links: [LINKS, LINKS], DIGITS;
-    /// A single note by whether it starts or ends a phrase, and the move within the phrase.
-    PhraseEnd: [2, INTERVALS], DIGITS;
-    /// A key by its role and the interval to an earlier key that is still held.
-    UnderHeld: [3, INTERVALS], DIGITS;
-    /// A key by its role and the farthest interval played while it is held.
-    Holding: [3, INTERVALS], DIGITS;
-    /// A note of an arpeggio by the hand, and the semitones to the notes inward and outward.
-    Arpeggio: [2, 6, 6], DIGITS;
-    /// The same by the colours of those three notes and of the next one outward.
-    ArpeggioColours: [2, 2, 2, 3], DIGITS;
-    /// A note of a scale by whether the run ends there, its length and the digit taught.
-    Scale: [2, RUN.count(), 4], DIGITS;
 }
 
 /// Whose digits choose the weight within a row.
@@ -161,6 +65,23 @@ fn direction(distance: i16) -> usize {
 
 fn exactly(distance: i16) -> usize {
     (distance.clamp(-FAR, FAR) + FAR) as usize
+}
+
+/// The wait between two strikes against the waits before and after: a hand shifts in the longer one.
+fn paces(
+    before: Option<&Strike>,
+    from: &Strike,
+    to: &Strike,
+    after: Option<&Strike>,
+) -> [usize; 2] {
+    let wait = (to.onset - from.onset).0;
+    let pace = |other: Micros| {
+        1 + usize::from(wait - other.0 > other.0 / 2) - usize::from(other.0 - wait > wait / 2)
+    };
+    [
+        before.map_or(1, |before| pace(from.onset - before.onset)),
+        after.map_or(1, |after| pace(after.onset - to.onset)),
+    ]
 }
 
 /// The features of one hand's strikes.
@@ -201,8 +122,13 @@ impl<'a> Features<'a> {
             view.key(0, |strike| strike.outer, |row| emit(Slot::Outer, row));
             view.single(|row| emit(Slot::Outer, row));
         }
-        if let Some(Hint { digit, run, is_end }) = self.hints[at] {
-            emit(Slot::Outer, Table::Scale.row(&[is_end.into(), RUN.of(run), digit.into()]));
+        if let Some(Hint { digit, run, from_end, end, end_is_outer }) = self.hints[at] {
+            let (digit, from_end) = (usize::from(digit), usize::from(from_end));
+            emit(Slot::Outer, Table::Scale.row(&[(from_end == 0).into(), RUN.of(run), digit]));
+            if from_end < NEAR_END {
+                let indices = [end_is_outer.into(), colour(end), from_end, digit];
+                emit(Slot::Outer, Table::ScaleEnd.row(&indices));
+            }
         }
     }
 }
@@ -238,8 +164,10 @@ impl View<'_> {
             emit(Slot::OuterStep, Table::StepColours.row(&colours));
             emit(Slot::OuterStep, Table::StepLink.row(&[link as usize, interval]));
             emit(Slot::OuterStep, Table::StepHand.row(&[self.part.hand.index(), size]));
-            emit(Slot::OuterStep, Table::StepNext.row(&[size, MOVE.signed(next)]));
-            emit(Slot::OuterStep, Table::StepLast.row(&[size, MOVE.signed(last)]));
+            emit(Slot::OuterStep, Table::StepNext.row(&[MOVE.signed(next), size]));
+            emit(Slot::OuterStep, Table::StepLast.row(&[MOVE.signed(last), size]));
+            let [earlier, later] = paces(earlier.last(), before, strike, self.ahead.first());
+            emit(Slot::OuterStep, Table::StepRhythm.row(&[earlier, later, interval]));
         } else {
             let inner = self.felt(strike.inner - before.inner);
             for (outer, slot, step) in [(0, Slot::InnerStep, inner), (1, Slot::OuterStep, step)] {
@@ -253,6 +181,7 @@ impl View<'_> {
         let has_chord = chords != [0, 0] || earlier.size() > 1;
         let skip = self.felt(strike.outer - earlier.outer);
         emit(Slot::Skip, Table::Skip.row(&[has_chord.into(), exactly(skip)]));
+        emit(Slot::Skip, Table::SkipVia.row(&[MOVE.signed(last), INTERVAL.signed(skip)]));
         if earlier.release - strike.onset >= HELD {
             emit(Slot::Skip, Table::SkipHeld.row(&[direction(skip)]));
         }
@@ -294,6 +223,10 @@ impl View<'_> {
         emit(Table::Around.row(&[role, before, after]));
         self.room(role, here, 0, self.ahead.iter(), &mut emit);
         self.room(role, here, 1, self.behind.iter().rev(), &mut emit);
+        if let Some(next) = self.ahead.first() {
+            let [earlier, later] = paces(self.behind.last(), self.strike, next, self.ahead.get(1));
+            emit(Table::Rhythm.row(&[role, earlier, later]));
+        }
         let holds = |one: &Strike, other: &Strike| one.release - other.onset >= HELD;
         if let Some(held) = self.behind.iter().rev().find(|held| holds(held, self.strike)) {
             emit(Table::UnderHeld.row(&[role, interval(end(held))]));

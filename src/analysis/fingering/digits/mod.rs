@@ -5,6 +5,7 @@
 
 pub mod features;
 mod scales;
+pub mod table;
 
 use super::strikes::{MOST_SHAPES, Part, Strike};
 use super::tables::add_row;
@@ -114,7 +115,8 @@ pub fn search(weights: &[i16], part: &Part) -> Vec<usize> {
         for to in strike.allowed() {
             choices.push(next[to].map(|path| (path & ((1 << CHOICE_BITS) - 1)) as u8));
             // Only differences matter, and they stay small however long the part is.
-            paths[to] = next[to].map(|path| ((path - least) >> CHOICE_BITS).min(NEVER));
+            paths[to] =
+                next[to].map(|path| ((path >> CHOICE_BITS) - (least >> CHOICE_BITS)).min(NEVER));
         }
         before = strike;
     }

@@ -44,8 +44,11 @@ pub struct Hint {
     pub digit: u8,
     /// How many notes its run has, up to 255.
     pub run: u8,
-    /// Whether the run starts, ends or turns here.
-    pub is_end: bool,
+    /// How many notes away the nearer end of its run is, up to 255, and the place of that end.
+    pub from_end: u8,
+    pub end: i16,
+    /// Whether that end is the farther from the thumb.
+    pub end_is_outer: bool,
 }
 
 /// A hint for each strike that is a single note in a run along a scale.
@@ -70,10 +73,17 @@ pub fn hints(part: &Part) -> Vec<Option<Hint>> {
             let ends = [key(start), key(start + steps)];
             if let Some(digits) = scale_digits(classes, ends, part.hand).filter(|_| is_unbroken) {
                 for at in run {
+                    let (end, other) = if 2 * (at - start) < steps {
+                        (start, start + steps)
+                    } else {
+                        (start + steps, start)
+                    };
                     hints[at] = Some(Hint {
                         digit: digits[usize::from(key(at) % 12)],
                         run: notes.min(255) as u8,
-                        is_end: at == start || at == start + steps,
+                        from_end: at.abs_diff(end).min(255) as u8,
+                        end: strikes[end].outer,
+                        end_is_outer: strikes[end].outer > strikes[other].outer,
                     });
                 }
             }

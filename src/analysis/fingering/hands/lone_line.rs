@@ -4,6 +4,7 @@
 //! line that stands alone between two silences is far more likely to be one hand practising.
 
 use super::super::reach::{Reach, place};
+use super::super::strikes::MOST_KEYS;
 use super::scene::CHORD;
 use crate::model::{Hand, Micros, Note};
 
@@ -13,8 +14,8 @@ const SILENCE: Micros = Micros::from_secs(2);
 const LEAP: Micros = Micros::from_millis(200);
 /// Legato can overlap the next note by this much.
 const OVERLAP: Micros = Micros::from_millis(100);
-/// A line is the right hand's if its mean is at least this key, A3.
-const LOWEST_TUNE: usize = 57;
+/// A line is the left hand's if a quarter of it lies below this key, A3.
+const LOWEST_TUNE: u8 = 57;
 
 /// Gives each lone line wholly to one hand.
 pub fn keep_in_one_hand(notes: &[Note], reach: Reach, hands: &mut [Hand]) {
@@ -32,16 +33,18 @@ pub fn keep_in_one_hand(notes: &[Note], reach: Reach, hands: &mut [Hand]) {
 
 /// The hand for a passage, unless something in it takes two.
 fn only_hand(passage: &[Note], reach: Reach) -> Option<Hand> {
-    let is_line = passage.windows(2).all(|pair| {
-        let (before, note) = (&pair[0], &pair[1]);
-        let distance = (place(note.key) - place(before.key)).abs();
-        let wait = note.onset - before.onset;
-        if distance > reach.widest() {
-            wait >= LEAP && before.release - note.onset <= OVERLAP
-        } else {
-            // A finger that catches the next key as well has not played a chord.
-            wait > CHORD || distance <= 2
-        }
+    let distance = |one: &Note, other: &Note| (place(one.key) - place(other.key)).abs();
+    let follows = |before: &Note, note: &Note| match distance(before, note) {
+        // A finger that catches the next key as well has not played a chord.
+        ..=2 => true,
+        far if far > reach.widest() => note.onset - before.onset >= LEAP,
+        _ => note.onset - before.onset > CHORD,
+    };
+    let is_line = (1..passage.len()).all(|at| {
+        let note = &passage[at];
+        let latest = passage[..at].iter().rev().take(MOST_KEYS);
+        let mut held = latest.filter(|earlier| earlier.release - note.onset > OVERLAP);
+        follows(&passage[at - 1], note) && held.all(|held| distance(held, note) <= reach.widest())
     });
     if !is_line {
         return None;
@@ -50,6 +53,6 @@ fn only_hand(passage: &[Note], reach: Reach) -> Option<Hand> {
     if let Some(hand) = given.next() {
         return given.all(|other| other == hand).then_some(hand);
     }
-    let sum: usize = passage.iter().map(|note| note.key.index()).sum();
-    Some(if sum >= LOWEST_TUNE * passage.len() { Hand::Right } else { Hand::Left })
+    let low = passage.iter().filter(|note| note.key.number() < LOWEST_TUNE).count();
+    Some(if 4 * low >= passage.len() { Hand::Left } else { Hand::Right })
 }

@@ -1,0 +1,65 @@
+//! A labelled piece, and the views of it that fitting and checking need.
+
+use pianolog::internals::model::{Hand, Micros, Note};
+
+/// A piece, whose notes all have their true hand, and their printed finger where there is one.
+#[derive(Clone)]
+pub struct Work {
+    pub notes: Vec<Note>,
+}
+
+impl Work {
+    /// The notes as a recording with a track for each hand gives them.
+    pub fn without_fingers(&self) -> Vec<Note> {
+        self.notes.iter().map(|note| Note { finger: None, ..*note }).collect()
+    }
+
+    /// The notes as a plain recording gives them.
+    pub fn without_hands(&self) -> Vec<Note> {
+        self.notes.iter().map(|note| Note { hand: None, finger: None, ..*note }).collect()
+    }
+
+    /// One hand's part alone.
+    pub fn part(&self, hand: Hand) -> Self {
+        let notes = self.notes.iter().filter(|note| note.hand == Some(hand));
+        Self { notes: notes.copied().collect() }
+    }
+
+    /// The same, taking `factor` times as long.
+    pub fn slowed(mut self, factor: f32) -> Self {
+        let slow = |time: Micros| Micros::from_secs_f64(time.seconds() * f64::from(factor));
+        for note in &mut self.notes {
+            (note.onset, note.release) = (slow(note.onset), slow(note.release));
+        }
+        self
+    }
+
+    /// The strikes of each hand in reverse order, with the same waits and silences between them.
+    pub fn backwards(&self) -> Self {
+        let mut notes = Vec::with_capacity(self.notes.len());
+        for hand in [Hand::Left, Hand::Right] {
+            let part = self.part(hand).notes;
+            let mut before: Option<&Note> = None;
+            for chord in part.chunk_by(|a, b| a.onset == b.onset) {
+                let first = &chord[0];
+                let length = before.map_or(first.release - first.onset, |before| {
+                    before.release.min(first.onset) - before.onset
+                });
+                let onset = Micros::ZERO - first.onset;
+                notes.extend(chord.iter().map(|note| Note {
+                    onset,
+                    release: onset + length,
+                    ..*note
+                }));
+                before = Some(first);
+            }
+        }
+        notes.sort_by_key(|note| note.onset);
+        Self { notes }
+    }
+}
+
+/// The hand called `left` or `right`.
+pub fn hand_named(name: &str) -> Option<Hand> {
+    [Hand::Left, Hand::Right].into_iter().find(|hand| hand.name() == name)
+}
