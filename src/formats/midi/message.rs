@@ -30,6 +30,14 @@ pub enum Message<'a> {
 }
 
 impl Message<'_> {
+    pub fn is_release(self) -> bool {
+        matches!(
+            self,
+            Self::Channel { status: NOTE_OFF..NOTE_ON, .. }
+                | Self::Channel { status: NOTE_ON..0xa0, data: [_, 0] }
+        )
+    }
+
     pub fn is_off_the_piano(self) -> bool {
         matches!(self, Self::Channel { status: NOTE_OFF..0xa0, data: [key, _] }
             if !Key::new(key).is_some_and(|key| Keyboard::FULL.contains(key)))

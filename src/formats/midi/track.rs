@@ -14,6 +14,7 @@ const RESET_CONTROLLERS: u8 = 121;
 const ALL_SOUND_OFF: u8 = 120;
 const ALL_NOTES_OFF: u8 = 123;
 const CUT_OFF: &str = "is cut off";
+const STRAY_CLOCK: &str = "has real-time bytes between its events, which were not read as time";
 const GARBLED: &str = "has damaged bytes";
 /// So many different delta times in a row that all look like a status and a key are just that.
 const OUT_OF_STEP_EVENTS: usize = 8;
@@ -48,8 +49,8 @@ pub struct Track<'a> {
     pub length: Ticks,
     /// The first place where notes may have been lost, and what was found there.
     pub damage: Option<(usize, &'static str)>,
-    /// Delta times of three bytes or more that open with the value of a real-time byte.
-    odd_silences: usize,
+    /// Releases after a delta time of three bytes or more that opens like a real-time byte.
+    odd_holds: usize,
     has_odd_keys: bool,
 }
 
@@ -57,8 +58,8 @@ impl<'a> Track<'a> {
     pub fn read(bytes: &'a [u8], chunk: TrackChunk, number: u32) -> Result<Self, FormatError> {
         let read = |dialect| Self::read_in(dialect, bytes, chunk, number);
         let usual = read(Dialect::Usual)?;
-        // Nobody pauses for the same half hour after every few notes.
-        let has_stray_clock = usual.odd_silences >= (usual.presses / 4).max(3);
+        // A rest of half an hour is lawful, but nobody holds key after key for so long.
+        let has_stray_clock = usual.odd_holds >= (usual.presses / 4).max(3);
         let dialects: &[Dialect] = match usual.damage {
             _ if has_stray_clock => &[Dialect::RealTimeBeforeDelta],
             Some(_) => &[Dialect::RealTimeAfterDelta, Dialect::EightBitData],
@@ -67,8 +68,13 @@ impl<'a> Track<'a> {
         for &dialect in dialects {
             let mut track = read(dialect)?;
             if track.damage.is_none() {
-                // Real damage can pass for large values, so that reading keeps its warning.
-                track.damage = usual.damage.filter(|_| dialect == Dialect::EightBitData);
+                track.damage = match dialect {
+                    // Real damage can pass for large values.
+                    Dialect::EightBitData => usual.damage,
+                    // The usual reading may have been lawful too.
+                    Dialect::RealTimeBeforeDelta => Some((chunk.start, STRAY_CLOCK)),
+                    _ => None,
+                };
                 return Ok(track);
             }
         }
@@ -112,8 +118,8 @@ impl<'a> Track<'a> {
             let before = cursor;
             match cursor.event() {
                 Ok((delta, message)) => {
-                    track.odd_silences +=
-                        usize::from(delta >= 1 << 14 && is_real_time(before.rest()[0]));
+                    let is_odd = delta >= 1 << 14 && is_real_time(before.rest()[0]);
+                    track.odd_holds += usize::from(is_odd && message.is_release());
                     let is_new = delta != std::mem::replace(&mut last_delta, delta);
                     out_of_step = if before.could_be_out_of_step() {
                         out_of_step + usize::from(is_new)

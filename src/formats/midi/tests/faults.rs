@@ -66,14 +66,25 @@ fn a_real_time_byte_may_stand_anywhere_in_an_event() {
 #[test]
 fn real_time_bytes_before_delta_times_are_not_taken_for_hours_of_silence() {
     let events = |stray: &[u8]| -> Vec<u8> {
-        let note = |key| [stray, &[0x81, 0, 0x90, key, 80, 100, 0x80, key, 64]].concat();
+        let note = |key| [&[0, 0x90, key, 80], stray, &[0x81, 0, 0x80, key, 64]].concat();
         SCALE.into_iter().flat_map(note).collect()
     };
     for byte in 0xf8..=0xfe {
-        assert_eq!(clean(&file(&[&events(&[byte])])), clean(&file(&[&events(&[])])));
+        let reading = reading(&file(&[&events(&[byte])])).unwrap();
+        assert_eq!(presses(&reading), clean(&file(&[&events(&[])])));
+        assert!(reading.warnings[0].contains("real-time bytes"), "{:?}", reading.warnings);
     }
     // Before a short delta time the same byte is a lawful rest of some bars.
     assert_eq!(clean(&file(&[b"\0\x90\x3c\x50\xf8\0\x3c\0"])), [(60, 0, 15_360)]);
+}
+
+#[test]
+fn long_rests_that_open_like_a_real_time_byte_stay_rests() {
+    const REST: u32 = 2_000_000;
+    let note = |at| [(at * REST, [0x90, 60, 80]), (at * REST + 100, [0x80, 60, 0])];
+    let reading = reading(&file(&[&timed([1, 2, 3, 4].map(note).as_flattened())])).unwrap();
+    let starts: Vec<_> = takes(&reading).iter().map(|take| take.offset.seconds()).collect();
+    assert_eq!((starts, reading.warnings), (vec![2000.0, 4000.0, 6000.0, 8000.0], vec![]));
 }
 
 #[test]
