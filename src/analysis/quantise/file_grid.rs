@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::reading::beats_of;
+use super::bars::{beats_of, repeated, snap};
 use super::{QuantiseError, nearest_multiple};
 use crate::model::{
     BeatSource, Metre, Micros, Quantisation, QuantiseOptions, QuantisedBar, QuantisedNote,
@@ -14,37 +14,36 @@ const SPARE_BEATS: usize = 100_000;
 const BEATS_PER_NOTE: usize = 64;
 /// Keeps sums of positions far from overflow.
 const LAST_POSITION: i128 = 1 << 60;
-
-/// A run of bars in one time signature.
-#[derive(Clone, Copy)]
-struct Section {
-    start: Quarters,
-    first_bar: i64,
-    metre: Metre,
-}
+/// A 128th note.
+const FINEST_STEP: Quarters = Quarters::ratio(1, 32);
 
 /// A file's bars, on the clock of one of its performances.
 struct FileGrid<'a> {
     map: &'a TempoMap,
     offset: Micros,
-    /// Never empty; the first starts at zero.
-    sections: Vec<Section>,
+    /// The first bar in each time signature. Never empty; the first starts at zero.
+    sections: Vec<QuantisedBar>,
 }
 
 impl<'a> FileGrid<'a> {
     fn new(take: &'a Take, metre: Option<Metre>) -> Option<Self> {
         let map = take.tempo_map.as_deref()?;
         let imposed = metre.map(|metre| [(Ticks(0), metre)]);
-        let mut sections: Vec<Section> = Vec::new();
+        let mut sections: Vec<QuantisedBar> = Vec::new();
         for &(tick, metre) in imposed.as_ref().map_or(map.metres(), |only| only) {
-            let mut section = Section { start: Quarters::ZERO, first_bar: 1, metre };
+            let mut section = QuantisedBar {
+                number: 1,
+                start: Quarters::ZERO,
+                length: metre.bar_length(),
+                metre,
+            };
             if let Some(last) = sections.last() {
                 // A change of metre starts a bar, on the nearest beat.
                 let (bar, beat) = (last.metre.bar_length().0, last.metre.beat_length().0);
                 let at = map.quarters_at(tick).0.min(LAST_POSITION as i64);
                 let length = nearest_multiple(at - last.start.0, beat).max(0);
                 section.start = last.start + Quarters(length);
-                section.first_bar = last.first_bar + (length + bar - 1) / bar;
+                section.number = last.number + (length + bar - 1) / bar;
             }
             sections.push(section);
         }
@@ -68,28 +67,20 @@ impl<'a> FileGrid<'a> {
         before + Micros(rest as i64) - self.offset
     }
 
-    /// The section that holds a position, and where the next one starts.
-    fn section(&self, position: Quarters) -> (Section, Quarters) {
-        let after = self.sections.partition_point(|section| section.start <= position);
-        let end = self.sections.get(after).map_or(Quarters(i64::MAX), |next| next.start);
-        (self.sections[after - 1], end)
-    }
-
     fn snap(&self, time: Micros, step: Option<Quarters>) -> Quarters {
         let position = self.position(time);
-        let (Section { start, metre, .. }, end) = self.section(position);
-        let parts = if metre.is_compound() { 12 } else { 8 };
-        let finest = Quarters::ratio(1, 32).0;
-        let step = step.map_or((metre.beat_length().0 / parts).max(finest), |step| step.0);
-        end.min(start + Quarters(nearest_multiple((position - start).0, step)))
+        let bar = self.bar_at(position);
+        // Eighths of a dotted beat would miss its own eighth notes.
+        let parts = if bar.metre.is_compound() { 12 } else { 8 };
+        let usual = Quarters(bar.metre.beat_length().0 / parts).max(FINEST_STEP);
+        snap(bar, position, step.unwrap_or(usual))
     }
 
     fn bar_at(&self, position: Quarters) -> QuantisedBar {
-        let (Section { start, first_bar, metre }, end) = self.section(position);
-        let index = (position - start).0 / metre.bar_length().0;
-        let start = start + Quarters(index * metre.bar_length().0);
-        let length = metre.bar_length().min(end - start);
-        QuantisedBar { number: first_bar + index, start, length, metre }
+        let after = self.sections.partition_point(|section| section.start <= position);
+        let bar = repeated(self.sections[after - 1], position);
+        let room = self.sections.get(after).map_or(bar.length, |next| next.start - bar.start);
+        QuantisedBar { length: bar.length.min(room), ..bar }
     }
 }
 
@@ -150,7 +141,7 @@ pub(super) fn holds_the_notes(take: &Take) -> bool {
     onsets.dedup_by(|later, first| *later - *first < CHORD);
     let phases: Vec<f64> = (onsets.iter().map(|&onset| grid.position(onset)))
         .map(|position| {
-            let (Section { start, metre, .. }, _) = grid.section(position);
+            let QuantisedBar { start, metre, .. } = grid.bar_at(position);
             let beat = metre.beat_length().0;
             ((position - start).0 % beat) as f64 / beat as f64
         })

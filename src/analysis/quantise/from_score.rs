@@ -51,7 +51,7 @@ impl Alignment {
             marks.chunk_by(follows).filter(|run| run.len() >= least).flatten().copied().collect();
 
         let mut reading = Reading { starts: vec![None; notes.len()], ..Reading::default() };
-        let (mut previous, mut furthest, mut replayed) = (None, Quarters::ZERO, 0);
+        let (mut previous, mut furthest, mut replayed) = (None, None, 0);
         for stretch in trusted.chunk_by(follows) {
             let first = stretch.iter().min_by_key(|mark| mark.start)?;
             let last = stretch.iter().max_by_key(|mark| mark.start)?;
@@ -65,20 +65,16 @@ impl Alignment {
             for mark in stretch {
                 reading.starts[mark.note] = Some(mark.start + shift);
             }
-            if !shared {
-                replayed += stretch.iter().filter(|mark| mark.start <= furthest).count();
+            if shared {
+                furthest = None;
             }
-            furthest = last.start.max(if shared { Quarters::ZERO } else { furthest });
+            replayed += stretch.iter().filter(|mark| Some(mark.start) <= furthest).count();
+            furthest = furthest.max(Some(last.start));
             previous = Some(last);
         }
         previous?;
         reading.anchors = anchors(&trusted, &reading.starts);
-        let first_chord = trusted.iter().filter(|mark| mark.start == Quarters::ZERO).count();
-        Some(Self {
-            reading,
-            matched: trusted.len(),
-            replayed: replayed.saturating_sub(first_chord),
-        })
+        Some(Self { reading, matched: trusted.len(), replayed })
     }
 
     pub(super) fn is_one_run(&self) -> bool {
@@ -121,7 +117,7 @@ fn push_bar(reading: &mut Reading, bar: &Bar) {
     let mut left = bar.length;
     while left > Quarters::ZERO {
         let length = left.min(bar.metre.bar_length());
-        reading.bars.push(length, bar.metre);
+        reading.bars.join(length, bar.metre);
         left = left - length;
     }
 }

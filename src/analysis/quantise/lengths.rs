@@ -3,9 +3,9 @@
 //! Keys are let go early, for a new hand position or a staccato, and late, for a legato. So a note
 //! ends only where its hand plays again or on a beat, which also keeps each beat in one subdivision.
 
-use super::reading::Bars;
+use super::Playing;
+use super::bars::{Bars, points_around, snap};
 use super::timeline::Timeline;
-use super::{Playing, nearest_multiple};
 use crate::model::{Hand, Key, Micros, Pedal, Quarters, Take};
 
 /// A note held for this share of the time to its hand's next note lasts until then.
@@ -52,7 +52,8 @@ pub(super) fn ends(
                     shared.unwrap_or_else(|| (release, line.end(release, sustain.until(release)))),
                 );
                 ends[note] = grid.map_or(end, |step| {
-                    Quarters(nearest_multiple(end.0, step.0)).max(starts[note] + step)
+                    let (_, soonest) = points_around(bars.at(starts[note]), starts[note], step);
+                    snap(bars.at(end), end, step).max(soonest)
                 });
             }
         }

@@ -4,6 +4,7 @@
 //! (`from_score`). The last two say only where each note starts, as a `Reading`, which then gives
 //! the notes readable lengths and times the beats.
 
+mod bars;
 mod detect;
 mod events;
 mod file_grid;
@@ -11,6 +12,8 @@ mod from_score;
 mod lengths;
 mod reading;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use std::ops::RangeInclusive;
@@ -65,6 +68,8 @@ pub enum QuantiseError {
         max = HINTED_BPM.end()
     )]
     Tempo(f64),
+    #[error("{hint} has no effect on beats taken from the {}; leave it out, or use --beats detect", beats.name())]
+    IdleHint { hint: &'static str, beats: BeatSource },
 }
 
 /// Reads a performance on a grid. The same input always gives the same result.
@@ -77,18 +82,23 @@ pub fn quantise(
     }
     let take = playing.take;
     let aligned = || playing.run.and_then(|run| Alignment::new(&take.notes, run));
+    let from_file = options.beats == BeatChoice::File
+        || options.beats == BeatChoice::Auto && !take.events.is_empty();
+    let idle = |hint, beats| Err(QuantiseError::IdleHint { hint, beats });
     let alignment = match options.beats {
-        BeatChoice::File => return file_grid::quantise(take, options),
-        BeatChoice::Detect => None,
+        _ if from_file && options.bpm.is_some() => return idle("--bpm", BeatSource::File),
+        _ if from_file => return file_grid::quantise(take, options),
+        BeatChoice::Score if options.bpm.is_some() => return idle("--bpm", BeatSource::Score),
+        BeatChoice::Score if options.metre.is_some() => return idle("--metre", BeatSource::Score),
         BeatChoice::Score => Some(aligned().ok_or(QuantiseError::NoScore)?),
-        BeatChoice::Auto if !take.events.is_empty() => return file_grid::quantise(take, options),
         // A hint says that the beats are not where they were taken to be.
-        BeatChoice::Auto if options.bpm.is_some() => None,
-        BeatChoice::Auto if file_grid::holds_the_notes(take) => {
+        BeatChoice::Auto if options.bpm.is_none() && file_grid::holds_the_notes(take) => {
             return file_grid::quantise(take, options);
         }
-        BeatChoice::Auto if options.metre.is_some() => None,
-        BeatChoice::Auto => aligned().filter(Alignment::is_one_run),
+        BeatChoice::Auto if options.bpm.is_none() && options.metre.is_none() => {
+            aligned().filter(Alignment::is_one_run)
+        }
+        _ => None,
     };
     Ok(match alignment {
         Some(alignment) => alignment.reading.finish(BeatSource::Score, playing, options.grid),

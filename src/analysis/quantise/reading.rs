@@ -1,10 +1,10 @@
 //! From the starts of the notes that keep time to a whole quantisation.
 
+use super::bars::{Bars, beats_of, points_around, snap};
 use super::timeline::Timeline;
-use super::{Playing, lengths, nearest_multiple};
+use super::{Playing, lengths};
 use crate::model::{
-    Beat, BeatSource, Grid, Hand, Key, Metre, Micros, Note, Quantisation, QuantisedBar,
-    QuantisedNote, Quarters,
+    BeatSource, Grid, Hand, Key, Micros, Note, Quantisation, QuantisedNote, Quarters,
 };
 
 /// A loose note this close to one that keeps time is part of its chord.
@@ -23,67 +23,6 @@ pub(super) struct Reading {
     /// When each of those starts was played, in order.
     pub anchors: Vec<(Micros, Quarters)>,
     pub bars: Bars,
-}
-
-/// Bars from position zero; whole ones in the last metre follow for as long as they are needed.
-#[derive(Default)]
-pub(super) struct Bars(Vec<QuantisedBar>);
-
-impl Bars {
-    pub(super) fn end(&self) -> Quarters {
-        self.0.last().map_or(Quarters::ZERO, |bar| bar.start + bar.length)
-    }
-
-    /// A short first bar is an upbeat.
-    pub(super) fn push(&mut self, length: Quarters, metre: Metre) {
-        let first = i64::from(length >= metre.bar_length());
-        let number = self.0.last().map_or(first, |bar| bar.number + 1);
-        self.0.push(QuantisedBar { number, start: self.end(), length, metre });
-    }
-
-    fn last_metre(&self) -> Metre {
-        self.0.last().map_or(Metre::COMMON, |bar| bar.metre)
-    }
-
-    /// The start and end of the beat that holds a position, and its metre.
-    pub(super) fn beat_at(&self, position: Quarters) -> (Quarters, Quarters, Metre) {
-        let index = self.0.partition_point(|bar| bar.start + bar.length <= position);
-        let (origin, bar_start, bar_end, metre) = match self.0.get(index) {
-            Some(bar) => (downbeat(bar), bar.start, bar.start + bar.length, bar.metre),
-            None => (self.end(), self.end(), Quarters(i64::MAX), self.last_metre()),
-        };
-        let start = position - Quarters((position - origin).0.rem_euclid(metre.beat_length().0));
-        (start.max(bar_start), bar_end.min(start + metre.beat_length()), metre)
-    }
-
-    fn up_to(mut self, end: Quarters) -> Vec<QuantisedBar> {
-        let metre = self.last_metre();
-        while self.end() < end {
-            self.push(metre.bar_length(), metre);
-        }
-        self.0.retain(|bar| bar.start < end);
-        self.0
-    }
-}
-
-/// Where a bar's first beat lies: before its start, if it is an upbeat.
-fn downbeat(bar: &QuantisedBar) -> Quarters {
-    if bar.number == 0 { bar.start + bar.length - bar.metre.bar_length() } else { bar.start }
-}
-
-pub(super) fn beats_of(
-    bar: QuantisedBar,
-    time: impl Fn(Quarters) -> Micros,
-) -> impl Iterator<Item = Beat> {
-    (1..=bar.metre.beats()).filter_map(move |beat| {
-        let position = downbeat(&bar) + Quarters(i64::from(beat - 1) * bar.metre.beat_length().0);
-        (bar.start..bar.start + bar.length).contains(&position).then(|| Beat {
-            time: time(position),
-            position,
-            bar: bar.number,
-            beat,
-        })
-    })
 }
 
 impl Reading {
@@ -117,9 +56,8 @@ impl Reading {
             fixed[hand.index()].extend(start);
         }
         fixed.iter_mut().for_each(|starts| starts.sort_unstable());
-        let step_at = |position, hand: Hand| match grid {
-            Some(step) => (Quarters::ZERO, step),
-            None => self.finest_step(position, &fixed[hand.index()], timeline),
+        let step_at = |position, hand: Hand| {
+            grid.unwrap_or_else(|| self.finest_step(position, &fixed[hand.index()], timeline))
         };
 
         let mut latest = [None; Key::COUNT];
@@ -130,13 +68,11 @@ impl Reading {
                     known => {
                         let position = known.unwrap_or_else(|| timeline.position(note.onset));
                         let position = position.max(Quarters::ZERO);
-                        let (origin, step) = step_at(position, hand);
-                        origin + Quarters(nearest_multiple((position - origin).0, step.0))
+                        snap(self.bars.at(position), position, step_at(position, hand))
                     }
                 };
                 if let Some(taken) = latest[note.key.index()].filter(|&taken| taken >= start) {
-                    let (origin, step) = step_at(taken, hand);
-                    start = taken + step - Quarters((taken - origin).0 % step.0);
+                    (_, start) = points_around(self.bars.at(taken), taken, step_at(taken, hand));
                 }
                 latest[note.key.index()] = Some(start);
                 start
@@ -153,14 +89,14 @@ impl Reading {
             .and_then(|(distance, start)| (distance <= SPREAD.0).then_some(start))
     }
 
-    /// The start of the beat at a position, and the shortest value worth writing in it that goes
-    /// with the hand's other notes there.
+    /// The shortest value worth writing in the beat at a position that goes with the hand's other
+    /// notes there.
     fn finest_step(
         &self,
         position: Quarters,
         others: &[Quarters],
         timeline: &Timeline,
-    ) -> (Quarters, Quarters) {
+    ) -> Quarters {
         let (start, end, metre) = self.bars.beat_at(position);
         let beat = metre.beat_length().0;
         let [plain, triplets] = if metre.is_compound() { COMPOUND_PARTS } else { SIMPLE_PARTS };
@@ -174,6 +110,6 @@ impl Reading {
         let parts = (family.iter().rev())
             .find(|&&parts| elapsed / parts >= SHORTEST_ORNAMENT.0 && beat % parts == 0)
             .unwrap_or(&family[0]);
-        (start, Quarters(beat / parts))
+        Quarters(beat / parts)
     }
 }

@@ -12,22 +12,22 @@ pub(super) type Accents = [f32; Level::COUNT];
 
 /// A chord is compared with this many on either side.
 const AROUND: usize = 6;
+/// No more seconds than this are heard as one bar.
+const LONGEST_SPAN: f32 = 12.0;
 /// How far the cues are trusted at each level.
 const DIVISION_WEIGHT: ByStyle = [0.4, 0.12];
-const BEAT_WEIGHT: ByStyle = [1.2, 0.36];
+const BEAT_WEIGHT: ByStyle = [1.2, 0.55];
 const BAR_WEIGHT: ByStyle = [1.5, 0.75];
 /// The middle of a bar of four is marked this much as its start is.
 const HALF_BAR: f32 = 0.5;
-/// How far bass and harmony count where one hand plays alone.
-const SOLO: f32 = 0.3;
-const B: [f32; 12] = [0.25, 0.75, 2.5, 1.5, 0.75, 0.5, 0.25, 2.0, 0.5, 0.5, 1.0, 0.0];
-const D: [f32; 12] = [0.5, 0.75, 0.75, 0.5, 0.33, 0.5, 0.5, 0.33, 1.5, 2.0, 1.5, 0.0];
+/// How far the cues of a bar count where one hand plays alone.
+const SOLO: f32 = 0.4;
 
 pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, style: Style) -> Vec<Accents> {
     let division = salience(passage, beat / shape.division() as f32, Scene::beat);
     let bar = match shape.beats {
         1 => vec![0.0; division.len()],
-        beats => salience(passage, beat * beats as f32, Scene::bar),
+        beats => salience(passage, (beat * beats as f32).min(LONGEST_SPAN), Scene::bar),
     };
     let beat = salience(passage, beat, Scene::beat);
     (division.into_iter().zip(beat).zip(bar))
@@ -41,7 +41,7 @@ pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, style: Style) -
 }
 
 /// How far each chord stands out from those around it, as the start of `span` seconds.
-pub(super) fn salience<'a>(passage: Passage<'a>, span: f32, cues: fn(&Scene<'a>) -> f32) -> Vec<f32> {
+fn salience<'a>(passage: Passage<'a>, span: f32, cues: fn(&Scene<'a>) -> f32) -> Vec<f32> {
     let raw: Vec<f32> =
         (0..passage.chords.len()).map(|index| cues(&Scene { passage, index, span })).collect();
     (0..raw.len())
@@ -53,7 +53,7 @@ pub(super) fn salience<'a>(passage: Passage<'a>, span: f32, cues: fn(&Scene<'a>)
 }
 
 /// One chord, taken as the start of a beat or bar of `span` seconds.
-pub(super) struct Scene<'a> {
+struct Scene<'a> {
     passage: Passage<'a>,
     index: usize,
     span: f32,
@@ -63,55 +63,76 @@ fn flag(holds: bool) -> f32 {
     f32::from(u8::from(holds))
 }
 
+/// The sum of each cue times its weight.
+fn weighed<const N: usize>(cues: [(f32, f32); N]) -> f32 {
+    cues.into_iter().map(|(weight, cue)| weight * cue).sum()
+}
+
 impl Scene<'_> {
     /// Roughly the log odds of a beat, but for a constant.
-    pub(super) fn beat(&self) -> f32 {
+    fn beat(&self) -> f32 {
         let sound = self.sound();
+        let [left, right] = sound.voices;
         let longest = sound.lengths.iter().copied().fold(0.0, f32::max);
-        let left = |voice: Voice| {
-            B[2] * self.share(voice.wait) + B[4] * flag(voice.from < 0 && voice.to > 0) + B[6] * voice.stress / 10.0
-        };
-        let right = |voice: Voice| {
-            B[3] * self.share(voice.wait) + B[5] * flag(voice.to.abs() > 2) + B[6] * voice.stress / 10.0
-        };
+        let stress: f32 = sound.voices.iter().flatten().map(|voice| voice.stress).sum();
         let (before, after) = self.sides(self.span);
-        B[0] * self.mass()
-            + B[1] * (longest / self.span).clamp(0.25, 2.0).ln()
-            + sound.voices[0].map_or(0.0, left)
-            + sound.voices[1].map_or(0.0, right)
-            + B[7] * self.delay()
-            + B[8] * flag(sound.pedalled)
-            + B[9] * self.freshness()
-            + B[10] * (purity(&self.classes(before)) + purity(&self.classes(after)))
+        weighed([
+            (0.25, self.mass()),
+            (0.75, (longest / self.span).clamp(0.25, 2.0).ln()),
+            (2.5, left.map_or(0.0, |voice| self.share(voice.reach))),
+            (1.5, right.map_or(0.0, |voice| self.share(voice.wait))),
+            (0.75, flag(left.is_some_and(|voice| voice.from < 0 && voice.to > 0))),
+            (0.5, flag(right.is_some_and(Voice::leaps))),
+            (0.5, self.new_bass()),
+            (0.025, stress),
+            (2.0, self.delay()),
+            (0.5, flag(sound.pedalled)),
+            (0.5, self.freshness()),
+            (1.0, purity(&self.classes(before)) + purity(&self.classes(after))),
+        ])
     }
 
     /// Roughly the log odds that a beat is a downbeat, but for a constant.
-    pub(super) fn bar(&self) -> f32 {
-        let (sound, sounds) = (self.sound(), self.passage.sounds);
-        let left = |voice: Voice| D[1] * self.share(voice.wait) - D[2] + D[3] * flag(voice.to.abs() > 2);
-        let right = |voice: Voice| D[4] * voice.lengthening.clamp(0.33, 3.0).ln();
-        let lowest = |range: Range<usize>| sounds[range].iter().map(|sound| sound.lowest).min();
+    fn bar(&self) -> f32 {
+        let sound = self.sound();
+        let [left, right] = sound.voices;
         let (before, after) = self.sides(self.span);
-        let (just_before, just_after) = self.sides(self.span / 2.0);
-        let new_bass = lowest(after.clone()) == Some(sound.lowest)
-            && lowest(before.clone()) != Some(sound.lowest);
-        let drop = lowest(just_before.clone()).is_none_or(|lowest| sound.lowest < lowest);
-        let around = &sounds[before.start..after.end];
-        let duet = [0, 1].iter().all(|&hand| around.iter().any(|sound| sound.voices[hand].is_some()));
+        let around = &self.passage.sounds[before.start..after.end];
+        let duet = (0..2).all(|hand| around.iter().any(|sound| sound.voices[hand].is_some()));
+        let lowest_of_late = self.lowest(self.sides(self.span / 2.0).0);
+        let (was, own) = (self.classes(before), shares(sound.classes));
+        let to_come = self.classes(self.index + 1..after.end);
+        let cues = weighed([
+            (0.5, self.mass()),
+            (0.75, left.map_or(0.0, |voice| self.share(voice.wait) - 1.0)),
+            (0.5, flag(left.is_some_and(Voice::leaps))),
+            (0.33, right.map_or(0.0, |voice| voice.lengthening.clamp(0.33, 3.0).ln())),
+            (0.33, flag(sound.pedalled)),
+            (0.5, self.new_bass()),
+            (0.5, flag(lowest_of_late.is_none_or(|lowest| sound.lowest < lowest))),
+            (1.5, self.change()),
+            (2.0, purity(&was) + purity(&self.classes(after))),
+            // The chord belongs with what follows rather than with what went before.
+            (1.5, dot(&own, &to_come) - dot(&own, &was)),
+        ]);
+        if duet { cues } else { SOLO * cues }
+    }
+
+    fn lowest(&self, chords: Range<usize>) -> Option<u8> {
+        self.passage.sounds[chords].iter().map(|sound| sound.lowest).min()
+    }
+
+    /// Whether the chord holds the bass of the span that it starts, and that bass is new.
+    fn new_bass(&self) -> f32 {
+        let ((before, after), own) = (self.sides(self.span), Some(self.sound().lowest));
+        flag(self.lowest(after) == own && self.lowest(before) != own)
+    }
+
+    /// How far the harmony just after differs from that just before, from 0 to 1.
+    fn change(&self) -> f32 {
+        let (before, after) = self.sides(self.span / 2.0);
         let (was, is) = (self.classes(before), self.classes(after));
-        let (just_was, just_is) = (self.classes(just_before), self.classes(just_after));
-        let change = 1.0 - dot(&just_was, &just_is) / (purity(&just_was) * purity(&just_is)).sqrt().max(1e-6);
-        let own = shares(sound.classes);
-        let others = self.classes(self.index + 1..self.sides(self.span).1.end);
-        D[0] * self.mass()
-            + sound.voices[0].map_or(0.0, left)
-            + sound.voices[1].map_or(0.0, right)
-            + D[7] * flag(sound.pedalled)
-            + if duet { 1.0 } else { SOLO } * (D[5] * flag(new_bass)
-            + D[6] * flag(drop)
-            + D[8] * change
-            + D[9] * (purity(&was) + purity(&is))
-            + D[10] * (dot(&own, &others) - dot(&own, &was)))
+        1.0 - dot(&was, &is) / (purity(&was) * purity(&is)).sqrt().max(1e-6)
     }
 
     fn sound(&self) -> &Sound {

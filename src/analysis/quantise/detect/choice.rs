@@ -36,20 +36,21 @@ const BAR_ECHO: ByStyle = [0.5, 0.15];
 const PHRASE_ECHO: ByStyle = [0.25, 0.3];
 /// The gain from the mean accent of a downbeat.
 const DOWNBEAT: ByStyle = [0.55, 0.15];
-const SYNCOPATION: ByStyle = [1.0, 3.0];
+/// The cost of a syncopation in one hand.
+const SYNCOPATION: ByStyle = [1.0, 4.5];
 /// The usual number of chords to a plain and to a dotted beat, and the cost of an octave from it.
-const DENSITY: ByStyle = [3.6, 1.2];
-const DOTTED_DENSITY: ByStyle = [3.6, 2.2];
-const DENSITY_COST: ByStyle = [0.08, 1.2];
+const DENSITY: ByStyle = [4.8, 1.1];
+const DOTTED_DENSITY: ByStyle = [4.0, 2.2];
+const DENSITY_COST: ByStyle = [0.2, 0.9];
 /// The usual seconds to a beat, and the cost of an octave from it.
-const USUAL_BEAT: f32 = 0.72;
+const USUAL_BEAT: f32 = 0.68;
 const TEMPO_COST: ByStyle = [0.0, 1.0];
 /// The cost of each beat in 2/4, which fits whatever 4/4 fits.
 const TWO_COST: ByStyle = [0.3, 1.3];
 /// The cost of 3/4, of 6/8, and of 9/8 or 12/8.
 const THREE_COST: ByStyle = [0.0, 0.1];
 const SIX_COST: ByStyle = [0.0, 0.1];
-const LONG_COST: ByStyle = [0.0, 0.6];
+const LONG_COST: ByStyle = [0.1, 0.6];
 
 /// The metre, and the usual length of its beat in seconds.
 pub(super) fn choose(passage: Passage, style: Style, options: &QuantiseOptions) -> (Metre, f32) {
@@ -72,7 +73,11 @@ pub(super) fn choose(passage: Passage, style: Style, options: &QuantiseOptions) 
         for &beat in &beats {
             let trial = judge.trial(Shape { beats: 1, ..family[0].into() }, beat, PULSE_WIDTH);
             let costs = family.iter().map(|&metre| judge.cost(&trial, metre.into()));
-            pulses.push((costs.fold(f32::INFINITY, f32::min), family, hinted.unwrap_or(trial.beat)));
+            pulses.push((
+                costs.fold(f32::INFINITY, f32::min),
+                family,
+                hinted.unwrap_or(trial.beat),
+            ));
         }
     }
     pulses.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -80,7 +85,8 @@ pub(super) fn choose(passage: Passage, style: Style, options: &QuantiseOptions) 
     // Neighbouring tempos often settle on one pulse.
     let mut finalists: Vec<(&[Metre], f32)> = Vec::new();
     for (_, family, beat) in pulses {
-        let same = |&(other, length): &(_, f32)| other == family && (beat / length).ln().abs() < 0.1;
+        let same =
+            |&(other, length): &(_, f32)| other == family && (beat / length).ln().abs() < 0.1;
         if !finalists.iter().any(same) {
             finalists.push((family, beat));
         }
@@ -89,7 +95,6 @@ pub(super) fn choose(passage: Passage, style: Style, options: &QuantiseOptions) 
         .flat_map(|(family, beat)| family.iter().map(move |&metre| (metre, beat)))
         .map(|(metre, beat)| {
             let trial = judge.trial(metre.into(), beat, BAR_WIDTH);
-            //DBG if crate::env("WHY") { println!("{metre} {beat:.2} {:.2} cost {:.2} down {:.2} total {:.2}", trial.beat, trial.cost, trial.downbeat, judge.cost(&trial, metre.into())); }
             (judge.cost(&trial, metre.into()), (metre, beat))
         })
         .min_by(|a, b| a.0.total_cmp(&b.0))
@@ -125,8 +130,11 @@ impl<'a> Judge<'a> {
             let range = first..first + EXCERPT;
             Passage { chords: &passage.chords[range.clone()], sounds: &passage.sounds[range] }
         };
-        let excerpts =
-            if count > EXCERPTS * EXCERPT { (0..EXCERPTS).map(excerpt).collect() } else { vec![passage] };
+        let excerpts = if count > EXCERPTS * EXCERPT {
+            (0..EXCERPTS).map(excerpt).collect()
+        } else {
+            vec![passage]
+        };
         let gaps: Vec<f32> = (excerpts.iter().flat_map(|excerpt| excerpt.chords.windows(2)))
             .map(|pair| pair[1].since(&pair[0]).ln())
             .collect();
@@ -137,7 +145,8 @@ impl<'a> Judge<'a> {
     fn trial(&self, shape: Shape, beat: f32, width: usize) -> Trial<'a> {
         let style = self.style;
         let lattice = Lattice::new(shape, beat, style);
-        let tracker = Tracker { lattice: &lattice, beat, style, manner: Manner::usual(style), width };
+        let tracker =
+            Tracker { lattice: &lattice, beat, style, manner: Manner::usual(style), width };
         let (mut cost, mut downbeats, mut beats) = (0.0, 0.0, 0.0);
         let (mut lengths, mut figures) = (Vec::new(), Vec::new());
         for &excerpt in &self.excerpts {
@@ -175,7 +184,8 @@ impl<'a> Judge<'a> {
             + pick(BEAT_ECHO) * echo(BEAT)
             + pick(BAR_ECHO) * echo(shape.bar())
             + pick(PHRASE_ECHO) * (echo(2 * shape.bar()) + echo(4 * shape.bar()));
-        let syncopations: f32 = trial.figures.iter().map(Figures::syncopations).sum();
+        let syncopations: f32 =
+            trial.figures.iter().map(|figures| figures.syncopations(shape)).sum();
         let metre = match (shape.beats, shape.compound) {
             (2, false) => pick(TWO_COST) * trial.beats / self.chords,
             (3, false) => pick(THREE_COST),

@@ -6,13 +6,18 @@ use std::ops::Range;
 
 use crate::model::{Hand, Micros, Note};
 
-/// Presses this close are always one chord, and presses spread wider than `WIDEST` never are.
+/// Presses this close are always one chord, up to a spread of `CLUSTER`.
 const AT_ONCE: Micros = Micros::from_millis(20);
+const CLUSTER: Micros = Micros::from_millis(60);
+/// No chord is spread wider.
 const WIDEST: Micros = Micros::from_millis(250);
-/// The log odds of being one chord, for a gap as long as those around it and a second's overlap.
-const TOGETHER: f32 = -6.0;
-/// What a step of a tone or less takes from those odds, and what a change of hand adds.
+/// The log odds of being one chord start here, and move by these multiples of the logarithms of the
+/// seconds between the two, between their neighbours, and for which both are held.
+const TOGETHER: f32 = -5.4;
+const GAP: f32 = 4.0;
+const PACE: f32 = 2.0;
 const OVERLAP: f32 = 1.5;
+/// What a step of a tone or less takes from those odds, and what a change of hand adds.
 const STEPWISE: f32 = 1.75;
 const OTHER_HAND: f32 = 1.0;
 /// Log odds above this join two groups outright; below, the tracker decides.
@@ -48,8 +53,9 @@ pub(super) fn chords(notes: &[Note], hands: &[Hand]) -> Vec<Chord> {
     let mut chords: Vec<Chord> = Vec::with_capacity(groups.len());
     for (index, group) in groups.iter().enumerate() {
         let together = chords.last().map_or(f32::NEG_INFINITY, |last| {
-            let around = &groups[index.saturating_sub(AROUND + 1)..groups.len().min(index + AROUND + 1)];
-            together(notes, hands, [last, group], pace(around))
+            let around =
+                &groups[index.saturating_sub(AROUND + 1)..groups.len().min(index + AROUND + 1)];
+            together(notes, hands, [last, group], group.since(&groups[index - 1]), pace(around))
         });
         match chords.last_mut() {
             Some(last) if together > CERTAIN => {
@@ -68,7 +74,7 @@ fn groups(notes: &[Note]) -> Vec<Chord> {
     for end in 1..=notes.len() {
         let joins = notes.get(end).is_some_and(|next| {
             next.onset - notes[end - 1].onset <= AT_ONCE
-                && next.onset - notes[first].onset <= AT_ONCE + AT_ONCE + AT_ONCE
+                && next.onset - notes[first].onset <= CLUSTER
         });
         if !joins {
             groups.push(Chord::new(notes, first..end, f32::NEG_INFINITY));
@@ -84,20 +90,27 @@ fn pace(groups: &[Chord]) -> f32 {
     gaps.sum::<f32>() / (groups.len() - 1) as f32
 }
 
-/// The log odds that two neighbours were written as one chord.
-fn together(notes: &[Note], hands: &[Hand], [early, late]: [&Chord; 2], pace: f32) -> f32 {
+/// The log odds that two neighbours, `gap` seconds apart, were written as one chord.
+fn together(
+    notes: &[Note],
+    hands: &[Hand],
+    [early, late]: [&Chord; 2],
+    gap: f32,
+    pace: f32,
+) -> f32 {
     let (before, after) = (&notes[early.notes.clone()], &notes[late.notes.clone()]);
-    let intervals = before.iter().flat_map(|a| after.iter().map(|b| a.key.number().abs_diff(b.key.number())));
-    let closest = intervals.min().unwrap_or_default();
+    let keys = |notes: &[Note]| notes.iter().fold(0u128, |keys, note| keys | 1 << note.key.index());
+    let (old, new) = (keys(before), keys(after));
     // Text that numbers its strikes has exact times.
-    if closest == 0 || after[0].strike.is_some() || after[0].onset - before[0].onset > WIDEST {
+    if old & new != 0 || after[0].strike.is_some() || after[0].onset - before[0].onset > WIDEST {
         return f32::NEG_INFINITY;
     }
+    let stepwise = old & (new << 1 | new << 2 | new >> 1 | new >> 2) != 0;
     let release = before.iter().chain(after).map(|note| note.release).min().unwrap_or_default();
     let overlap = ((release - late.time).seconds() as f32 + 0.05).clamp(0.03, 0.6);
-    let shared = hands[early.notes.clone()].iter().any(|hand| hands[late.notes.clone()].contains(hand));
-    let gap = late.since(early);
-    TOGETHER - 4.0 * gap.ln() + 2.0 * pace.ln() + OVERLAP * (overlap / 0.3).ln() - 1.2
-        - if closest <= 2 { STEPWISE } else { 0.0 }
-        + if shared { 0.0 } else { OTHER_HAND }
+    let plays = |hand, chord: &Chord| hands[chord.notes.clone()].contains(hand);
+    let same_hand = Hand::BOTH.iter().any(|hand| plays(hand, early) && plays(hand, late));
+    TOGETHER - GAP * gap.ln() + PACE * pace.ln() + OVERLAP * overlap.ln()
+        - if stepwise { STEPWISE } else { 0.0 }
+        + if same_hand { 0.0 } else { OTHER_HAND }
 }

@@ -2,7 +2,7 @@
 //!
 //! Figures recur after a beat, a bar or a few bars, and seldom at distances that cut across them.
 
-use super::lattice::BEAT;
+use super::lattice::{BEAT, Shape};
 use super::sound::{Sound, Voice};
 
 /// What the same rhythm in one hand, and a chord of the same build, add to a likeness.
@@ -24,13 +24,18 @@ impl Figures<'_> {
         likenesses.sum()
     }
 
-    /// How often a hand plays off the beat and then lets the next beat pass.
-    pub(super) fn syncopations(&self) -> f32 {
+    /// How often a hand lets a beat pass after playing off the beat, or in compound time before
+    /// doing so: a dotted rhythm does that in simple time, but hardly anything in 6/8.
+    pub(super) fn syncopations(&self, shape: Shape) -> f32 {
         let mut latest = [0u32; 2];
         let mut count = 0.0;
         for &(position, sound) in &self.0 {
-            for (latest, _) in latest.iter_mut().zip(sound.voices).filter(|(_, voice)| voice.is_some()) {
-                if !latest.is_multiple_of(BEAT) && latest.next_multiple_of(BEAT) < position {
+            for (latest, _) in
+                latest.iter_mut().zip(sound.voices).filter(|(_, voice)| voice.is_some())
+            {
+                let off = |position: u32| !position.is_multiple_of(BEAT);
+                let passed = (*latest + 1).next_multiple_of(BEAT) < position;
+                if passed && (off(*latest) || shape.compound && off(position)) {
                     count += 1.0;
                 }
                 *latest = position;

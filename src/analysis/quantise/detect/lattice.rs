@@ -21,6 +21,8 @@ const LENGTH_COST: f32 = 1.3;
 /// The cost of passing a stronger point than the one landed on, and than the one left.
 const WEAK_LANDING_COST: ByStyle = [1.0, 1.5];
 const SYNCOPATION_COST: ByStyle = [1.5, 2.25];
+/// The cost of starting a note of two beats or more on a weak beat.
+const LATE_LONG_COST: ByStyle = [0.0, 2.0];
 /// The cost of a change of subdivision, and more for each doubling or halving.
 const CHANGE_COST: ByStyle = [1.0, 0.5];
 const DOUBLING_COST: ByStyle = [0.7, 0.35];
@@ -30,21 +32,22 @@ const TRIPLET_COST: f32 = 1.0;
 const SWING_COST: ByStyle = [0.0, 5.0];
 /// The cost of a step for each halving below a sixteenth note.
 const FINE_COST: ByStyle = [0.7, 3.5];
-/// Steps that cost more are left out.
+/// Steps that are longer, or cost more, are left out.
+const LONGEST_STEP: u32 = 8 * BEAT;
 const DEAREST_STEP: f32 = 13.0;
 /// The cost of ending a bar early, which only a step that is otherwise this cheap may do.
 const SHORT_BAR_COST: ByStyle = [9.0, 27.0];
 const CHEAP_STEP: f32 = 4.0;
 /// The cost of starting, and of ending, one level below the downbeat.
-const WEAK_OPENING_COST: f32 = 0.7;
+const WEAK_OPENING_COST: ByStyle = [0.7, 1.8];
 const WEAK_ENDING_COST: ByStyle = [0.7, 1.4];
 /// The cost of an upbeat of at most a beat and under half a bar, and of any longer one.
-const UPBEAT_COST: ByStyle = [0.0, 1.0];
+const UPBEAT_COST: ByStyle = [0.0, 0.3];
 const LONG_UPBEAT_COST: ByStyle = [0.0, 12.0];
 /// How many steps of the piece's own weigh as much as the general expectation.
-const PRIOR_STEPS: f32 = 10.0;
+const PRIOR_STEPS: ByStyle = [10.0, 3.0];
 /// How far a subdivision's use in the piece counts, and the most weight that its own steps get.
-const HABIT: f32 = 0.5;
+const HABIT: ByStyle = [0.5, 1.0];
 const OWN: ByStyle = [0.5, 0.5];
 
 /// The build of a bar.
@@ -151,6 +154,8 @@ pub(super) struct Lattice {
 struct Plan {
     shape: Shape,
     style: Style,
+    /// The positions within one beat at which a chord may fall, in order.
+    points: Vec<u32>,
     /// The position and the subdivision of each node, in order.
     places: Vec<(u32, u32)>,
 }
@@ -166,10 +171,12 @@ impl Plan {
         let level = f32::from(self.shape.level(position) as u8);
         let upbeat = match self.shape.bar() - position {
             _ if position == 0 => 0.0,
-            upbeat if upbeat <= BEAT && 2 * upbeat < self.shape.bar() => self.style.pick(UPBEAT_COST),
+            upbeat if upbeat <= BEAT && 2 * upbeat < self.shape.bar() => {
+                self.style.pick(UPBEAT_COST)
+            }
             _ => self.style.pick(LONG_UPBEAT_COST),
         };
-        self.subdivision_cost(parts) + WEAK_OPENING_COST * level + upbeat
+        self.subdivision_cost(parts) + self.style.pick(WEAK_OPENING_COST) * level + upbeat
     }
 
     fn change_cost(&self, from: u32, to: u32) -> f32 {
@@ -178,7 +185,9 @@ impl Plan {
         }
         let doublings = log2(to as f32 / from as f32).abs().min(2.0);
         let family = self.shape.needs_triplets(from) != self.shape.needs_triplets(to);
-        self.style.pick(CHANGE_COST) + self.style.pick(DOUBLING_COST) * doublings + if family && from.min(to) > 1 { FAMILY_COST } else { 0.0 }
+        self.style.pick(CHANGE_COST)
+            + self.style.pick(DOUBLING_COST) * doublings
+            + if family && from.min(to) > 1 { FAMILY_COST } else { 0.0 }
     }
 
     /// The steps from one position, given its places, each in the coarsest subdivision that holds
@@ -190,14 +199,26 @@ impl Plan {
         };
         let mut steps = Vec::new();
         let mut passed = Level::Weak;
-        for end in from + 1..=from + (2 * shape.bar()).clamp(6 * BEAT, 8 * BEAT) {
+        let ends = (from / BEAT..)
+            .flat_map(|beat| self.points.iter().map(move |point| beat * BEAT + point));
+        for end in ends.skip_while(|&end| end <= from).take_while(|&end| end <= from + LONGEST_STEP)
+        {
             let holding = places.iter().find(|&&(_, parts)| end.is_multiple_of(BEAT / parts));
             let Some(&(_, parts)) = holding else { continue };
             let level = shape.level(end);
             let count = (end - from) / (BEAT / parts);
             let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
             let cost = self.subdivision_cost(parts)
-                + if count > 1 && shape.needs_triplets(parts) { self.style.pick(SWING_COST) } else { 0.0 }
+                + if count > 1 && shape.needs_triplets(parts) {
+                    self.style.pick(SWING_COST)
+                } else {
+                    0.0
+                }
+                + if end - from >= 2 * BEAT && shape.level(from) == Level::Beat {
+                    self.style.pick(LATE_LONG_COST)
+                } else {
+                    0.0
+                }
                 + LENGTH_COST * (count as f32).ln()
                 + self.style.pick(WEAK_LANDING_COST) * over(level)
                 + self.style.pick(SYNCOPATION_COST) * over(shape.level(from));
@@ -207,7 +228,10 @@ impl Plan {
             }
             let step = Step { length: (end - from) as u16, to: node(end, parts), level, cost };
             steps.push(step);
-            if matches!(level, Level::Beat | Level::HalfBar) && shape.beats > 1 && cost <= CHEAP_STEP {
+            if matches!(level, Level::Beat | Level::HalfBar)
+                && shape.beats > 1
+                && cost <= CHEAP_STEP
+            {
                 let cost = cost + self.style.pick(SHORT_BAR_COST);
                 steps.push(Step { to: node(0, parts), level: Level::Bar, cost, ..step });
             }
@@ -222,11 +246,15 @@ impl Lattice {
         let all: &[u32] = if shape.compound { &COMPOUND } else { &SIMPLE };
         let quickest = style.pick(QUICKEST);
         let usable = all.iter().filter(|&&parts| parts <= 3 || beat / parts as f32 >= quickest);
-        let places = (0..shape.bar())
-            .flat_map(|position| usable.clone().map(move |&parts| (position, parts)))
-            .filter(|&(position, parts)| position.is_multiple_of(BEAT / parts))
+        let holding = |position: u32| {
+            usable.clone().filter(move |&&parts| position.is_multiple_of(BEAT / parts))
+        };
+        let points: Vec<u32> = (0..BEAT).filter(|&point| holding(point).next().is_some()).collect();
+        let places = (0..shape.beats)
+            .flat_map(|beat| points.iter().map(move |point| beat * BEAT + point))
+            .flat_map(|position| holding(position).map(move |&parts| (position, parts)))
             .collect();
-        let plan = Plan { shape, style, places };
+        let plan = Plan { shape, style, points, places };
         let mut nodes = Vec::new();
         for places in plan.places.chunk_by(|a, b| a.0 == b.0) {
             let steps = plan.steps(places);
@@ -252,7 +280,7 @@ impl Lattice {
     pub(super) fn adapted(&self, landings: &[Landing], style: Style) -> Self {
         let context = |node: &Node| (node.position % BEAT, node.parts);
         let mut rhythms: BTreeMap<(u32, u32), BTreeMap<u16, f32>> = BTreeMap::new();
-        let mut used = [PRIOR_STEPS; BEAT as usize];
+        let mut used = [style.pick(PRIOR_STEPS); BEAT as usize];
         for pair in landings.windows(2).filter(|pair| pair[1].length > 0) {
             let lengths = rhythms.entry(context(self.node(pair[0].node))).or_default();
             *lengths.entry(pair[1].length).or_default() += 1.0;
@@ -261,12 +289,12 @@ impl Lattice {
         let mut adapted = self.clone();
         for node in &mut adapted.nodes {
             for step in &mut node.steps {
-                step.cost -= HABIT * used[self.node(step.to).parts as usize].ln();
+                step.cost -= style.pick(HABIT) * used[self.node(step.to).parts as usize].ln();
             }
             normalise(&mut node.steps);
             let Some(lengths) = rhythms.get(&context(node)) else { continue };
             let total: f32 = lengths.values().sum();
-            let own = style.pick(OWN) * total / (total + PRIOR_STEPS);
+            let own = style.pick(OWN) * total / (total + style.pick(PRIOR_STEPS));
             // A step that ends its bar early follows the plain one of its length, and moves with it.
             for same in node.steps.chunk_by_mut(|a, b| a.length == b.length) {
                 let share = lengths.get(&same[0].length).map_or(0.0, |count| count / total);

@@ -14,6 +14,8 @@ mod sound;
 mod style;
 mod tracker;
 
+use std::cmp::min_by;
+
 use super::Playing;
 use super::reading::Reading;
 use crate::model::{Metre, QuantiseOptions, Quarters};
@@ -24,8 +26,7 @@ use style::Style;
 use tracker::{Manner, Track, Tracker};
 
 /// The hypotheses kept for each chord of the whole performance.
-const WIDTH: f32 = 60.0;
-const PASSES: f32 = 1.0;
+const WIDTH: usize = 60;
 
 /// Some chords in a row.
 #[derive(Clone, Copy)]
@@ -48,14 +49,16 @@ pub(super) fn read(playing: &Playing, options: &QuantiseOptions) -> Reading {
     let lattice = Lattice::new(metre.into(), beat, style);
     let accents = accent::accents(passage, metre.into(), beat, style);
     let follow = |lattice: &Lattice, manner: Manner| {
-        Tracker { lattice, beat, style, manner, width: WIDTH as usize }.track(&chords, &accents)
+        Tracker { lattice, beat, style, manner, width: WIDTH }.track(&chords, &accents)
     };
-    let tries = [Manner::usual(style), Manner::STRICT, Manner::FREE].map(|manner| (follow(&lattice, manner), manner));
-    let (mut track, manner) = tries.into_iter().min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).unwrap();
-    for _ in 0..PASSES as usize {
-        track = follow(&lattice.adapted(&track.landings, style), manner);
-    }
-    //DBG if crate::env("PATH2") { println!("{metre} {beat} c{}", track.cost); for (i, l) in track.landings.iter().enumerate().take(26) { print!("[{:.2} n{} t{:.0} L{} @{} a{:.1},{:.1}] ", chords[i].time.seconds(), chords[i].notes.len(), chords[i].together, l.length, lattice.node(l.node).position, accents[i][0] - accents[i][2], accents[i][2]) } println!(); }
+    let first = |manner| (follow(&lattice, manner), manner);
+    let (draft, manner) = [Manner::STRICT, Manner::FREE]
+        .map(first)
+        .into_iter()
+        .fold(first(Manner::usual(style)), |best, other| {
+            min_by(best, other, |a, b| a.0.cost.total_cmp(&b.0.cost))
+        });
+    let track = follow(&lattice.adapted(&draft.landings, style), manner);
     reading(&chords, &track, &lattice, metre)
 }
 

@@ -5,6 +5,8 @@ use crate::model::{Hand, Micros, Note, Pedal, Take};
 
 /// A pedal lifted this long before a chord is changed with it.
 const EARLY_PEDAL: Micros = Micros::from_millis(40);
+/// A longer overlap than this is a second voice, not legato.
+const HELD_BENEATH: Micros = Micros::from_millis(250);
 
 /// A weight for each of the twelve pitch classes.
 pub(super) type Classes = [f32; 12];
@@ -29,6 +31,8 @@ pub(super) struct Voice {
     pub to: i16,
     /// The seconds until the hand plays again.
     pub wait: f32,
+    /// The seconds for which it would stand as a bass: none if the note before is held beneath it.
+    pub reach: f32,
     /// How much harder it is struck than the two, in MIDI velocity.
     pub stress: f32,
     /// How many times longer it is held than the one before.
@@ -83,8 +87,14 @@ pub(super) fn sounds(take: &Take, hands: &[Hand], chords: &[Chord]) -> Vec<Sound
 }
 
 impl Voice {
+    /// Whether the line goes on by more than a tone.
+    pub(super) fn leaps(self) -> bool {
+        self.to.abs() > 2
+    }
+
     fn new(before: &Note, note: &Note, after: Option<&Note>) -> Self {
         let wait = after.map_or(f32::INFINITY, |after| (after.onset - note.onset).seconds() as f32);
+        let inner = before.key < note.key && before.release - note.onset > HELD_BENEATH;
         let after = after.unwrap_or(note);
         let key = |note: &Note| i16::from(note.key.number());
         let force = |note: &Note| note.velocity.map_or(0.0, |velocity| f32::from(velocity.value()));
@@ -92,6 +102,7 @@ impl Voice {
             from: key(note) - key(before),
             to: key(after) - key(note),
             wait,
+            reach: if inner { 0.0 } else { wait.max(length(note)) },
             stress: force(note) - (force(before) + force(after)) / 2.0,
             lengthening: (length(note) + 0.03) / (length(before) + 0.03),
         }

@@ -26,7 +26,8 @@ impl Style {
         let mut gaps: Vec<f64> =
             chords.windows(2).map(|pair| pair[1].since(&pair[0]).into()).collect();
         let gap = quantile(&mut gaps, 0.5).map_or(GAP[1], |gap| gap as f32);
-        let plainness = |value: f32, [concert, plain]: ByStyle| (value - concert) / (plain - concert);
+        let plainness =
+            |value: f32, [concert, plain]: ByStyle| (value - concert) / (plain - concert);
         Self(plainness(keys, KEYS).min(plainness(gap, GAP)).clamp(0.0, 1.0))
     }
 

@@ -19,7 +19,7 @@ const STRAYING_COST: f32 = 3.0;
 /// The share of the distance to the expected tempo that is made up in a second.
 const RETURN: f32 = 0.1;
 /// The cost of a pause or hesitation, after which the tempo is as before, and its least seconds.
-const PAUSE_COST: ByStyle = [5.0, 9.0];
+const PAUSE_COST: ByStyle = [5.0, 6.0];
 const SHORTEST_PAUSE: f32 = 0.15;
 /// The cost of a sudden new tempo, and the least seconds between the chords where it begins.
 const NEW_TEMPO_COST: ByStyle = [4.0, 9.0];
@@ -33,7 +33,7 @@ const ORNAMENT_DISTANCE: ByStyle = [0.04, 0.01];
 /// The cost of any other chord that keeps no time.
 const STRAY_COST: ByStyle = [10.0, 20.0];
 
-/// How time is kept, for want of better knowledge.
+/// The fields of the usual `Manner`.
 const JITTER: ByStyle = [0.021, 0.035];
 const RUBATO: ByStyle = [0.12, 0.05];
 const MEMORY: ByStyle = [0.6, 2.0];
@@ -58,7 +58,8 @@ impl Manner {
     pub(super) const FREE: Self = Self { rubato: 0.24, memory: 0.4, ..Self::STRICT };
 
     pub(super) fn usual(style: Style) -> Self {
-        let [jitter, rubato, memory, made_up] = [JITTER, RUBATO, MEMORY, MADE_UP].map(|by| style.pick(by));
+        let [jitter, rubato, memory, made_up] =
+            [JITTER, RUBATO, MEMORY, MADE_UP].map(|by| style.pick(by));
         Self { jitter, rubato, memory, made_up }
     }
 
@@ -119,16 +120,20 @@ impl Tracker<'_> {
             if index > 0 {
                 let gap = chords[index].since(&chords[index - 1]);
                 let loose = looseness(&chords[index - 1..], self.style);
-                self.advance(&mut beam, &survivors, &Arrival { gap, accents: &accents[index], loose });
+                self.advance(
+                    &mut beam,
+                    &survivors,
+                    &Arrival { gap, accents: &accents[index], loose },
+                );
             }
             cost += beam.close(&mut survivors);
             history.push(survivors.iter().map(|kept| (kept.landing, kept.parent)).collect());
         }
 
-        let closing = survivors.iter().map(|kept| {
-            kept.cost + self.lattice.node(kept.landing.node).closing
-        });
-        let (mut at, last) = closing.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let closing =
+            survivors.iter().map(|kept| kept.cost + self.lattice.node(kept.landing.node).closing);
+        let (mut at, last) =
+            closing.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
         let mut landings = vec![Landing::default(); chords.len()];
         for (landing, row) in landings.iter_mut().zip(&history).rev() {
             *landing = row[at].0;
@@ -139,7 +144,12 @@ impl Tracker<'_> {
 
     /// The first chord may fall anywhere in the bar, at any tempo near the expected one.
     fn open(&self, beam: &mut Beam, accents: &Accents) {
-        for (index, node) in (0..).zip(&self.lattice.nodes) {
+        // Only a point's coarsest subdivision starts, or the downbeat's many would fill the beam.
+        let mut latest = None;
+        let nodes = (0..).zip(&self.lattice.nodes);
+        for (index, node) in
+            nodes.filter(|(_, node)| latest.replace(node.position) != Some(node.position))
+        {
             let cost = node.opening + accents[node.level as usize];
             for octaves in [-0.4f32, -0.2, 0.0, 0.2, 0.4] {
                 beam.offer(Hypothesis {
@@ -190,8 +200,10 @@ impl Tracker<'_> {
                 continue;
             }
             let error = elapsed - due;
-            let variance = manner.variance(elapsed, due) * if error > 0.0 { 1.0 / LATE } else { LATE };
-            let timing = on_time + (TAILS + 1.0) / 2.0 * ln(1.0 + error * error / (TAILS * variance));
+            let variance =
+                manner.variance(elapsed, due) * if error > 0.0 { 1.0 / LATE } else { LATE };
+            let timing =
+                on_time + (TAILS + 1.0) / 2.0 * ln(1.0 + error * error / (TAILS * variance));
             let (cost, beat, lag) = if error > SHORTEST_PAUSE && pause < timing {
                 (known + pause, pulled, 0.0)
             } else {

@@ -37,7 +37,8 @@ pub enum Backing {
 }
 
 impl Backing {
-    pub const ACCOMPANIED: [Self; 5] = [Self::HeldBass, Self::HeldChord, Self::OomPah, Self::Broken, Self::Running];
+    pub const ALL: [Self; 6] =
+        [Self::Nothing, Self::HeldBass, Self::HeldChord, Self::OomPah, Self::Broken, Self::Running];
 }
 
 /// A performance, and what was meant by it.
@@ -99,11 +100,20 @@ impl Tune {
                     Backing::HeldChord => &triad,
                     Backing::OomPah if step > 0 => &triad[1..],
                     Backing::HeldBass | Backing::OomPah => &triad[..1],
-                    Backing::Running if !self.metre.is_compound() => &triad[[0, 2, 1, 2, 1, 2, 1, 2][step as usize]..][..1],
-                    Backing::Broken | Backing::Running => &triad[[0, 1, 2, 1, 2, 1][step as usize]..][..1],
+                    Backing::Running if !self.metre.is_compound() => {
+                        &triad[[0, 2, 1, 2, 1, 2, 1, 2][step as usize]..][..1]
+                    }
+                    Backing::Broken | Backing::Running => {
+                        &triad[[0, 1, 2, 1, 2, 1][step as usize]..][..1]
+                    }
                 };
                 let start = downbeat + Quarters(step * length.0);
-                notes.extend(keys.iter().map(|&key| Written { start, length, key, hand: Hand::Left }));
+                notes.extend(keys.iter().map(|&key| Written {
+                    start,
+                    length,
+                    key,
+                    hand: Hand::Left,
+                }));
             }
         }
         notes.sort_by_key(|note| note.start);
@@ -111,15 +121,16 @@ impl Tune {
     }
 
     /// The tempo sways by up to 10% and drifts by up to 12% either way. Each chord comes up to
-    /// 40 ms early or late, and each of its notes up to 12 ms more. Downbeats are not stressed.
+    /// 30 ms early or late, and each of its notes up to 12 ms more. Downbeats are not stressed.
     pub fn play(&self, backing: Backing, seed: u64) -> Played {
         let mut rng = Rng::with_seed(seed);
         let mut between = |low: f64, high: f64| low + (high - low) * rng.f64();
-        let bpm = if self.metre.is_compound() { between(52.0, 80.0) } else { between(66.0, 120.0) };
+        let bpm = if self.metre.is_compound() { between(52.0, 72.0) } else { between(66.0, 100.0) };
         let (sway, cycle) = (between(0.03, 0.1), between(0.04, 0.1));
         let (phase, drift) = (between(0.0, 7.0), between(-0.12, 0.12));
         let written = self.written(backing);
-        let steps = written.iter().map(|note| (note.start + note.length).0).max().unwrap() / SIXTEENTH.0;
+        let steps =
+            written.iter().map(|note| (note.start + note.length).0).max().unwrap() / SIXTEENTH.0;
         let usual = 60.0 / bpm * SIXTEENTH.as_f64() / self.metre.beat_length().as_f64();
         let mut clock = vec![0.0];
         for step in 0..steps as usize {
@@ -131,10 +142,11 @@ impl Tune {
 
         let mut played = Vec::new();
         for chord in written.chunk_by(|a, b| a.start == b.start) {
-            let late = between(-0.04, 0.04);
+            let late = between(-0.03, 0.03);
             for meant in chord {
                 let onset = time(meant.start) + late + between(-0.012, 0.012);
-                let held = (time(meant.start + meant.length) - time(meant.start)) * between(0.7, 0.95);
+                let held =
+                    (time(meant.start + meant.length) - time(meant.start)) * between(0.7, 0.95);
                 let [onset, release] = [onset, onset + held].map(Micros::from_secs_f64);
                 let velocity = Velocity::new(between(55.0, 75.0) as u8);
                 let note = Note::new(Key::new(meant.key).unwrap(), onset, release);
@@ -144,7 +156,11 @@ impl Tune {
         played.sort_by_key(|(note, _)| note.onset);
         let offset = played[0].0.onset;
         let notes = (played.iter())
-            .map(|&(note, _)| Note { onset: note.onset - offset, release: note.release - offset, ..note })
+            .map(|&(note, _)| Note {
+                onset: note.onset - offset,
+                release: note.release - offset,
+                ..note
+            })
             .collect();
         Played {
             take: Take { notes, ..Take::default() },
