@@ -3,6 +3,7 @@
 //! Costs are negative natural logarithms of probabilities, so they add.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::beam::log2;
 use super::style::{ByStyle, Style};
@@ -190,6 +191,21 @@ impl Plan {
             + if family && from.min(to) > 1 { FAMILY_COST } else { 0.0 }
     }
 
+    /// `passed` is the level of the strongest point within the step.
+    fn step_cost(&self, step: Range<u32>, parts: u32, passed: Level) -> f32 {
+        let [left, reached] = [step.start, step.end].map(|position| self.shape.level(position));
+        let length = step.end - step.start;
+        let count = length / (BEAT / parts);
+        let below_passed = |level: Level| (level as i32 - passed as i32).clamp(0, 2) as f32;
+        let cost_if = |holds: bool, cost| if holds { self.style.pick(cost) } else { 0.0 };
+        self.subdivision_cost(parts)
+            + LENGTH_COST * (count as f32).ln()
+            + self.style.pick(WEAK_LANDING_COST) * below_passed(reached)
+            + self.style.pick(SYNCOPATION_COST) * below_passed(left)
+            + cost_if(count > 1 && self.shape.needs_triplets(parts), SWING_COST)
+            + cost_if(length >= 2 * BEAT && left == Level::Beat, LATE_LONG_COST)
+    }
+
     /// The steps from one position, given its places, each in the coarsest subdivision that holds
     /// both its ends.
     fn steps(&self, places: &[(u32, u32)]) -> Vec<Step> {
@@ -206,22 +222,7 @@ impl Plan {
             let holding = places.iter().find(|&&(_, parts)| end.is_multiple_of(BEAT / parts));
             let Some(&(_, parts)) = holding else { continue };
             let level = shape.level(end);
-            let count = (end - from) / (BEAT / parts);
-            let over = |other: Level| (other as i32 - passed as i32).clamp(0, 2) as f32;
-            let cost = self.subdivision_cost(parts)
-                + if count > 1 && shape.needs_triplets(parts) {
-                    self.style.pick(SWING_COST)
-                } else {
-                    0.0
-                }
-                + if end - from >= 2 * BEAT && shape.level(from) == Level::Beat {
-                    self.style.pick(LATE_LONG_COST)
-                } else {
-                    0.0
-                }
-                + LENGTH_COST * (count as f32).ln()
-                + self.style.pick(WEAK_LANDING_COST) * over(level)
-                + self.style.pick(SYNCOPATION_COST) * over(shape.level(from));
+            let cost = self.step_cost(from..end, parts, passed);
             passed = passed.min(level);
             if cost > DEAREST_STEP {
                 continue;

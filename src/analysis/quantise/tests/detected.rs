@@ -93,7 +93,7 @@ fn hints_set_the_level_and_the_metre() {
 fn subdivided() -> Take {
     let bass = (0..17).map(|beat| (if beat % 4 == 0 { 43 } else { 50 }, beat * 720, 650));
     let melody = (0..17).flat_map(|beat| {
-        let parts = beat % 4 + 1;
+        let parts = [1, 2, 3, 1, 2, 1, 4, 2][beat as usize % 8];
         (0..parts)
             .map(move |part| (72 + 2 * part as u8, beat * 720 + part * 720 / parts, 650 / parts))
     });
