@@ -90,7 +90,7 @@ impl Setting {
             Self::NoteNames => NOTE_NAMES.word(settings.note_names).into(),
             Self::Units => UNITS.word(settings.units).into(),
             Self::File => {
-                place.path()?.map_or(":memory:".into(), |path| path.display().to_string())
+                place.path()?.map_or(Tracker::IN_MEMORY.into(), |path| path.display().to_string())
             }
         })
     }

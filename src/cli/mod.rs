@@ -179,7 +179,7 @@ impl Place {
             Some(path) if path.as_os_str().is_empty() => {
                 Err(Error::invalid("--db is empty; name a file"))
             }
-            Some(path) => Ok((path != Path::new(":memory:")).then(|| path.clone())),
+            Some(path) => Ok((path != Path::new(Tracker::IN_MEMORY)).then(|| path.clone())),
             None => match directories::ProjectDirs::from("", "", "pianolog") {
                 Some(folders) => Ok(Some(folders.data_dir().join("pianolog.db"))),
                 None => Err(Error::invalid(

@@ -18,6 +18,7 @@ Examples:
   pianolog query \"SELECT name, sql FROM sqlite_schema\" --format json")]
 pub struct Query {
     /// One statement, in SQLite's dialect
+    #[arg(allow_hyphen_values = true)]
     sql: String,
     #[command(flatten)]
     format: FormatArgs,

@@ -226,6 +226,8 @@ fn copy_to(source: &Connection, target: &Path) -> Result<()> {
         tempfile::NamedTempFile::new_in(folder).map_err(|cause| Error::io(target, cause))?;
     let attempt = || {
         let mut copy = Connection::open_with_flags(draft.path(), READ_WRITE)?;
+        // A draft that fails is thrown away, and a journal would be left behind.
+        copy.pragma_update(None, "journal_mode", "OFF")?;
         // All pages in one step, so that they are one snapshot whatever others write meanwhile.
         let step = Backup::new(source, &mut copy)?.step(-1)?;
         match step {

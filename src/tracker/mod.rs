@@ -14,6 +14,7 @@ mod quantise;
 mod reanalyse;
 mod record;
 mod reports;
+mod song_file;
 mod songs;
 #[cfg(test)]
 mod tests;
@@ -44,12 +45,18 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// Opens the log in this file, making the file and its folder if need be.
+    /// SQLite's name for a database that is not kept.
+    pub(crate) const IN_MEMORY: &str = ":memory:";
+
+    /// Opens the log in this file, making the file and its folder if need be. `:memory:` is no file.
     ///
     /// A log from an older version is copied and then upgraded. Another program's database, or a log
     /// from a newer version, is refused and left untouched.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Store::open(path.as_ref()).map(|store| Self { store })
+        match path.as_ref() {
+            path if path == Path::new(Self::IN_MEMORY) => Self::in_memory(),
+            path => Store::open(path).map(|store| Self { store }),
+        }
     }
 
     /// An empty log that lasts as long as the tracker.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::analyst::{self, ANALYSIS_VERSION, Analysis, Analyst, Rereader, Setting};
-use super::{Tracker, scope, songs};
+use super::{Tracker, scope, song_file};
 use crate::error::Result;
 use crate::model::{
     Filter, Format, Logged, PerformanceId, Played, Seat, SongChoice, StoredEntry, Take,
@@ -78,7 +78,7 @@ impl Tracker {
     ) -> Result<Reanalysis> {
         let mut state = Reanalysis::default();
         for song in self.songs()? {
-            match self.store.write(|db| songs::read_again(db, song.id)) {
+            match self.store.write(|db| song_file::read_again(db, song.id)) {
                 Err(error) if error.is_of_log() => return Err(error),
                 result => state
                     .warnings

@@ -1,23 +1,20 @@
 //! The repertoire: adding, finding, changing and removing songs.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::files::{self, Found, Input};
 use super::people::{find, seat, tidy_name};
+use super::song_file::SongFile;
 use super::{Tracker, analyst};
 use crate::analysis::fingering::finger;
-use crate::analysis::follow::{Template, score_of_take};
 use crate::analysis::tally;
 use crate::error::{Error, Result};
-use crate::formats::{self, Content};
 use crate::model::{
-    Distance, Finger, Format, Hand, PianoId, PlayThrough, Played, PlayedNote, PlayerId,
-    ReadOptions, Score, ScoreId, Song, SongChoice, SongId,
+    Distance, Finger, Hand, PianoId, PlayThrough, Played, PlayedNote, PlayerId, ReadOptions, Song,
+    SongChoice, SongId,
 };
-use crate::store::{ScoreOrigin, Source, Writer};
 
 /// How many files are read side by side, and then stored together.
 const FILES_AT_ONCE: usize = 16;
@@ -44,143 +41,6 @@ pub struct AddedSongs {
     pub known: Vec<Song>,
     /// What was left out or may have been lost.
     pub warnings: Vec<String>,
-}
-
-/// A file that has been read for its songs.
-struct SongFile {
-    name: String,
-    source: Source,
-    format: Format,
-    options: ReadOptions,
-    scores: Vec<Score>,
-    title: Option<String>,
-    composer: Option<String>,
-    warnings: Vec<String>,
-}
-
-impl SongFile {
-    fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
-        let options = ReadOptions { split_after_s: None, ..options.clone() };
-        let reading = formats::read(bytes, &options).map_err(Error::format)?;
-        let scores = match reading.content {
-            Content::Score(score) => vec![score],
-            Content::Takes(takes) => {
-                takes.iter().map(|take| score_of_take(take, reading.format)).collect()
-            }
-            Content::Diary(_) => {
-                return Err(Error::format("this is a diary, not a song; use `pianolog import`"));
-            }
-        };
-        if scores.iter().all(|score| score.notes.is_empty()) {
-            return Err(Error::format("it holds no notes"));
-        }
-        let formats::Reading { format, title, composer, warnings, .. } = reading;
-        let source = Source::pack(bytes, Source::hash(bytes));
-        Ok(Self { name: name.into(), source, format, options, scores, title, composer, warnings })
-    }
-
-    /// `None` for a file in a folder that is no song.
-    fn load(found: &Found, options: &ReadOptions) -> Result<Option<Self>> {
-        let is_wanted =
-            |bytes: &[u8]| found.is_named() || formats::sniff(bytes) != Some(Format::Diary);
-        let loaded = found.load()?.filter(|loaded| is_wanted(&loaded.bytes));
-        loaded.map(|loaded| Self::read(&found.name(), &loaded.bytes, options)).transpose()
-    }
-
-    fn origin(&self, part: usize) -> ScoreOrigin {
-        ScoreOrigin {
-            sha256: self.source.sha256,
-            format: self.format,
-            options: self.options.clone(),
-            part,
-        }
-    }
-
-    fn store_score(&self, db: &Writer, part: usize) -> Result<ScoreId> {
-        db.keep_source(&self.source)?;
-        let id = db.add_score(&self.scores[part], &self.origin(part))?;
-        db.cache_template(id, &Template::new(&self.scores[part]).to_bytes())?;
-        Ok(id)
-    }
-
-    /// Refuses before it has written anything.
-    fn add(&self, db: &mut Writer, options: &SongOptions) -> Result<AddedSongs> {
-        let mut songs = AddedSongs { warnings: self.warnings.clone(), ..AddedSongs::default() };
-        let given =
-            options.composer.as_deref().map(|name| tidy_name("composer", name)).transpose()?;
-        let composer = given.or_else(|| tidy_name("composer", self.composer.as_deref()?).ok());
-        let mut places = Vec::new();
-        for part in 0..self.scores.len() {
-            match self.place(db, part, options.title.as_deref())? {
-                (_, Some(song)) if song.has_score() => songs.known.push(song),
-                (title, unscored) => places.push((part, title, unscored)),
-            }
-        }
-        for (part, title, unscored) in places {
-            let song = unscored.map_or_else(|| db.add_song(&title, None), Ok)?;
-            let song = Song {
-                score: Some(self.store_score(db, part)?),
-                composer: song.composer.or(composer.clone()),
-                ..song
-            };
-            db.update_song(&song)?;
-            songs.added.push(song);
-        }
-        Ok(songs)
-    }
-
-    /// The title for one of the file's songs, and the song that it is already, if any: one from
-    /// this very file, or one of that title that has no score.
-    fn place(
-        &self,
-        db: &Writer,
-        part: usize,
-        given: Option<&str>,
-    ) -> Result<(String, Option<Song>)> {
-        let is_from_here = |song: &Song| {
-            song.score
-                .is_some_and(|id| db.score_origin(id).is_ok_and(|from| from == self.origin(part)))
-        };
-        let numbered = |title: &str| {
-            if self.scores.len() > 1 { format!("{title} {}", part + 1) } else { title.into() }
-        };
-        if let Some(title) = given {
-            let title = tidy_name("title", &numbered(&tidy_name("title", title)?))?;
-            return match db.song_titled(&title)? {
-                Some(song) if song.has_score() && !is_from_here(&song) => {
-                    Err(Error::invalid(format!(
-                        "{:?} has another score already; choose another title, or replace the score with \
-                     `pianolog song edit {} --score FILE`",
-                        song.title, song.id
-                    )))
-                }
-                song => Ok((title, song)),
-            };
-        }
-        for id in db.songs_from_source(self.source.sha256)? {
-            if let Some(song) = Some(db.song(id)?).filter(is_from_here) {
-                return Ok((song.title.clone(), Some(song)));
-            }
-        }
-        // The movements of one work often share its title, and their files' names tell them apart.
-        let stem = tidy_name(
-            "title",
-            &Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy(),
-        )?;
-        let own = self.title.as_deref().and_then(|title| tidy_name("title", title).ok());
-        let first = numbered(own.as_ref().unwrap_or(&stem));
-        let mut others =
-            own.map(|_| stem).into_iter().chain((2..).map(|number: u32| number.to_string()));
-        let mut title = first.clone();
-        loop {
-            match (db.song_titled(&title)?, others.next()) {
-                (Some(song), Some(other)) if song.has_score() => {
-                    title = format!("{first} ({other})")
-                }
-                (song, _) => return Ok((title, song)),
-            }
-        }
-    }
 }
 
 impl Tracker {
@@ -342,22 +202,5 @@ impl Tracker {
                 ),
             }))
         })
-    }
-}
-
-/// Gives a song a new version of its score if today's reader finds other notes in its file.
-pub(super) fn read_again(db: &mut Writer, id: SongId) -> Result<()> {
-    let song = db.song(id)?;
-    let Some(score) = song.score else { return Ok(()) };
-    let origin = db.score_origin(score)?;
-    let file = SongFile::read("", &db.source_bytes(origin.sha256)?, &origin.options)?;
-    match file.scores.get(origin.part) {
-        Some(today) if *today == db.score(score)? => {
-            db.cache_template(score, &Template::new(today).to_bytes())
-        }
-        Some(_) => {
-            db.update_song(&Song { score: Some(file.store_score(db, origin.part)?), ..song })
-        }
-        None => Err(Error::format("its file no longer holds it")),
     }
 }

@@ -1,13 +1,17 @@
 //! Rows as an aligned table, CSV or JSON. CSV and JSON stream, and hold every column.
 
+mod cell;
+mod escape;
+
 use std::borrow::Cow;
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
 
 use super::Wording;
-use super::words::{count, duration, plain};
-use crate::model::{Distance, Key, Micros, Moment};
+use super::words::plain;
+pub use cell::Cell;
+use escape::{inert, json_text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OutputFormat {
@@ -24,81 +28,6 @@ pub struct Layout {
     pub wording: Wording,
     /// The terminal's, to which a table wraps its text.
     pub width: Option<u16>,
-}
-
-/// A value with its meaning, from which each format takes its own form.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cell<'a> {
-    Empty,
-    /// An id or other number that is not an amount.
-    Integer(i64),
-    Count(i64),
-    /// Digits, as they are to be printed.
-    Decimal(String),
-    /// A length of time, which a table rounds for reading.
-    Lasting(Micros),
-    /// A table gives it in the reader's units.
-    Inches(Distance),
-    Moment(Moment),
-    KeyName(Key),
-    Text(Cow<'a, str>),
-}
-
-impl<'a> Cell<'a> {
-    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
-        Self::Text(text.into())
-    }
-
-    pub fn optional_text(text: Option<&'a str>) -> Self {
-        text.map_or(Self::Empty, Self::text)
-    }
-
-    /// To the millisecond in every format.
-    pub fn seconds(time: Micros) -> Self {
-        Self::Decimal(time.to_string())
-    }
-
-    /// To so many places at most, without trailing zeros.
-    pub fn rounded(value: f64, places: usize) -> Self {
-        let text = format!("{value:.places$}");
-        let short =
-            if places > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-        if value.is_finite() { Self::Decimal(short.into()) } else { Self::Empty }
-    }
-
-    fn is_number(&self) -> bool {
-        matches!(
-            self,
-            Self::Integer(_)
-                | Self::Count(_)
-                | Self::Decimal(_)
-                | Self::Lasting(_)
-                | Self::Inches(_)
-        )
-    }
-
-    fn for_programs(&self, wording: Wording) -> Cow<'_, str> {
-        match self {
-            Self::Empty => "".into(),
-            Self::Integer(number) | Self::Count(number) => number.to_string().into(),
-            Self::Decimal(digits) => digits.into(),
-            Self::Lasting(time) => time.to_string().into(),
-            Self::Inches(length) => length.to_string().into(),
-            Self::Moment(moment) => moment.to_string().into(),
-            Self::KeyName(key) => wording.key(*key).into(),
-            Self::Text(text) => text.as_ref().into(),
-        }
-    }
-
-    fn for_people(&self, wording: Wording) -> String {
-        match self {
-            Self::Count(number) => count(*number),
-            Self::Lasting(time) => duration(*time),
-            Self::Inches(length) => wording.distance(*length),
-            Self::Moment(moment) => moment.brief(),
-            other => plain(&other.for_programs(wording)),
-        }
-    }
 }
 
 /// One column of the rows made of `T`s.
@@ -368,28 +297,6 @@ fn distinct(names: &[&str]) -> Vec<String> {
         keys.extend(choices.find(|key| !keys.contains(key)));
     }
     keys
-}
-
-/// JSON itself escapes only the controls below space.
-fn json_text(text: &str) -> String {
-    let quoted = serde_json::Value::from(text).to_string();
-    let escaped = |letter: char| {
-        if letter.is_control() { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
-    };
-    if quoted.contains(char::is_control) { quoted.chars().map(escaped).collect() } else { quoted }
-}
-
-/// Text that neither a spreadsheet nor a terminal will run. An apostrophe makes a spreadsheet take
-/// a cell as text; one before an apostrophe lets a reader undo that without doubt.
-fn inert(text: &str) -> Cow<'_, str> {
-    let steers = |letter: char| letter.is_control() && !matches!(letter, '\t' | '\r' | '\n');
-    let text: Cow<_> =
-        if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() };
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) {
-        format!("'{text}").into()
-    } else {
-        text
-    }
 }
 
 /// The conversion that `csv` offers hides a closed pipe.

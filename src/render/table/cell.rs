@@ -1,0 +1,82 @@
+//! One value of a row, as programs and as people get it.
+
+use std::borrow::Cow;
+
+use crate::model::{Distance, Key, Micros, Moment};
+use crate::render::Wording;
+use crate::render::words::{count, duration, plain};
+
+/// A value with its meaning, from which each format takes its own form.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell<'a> {
+    Empty,
+    /// An id or other number that is not an amount.
+    Integer(i64),
+    Count(i64),
+    /// Digits, as they are to be printed.
+    Decimal(String),
+    /// A length of time, which a table rounds for reading.
+    Lasting(Micros),
+    /// A table gives it in the reader's units.
+    Inches(Distance),
+    Moment(Moment),
+    KeyName(Key),
+    Text(Cow<'a, str>),
+}
+
+impl<'a> Cell<'a> {
+    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn optional_text(text: Option<&'a str>) -> Self {
+        text.map_or(Self::Empty, Self::text)
+    }
+
+    /// To the millisecond in every format.
+    pub fn seconds(time: Micros) -> Self {
+        Self::Decimal(time.to_string())
+    }
+
+    /// To so many places at most, without trailing zeros.
+    pub fn rounded(value: f64, places: usize) -> Self {
+        let text = format!("{value:.places$}");
+        let short =
+            if places > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+        if value.is_finite() { Self::Decimal(short.into()) } else { Self::Empty }
+    }
+
+    pub(super) fn is_number(&self) -> bool {
+        matches!(
+            self,
+            Self::Integer(_)
+                | Self::Count(_)
+                | Self::Decimal(_)
+                | Self::Lasting(_)
+                | Self::Inches(_)
+        )
+    }
+
+    pub(super) fn for_programs(&self, wording: Wording) -> Cow<'_, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Integer(number) | Self::Count(number) => number.to_string().into(),
+            Self::Decimal(digits) => digits.into(),
+            Self::Lasting(time) => time.to_string().into(),
+            Self::Inches(length) => length.to_string().into(),
+            Self::Moment(moment) => moment.to_string().into(),
+            Self::KeyName(key) => wording.key(*key).into(),
+            Self::Text(text) => text.as_ref().into(),
+        }
+    }
+
+    pub(super) fn for_people(&self, wording: Wording) -> String {
+        match self {
+            Self::Count(number) => count(*number),
+            Self::Lasting(time) => duration(*time),
+            Self::Inches(length) => wording.distance(*length),
+            Self::Moment(moment) => moment.brief(),
+            other => plain(&other.for_programs(wording)),
+        }
+    }
+}
