@@ -115,11 +115,6 @@ impl TempoMap {
         self.ticks_per_quarter
     }
 
-    /// Each tempo change, as the length of a quarter note.
-    pub fn tempos(&self) -> impl Iterator<Item = (Ticks, Micros)> {
-        self.stretches.iter().map(|stretch| (stretch.from, stretch.quarter))
-    }
-
     pub fn metres(&self) -> &[(Ticks, Metre)] {
         &self.metres
     }
