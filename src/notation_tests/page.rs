@@ -217,6 +217,15 @@ fn a_clef_or_octave_line_within_a_bar_is_written_at_its_place() {
 }
 
 #[test]
+fn an_octave_line_starts_in_a_voice_that_is_printed() {
+    let mut sheet = Played::new("4/4").right("G7:4").sheet(&SheetOptions::default());
+    let voices = &mut sheet.bars[0].staves[UPPER].voices;
+    voices.insert(0, vec![Entry { heads: Vec::new(), hidden: true, ..voices[0][0].clone() }]);
+    let xml = musicxml::write(&sheet);
+    assert!(xml.find("<backup>").unwrap() < xml.find("<octave-shift").unwrap());
+}
+
+#[test]
 fn the_pedal_is_marked_under_the_chords_that_it_follows() {
     let played = Played::new("4/4").left("C3:2 G2 C3:4").pedal(&[0.2, 2.05, 2.3, 4.0]);
     let pedal = |entry: &Entry| match (entry.presses_pedal, entry.lifts_pedal) {

@@ -76,12 +76,16 @@ impl Writer {
         }
         for (staff, content) in bar.staves.iter().enumerate() {
             let (opening, closing) = (content.first_register(), content.last_register());
+            // An octave line cannot hang from a bar's rest that is not printed.
+            let leader = content.voices.iter().position(|voice| voice.iter().any(|e| !e.hidden));
             for (voice, entries) in content.voices.iter().enumerate() {
                 if staff + voice > 0 {
                     let length = bar.length.0 / self.division.0;
                     writeln!(self.xml, "<backup><duration>{length}</duration></backup>")?;
                 }
-                if voice == 0 && before.is_none_or(|b| b.staves[staff].last_register() != opening) {
+                if Some(voice) == leader
+                    && before.is_none_or(|b| b.staves[staff].last_register() != opening)
+                {
                     self.octave_line(staff, opening, false)?;
                 }
                 let line = Line { staff, voice, shares_staff: content.voices.len() > 1 };
