@@ -31,6 +31,7 @@ macro_rules! tables {
             };
 
             /// The number of weights in all the tables.
+            #[cfg(any(test, feature = "internals"))]
             pub const WEIGHTS: usize = Self::STARTS[Self::ALL.len()];
 
             /// How many values each index of the table takes.
