@@ -207,6 +207,13 @@ fn clefs_and_octave_lines_follow_the_register() {
 }
 
 #[test]
+fn no_tie_crosses_the_end_of_an_octave_line() {
+    let bars = bars(&Played::new("2/4").left("G3:7/2 C1:1/2 C1:1 C1"));
+    let [first, second] = [0, 1].map(|at| bars[at].staves[LOWER].first_register().octaves());
+    assert_eq!(first, second);
+}
+
+#[test]
 fn a_clef_or_octave_line_within_a_bar_is_written_at_its_place() {
     let xml = Played::new("3/4").right("C2 G7 C5 C5:3").musicxml(&SheetOptions::default());
     let signs = ["<sign>F", "<step>C", "<sign>G", "\"down\"", "<step>G", "\"stop\"", "<step>C"];

@@ -13,7 +13,7 @@ const NEW_OCTAVE_LINE: f32 = 3.0;
 /// For each bar in the other hand's clef, and each under an octave line.
 const UNUSUAL_CLEF: f32 = 1.2;
 const OCTAVE_LINE: f32 = 6.0;
-/// An octave line needs notes to stand over.
+/// For an octave line where none may be, as over rests alone.
 const NEVER: f32 = 1e6;
 /// In lines and spaces: an octave.
 const LEAP: u8 = 7;
@@ -46,10 +46,13 @@ pub fn choose(hand: Hand, bars: &Bars, staves: &mut [Staff], above: &[Staff]) {
         .flat_map(|(at, (bar, staff))| stretches(bar, staff, above.get(at).is_some_and(has_line)))
         .collect();
     let costs = stretches.iter().map(|stretch| Register::ALL.map(|r| stretch.cost(hand, r)));
-    let change = |from: usize, to: usize| {
+    let tied_into: Vec<bool> = stretches.iter().map(Stretch::is_tied_into).collect();
+    let change = |at: usize, from: usize, to: usize| {
         let (from, to) = (Register::ALL[from], Register::ALL[to]);
+        // The ends of a tie would stand an octave apart.
+        let new_line = if tied_into[at] { NEVER } else { NEW_OCTAVE_LINE };
         NEW_CLEF * f32::from(from.is_treble() != to.is_treble())
-            + NEW_OCTAVE_LINE * f32::from(from.octaves() != to.octaves())
+            + new_line * f32::from(from.octaves() != to.octaves())
     };
     let states = cheapest(costs, change);
     for (stretch, state) in stretches.iter_mut().zip(states) {
@@ -86,6 +89,11 @@ fn stretches<'a>(bar: &Bar, staff: &'a mut Staff, is_under_line: bool) -> Vec<St
 }
 
 impl Stretch<'_> {
+    fn is_tied_into(&self) -> bool {
+        let opening = self.entries.iter().filter(|entry| entry.start == self.entries[0].start);
+        opening.flat_map(|entry| &entry.heads).any(|head| head.tied_from_before)
+    }
+
     fn cost(&self, hand: Hand, register: Register) -> f32 {
         let chords = self.entries.iter().filter_map(|entry| {
             entry.heads.iter().map(|head| ledger_cost(head.pitch, register)).reduce(f32::max)

@@ -55,7 +55,7 @@ pub fn find(presses: &[Press], bars: &Bars) -> Keys {
                 + AWAY_FROM_HOME * f32::from(signature != home % 12)
         })
     });
-    let circle = cheapest::<12>(costs, |_, _| NEW_SIGNATURE);
+    let circle = cheapest::<12>(costs, |_, _, _| NEW_SIGNATURE);
     let mut keys = Keys { local: Vec::new(), signatures: Vec::new() };
     for section in circle.chunk_by(|a, b| a == b) {
         let (place, states) = (section[0], &states[keys.local.len()..][..section.len()]);
@@ -114,5 +114,5 @@ fn local_keys(presses: &[Press], bars: &Bars) -> Vec<usize> {
         costs.iter_mut().for_each(|cost| *cost -= floor);
         costs
     });
-    cheapest(costs, |from, to| MODULATION + MODULATION_PER_FIFTH * f32::from(distance(from, to)))
+    cheapest(costs, |_, from, to| MODULATION + MODULATION_PER_FIFTH * f32::from(distance(from, to)))
 }

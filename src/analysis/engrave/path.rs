@@ -1,17 +1,17 @@
 //! The cheapest way through a choice that is made bar by bar and costs something to change.
 
 /// One of `N` states for each row of `costs`, by the Viterbi algorithm. Ties go to the lower state.
+/// `change` is given the row that is entered, the old state and the new.
 pub fn cheapest<const N: usize>(
     costs: impl Iterator<Item = [f32; N]>,
-    change: impl Fn(usize, usize) -> f32,
+    change: impl Fn(usize, usize, usize) -> f32,
 ) -> Vec<usize> {
-    let changes: [[f32; N]; N] = std::array::from_fn(|to| {
-        std::array::from_fn(|from| if from == to { 0.0 } else { change(from, to) })
-    });
     let mut totals = [0.0; N];
     let mut origins: Vec<[u8; N]> = Vec::new();
-    for row in costs {
-        let best = changes.map(|into| least((0..N).map(|from| totals[from] + into[from])));
+    for (at, row) in costs.enumerate() {
+        let step = |from, to| if from == to { 0.0 } else { change(at, from, to) };
+        let best: [_; N] =
+            std::array::from_fn(|to| least((0..N).map(|from| totals[from] + step(from, to))));
         // Keeping the totals near zero keeps them exact over hours of music.
         let (_, floor) = least(totals.into_iter());
         totals = std::array::from_fn(|state| best[state].1 + row[state] - floor);
