@@ -54,7 +54,8 @@ CREATE TABLE imports (
 ) STRICT;
 CREATE INDEX imports_by_content ON imports (sha256);
 
--- Hashes of the text files, diary rows and live takes that have been counted, removed or not.
+-- Hashes of the text files, diary rows, live takes and states of sessions that have been counted,
+-- removed or not.
 CREATE TABLE counted (identity BLOB NOT NULL PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- What a MIDI recording is known by. One with no performance was removed, and stays removed.

@@ -20,7 +20,7 @@
 //! `#[non_exhaustive]` so that they can gain fields: start options from `default()`. Times are
 //! those of [`chrono`], and local ones are in the machine's time zone.
 
-#![warn(missing_docs)]
+#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
 
 mod analysis;
 mod cli;

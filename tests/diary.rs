@@ -73,3 +73,46 @@ fn exported_sessions_move_to_another_log_and_add_nothing_to_their_own() {
         assert_eq!(away.column("export sessions", column), expected);
     }
 }
+
+#[test]
+fn an_export_adds_nothing_to_its_own_log_whatever_has_happened_there_since() {
+    let log = Log::new();
+    log.ok("log --minutes 30 --at '2026-03-01 08:00'");
+    log.ok("log --minutes 10 --at '2026-03-01 08:35'");
+    log.ok("log --minutes 20 --at 2026-03-02");
+    log.ok("export sessions -o before.csv");
+    log.ok("player edit default --name Me");
+    log.ok("export sessions -o after.csv");
+    log.ok("performance rm 2 --yes");
+    log.ok("session edit 2 --at 2026-03-05");
+    log.ok("import before.csv after.csv");
+    assert_eq!(minutes(&log), [30.0, 20.0]);
+    log.ok("export performances -o performances.csv");
+    assert!(log.fails("import performances.csv").contains("only `export sessions`"));
+}
+
+#[test]
+fn a_teacher_gets_each_pupils_equal_sessions_and_only_the_rest_of_one_that_went_on() {
+    let teacher = Log::new();
+    for name in ["One", "Two"] {
+        let pupil = Log::new();
+        pupil.ok(&format!("player edit default --name {name}"));
+        pupil.ok("log --minutes 30 --at 2026-03-01");
+        for start in ["18:00", "18:25"] {
+            pupil.ok(&format!("log --minutes 20 --at '2026-03-02 {start}'"));
+            teacher.feed("import -", pupil.ok("export sessions"));
+        }
+    }
+    assert_eq!(minutes(&teacher), [30.0, 30.0, 40.0, 40.0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_diary_is_known_in_another_time_zone_and_under_its_players_flag() {
+    let mut log = Log::new();
+    log.write("diary.csv", "date,minutes,student\n2026-01-31 18:30,60,Pupil\n");
+    log.ok("import diary.csv");
+    log.zone = "JST-9";
+    log.ok("import diary.csv --player pupil");
+    assert_eq!(minutes(&log), [60.0]);
+}

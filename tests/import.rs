@@ -261,3 +261,53 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     huge.set_len(200 << 20).unwrap();
     assert!(log.fails("import huge.mid").contains("limit of 128 MiB"));
 }
+
+#[test]
+fn a_file_read_with_options_is_not_counted_again_with_its_folder() {
+    let log = Log::new();
+    let mut duet = midly::Smf::parse(&file(&wandering(1, 40))).unwrap().make_static();
+    for event in &mut duet.tracks[0][40..] {
+        if let midly::TrackEventKind::Midi { channel, .. } = &mut event.kind {
+            *channel = 1.into();
+        }
+    }
+    duet.write_std(File::create(log.write("takes/duet.mid", "")).unwrap()).unwrap();
+    log.ok("import takes/duet.mid --channel 1");
+    log.ok("import takes");
+    assert!(log.run("import takes/duet.mid").stderr.contains("with other options"));
+    assert_eq!(log.presses(), 20);
+    log.ok("import takes/duet.mid --channel 2");
+    assert_eq!(log.presses(), 40);
+    log.ok("performance rm 1 2 --yes");
+    log.ok("import takes");
+    assert_eq!(log.presses(), 0);
+}
+
+#[test]
+fn the_new_take_of_a_grown_file_joins_the_sitting_of_its_first() {
+    let all = [wandering(1, 40), later(&wandering(2, 40), 150_000)].concat();
+    for (name, flag, start) in [
+        ("take.mid", "--at '2026-03-01 10:00'", "2026-03-01T10:02:30+00:00"),
+        ("2026-03-01.mid", "", "2026-03-01"),
+    ] {
+        let log = Log::new();
+        log.write(name, file(&all[..40]));
+        log.ok(&format!("import {name} {flag}"));
+        log.write(name, file(&all));
+        log.ok(&format!("import {name}"));
+        assert_eq!(log.column("export performances", "session"), ["1", "1"]);
+        assert_eq!(log.column("export performances", "started_at")[1], start);
+    }
+}
+
+#[test]
+fn a_text_file_is_known_where_it_was_moved_and_a_date_in_the_future_is_doubted() {
+    let log = Log::new();
+    log.ok("player add Pupil");
+    log.write("tune.txt", "1\nDo4\n");
+    log.ok("import tune.txt --at 2026-03-01");
+    log.ok("session edit 1 --player pupil");
+    assert!(log.ok("import tune.txt --at 2026-03-01 --player pupil").contains("Nothing new"));
+    log.write("2099-01-01.mid", nine_seconds(60));
+    assert!(log.run("import 2099-01-01.mid").stderr.contains("in the future"));
+}

@@ -130,3 +130,30 @@ fn wrong_usage_exits_with_2_and_stores_nothing() {
     assert_eq!(log.ok("session list --format json"), "[]\n");
     assert!(!log.db().exists());
 }
+
+#[test]
+fn typed_minutes_leave_a_song_its_time_and_overlap_nothing_once_the_time_is_gone() {
+    let log = Log::new();
+    log.ok("song add --title Scales");
+    log.feed("import - --at '2026-03-01 10:05' --song scales", file(&melody(&[60, 62], 5000)));
+    for _ in 0..2 {
+        log.ok("log --minutes 10 --at '2026-03-01 10:00'");
+    }
+    assert_eq!(log.column("export sessions", "practice_s"), ["1200.000"]);
+    assert_eq!(log.column("export sessions --song scales", "practice_s"), ["9.000"]);
+    log.ok("session edit 1 --at 2026-03-02");
+    assert_eq!(log.column("export sessions", "practice_s"), ["1209.000"]);
+    assert_eq!(log.column("report today --format csv", "total_practice_s"), ["1209.000"]);
+    log.assert_sound();
+}
+
+#[test]
+fn a_performance_that_leaves_takes_its_new_note_along_and_says_what_its_piano_lacks() {
+    let log = Log::new();
+    log.ok("piano add Small --keys C4-C5");
+    log.feed("import - --at '2026-03-01 10:00' --note lesson", file(&melody(&[48, 60], 500)));
+    log.ok("log --minutes 5 --at '2026-03-01 10:10'");
+    let moved = log.run("performance edit 1 --piano small --note moved");
+    assert!(moved.stderr.contains("warning: 1 note lies outside"), "{moved:?}");
+    assert_eq!(sessions(&log), ["2 03-01T10:00 moved", "1 03-01T10:10 lesson"]);
+}

@@ -85,6 +85,13 @@ fn a_song_added_later_finds_its_playing_and_its_removal_loses_no_wear() {
     assert!(of_the_ode.len() > 80 && of_the_ode.iter().all(|source| source == "written"));
     assert_eq!(log.column("export sessions --song ode", "presses"), [of_the_ode.len().to_string()]);
 
+    assert_eq!(log.column("export performances --song ode", "song"), ["ode"]);
+    log.ok("quantise 1");
+    assert!(
+        (1..log.rows("export beats").len() / 2)
+            .contains(&log.rows("export beats --song ode").len())
+    );
+
     let figures = || [log.ok("export wear"), log.ok("export travel"), log.ok("export sessions")];
     let before = figures();
     log.ok("song rm ode --yes");

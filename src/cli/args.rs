@@ -74,8 +74,9 @@ impl FilterArgs {
                 .transpose()?
                 .map(|found| found.id),
         };
+        let day_ends_at = log.settings()?.day_ends_at;
         if let (Some(since), Some(until)) = (filter.since, filter.until)
-            && clock::moment(since)?.day(0) > clock::moment(until)?.day(0)
+            && clock::moment(since)?.day(day_ends_at) > clock::moment(until)?.day(day_ends_at)
         {
             return Err(Error::invalid("--since is after --until"));
         }

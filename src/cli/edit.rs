@@ -3,10 +3,11 @@
 use clap::Args;
 
 use super::args::{self, SeatArgs};
-use super::values;
 use super::when::{self, TypedWhen};
+use super::{console, values};
 use crate::error::Result;
-use crate::model::{Micros, SongChoice};
+use crate::model::{Filter, Micros, SongChoice};
+use crate::render::phrases::counted;
 use crate::tracker::{Changes, Tracker};
 
 #[derive(Args)]
@@ -76,4 +77,22 @@ impl RemoveArgs {
         let ids: std::collections::BTreeSet<_> = self.ids.iter().copied().collect();
         ids.into_iter().map(wrap).collect()
     }
+}
+
+/// Makes a change, and if it `may_lose_keys` says how many presses that leaves uncounted.
+pub fn minding_keys<T>(
+    log: &mut Tracker,
+    may_lose_keys: bool,
+    change: impl FnOnce(&mut Tracker) -> Result<T>,
+) -> Result<T> {
+    let before = log.totals(&Filter::default())?.presses;
+    let result = change(log)?;
+    let lost = before - log.totals(&Filter::default())?.presses;
+    if may_lose_keys && lost > 0 {
+        console::warning(format_args!(
+            "{} outside the piano's keys now: stored, but not counted",
+            counted(lost, "note lies", "notes lie")
+        ));
+    }
+    Ok(result)
 }

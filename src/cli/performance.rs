@@ -3,13 +3,14 @@
 use clap::Subcommand;
 
 use super::args::{FormatArgs, ListArgs};
-use super::edit::{ChangeArgs, RemoveArgs};
+use super::edit::{ChangeArgs, RemoveArgs, minding_keys};
 use super::{Place, console, output};
 use crate::error::Result;
 use crate::model::{Filter, PerformanceId, Totals};
 use crate::render::phrases::counted;
 use crate::render::rows::{PERFORMANCES, SONG_SHARES};
 use crate::render::table::OutputFormat;
+use crate::tracker::Tracker;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -64,7 +65,8 @@ impl Command {
             }
             Self::Edit { id, changes } => {
                 let changes = changes.resolve(&log)?;
-                let session = log.edit_performance(PerformanceId(id), &changes)?;
+                let edit = |log: &mut Tracker| log.edit_performance(PerformanceId(id), &changes);
+                let session = minding_keys(&mut log, changes.only_range_can_lose_presses(), edit)?;
                 output::line(format_args!("Changed performance {id}, in session {session}."))
             }
             Self::Rm(remove) => {

@@ -3,6 +3,7 @@
 use clap::{ArgGroup, Subcommand, value_parser};
 
 use super::args::{FormatArgs, ListArgs};
+use super::edit::minding_keys;
 use super::when::{self, TypedWhen};
 use super::{Place, console, output, values};
 use crate::error::Result;
@@ -128,14 +129,15 @@ impl Command {
             }
             Self::Edit { piano, name, keys, service_interval } => {
                 let was = log.find_piano(&piano)?;
-                log.update_piano(&Piano {
+                let piano = Piano {
                     id: was.id,
                     name: name.unwrap_or(was.name),
                     keys: keys.unwrap_or(was.keys),
                     service_interval: service_interval
                         .or(was.service_interval)
                         .filter(|&presses| presses > 0),
-                })?;
+                };
+                minding_keys(&mut log, keys.is_some(), |log| log.update_piano(&piano))?;
                 output::line(format_args!("Changed piano {}.", was.id))
             }
             Self::Service { remove: Some(id), .. } => {

@@ -94,7 +94,7 @@ Examples:
         #[arg(long)]
         player: Option<String>,
         #[command(flatten)]
-        wording: WordingArgs,
+        format: FormatArgs,
     },
     /// All reports on one page that needs no network, to send to a teacher or technician
     #[command(after_help = "Example:\n  pianolog report html --since \"7 days ago\" -o week.html")]
@@ -138,7 +138,7 @@ fn svg_file(name: &str) -> Result<PathBuf, &'static str> {
 impl Command {
     /// What `pianolog` does with no command.
     pub fn overview() -> Self {
-        Self::Today { player: None, wording: WordingArgs::default() }
+        Self::Today { player: None, format: FormatArgs::default() }
     }
 
     pub fn run(self, place: &Place) -> Result<()> {
@@ -155,11 +155,15 @@ impl Command {
             Self::Bars { all, by, args } => Report::new(log, &args)?.bars(by.is_some(), all),
             Self::Pedals(args) => Report::new(log, &args)?.pedals(),
             Self::Service { piano, format } => service(log, piano.as_deref(), format.layout(log)?),
-            Self::Today { player, wording } => {
+            Self::Today { player, format } => {
                 let player = player.map(|typed| log.find_player(&typed)).transpose()?;
                 let overview = log.overview(player.map(|player| player.id))?;
-                let wording = wording.layout(log, OutputFormat::Table)?.wording;
-                output::styled(&terminal::overview(&overview, wording))
+                match format.layout(log)? {
+                    Layout { format: OutputFormat::Table, wording, .. } => {
+                        output::styled(&terminal::overview(&overview, wording))
+                    }
+                    layout => output::one(layout, rows::TODAY, &overview),
+                }
             }
             Self::Html { output, filter, wording } => {
                 let layout = wording.layout(log, OutputFormat::Table)?;

@@ -3,13 +3,14 @@
 use clap::Subcommand;
 
 use super::args::{FormatArgs, ListArgs};
-use super::edit::{ChangeArgs, RemoveArgs};
+use super::edit::{ChangeArgs, RemoveArgs, minding_keys};
 use super::{Place, console, output};
 use crate::error::Result;
 use crate::model::{Filter, SessionId, Totals};
 use crate::render::phrases::counted;
 use crate::render::rows::{PERFORMANCES, SESSIONS};
 use crate::render::table::OutputFormat;
+use crate::tracker::Tracker;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -66,7 +67,12 @@ impl Command {
             Self::Edit { ids, changes } => {
                 let (ids, changes) =
                     (ids.into_iter().map(SessionId).collect::<Vec<_>>(), changes.resolve(&log)?);
-                for (id, now) in ids.iter().zip(log.edit_sessions(&ids, &changes)?) {
+                let edit = |log: &mut Tracker| log.edit_sessions(&ids, &changes);
+                for (id, now) in ids.iter().zip(minding_keys(
+                    &mut log,
+                    changes.only_range_can_lose_presses(),
+                    edit,
+                )?) {
                     let joined = if now == *id {
                         String::new()
                     } else {

@@ -143,6 +143,11 @@ impl Recording {
         self.bars.retain(|bars| bars.song != song);
     }
 
+    /// That of the latest press, or of the first before there has been one.
+    pub fn passage_at(&self, time: Micros) -> Option<&PlayedPassage> {
+        self.passage_of(self.notes.partition_point(|note| note.onset <= time).saturating_sub(1))
+    }
+
     pub fn passage_of(&self, note: usize) -> Option<&PlayedPassage> {
         let at = self.passages.partition_point(|passage| passage.notes.end <= note);
         self.passages.get(at).filter(|passage| passage.notes.contains(&note))

@@ -41,6 +41,22 @@ impl Default for ReadOptions {
     }
 }
 
+impl ReadOptions {
+    /// False if the two pick different channels or tracks of a MIDI file, as for the halves of a duet.
+    pub(crate) fn may_share_notes_with(&self, other: &Self) -> bool {
+        const PERCUSSION: u8 = 10;
+        let takes_channel = |options: &Self, channel| match options.channels.is_empty() {
+            true => channel != PERCUSSION,
+            false => options.channels.contains(&channel),
+        };
+        let shares_a_track = self.tracks.is_empty()
+            || other.tracks.is_empty()
+            || self.tracks.iter().any(|track| other.tracks.contains(track));
+        shares_a_track
+            && (1..=16).any(|channel| takes_channel(self, channel) && takes_channel(other, channel))
+    }
+}
+
 /// Which of day and month comes first in a date written in figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -112,7 +112,7 @@ pub struct Performance {
     pub player: String,
     /// The path of the file as it was imported.
     pub source: Option<String>,
-    /// The title of the song that was logged, or that most of the recording is.
+    /// The title of the song that was logged, that the filter selects, or that most of the recording is.
     pub song: Option<String>,
     /// How often a logged song was played through; `None` for a recording.
     pub times: Option<u32>,

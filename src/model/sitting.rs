@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Micros;
+use super::{Micros, Played, StoredEntry};
 
 /// A gap of this much or more, from an end to the next start, begins a new session.
 pub const SESSION_GAP: Micros = Micros::from_secs(30 * 60);
@@ -19,17 +19,30 @@ pub fn join_spans(spans: impl Iterator<Item = Range<Micros>>, gap: Micros) -> Ve
     joined
 }
 
-/// How much of a recording's `playing` time lies under `typed`, which `join_spans` made. Where they
-/// overlap in part, the playing is taken to be spread evenly over the recording.
-pub fn overlap(playing: Micros, recording: &Range<Micros>, typed: &[Range<Micros>]) -> Micros {
-    let first = typed.partition_point(|span| span.end <= recording.start);
-    let covered: Micros = typed[first..]
-        .iter()
-        .take_while(|span| span.start < recording.end)
-        .map(|span| span.end.min(recording.end) - span.start.max(recording.start))
-        .sum();
-    let length = i128::from((recording.end - recording.start).0.max(1));
-    Micros((i128::from(playing.0) * i128::from(covered.0) / length) as i64)
+/// For each performance of a session, in order of start and with its playing time: how much of its
+/// typed-in time recordings also cover. Charging that to the typed entry leaves songs their time.
+///
+/// Playing is taken to be spread evenly over its recording. Where there is only a date, nothing is
+/// known to overlap.
+pub fn overlaps(entries: &[(StoredEntry, Micros)]) -> Vec<Micros> {
+    let mut typed_until = Micros(i64::MIN);
+    let overlap = |(entry, _): &(StoredEntry, Micros)| {
+        if !matches!(entry.played, Played::Logged(_)) || !entry.slot.start.has_time() {
+            return Micros::ZERO;
+        }
+        // Playing that lies under two typed entries is charged to the first.
+        let Range { start, end } = entry.slot.span();
+        let own = start.max(typed_until).min(end)..end;
+        typed_until = typed_until.max(end);
+        let within = |(recording, playing): &(StoredEntry, Micros)| {
+            let span = recording.slot.span();
+            let shared = (span.end.min(own.end) - span.start.max(own.start)).0.max(0);
+            let length = i128::from(recording.slot.length.0.max(1));
+            Micros((i128::from(playing.0) * i128::from(shared) / length) as i64)
+        };
+        entries.iter().map(within).sum::<Micros>().min(own.end - own.start)
+    };
+    entries.iter().map(overlap).collect()
 }
 
 /// Two sessions' notes as one, without saying the same thing twice.
@@ -56,13 +69,6 @@ mod tests {
     fn a_gap_runs_from_the_latest_end_and_thirty_minutes_is_too_long() {
         let spans = [span(0, 5000), span(10, 20), span(6799, 6800), span(8600, 8601)];
         assert_eq!(join_spans(spans.into_iter(), SESSION_GAP), [span(0, 6800), span(8600, 8601)]);
-    }
-
-    #[test]
-    fn only_the_covered_part_of_a_recording_overlaps() {
-        let typed = [span(0, 100), span(150, 160), span(500, 600)];
-        let found = |recording| overlap(Micros::from_secs(50), &recording, &typed).seconds();
-        assert_eq!([span(0, 100), span(70, 170), span(200, 300)].map(found), [50.0, 20.0, 0.0]);
     }
 
     #[test]

@@ -12,7 +12,7 @@ pub struct Totals {
     pub playing: Micros,
     /// Minutes that were typed in.
     pub logged: Micros,
-    /// The part of `playing` that typed-in minutes also cover.
+    /// The part of `logged` that recorded playing also covers.
     pub overlap: Micros,
     /// Presses of keys that the piano has.
     pub presses: i64,

@@ -1,12 +1,12 @@
 //! The columns of reports. Their names are promised to programs.
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate};
 
 use super::phrases;
 use super::table::{Cell, Column};
 use crate::model::{
-    BarPractice, BarTally, Distance, FingerTravel, Hint, KeyWear, Micros, Pedal, PianoState,
-    PianoUse, Practice, SongPractice, Wear,
+    BarPractice, BarTally, Distance, FingerTravel, Hint, KeyWear, Micros, Overview, Pedal,
+    PianoState, PianoUse, Practice, SongPractice, Wear,
 };
 
 pub(super) fn day(day: Option<NaiveDate>) -> Cell<'static> {
@@ -21,6 +21,24 @@ pub(super) fn metres(length: Distance) -> Cell<'static> {
 fn flag(is: bool) -> Cell<'static> {
     Cell::Integer(is.into())
 }
+
+pub const TODAY: &[Column<Overview>] = &[
+    Column::data("player", |overview| Cell::text(&overview.player)),
+    Column::data("day", |overview| day(Some(overview.today))),
+    Column::data("practice_s", |overview| {
+        Cell::Lasting(
+            overview.week[overview.today.weekday().num_days_from_monday() as usize].practice(),
+        )
+    }),
+    Column::data("goal_s", |overview| overview.daily_goal.map_or(Cell::Empty, Cell::Lasting)),
+    Column::data("week_practice_s", |overview| {
+        Cell::Lasting(overview.week.iter().map(|day| day.practice()).sum())
+    }),
+    Column::data("streak", |overview| Cell::Count(overview.streak as i64)),
+    Column::data("total_practice_s", |overview| Cell::Lasting(overview.lifetime.practice())),
+    Column::data("total_presses", |overview| Cell::Count(overview.lifetime.presses)),
+    Column::data("total_inches", |overview| Cell::Inches(overview.lifetime.travel)),
+];
 
 pub const WEAR: &[Column<KeyWear>] = &[
     Column::data("key", |wear| Cell::Integer(wear.key.number().into())),

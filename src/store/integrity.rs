@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::sessions::sittings;
-use super::totals::{scope_of, typed_spans};
+use super::totals::scope_of;
 use super::values::Day;
 use super::{Detail, Reader, Sha256, Writer};
 use crate::error::Result;
-use crate::model::{Scope, Seat, Shares, StoredEntry, Tally, overlap};
+use crate::model::{Scope, Seat, Shares, StoredEntry, Tally, overlaps};
 
 impl Reader<'_> {
     /// Damage to the file itself, which no rebuilding mends.
@@ -55,12 +55,15 @@ impl Reader<'_> {
             if sittings(&entries) != [self.session_span(session)?] {
                 wrong.push(format!("session {session} does not match its performances"));
             }
-            let typed = typed_spans(&entries);
-            for entry in &entries {
-                let (mut shares, day) = (recount(entry)?, entry.slot.start.day(day_ends_at));
+            let counted = entries.iter().map(&mut recount).collect::<Result<Vec<_>>>()?;
+            let playing = counted
+                .iter()
+                .map(|shares| shares.values().map(|tally| tally.totals.playing).sum());
+            let overlaps = overlaps(&entries.iter().copied().zip(playing).collect::<Vec<_>>());
+            for ((entry, mut shares), overlap) in entries.iter().zip(counted).zip(overlaps) {
+                let day = entry.slot.start.day(day_ends_at);
                 for tally in shares.values_mut() {
-                    tally.totals.overlap =
-                        overlap(tally.totals.playing, &entry.slot.span(), &typed);
+                    tally.totals.overlap = overlap;
                     *days.entry((day, entry.seat)).or_default() += tally;
                 }
                 if self.shares(entry.id, day).ok() != Some(shares) {

@@ -2,6 +2,7 @@
 
 mod integrity;
 mod open;
+mod past_sessions;
 mod people;
 mod performances;
 mod quantisations;
@@ -226,6 +227,7 @@ impl Writer<'_> {
     pub fn settle(&mut self) -> Result<()> {
         for session in std::mem::take(&mut self.unsettled.sessions) {
             self.settle_overlaps(session)?;
+            self.remember_session(session)?;
         }
         for (day, seat) in std::mem::take(&mut self.unsettled.days) {
             self.settle_day(day, seat)?;

@@ -5,7 +5,8 @@ use rusqlite::params;
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
-    HandSpan, Keyboard, NoteNames, Piano, PianoId, Player, PlayerId, Settings, Units, fold,
+    HandSpan, Keyboard, NoteNames, Piano, PianoId, Player, PlayerId, SessionId, Settings, Units,
+    fold,
 };
 
 impl Reader<'_> {
@@ -98,7 +99,11 @@ impl Writer<'_> {
         .map(PlayerId)
     }
 
-    pub fn update_player(&self, player: &Player) -> Result<()> {
+    pub fn update_player(&mut self, player: &Player) -> Result<()> {
+        // Their sessions will be exported under the new name.
+        let theirs: Vec<SessionId> =
+            self.column("SELECT id FROM sessions WHERE player_id = ?", [player.id])?;
+        self.unsettled.sessions.extend(theirs);
         self.run(
             "UPDATE players SET name = ?, folded = ?, hand_span_mm = ? WHERE id = ?",
             params![player.name, fold(&player.name), player.hand_span, player.id],

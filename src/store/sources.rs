@@ -12,7 +12,8 @@ use super::values::{Index, Json};
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
-    Fingerprint, FingerprintId, Format, ImportId, Micros, PerformanceId, ReadOptions, TOLERANCE_MS,
+    Fingerprint, FingerprintId, Format, ImportId, Micros, Moment, PerformanceId, ReadOptions, Seat,
+    TOLERANCE_MS,
 };
 
 pub type Sha256 = [u8; 32];
@@ -85,16 +86,22 @@ impl Reader<'_> {
             .ok_or_else(|| Error::damaged("the record of an import is missing"))
     }
 
-    /// An earlier reading of these very bytes as MIDI, with these options.
-    pub fn midi_import(
-        &self,
-        sha256: Sha256,
-        options: &ReadOptions,
-    ) -> Result<Option<ImportRecord>> {
-        self.first(
-            &format!("{SELECT_IMPORT} WHERE sha256 = ? AND format = ? AND options = ?"),
-            params![sha256, Format::Midi, Json(options)],
-            import,
+    /// The earlier readings of these very bytes, each with whether a performance of it remains.
+    pub fn imports_of(&self, sha256: Sha256) -> Result<Vec<(ImportRecord, bool)>> {
+        let sql =
+            "SELECT max(id), max(EXISTS (SELECT 1 FROM performances WHERE import_id = imports.id))
+                   FROM imports WHERE sha256 = ? GROUP BY options";
+        self.all(sql, [sha256], |row| Ok((self.import(row.get(0)?)?, row.get(1)?)))
+    }
+
+    /// Whether a performance made of these very bytes is now this seat's on this day, as it may be
+    /// after a correction.
+    pub fn holds_file(&self, sha256: Sha256, seat: Seat, start: Moment) -> Result<bool> {
+        self.exists(
+            "SELECT 1 FROM imports JOIN performances ON import_id = imports.id
+             JOIN sessions ON sessions.id = session_id
+             WHERE sha256 = ? AND piano_id = ? AND player_id = ? AND day = ?",
+            params![sha256, seat.piano, seat.player, self.day_of(start)?],
         )
     }
 

@@ -1,23 +1,12 @@
 //! Keeping the three levels of totals in step: performances, days and lifetimes.
 
-use std::ops::Range;
-
 use chrono::NaiveDate;
 use rusqlite::{ToSql, params, params_from_iter};
 
 use super::values::{Day, moment};
 use super::{Detail, Reader, Writer};
 use crate::error::Result;
-use crate::model::{
-    Micros, PerformanceId, Played, Scope, Seat, SessionId, Shares, StoredEntry, Tally, join_spans,
-    overlap,
-};
-
-/// The times for which minutes were typed in, among a session's performances.
-pub(super) fn typed_spans(entries: &[StoredEntry]) -> Vec<Range<Micros>> {
-    let logged = entries.iter().filter(|entry| matches!(entry.played, Played::Logged(_)));
-    join_spans(logged.map(|entry| entry.slot.span()), Micros::ZERO)
-}
+use crate::model::{PerformanceId, Scope, Seat, SessionId, Shares, Tally, overlaps};
 
 pub(super) fn scope_of(seat: Seat) -> Scope {
     Scope { player: Some(seat.player), ..Scope::of_piano(seat.piano) }
@@ -68,20 +57,20 @@ impl Writer<'_> {
         if !concerned {
             return Ok(());
         }
-        let typed = typed_spans(&self.entries_of_session(session)?);
-        let mut corrections = Vec::new();
-        self.each_slice(&Scope::of_session(session), Detail::Sums, |slice| {
-            let (totals, start) = (slice.tally.totals, slice.start.utc());
-            let right = overlap(totals.playing, &(start..start + slice.length), &typed);
-            corrections.extend((right != totals.overlap).then_some((slice, right)));
-            Ok(())
-        })?;
-        for (slice, right) in corrections {
-            self.run(
-                "UPDATE performance_totals SET overlap_us = ? WHERE performance_id = ? AND song_id IS ?",
-                params![right, slice.performance, slice.song],
-            )?;
-            self.unsettled.days.insert((slice.day, slice.seat));
+        let mut entries = Vec::new();
+        let mut stored = Vec::new();
+        for entry in self.entries_of_session(session)? {
+            let totals = self.total(&Scope::of_performance(entry.id), Detail::Sums)?.totals;
+            entries.push((entry, totals.playing));
+            stored.push(totals.overlap);
+        }
+        for (((entry, _), stored), right) in entries.iter().zip(stored).zip(overlaps(&entries)) {
+            if stored != right {
+                // Only what was logged has an overlap, and it has one row.
+                let sql = "UPDATE performance_totals SET overlap_us = ? WHERE performance_id = ?";
+                self.run(sql, params![right, entry.id])?;
+                self.unsettled.days.insert((self.day_of(entry.slot.start)?.0, entry.seat));
+            }
         }
         Ok(())
     }

@@ -24,6 +24,13 @@ pub struct Changes {
     pub note: Option<String>,
 }
 
+impl Changes {
+    /// Whether a fall in presses can only be due to the keys of another piano.
+    pub fn only_range_can_lose_presses(&self) -> bool {
+        self.piano.is_some() && self.times.is_none() && self.song.is_none()
+    }
+}
+
 impl Tracker {
     /// Gives each session's id afterwards, which is another where it has joined an older one.
     pub(crate) fn edit_sessions(
@@ -84,16 +91,21 @@ impl Tracker {
 /// `entries` are one performance or all of a session's, in order.
 fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<SessionId> {
     let Some(first) = entries.first() else { return Err(Error::damaged("a session is empty")) };
-    if let Some(note) = &changes.note {
-        db.set_session_note(first.session, people::tidy_note(Some(note))?)?;
-    }
     let seat = people::seat(
         db,
         changes.piano.or(Some(first.seat.piano)),
         changes.player.or(Some(first.seat.player)),
     )?;
-    if changes.at.is_some() || seat != first.seat {
+    let is_moved = changes.at.is_some() || seat != first.seat;
+    // What leaves a session must not take the place of the note that stays behind.
+    let leaves_others = is_moved && entries.len() < db.entries_of_session(first.session)?.len();
+    let note = people::tidy_note(changes.note.as_deref())?;
+    if changes.note.is_some() && !leaves_others {
+        db.set_session_note(first.session, note)?;
+    }
+    if is_moved {
         db.move_performances(&moves(entries, changes.at)?, seat)?;
+        db.add_session_note(db.entry(first.id)?.session, note)?;
     }
     let mut analyst = None;
     for before in entries {

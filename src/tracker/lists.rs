@@ -100,7 +100,14 @@ impl Tracker {
     ) -> Result<()> {
         self.store.read(|db| {
             for id in db.performance_ids(&scope(filter)?)? {
-                db.beats(id)?.into_iter().try_for_each(|beat| visit(&(id, beat)))?;
+                let mut beats = db.beats(id)?;
+                if let Some(song) = filter.song.filter(|_| !beats.is_empty()) {
+                    let recording = db.recording(id)?;
+                    beats.retain(|beat| {
+                        recording.passage_at(beat.time).is_some_and(|passage| passage.song == song)
+                    });
+                }
+                beats.into_iter().try_for_each(|beat| visit(&(id, beat)))?;
             }
             Ok(())
         })
@@ -133,6 +140,7 @@ fn performances(db: &Reader, scope: &Scope) -> Result<Vec<Performance>> {
         }
         Ok(())
     })?;
+    let selected_song = scope.song.map(|id| db.song(id)).transpose()?.map(|song| song.title);
     let described = |(id, totals)| {
         let (entry, caption) = (db.entry(id)?, db.caption(id)?);
         let (times, length) = match entry.played {
@@ -152,7 +160,7 @@ fn performances(db: &Reader, scope: &Scope) -> Result<Vec<Performance>> {
             piano: db.piano(entry.seat.piano)?.name,
             player: db.player(entry.seat.player)?.name,
             source: caption.source,
-            song: caption.song,
+            song: selected_song.clone().or(caption.song),
             times,
             length,
             totals,

@@ -10,6 +10,8 @@ use crate::model::{DiaryLength, DiaryRow, Micros};
 
 pub fn is_export(header: &Header<'_>) -> bool {
     ["started_at", "playing_s", "logged_s"].iter().all(|name| header.named(name).is_some())
+        // `export performances` has those too.
+        && header.named("session").is_none()
 }
 
 /// Our other tables have dates and lengths too, but importing them would count practice twice.

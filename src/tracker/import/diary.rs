@@ -7,23 +7,23 @@ use super::{ImportOptions, ImportedFile};
 use crate::error::{Error, Result};
 use crate::model::{
     DatedBy, DiaryLength, DiaryRow, HandSpan, Keyboard, Logged, Micros, PianoId, Played, PlayerId,
-    Scope, Seat, SessionId, Slot, SongChoice, fold,
+    Scope, Seat, SessionId, Slot, SongChoice, When, fold,
 };
 use crate::store::{Detail, Reader, Sha256, Writer};
 use crate::tracker::people::{tidy_name, tidy_note};
 use crate::tracker::{analyst, clock};
 
-/// Exports give seconds to the millisecond.
-const ROUNDING: Micros = Micros::from_millis(1);
+/// What an exported session has beyond this log's is only rounding, if it is less than this.
+const ROUNDING: Micros = Micros::from_millis(10);
 
 /// A row that can be stored.
 pub struct Row<'a> {
+    written: &'a DiaryRow,
     slot: Slot,
     song: Option<String>,
     note: Option<&'a str>,
     piano: Option<String>,
     player: Option<String>,
-    exported_session: Option<SessionId>,
 }
 
 pub fn check<'a>(rows: &'a [DiaryRow], options: &ImportOptions) -> Result<Vec<Row<'a>>> {
@@ -48,12 +48,12 @@ fn check_row<'a>(row: &'a DiaryRow, options: &ImportOptions) -> Result<Row<'a>> 
     let name =
         |what, name: &Option<String>| name.as_deref().map(|name| tidy_name(what, name)).transpose();
     Ok(Row {
+        written: row,
         slot: Slot { start, dated_by: DatedBy::Given, length },
         song: name("title", &row.song)?,
         note: tidy_note(row.note.as_deref())?,
         piano: name("piano's name", &row.piano)?.filter(|_| options.piano.is_none()),
         player: name("player's name", &row.player)?.filter(|_| options.player.is_none()),
-        exported_session: row.exported_session.map(SessionId),
     })
 }
 
@@ -72,15 +72,17 @@ pub fn write(
     for (row, identities) in rows.iter().zip(identities(db, rows, &file_name(&report.name), usual)?)
     {
         let is_counted = db.is_counted(identities[0])? || db.is_counted(identities[1])?;
-        if !options.again && (is_counted || is_own_session(db, row, usual)?) {
-            report.skipped += 1;
-        } else {
-            new.push(row);
-        }
+        let slot = match (options.again, is_counted, row.written.exported_session) {
+            (false, true, _) => None,
+            (false, false, Some(id)) => lacking(db, row, SessionId(id), usual)?,
+            _ => Some(row.slot),
+        };
+        report.skipped += usize::from(slot.is_none());
+        new.extend(slot.map(|slot| (row, slot)));
         // A skipped row too, so that it is known by its new note or its file's new name.
         identities.into_iter().try_for_each(|identity| db.mark_counted(identity))?;
     }
-    for row in new {
+    for (row, slot) in new {
         let seat = seat(db, row, usual, &mut report.warnings)?;
         let song = match (options.song, &row.song) {
             (SongChoice::Given(song), _) => Some(song),
@@ -92,7 +94,7 @@ pub fn write(
         // A diary says how long a song was practised, not how often it was played, so it adds no wear.
         let entry = db.add_performance(
             seat,
-            row.slot,
+            slot,
             Played::Logged(Logged { song, rendition: None, times: 0 }),
             None,
         )?;
@@ -101,7 +103,7 @@ pub fn write(
         }
         analyst::count_again(db, entry.id)?;
         report.performances.push(entry.id);
-        report.totals.logged += row.slot.length;
+        report.totals.logged += slot.length;
         report.dated_by = Some(DatedBy::Given);
     }
     Ok(())
@@ -115,12 +117,19 @@ fn identities(db: &Reader, rows: &[Row], file: &str, usual: Seat) -> Result<Vec<
     let mut numbered = |hash: Sha256| {
         identity((hash, *seen.entry(hash).and_modify(|times| *times += 1).or_insert(0)))
     };
-    let mut parts = Vec::new();
+    let (mut parts, usual_player) = (Vec::new(), fold(&db.player(usual.player)?.name));
     for row in rows {
-        let start = row.slot.start;
-        let when = if start.has_time() { start.utc().0.to_string() } else { start.to_string() };
-        let player = row.player.as_deref().map_or_else(|| format!("#{}", usual.player), fold);
-        let facts = identity((when, row.slot.length.0, row.song.as_deref().map(fold), player));
+        // As written, so that neither the machine's time zone nor a renaming makes it another row.
+        let length = match row.written.length {
+            DiaryLength::Lasting(length) => length.0.to_string(),
+            DiaryLength::Until(end) => spelt(end),
+        };
+        let player = match row.written.player.as_deref().map(fold) {
+            Some(name) if row.player.is_some() || name == usual_player => name,
+            _ => format!("#{}", usual.player),
+        };
+        let facts =
+            identity((spelt(row.written.start), length, row.song.as_deref().map(fold), player));
         let whole = numbered(identity(("diary row", facts, row.note)));
         parts.push((whole, identity(("diary file", facts, file)), db.is_counted(whole)?));
     }
@@ -136,39 +145,52 @@ fn identities(db: &Reader, rows: &[Row], file: &str, usual: Seat) -> Result<Vec<
     Ok(identities)
 }
 
-/// Whether a row of `export sessions` is playing that this log has: it came from here.
-fn is_own_session(db: &Reader, row: &Row, usual: Seat) -> Result<bool> {
-    let Some(exported) = row.exported_session else { return Ok(false) };
-    let (start, (piano, player)) = (row.slot.start, known_seat(db, row, usual)?);
-    let seat = piano.zip(player).map(|(piano, player)| Seat { piano, player });
-    let practice = |session| {
-        Ok::<_, Error>(db.total(&Scope::of_session(session), Detail::Sums)?.totals.practice())
+fn spelt(when: When) -> String {
+    match when {
+        When::Date(day) => day.to_string(),
+        When::Local(time) => time.to_string(),
+        When::Exact(instant) => instant.timestamp_micros().to_string(),
+    }
+}
+
+/// The part of an exported session that this log lacks: none if it came from here, and only the
+/// rest if it was imported when it was shorter.
+fn lacking(db: &Reader, row: &Row, id: SessionId, usual: Seat) -> Result<Option<Slot>> {
+    let Slot { start, length, .. } = row.slot;
+    if db.has_had_session(
+        id,
+        start,
+        length,
+        &row.player.clone().unwrap_or(db.player(usual.player)?.name),
+    )? {
+        return Ok(None);
+    }
+    let (Some(piano), Some(player)) = known_seat(db, row, usual)? else {
+        return Ok(Some(row.slot));
     };
-    let mut candidates = Vec::new();
-    if let Some(first) = db.entries_of_session(exported)?.first() {
-        // The id and the time suffice, so that it is known after a piano or player was renamed.
-        let is_same = match start.has_time() {
-            true => (first.slot.start.utc() - start.utc()).0.abs() <= ROUNDING.0,
+    let seat = Seat { piano, player };
+    let mut held = Micros::ZERO;
+    for session in
+        if start.has_time() { db.sessions_near(seat, &row.slot.span())? } else { vec![id] }
+    {
+        let Some(first) = db.entries_of_session(session)?.into_iter().next() else { continue };
+        let practice = db.total(&Scope::of_session(session), Detail::Sums)?.totals.practice();
+        let span = db.session_span(session)?;
+        let is_same_sitting = match start.has_time() {
+            true => span.start <= start.utc() + length && start.utc() <= span.end,
+            // A filtered export shows a part of one of this log's sessions.
             false => {
-                first.slot.start.to_string() == start.to_string()
-                    && seat.is_none_or(|seat| seat == first.seat)
+                first.seat == seat
+                    && first.slot.start.to_string() == start.to_string()
+                    && practice >= length
             }
         };
-        candidates.extend(is_same.then_some(exported));
+        held += if is_same_sitting { practice } else { Micros::ZERO };
     }
-    if let Some(seat) = seat.filter(|_| start.has_time()) {
-        for session in db.sessions_near(seat, &row.slot.span())? {
-            let span = db.session_span(session)?;
-            let covers = span.start - ROUNDING <= start.utc() && start.utc() <= span.end + ROUNDING;
-            candidates.extend(covers.then_some(session));
-        }
+    if held > Micros::ZERO && held + ROUNDING >= length {
+        return Ok(None);
     }
-    for session in candidates {
-        if practice(session)? + ROUNDING >= row.slot.length {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    Ok(Some(Slot { start: clock::later(start, held)?, length: length - held, ..row.slot }))
 }
 
 /// The row's piano and player, each `None` if the log has none of its name.

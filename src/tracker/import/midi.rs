@@ -16,6 +16,13 @@ pub fn write(db: &mut Writer, analyst: &Analyst, arrival: &mut Arrival) -> Resul
         true => prints.iter().map(|_| None).collect(),
         false => earlier_recordings(db, &prints, &name, transpose)?,
     };
+    let first_known = earlier
+        .iter()
+        .enumerate()
+        .find_map(|(part, known)| Some((known.as_ref()?.performance?, part)));
+    if let Some((id, part)) = first_known {
+        arrival.place_beside(&db.entry(id)?, part);
+    }
     let mut unchanged = Vec::new();
     for (part, (print, earlier)) in prints.into_iter().zip(earlier).enumerate() {
         let performance = match &earlier {

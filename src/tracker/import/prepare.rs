@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use super::{ImportOptions, ImportOutcome, ImportedFile};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content};
-use crate::model::{DiaryRow, Fingerprint, Format, Micros, Seat, SongChoice, Take};
-use crate::store::{Reader, Sha256, Source};
+use crate::model::{DiaryRow, Fingerprint, Format, Micros, ReadOptions, Seat, SongChoice, Take};
+use crate::store::{ImportRecord, Reader, Sha256, Source};
 use crate::tracker::analyst::{self, Analysis, Analyst, Setting};
 use crate::tracker::files::{Found, Loaded};
 
@@ -101,15 +101,37 @@ impl<'a> Brief<'a> {
         };
         let sha256 = Source::hash(&loaded.bytes);
         let may_be_known = !self.options.again && self.options.live_take.is_none();
-        match db.midi_import(sha256, &self.options.read)?.filter(|_| may_be_known) {
-            Some(known) => {
-                let mut prepared =
-                    Prepared::new(found, ImportOutcome::Known, Ready::Unchanged(known.span));
-                prepared.report.skipped = known.parts;
-                done(prepared)
-            }
-            None => Ok(Step::Analyse((loaded, sha256))),
+        let earlier = if may_be_known { self.earlier_reading(db, found, sha256)? } else { None };
+        let Some(known) = earlier else { return Ok(Step::Analyse((loaded, sha256))) };
+        let mut prepared = Prepared::new(found, ImportOutcome::Known, Ready::Unchanged(known.span));
+        prepared.report.skipped = known.parts;
+        if known.options != self.options.read && found.is_named() {
+            let advice = "it was imported before with other options; to change them, remove its performances first";
+            prepared.report.warnings.push(advice.into());
         }
+        done(prepared)
+    }
+
+    /// An import of this very MIDI file that stands for the present one. Other options make no new
+    /// playing of it, unless they pick other channels or tracks, or correct a reading that was removed.
+    fn earlier_reading(
+        &self,
+        db: &Reader,
+        found: &Found,
+        sha256: Sha256,
+    ) -> Result<Option<ImportRecord>> {
+        let options = &self.options.read;
+        let is_routine = !found.is_named() && *options == ReadOptions::default();
+        let mut earlier = db.imports_of(sha256)?;
+        earlier.retain(|(import, remains)| {
+            let is_same_playing =
+                (*remains || is_routine) && import.options.may_share_notes_with(options);
+            import.format == Format::Midi && (import.options == *options || is_same_playing)
+        });
+        Ok(earlier
+            .into_iter()
+            .map(|(import, _)| import)
+            .max_by_key(|import| import.options == *options))
     }
 
     pub fn analyse(&self, found: &Found, (loaded, sha256): (Loaded, Sha256)) -> Prepared {

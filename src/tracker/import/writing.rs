@@ -59,9 +59,10 @@ impl<'a> Importer<'a> {
         match content {
             Ready::Nothing => return Ok(report),
             Ready::Unchanged(span) => {
-                // Files that are skipped keep their places, so that a second run dates the rest as the first would have.
+                // Skipped files keep their places, so that a second run dates the rest as the first would.
                 self.next_start =
                     self.next_start.map(|start| clock::later(start, span).unwrap_or(start));
+                return Ok(report);
             }
             Ready::Diary(rows) => match diary::check(&rows, self.options) {
                 Ok(rows) => diary::write(db, &rows, self.options, self.seat, &mut report)?,
@@ -74,6 +75,12 @@ impl<'a> Importer<'a> {
                 Err(error) => return Ok(ImportedFile::failed(report.name, error)),
             },
         }
+        if report.dated_by == Some(DatedBy::FileName) && self.is_in_the_future(db, &report)? {
+            report.warnings.push(
+                "the date in its name is in the future; `pianolog session edit --at` corrects it"
+                    .into(),
+            );
+        }
         report.outcome = if report.performances.is_empty() {
             ImportOutcome::Known
         } else {
@@ -83,6 +90,13 @@ impl<'a> Importer<'a> {
             report.warnings.clear();
         }
         Ok(report)
+    }
+
+    fn is_in_the_future(&self, db: &Writer, report: &ImportedFile) -> Result<bool> {
+        // More than any difference of time zones.
+        const LEEWAY: Micros = Micros::from_secs(2 * 24 * 60 * 60);
+        let Some(&first) = report.performances.first() else { return Ok(false) };
+        Ok(db.entry(first)?.slot.start.utc() > clock::now()?.utc() + LEEWAY)
     }
 
     fn date(&mut self, name: &str, playing: &Playing) -> Result<(Moment, DatedBy)> {
@@ -116,7 +130,9 @@ impl<'a> Importer<'a> {
             None => (playing.format != Format::Midi).then(|| self.text_identity(playing, start)),
         };
         if let Some(identity) = identity {
-            if !self.options.again && db.is_counted(identity)? {
+            let was_moved_here = self.options.live_take.is_none()
+                && db.holds_file(playing.source.sha256, self.seat, start)?;
+            if !self.options.again && (was_moved_here || db.is_counted(identity)?) {
                 report.skipped = playing.parts.len();
                 return Ok(());
             }
@@ -180,6 +196,19 @@ impl<'a> Importer<'a> {
 }
 
 impl Arrival<'_, '_> {
+    /// Puts new takes where the file's known one says, if someone dated that or it has only a date.
+    pub fn place_beside(&mut self, known: &StoredEntry, part: usize) {
+        let Played::Recorded(Origin { first_note: 0, .. }, _) = known.played else { return };
+        let Slot { start, dated_by, .. } = known.slot;
+        if self.options.at.is_none() && dated_by == DatedBy::Given {
+            let file_start = clock::later(start, Micros::ZERO - self.playing.parts[part].start);
+            (self.start, self.dated_by) = (file_start.unwrap_or(start), dated_by);
+        }
+        if !start.has_time() && start == self.start && known.seat == self.seat {
+            *self.undated = Some(known.session);
+        }
+    }
+
     /// Stores a whole part as a new performance.
     pub fn add(&mut self, db: &mut Writer, part: usize) -> Result<StoredEntry> {
         let Part { take, analysis, .. } = &self.playing.parts[part];
