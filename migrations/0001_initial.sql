@@ -184,8 +184,10 @@ CREATE INDEX performances_by_rendition ON performances (rendition_id) WHERE rend
 
 -- Onsets count from the first press. Notes of one hand with one `strike` were struck together.
 -- `bar` is score_bars.written, in the score of the passage that the note is in.
+-- The reference is deferred because SQLite then needs no journal for each insert.
 CREATE TABLE notes (
-    performance_id INTEGER NOT NULL REFERENCES performances ON DELETE CASCADE,
+    performance_id INTEGER NOT NULL REFERENCES performances ON DELETE CASCADE
+                   DEFERRABLE INITIALLY DEFERRED,
     seq            INTEGER NOT NULL,
     onset_us       INTEGER NOT NULL,
     length_us      INTEGER NOT NULL CHECK (length_us >= 0),

@@ -92,18 +92,21 @@ class Bench:
         self.log = lambda name: Log(binary, work / f"{name}.db")
 
     def mido_reads(self):
-        def read_each():
-            for path in self.recordings.iterdir():
-                mido.MidiFile(path)
+        for path in self.recordings.iterdir():
+            mido.MidiFile(path)
 
-        return median(lambda: seconds(read_each), 3)
+    def race(self, *starts):
+        """The median times of mido and of an import into each of these logs (None is a new one).
 
-    def import_time(self, into=None):
+        They take turns, so that a machine whose speed wanders slows them alike.
+        """
         log = self.log("import")
-        return median(lambda: log.reset(into).time("import", self.recordings, "--at", "2025-01-06T09:00:00Z"), 7)
+        imports = lambda start: log.reset(start).time("import", self.recordings, "--at", "2025-01-06T09:00:00Z")
+        rounds = [[seconds(self.mido_reads), *(median(lambda: imports(start), 3) for start in starts)] for _ in range(5)]
+        return map(statistics.median, zip(*rounds))
 
     def part_import(self):
-        reading, importing, log = self.mido_reads(), self.import_time(), self.log("import")
+        (reading, importing), log = self.race(None), self.log("import")
         again = median(lambda: log.time("import", self.recordings), 7)
         notes = log.presses()
         report("import, times faster than mido reads", reading / importing, at_least=10,
@@ -120,7 +123,7 @@ class Bench:
 
     def part_follow(self):
         few, many = self.repertoire(1), self.repertoire(10)
-        reading, with_few, with_many = self.mido_reads(), self.import_time(few), self.import_time(many)
+        reading, with_few, with_many = self.race(few, many)
         songs = [len(log.rows("song", "list", "--format", "csv")) for log in (few, many)]
         report(f"import with {songs[0]} scores, times faster than mido reads", reading / with_few, at_least=1,
                detail=f"{with_few:.2f} s against {reading:.2f} s")
@@ -163,12 +166,13 @@ class Bench:
         report("peak MB of an import", float(import_peak), at_most=200, detail=f"{int(files):,} files")
         report("peak MB of export notes, ten years", ten.peak_megabytes("export", "notes"), at_most=200)
 
+        in_turns = lambda timed: map(statistics.median, zip(*((timed(one), timed(ten)) for _ in range(21))))
         page = self.work / "report.html"
-        reports = [["wear"], ["travel"], ["practice"], ["songs"], ["bars", "--song", 1], ["html", "-o", page]]
+        reports = [["wear"], ["pedals"], ["travel"], ["practice"], ["songs"], ["bars", "--song", 1], ["html", "-o", page]]
         name = lambda args: " ".join(str(arg) for arg in args if arg not in (page, "-o")) or "bare pianolog"
         recent = [["report", *args, "--since", "29 days ago"] for args in reports]
         for args in [[], ["report", "wear"], ["report", "travel"], *recent]:
-            young, old = (median(lambda: log.time(*args), 15) for log in (one, ten))
+            young, old = in_turns(lambda log: log.time(*args))
             report(f"{name(args)}, ten years against one", old / young, at_most=2, detail=f"{old * 1000:.0f} ms")
 
         with sqlite3.connect(ten.path) as db:
@@ -176,7 +180,7 @@ class Bench:
         db.close()
         print(f"counting the ten-year notes by key in SQL takes {scan:.1f} s")
         by = [[kind, "--by", period] for kind in ("wear", "travel", "practice") for period in ("session", "month")]
-        for args in [[], *(["report", *args] for args in reports + by)]:
+        for args in [[], *(["report", *args] for args in reports + [["service"]] + by)]:
             taken = median(lambda: ten.time(*args), 5)
             report(f"{name(args)}, times faster than that", scan / taken, at_least=100, detail=f"{taken * 1000:.0f} ms")
 
@@ -186,7 +190,7 @@ class Bench:
             log.run("performance", "rm", newest, "--yes")
             return taken
 
-        young, old = map(statistics.median, zip(*((add_a_take(one), add_a_take(ten)) for _ in range(21))))
+        young, old = in_turns(add_a_take)
         report("one more take, ten years against one", old / young, at_most=1.25, detail=f"{old * 1000:.0f} ms")
 
 

@@ -109,7 +109,8 @@ fn unknown(bytes: &[u8]) -> FormatError {
     }
     let text = decode::text(start(bytes));
     if diary::is_other_export(&text) {
-        let cause = "this is a report or export that cannot be imported; only `export sessions` can";
+        let cause =
+            "this is a report or export that cannot be imported; only `export sessions` can";
         return FormatError::new(cause);
     }
     if diary::has_header(&text)
@@ -118,7 +119,9 @@ fn unknown(bytes: &[u8]) -> FormatError {
         return fault;
     }
     match text::first_stray_line(&text) {
-        _ if bytes.trim_ascii().is_empty() => FormatError::new(format!("the file is empty; {KNOWN}")),
+        _ if bytes.trim_ascii().is_empty() => {
+            FormatError::new(format!("the file is empty; {KNOWN}"))
+        }
         Some(line) if !text.contains('\0') => line.is_not(&format!("in a known format; {KNOWN}")),
         _ => FormatError::new(format!("the content is not in a known format; {KNOWN}")),
     }

@@ -32,8 +32,8 @@ impl Source {
 
     /// `sha256` is the hash of `bytes`, which the caller has needed already.
     pub fn pack(bytes: &[u8], sha256: Sha256) -> Self {
-        // Higher levels take twice the time to save a few per cent of a MIDI file.
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
+        // Higher levels take more than twice the time to save a few bytes a note.
+        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
         let zlib = encoder.write_all(bytes).and_then(|()| encoder.finish());
         Self { sha256, size: bytes.len(), zlib: zlib.expect("writing to memory cannot fail") }
     }

@@ -32,6 +32,7 @@ struct Costs {
 }
 
 impl Costs {
+    #[inline(always)]
     fn new(weights: &[i16], features: &Features, at: usize, strike: &Strike) -> Self {
         let mut costs = Self {
             shape: [0; MOST_SHAPES],
@@ -73,6 +74,7 @@ pub fn ends(shape: &[u8]) -> (usize, usize) {
 }
 
 /// The best shape for each strike, as an index into its `shapes()`.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn search(weights: &[i16], part: &Part) -> Vec<usize> {
     let Some(mut before) = part.strikes.first() else { return Vec::new() };
     let features = Features::new(part);

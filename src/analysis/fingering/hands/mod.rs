@@ -40,6 +40,9 @@ pub fn assign(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
     hands
 }
 
+/// Also compiled for wider vectors, which are used where there are any. The sums are integers, so
+/// the result is the same.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn search(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
     let scene = Scene::new(notes, reach);
     let mut hands = vec![Hand::Right; notes.len()];
@@ -77,6 +80,7 @@ fn search(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
 }
 
 /// The output layer, in parts of `SCALE` squared.
+#[inline(always)]
 fn cost(weights: &[i16], hidden: &[i16; WIDTH], hand: Hand) -> i32 {
     let output = &weights[Table::Output.row(&[hand.index()])..][..WIDTH];
     hidden.iter().zip(output).map(|(&unit, &by)| i32::from(unit.max(0)) * i32::from(by)).sum()
