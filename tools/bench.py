@@ -34,7 +34,7 @@ missed = []
 def report(what, value, at_least=None, at_most=None, detail=""):
     met = value >= at_least if at_least is not None else value <= at_most
     target = f">= {at_least}" if at_least is not None else f"<= {at_most}"
-    print(f"{what:<58}{value:>9.2f}  {target:<7}{'met' if met else 'MISSED':<7}{detail}", flush=True)
+    print(f"{what:<66}{value:>9.2f}  {target:<9}{'met' if met else 'MISSED':<7}{detail}", flush=True)
     if not met:
         missed.append(what)
 
@@ -180,6 +180,7 @@ class Bench:
         db.close()
         print(f"counting the ten-year notes by key in SQL takes {scan:.1f} s")
         by = [[kind, "--by", period] for kind in ("wear", "travel", "practice") for period in ("session", "month")]
+        by.append(["wear", "--by", "session", "--format", "csv"])
         for args in [[], *(["report", *args] for args in reports + [["service"]] + by)]:
             taken = median(lambda: ten.time(*args), 5)
             report(f"{name(args)}, times faster than that", scan / taken, at_least=100, detail=f"{taken * 1000:.0f} ms")

@@ -5,7 +5,7 @@
 use std::io::{self, Write};
 use std::iter::zip;
 
-use super::report_rows::{PRACTICE, TRAVEL, WEAR, day, metres};
+use super::report_rows::{PRACTICE, TRAVEL, WEAR, metres};
 use super::table::{Cell, Column, Layout, OutputFormat, Rows};
 use crate::model::{Distance, Hand, Period, Practice, Totals, Travel, Wear};
 
@@ -113,17 +113,20 @@ fn summary<T, const N: usize>(
     };
     let mut rows = Rows::named(out, layout, &[lead, &names].concat())?;
     for (period, report) in periods {
-        rows.add_cells(when(*period).into_iter().take(lead.len()).chain(cells(report)))?;
+        let when = match *period {
+            Period::Session(start, id) => vec![Cell::Integer(id.0), Cell::Moment(start)],
+            other => vec![Cell::text(name_of(other))],
+        };
+        rows.add_cells(when.into_iter().chain(cells(report)))?;
     }
     rows.finish()
 }
 
-/// What the period is called, and when it starts.
-fn when(period: Period) -> [Cell<'static>; 2] {
+fn name_of(period: Period) -> String {
     match period {
-        Period::Session(start, id) => [Cell::Integer(id.0), Cell::Moment(start)],
-        Period::Day(first) | Period::Week(first) => [day(Some(first)), day(Some(first))],
-        Period::Month(first) => [Cell::text(first.format("%Y-%m").to_string()), day(Some(first))],
+        Period::Session(_, id) => id.to_string(),
+        Period::Day(first) | Period::Week(first) => first.to_string(),
+        Period::Month(first) => first.format("%Y-%m").to_string(),
     }
 }
 
@@ -131,6 +134,8 @@ fn when(period: Period) -> [Cell<'static>; 2] {
 struct Breakdown<'a, T: 'static, const N: usize> {
     rows: Rows<'a>,
     columns: &'static [Column<T>],
+    /// The latest period with its name and start in words, which up to 88 rows share.
+    latest: Option<(Period, [String; 2])>,
 }
 
 impl<'a, T, const N: usize> Breakdown<'a, T, N> {
@@ -142,11 +147,30 @@ impl<'a, T, const N: usize> Breakdown<'a, T, N> {
     ) -> io::Result<Self> {
         let own = Column::names(columns);
         let names: Vec<_> = ["period", "start"].into_iter().chain(own).chain(running).collect();
-        Ok(Self { rows: Rows::named(out, layout, &names)?, columns })
+        Ok(Self { rows: Rows::named(out, layout, &names)?, columns, latest: None })
     }
 
-    fn add(&mut self, period: Period, item: &T, running: [Cell<'static>; N]) -> io::Result<()> {
-        let own = Column::cells(self.columns, item);
-        self.rows.add_cells(when(period).into_iter().chain(own).chain(running))
+    fn add<'c>(
+        &'c mut self,
+        period: Period,
+        item: &'c T,
+        running: [Cell<'c>; N],
+    ) -> io::Result<()> {
+        self.latest.take_if(|(latest, _)| *latest != period);
+        let (_, [name, start]) = self.latest.get_or_insert_with(|| {
+            let start = match period {
+                Period::Session(start, _) => start.to_string(),
+                Period::Day(first) | Period::Week(first) | Period::Month(first) => {
+                    first.to_string()
+                }
+            };
+            (period, [name_of(period), start])
+        });
+        let name = match period {
+            Period::Session(_, id) => Cell::Integer(id.0),
+            _ => Cell::text(name.as_str()),
+        };
+        let when = [name, Cell::text(start.as_str())].into_iter();
+        self.rows.add_cells(when.chain(Column::cells(self.columns, item)).chain(running))
     }
 }

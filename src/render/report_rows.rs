@@ -9,7 +9,7 @@ use crate::model::{
     PianoState, PianoUse, Practice, SongPractice, Wear,
 };
 
-pub(super) fn day(day: Option<NaiveDate>) -> Cell<'static> {
+fn day(day: Option<NaiveDate>) -> Cell<'static> {
     day.map_or(Cell::Empty, |day| Cell::text(day.to_string()))
 }
 

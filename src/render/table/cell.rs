@@ -57,11 +57,16 @@ impl<'a> Cell<'a> {
         )
     }
 
-    pub(super) fn for_programs(&self, wording: Wording) -> Cow<'_, str> {
+    /// `digits` spares an allocation for each of the integers that most rows consist of.
+    pub(super) fn for_programs<'s>(
+        &'s self,
+        wording: Wording,
+        digits: &'s mut itoa::Buffer,
+    ) -> Cow<'s, str> {
         match self {
             Self::Empty => "".into(),
-            Self::Integer(number) | Self::Count(number) => number.to_string().into(),
-            Self::Decimal(digits) => digits.into(),
+            Self::Integer(number) | Self::Count(number) => digits.format(*number).into(),
+            Self::Decimal(decimal) => decimal.into(),
             Self::Lasting(time) => time.to_string().into(),
             Self::Inches(length) => length.to_string().into(),
             Self::Moment(moment) => moment.to_string().into(),
@@ -76,7 +81,7 @@ impl<'a> Cell<'a> {
             Self::Lasting(time) => duration(*time),
             Self::Inches(length) => wording.distance(*length),
             Self::Moment(moment) => moment.brief(),
-            other => plain(&other.for_programs(wording)),
+            other => plain(&other.for_programs(wording, &mut itoa::Buffer::new())),
         }
     }
 }

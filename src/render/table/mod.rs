@@ -168,8 +168,9 @@ impl<'a> Rows<'a> {
                 Ok(())
             }
             Sink::Csv(csv) => {
+                let mut digits = itoa::Buffer::new();
                 for cell in cells {
-                    let text = cell.for_programs(wording);
+                    let text = cell.for_programs(wording, &mut digits);
                     let text = if cell.is_number() { Cow::from(&*text) } else { inert(&text) };
                     csv.write_field(text.as_bytes()).map_err(csv_failure)?;
                 }
@@ -177,7 +178,7 @@ impl<'a> Rows<'a> {
             }
             Sink::Json { out, keys, is_empty } => {
                 out.write_all(if std::mem::take(is_empty) { b"[\n  " } else { b",\n  " })?;
-                write_object(out, keys.iter().cloned().zip(cells), wording)
+                write_object(out, keys.iter().zip(cells), wording)
             }
         }
     }
@@ -273,17 +274,19 @@ fn write_aligned(
 
 fn write_object<'c>(
     out: &mut dyn Write,
-    fields: impl Iterator<Item = (String, Cell<'c>)>,
+    fields: impl Iterator<Item = (impl AsRef<str>, Cell<'c>)>,
     wording: Wording,
 ) -> io::Result<()> {
     out.write_all(b"{")?;
+    let mut digits = itoa::Buffer::new();
     for (at, (key, cell)) in fields.enumerate() {
-        let value = match cell.for_programs(wording) {
+        let value = match cell.for_programs(wording, &mut digits) {
             _ if cell == Cell::Empty => "null".into(),
-            digits if cell.is_number() => digits,
+            number if cell.is_number() => number,
             text => json_text(&text).into(),
         };
-        write!(out, "{}{key}: {value}", if at == 0 { "" } else { ", " })?;
+        let pieces = [if at == 0 { "" } else { ", " }, key.as_ref(), ": ", &value];
+        pieces.iter().try_for_each(|piece| out.write_all(piece.as_bytes()))?;
     }
     out.write_all(b"}")
 }
