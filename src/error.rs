@@ -1,19 +1,36 @@
 //! The one error type of the library.
 
-use std::fmt::Display;
+use std::any::TypeId;
+use std::fmt::{self, Display};
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A result whose error is pianolog's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, in words for the user: the cause and, where there is one, the way out.
 /// A call that fails changes nothing in the log.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    is_closed_pipe: bool,
+    /// The wrapper keeps the error usable across `catch_unwind`; a source is never changed.
+    source: Option<Arc<AssertUnwindSafe<Cause>>>,
+}
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.source.as_ref()?.0)
+    }
 }
 
 /// The kinds of failure that a program may want to tell apart.
@@ -43,7 +60,19 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), is_closed_pipe: false }
+        Self { kind, message: message.to_string(), source: None }
+    }
+
+    /// Keeps the failure that led to this one, for [`std::error::Error::source`].
+    pub(crate) fn caused_by(self, cause: impl Into<Cause>) -> Self {
+        Self { source: Some(Arc::new(AssertUnwindSafe(cause.into()))), ..self }
+    }
+
+    /// Takes its message from `cause`, which is plain text or an error that becomes the source.
+    pub(crate) fn of<C: Display + Into<Cause> + 'static>(kind: ErrorKind, cause: C) -> Self {
+        let error = Self::new(kind, &cause);
+        let is_text = [TypeId::of::<String>(), TypeId::of::<&str>()].contains(&TypeId::of::<C>());
+        if is_text { error } else { error.caused_by(cause) }
     }
 
     pub(crate) fn invalid(message: impl Display) -> Self {
@@ -54,27 +83,19 @@ impl Error {
         Self::new(ErrorKind::NotFound, message)
     }
 
-    pub(crate) fn format(message: impl Display) -> Self {
-        Self::new(ErrorKind::Format, message)
+    pub(crate) fn format(cause: impl Display + Into<Cause> + 'static) -> Self {
+        Self::of(ErrorKind::Format, cause)
     }
 
-    pub(crate) fn io(path: &Path, cause: impl Display) -> Self {
-        Self::new(ErrorKind::Io, cause).about(path.display())
+    pub(crate) fn io(path: &Path, cause: impl Display + Into<Cause> + 'static) -> Self {
+        Self::of(ErrorKind::Io, cause).about(path.display())
     }
 
     pub(crate) fn output(cause: std::io::Error) -> Self {
-        let is_closed_pipe = cause.kind() == std::io::ErrorKind::BrokenPipe;
-        Self {
-            is_closed_pipe,
-            ..Self::new(ErrorKind::Io, format!("cannot write the output: {cause}"))
-        }
+        Self::new(ErrorKind::Io, format!("cannot write the output: {cause}")).caused_by(cause)
     }
 
-    /// A failure whose causes the user has been told already.
-    pub(crate) fn reported() -> Self {
-        Self::format("")
-    }
-
+    /// Only for stored data that is corrupt or contradicts itself.
     pub(crate) fn damaged(what: impl Display) -> Self {
         Self::new(
             ErrorKind::Database,
@@ -85,11 +106,6 @@ impl Error {
     /// Puts the name of the file or thing concerned in front.
     pub(crate) fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
-    }
-
-    /// Whether the reader of our output has gone, which is how `| head` ends.
-    pub(crate) fn is_closed_pipe(&self) -> bool {
-        self.is_closed_pipe
     }
 
     /// Whether it is the log that failed, so that going on to other input is pointless.

@@ -21,8 +21,11 @@
 //! those of [`chrono`], and local ones are in the machine's time zone.
 
 #![cfg_attr(not(feature = "internals"), warn(missing_docs))]
+// Some helpers serve only the program.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod formats;
@@ -30,7 +33,9 @@ mod live;
 mod model;
 #[cfg(test)]
 mod notation_tests;
+#[cfg(feature = "cli")]
 mod render;
+mod sound;
 mod store;
 mod tracker;
 
@@ -49,6 +54,7 @@ pub use tracker::{
 };
 
 /// The `pianolog` program. Not a stable interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 

@@ -5,5 +5,6 @@ pub mod fingering;
 pub mod follow;
 pub mod health;
 pub mod quantise;
+pub mod scales;
 pub mod tally;
 pub mod travel;

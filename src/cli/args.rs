@@ -3,28 +3,16 @@
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
-use clap::{Args, value_parser};
+use clap::Args;
 
-use super::values::{self, NOTE_NAMES, UNITS, Words};
 use super::when::{self, TypedWhen};
 use crate::error::{Error, Result};
 use crate::model::{
-    DateOrder, Filter, NoteNames, PerformanceId, PianoId, PlayerId, ReadOptions, SessionId,
-    Settings, SongId, Units,
+    Filter, NoteNames, PerformanceId, PianoId, PlayerId, SessionId, Settings, SongId, Units,
 };
 use crate::render::Wording;
 use crate::render::table::{Layout, OutputFormat};
 use crate::tracker::{Input, Tracker, clock, read_stream};
-
-const FORMATS: Words<OutputFormat> = Words(&[
-    (OutputFormat::Table, &["table"]),
-    (OutputFormat::Csv, &["csv"]),
-    (OutputFormat::Json, &["json"]),
-]);
-pub const DATE_ORDERS: Words<DateOrder> = Words(&[
-    (DateOrder::DayFirst, &["dmy", "day-first"]),
-    (DateOrder::MonthFirst, &["mdy", "month-first"]),
-]);
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Filters")]
@@ -55,8 +43,8 @@ pub struct FilterArgs {
 impl FilterArgs {
     /// A name or id that the log does not have is an error, not an empty result.
     pub fn resolve(&self, log: &Tracker) -> Result<Filter> {
-        let seat = SeatArgs { piano: self.piano.clone(), player: self.player.clone() };
-        let (piano, player) = seat.resolve(log)?;
+        let who = WhoArgs { piano: self.piano.clone(), player: self.player.clone() };
+        let (piano, player) = who.resolve(log)?;
         let filter = Filter {
             since: when::resolve(log, &self.since)?,
             until: when::resolve(log, &self.until)?,
@@ -89,7 +77,7 @@ pub fn find_song(log: &Tracker, typed: Option<&str>) -> Result<Option<SongId>> {
 }
 
 #[derive(Args, Default)]
-pub struct SeatArgs {
+pub struct WhoArgs {
     /// The piano that was played (name or id)
     #[arg(long)]
     piano: Option<String>,
@@ -98,7 +86,7 @@ pub struct SeatArgs {
     player: Option<String>,
 }
 
-impl SeatArgs {
+impl WhoArgs {
     pub fn resolve(&self, log: &Tracker) -> Result<(Option<PianoId>, Option<PlayerId>)> {
         let piano = self.piano.as_deref().map(|typed| log.find_piano(typed)).transpose()?;
         let player = self.player.as_deref().map(|typed| log.find_player(typed)).transpose()?;
@@ -110,10 +98,10 @@ impl SeatArgs {
 #[command(next_help_heading = "Output")]
 pub struct WordingArgs {
     /// How keys are named [default: as in `pianolog config`]
-    #[arg(long, alias = "note-names", value_parser = NOTE_NAMES.parser())]
+    #[arg(long, alias = "note-names")]
     names: Option<NoteNames>,
     /// How distances are shown to people [default: as in `pianolog config`]
-    #[arg(long, value_parser = UNITS.parser())]
+    #[arg(long)]
     units: Option<Units>,
 }
 
@@ -138,7 +126,7 @@ impl WordingArgs {
 #[command(next_help_heading = "Output")]
 pub struct FormatArgs {
     /// A table is for people; CSV and JSON hold every column
-    #[arg(long, value_parser = FORMATS.parser(), default_value = "table")]
+    #[arg(long, default_value = "table")]
     pub format: OutputFormat,
     #[command(flatten)]
     wording: WordingArgs,
@@ -157,48 +145,6 @@ pub struct ListArgs {
     pub filter: FilterArgs,
     #[command(flatten)]
     pub format: FormatArgs,
-}
-
-// How MIDI is read, from a file or live.
-#[derive(Args)]
-#[command(next_help_heading = "Reading")]
-pub struct MidiArgs {
-    /// Take only these MIDI channels, such as 1,2 [default: all but 10]
-    #[arg(long = "channel", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u8).range(1..=16))]
-    channels: Vec<u8>,
-    /// Add so many semitones to every key, to undo a keyboard's transposition
-    #[arg(long, value_name = "SEMITONES", allow_negative_numbers = true, value_parser = value_parser!(i8).range(-87..=87))]
-    transpose: Option<i8>,
-}
-
-impl MidiArgs {
-    pub fn options(self) -> ReadOptions {
-        let Self { mut channels, transpose } = self;
-        // The options are part of how an unchanged file is known again.
-        channels.sort();
-        ReadOptions { channels, transpose: transpose.unwrap_or(0), ..ReadOptions::default() }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Reading")]
-pub struct ReadArgs {
-    #[command(flatten)]
-    midi: MidiArgs,
-    /// Take only these MIDI tracks, counted from 1
-    #[arg(long = "track", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
-    tracks: Vec<u16>,
-    /// The tempo of event text [default: 120]
-    #[arg(long, value_parser = values::bpm)]
-    bpm: Option<f64>,
-}
-
-impl ReadArgs {
-    pub fn options(self) -> ReadOptions {
-        let Self { midi, mut tracks, bpm } = self;
-        tracks.sort();
-        ReadOptions { tracks, bpm, ..midi.options() }
-    }
 }
 
 /// What `-` is called in messages and in the log.

@@ -1,10 +1,8 @@
-//! `pianolog check` and `pianolog backup`.
-
-use std::path::PathBuf;
+//! `pianolog check`.
 
 use clap::Args;
 
-use super::{Place, console, output};
+use super::{LogLocation, console, output};
 use crate::error::{Error, Result};
 use crate::render::phrases::counted;
 
@@ -21,8 +19,8 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = place.open()?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = location.open()?;
         let mut findings = log.check()?;
         if self.repair && !findings.wrong_totals.is_empty() {
             log.repair()?;
@@ -57,25 +55,5 @@ impl Check {
             ))?;
         }
         Ok(())
-    }
-}
-
-/// Copy the log to a file, safely even while it is in use
-#[derive(Args)]
-#[command(after_help = "Example:\n  pianolog backup pianolog-2026.db")]
-pub struct Backup {
-    /// The copy, which is a log like any other; an older file of this name is replaced
-    file: PathBuf,
-}
-
-impl Backup {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let log = place.open()?;
-        // An empty copy must never replace a good backup because of a mistyped --db.
-        if let (None, Some(path)) = (log.path(), place.path()?) {
-            return Err(Error::io(&path, "there is no log here to back up"));
-        }
-        log.back_up(&self.file)?;
-        output::line(format_args!("Backed up to {}.", self.file.display()))
     }
 }

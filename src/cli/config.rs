@@ -3,8 +3,7 @@
 use clap::{Args, ValueEnum};
 
 use super::args::FormatArgs;
-use super::values::{NOTE_NAMES, UNITS};
-use super::{Place, output};
+use super::{LogLocation, output};
 use crate::error::{Error, Result};
 use crate::render::table::{Cell, Column};
 use crate::tracker::Tracker;
@@ -52,20 +51,20 @@ const COLUMNS: &[Column<(String, String)>] = &[
 ];
 
 impl Config {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = if self.value.is_some() { place.create()? } else { place.open()? };
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = if self.value.is_some() { location.create()? } else { location.open()? };
         match (self.setting, self.value) {
             (Some(setting), Some(value)) => {
                 setting.set(&mut log, value.trim())?;
                 output::line(format_args!(
                     "{} is now {}.",
-                    setting.name(),
-                    setting.get(&log, place)?
+                    word(&setting),
+                    setting.get(&log, location)?
                 ))
             }
-            (Some(setting), None) => output::line(setting.get(&log, place)?),
+            (Some(setting), None) => output::line(setting.get(&log, location)?),
             (None, _) => {
-                let row = |setting: &Setting| Ok((setting.name(), setting.get(&log, place)?));
+                let row = |setting: &Setting| Ok((word(setting), setting.get(&log, location)?));
                 let rows = Setting::value_variants().iter().map(row).collect::<Result<Vec<_>>>()?;
                 output::list(self.format.layout(&log)?, COLUMNS, &rows, "")
             }
@@ -74,11 +73,7 @@ impl Config {
 }
 
 impl Setting {
-    fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
-    }
-
-    fn get(self, log: &Tracker, place: &Place) -> Result<String> {
+    fn get(self, log: &Tracker, location: &LogLocation) -> Result<String> {
         let settings = log.settings()?;
         Ok(match self {
             Self::Piano => log.find_piano(&settings.piano.to_string())?.name,
@@ -87,17 +82,17 @@ impl Setting {
                 settings.daily_goal_minutes.map_or("none".into(), |minutes| minutes.to_string())
             }
             Self::DayEndsAt => settings.day_ends_at.to_string(),
-            Self::NoteNames => NOTE_NAMES.word(settings.note_names).into(),
-            Self::Units => UNITS.word(settings.units).into(),
-            Self::File => {
-                place.path()?.map_or(Tracker::IN_MEMORY.into(), |path| path.display().to_string())
-            }
+            Self::NoteNames => word(&settings.note_names),
+            Self::Units => word(&settings.units),
+            Self::File => location
+                .path()?
+                .map_or(Tracker::IN_MEMORY.into(), |path| path.display().to_string()),
         })
     }
 
     fn set(self, log: &mut Tracker, value: &str) -> Result<()> {
         let refuse = |advice: &str| {
-            Error::invalid(format!("{value:?} is no value for {}; {advice}", self.name()))
+            Error::invalid(format!("{value:?} is no value for {}; {advice}", word(&self)))
         };
         let mut settings = log.settings()?;
         match self {
@@ -115,9 +110,9 @@ impl Setting {
                 _ => return Err(refuse("give a whole hour from 0 (midnight) to 12")),
             },
             Self::NoteNames => {
-                settings.note_names = NOTE_NAMES.parse(value).map_err(|advice| refuse(&advice))?
+                settings.note_names = parse(value).map_err(|advice| refuse(&advice))?
             }
-            Self::Units => settings.units = UNITS.parse(value).map_err(|advice| refuse(&advice))?,
+            Self::Units => settings.units = parse(value).map_err(|advice| refuse(&advice))?,
             Self::File => {
                 return Err(Error::invalid(
                     "the log cannot say where it is kept; use --db or set PIANOLOG_DB",
@@ -126,4 +121,13 @@ impl Setting {
         }
         log.change_settings(|kept| *kept = settings)
     }
+}
+
+fn word(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+fn parse<T: ValueEnum>(text: &str) -> Result<T, String> {
+    let choices = || T::value_variants().iter().map(word).collect::<Vec<_>>().join(" or ");
+    T::from_str(text, true).map_err(|_| format!("give {}", choices()))
 }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::args::{self, SeatArgs};
+use super::args::{self, WhoArgs};
 use super::when::{self, TypedWhen};
 use super::{console, values};
 use crate::error::Result;
@@ -19,7 +19,7 @@ pub struct ChangeArgs {
     #[arg(long, value_name = "WHEN")]
     at: Option<TypedWhen>,
     #[command(flatten)]
-    seat: SeatArgs,
+    who: WhoArgs,
     /// All of it is this song (title or id), whatever it sounds like
     #[arg(long, conflicts_with_all = ["no_song", "recognise"])]
     song: Option<String>,
@@ -42,7 +42,7 @@ pub struct ChangeArgs {
 
 impl ChangeArgs {
     pub fn resolve(self, log: &Tracker) -> Result<Changes> {
-        let (piano, player) = self.seat.resolve(log)?;
+        let (piano, player) = self.who.resolve(log)?;
         let song = match args::find_song(log, self.song.as_deref())? {
             Some(song) => Some(SongChoice::Given(song)),
             None if self.no_song => Some(SongChoice::NoSong),

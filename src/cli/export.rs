@@ -3,20 +3,19 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand, ValueEnum};
 
 use super::args::{FilterArgs, WordingArgs};
-use super::values::Words;
-use super::{Place, console, output};
+use super::{LogLocation, console, output};
 use crate::error::{Error, Result};
 use crate::model::{Filter, PerformanceId};
-use crate::render::report_rows::{TRAVEL, WEAR};
-use crate::render::rows::{BEATS, PERFORMANCES, SESSIONS, notes};
+use crate::render::columns::playing::{PERFORMANCES, SESSIONS, notes};
+use crate::render::columns::quantised::BEATS;
+use crate::render::columns::travel::TRAVEL;
+use crate::render::columns::wear::WEAR;
 use crate::render::table::{Layout, OutputFormat, Rows, write_all};
 use crate::tracker::Tracker;
-
-const FORMATS: Words<OutputFormat> =
-    Words(&[(OutputFormat::Csv, &["csv"]), (OutputFormat::Json, &["json"])]);
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -58,7 +57,7 @@ pub struct RowArgs {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// JSON has the same columns
-    #[arg(long, value_parser = FORMATS.parser(), default_value = "csv")]
+    #[arg(long, value_parser = PossibleValuesParser::new(["csv", "json"]).try_map(|word| OutputFormat::from_str(&word, false)), default_value = "csv")]
     format: OutputFormat,
     #[command(flatten)]
     filter: FilterArgs,
@@ -78,8 +77,8 @@ impl RowArgs {
 }
 
 impl Command {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let log = &place.open()?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let log = &location.open()?;
         match self {
             Self::Sessions(args) => args.write(log, |out, layout, filter| {
                 write_all(out, layout, SESSIONS, &log.sessions(filter)?).map_err(Error::output)

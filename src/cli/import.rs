@@ -1,15 +1,17 @@
 //! `pianolog import`.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::Args;
 
-use super::args::{self, DATE_ORDERS, ReadArgs, SeatArgs, WordingArgs};
+use super::args::{self, WhoArgs, WordingArgs};
 use super::console::{self, Progress};
+use super::reading::ImportReadArgs;
 use super::when::{self, TypedWhen};
-use super::{Place, output, report};
+use super::{LogLocation, output, report};
 use crate::error::{Error, Result};
-use crate::model::{DateOrder, DatedBy, ReadOptions, SongChoice};
+use crate::model::{DatedBy, SongChoice};
 use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
@@ -34,7 +36,7 @@ pub struct Import {
     #[arg(long, value_name = "WHEN")]
     at: Option<TypedWhen>,
     #[command(flatten)]
-    seat: SeatArgs,
+    who: WhoArgs,
     /// All of it is this song (title or id), whatever it sounds like
     #[arg(long)]
     song: Option<String>,
@@ -54,16 +56,13 @@ pub struct Import {
     #[arg(long, short)]
     verbose: bool,
     #[command(flatten)]
-    read: ReadArgs,
-    /// Whether a diary's 01/02/2026 has the day or the month first
-    #[arg(long, value_name = "ORDER", value_parser = DATE_ORDERS.parser())]
-    date_order: Option<DateOrder>,
+    read: ImportReadArgs,
 }
 
 impl Import {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = if self.dry_run { place.open()? } else { place.create()? };
-        let (piano, player) = self.seat.resolve(&log)?;
+    pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
+        let mut log = if self.dry_run { location.open()? } else { location.create()? };
+        let (piano, player) = self.who.resolve(&log)?;
         let options = ImportOptions {
             at: when::resolve(&log, &self.at)?,
             piano,
@@ -73,7 +72,7 @@ impl Import {
             note: self.note,
             again: self.again,
             dry_run: self.dry_run,
-            read: ReadOptions { date_order: self.date_order, ..self.read.options() },
+            read: self.read.options(),
             ..ImportOptions::default()
         };
         let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
@@ -122,8 +121,8 @@ impl Import {
             report::wear_and_travel(&log)?;
         }
         match summary.failures.len() {
-            0 => Ok(()),
-            _ if summary.files == 1 => Err(Error::reported()),
+            0 => Ok(ExitCode::SUCCESS),
+            _ if summary.files == 1 => Ok(ExitCode::FAILURE),
             failed => Err(Error::format(format!(
                 "{} not imported",
                 counted(failed as i64, "file was", "files were")

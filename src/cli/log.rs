@@ -2,9 +2,9 @@
 
 use clap::{ArgGroup, Args};
 
-use super::args::{SeatArgs, WordingArgs};
+use super::args::{WhoArgs, WordingArgs};
 use super::when::{self, TypedWhen};
-use super::{Place, console, output, values};
+use super::{LogLocation, console, output, values};
 use crate::error::Result;
 use crate::model::Micros;
 use crate::render::table::OutputFormat;
@@ -35,13 +35,13 @@ pub struct Log {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
     #[command(flatten)]
-    seat: SeatArgs,
+    who: WhoArgs,
 }
 
 impl Log {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = place.create()?;
-        let (piano, player) = self.seat.resolve(&log)?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = location.create()?;
+        let (piano, player) = self.who.resolve(&log)?;
         let song = self.song.map(|typed| log.find_song(&typed)).transpose()?;
         let at = when::resolve(&log, &self.at)?;
         let Self { times, minutes: length, note, .. } = self;

@@ -1,39 +1,47 @@
 //! The command line: arguments, the terminal and exit codes. A file per command.
 
 mod args;
+mod backup;
 mod calc;
 mod check;
 mod config;
 mod console;
 mod edit;
 mod export;
+mod goal;
 mod import;
 mod live_line;
+mod location;
 mod log;
 mod manual;
 mod output;
 mod performance;
 mod piano;
+mod play;
 mod player;
 mod quantise;
 mod query;
+mod reading;
 mod reanalyse;
 mod record;
 mod report;
 mod session;
 mod signals;
 mod song;
+mod song_show;
+mod timer;
 mod values;
 mod when;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, Result};
-use crate::tracker::Tracker;
+use crate::error::Result;
+use location::LogLocation;
 
 /// A piano practice log that writes itself: time, wear per key and travel per finger
 ///
@@ -68,7 +76,13 @@ struct Cli {
 enum Command {
     Import(import::Import),
     Log(log::Log),
+    #[command(flatten)]
+    Timer(timer::Command),
     Record(record::Record),
+    #[command(flatten)]
+    Play(play::Command),
+    #[command(flatten)]
+    Goal(goal::Command),
     /// Show wear, travel, practice, songs and bars, or make a page of them all
     #[command(subcommand, after_help = "Example:\n  pianolog report wear --since 2026-01-01")]
     Report(report::Command),
@@ -117,7 +131,8 @@ enum Command {
     #[command(subcommand, after_help = "Example:\n  pianolog calc travel tune.txt")]
     Calc(calc::Command),
     Check(check::Check),
-    Backup(check::Backup),
+    #[command(flatten)]
+    Backup(backup::Command),
     #[command(visible_alias = "reanalyze")]
     Reanalyse(reanalyse::Reanalyse),
     Config(config::Config),
@@ -127,84 +142,50 @@ enum Command {
 
 /// Runs the program with the process's own arguments and streams.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match run(cli) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
-        Err(error) => {
-            if !error.to_string().is_empty() {
-                console::error(error);
-            }
-            ExitCode::FAILURE
+    run(Cli::parse()).unwrap_or_else(|error| {
+        // The reader of our output has gone, which is how `| head` ends.
+        let cause =
+            std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<io::Error>());
+        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
         }
-    }
+        console::error(error);
+        ExitCode::FAILURE
+    })
 }
 
-fn run(Cli { db, command }: Cli) -> Result<()> {
+/// A command that reports on several files prints their errors itself, and gives only its exit code.
+fn run(Cli { db, command }: Cli) -> Result<ExitCode> {
     // An empty variable is an unset one, but `--db "$TYPO"` must not reach the real log.
     let is_unset =
         |path: &OsString| path.is_empty() && std::env::var_os("PIANOLOG_DB").as_ref() == Some(path);
-    let place = &Place(db.filter(|path| !is_unset(path)).map(PathBuf::from));
-    match command.unwrap_or_else(|| Command::Report(report::Command::overview())) {
-        Command::Import(command) => command.run(place),
-        Command::Log(command) => command.run(place),
-        Command::Record(command) => command.run(place),
-        Command::Report(command) => command.run(place),
-        Command::Song(command) => command.run(place),
-        Command::Session(command) => command.run(place),
-        Command::Performance(command) => command.run(place),
-        Command::Piano(command) => command.run(place),
-        Command::Player(command) => command.run(place),
-        Command::Quantise(command) => command.run(place),
-        Command::Export(command) => command.run(place),
-        Command::Query(command) => command.run(place),
+    let location = &LogLocation(db.filter(|path| !is_unset(path)).map(PathBuf::from));
+    let Some(command) = command else {
+        return report::home(&location.open()?).map(|()| ExitCode::SUCCESS);
+    };
+    match command {
+        Command::Timer(command) => command.run(location),
+        Command::Play(command) => command.run(location),
+        Command::Goal(command) => command.run(location),
+        Command::Import(command) => return command.run(location),
+        Command::Log(command) => command.run(location),
+        Command::Record(command) => return command.run(location),
+        Command::Report(command) => command.run(location),
+        Command::Song(command) => return command.run(location),
+        Command::Session(command) => command.run(location),
+        Command::Performance(command) => command.run(location),
+        Command::Piano(command) => command.run(location),
+        Command::Player(command) => command.run(location),
+        Command::Quantise(command) => command.run(location),
+        Command::Export(command) => command.run(location),
+        Command::Query(command) => command.run(location),
         Command::Calc(command) => command.run(),
-        Command::Check(command) => command.run(place),
-        Command::Backup(command) => command.run(place),
-        Command::Reanalyse(command) => command.run(place),
-        Command::Config(command) => command.run(place),
+        Command::Check(command) => command.run(location),
+        Command::Backup(command) => command.run(location),
+        Command::Reanalyse(command) => command.run(location),
+        Command::Config(command) => command.run(location),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
-    }
-}
-
-/// Where the log is, as the user said.
-#[derive(Clone)]
-struct Place(Option<PathBuf>);
-
-impl Place {
-    /// `None` in memory.
-    fn path(&self) -> Result<Option<PathBuf>> {
-        match &self.0 {
-            Some(path) if path.as_os_str().is_empty() => {
-                Err(Error::invalid("--db is empty; name a file"))
-            }
-            Some(path) => Ok((path != Path::new(Tracker::IN_MEMORY)).then(|| path.clone())),
-            None => match directories::ProjectDirs::from("", "", "pianolog") {
-                Some(folders) => Ok(Some(folders.data_dir().join("pianolog.db"))),
-                None => Err(Error::invalid(
-                    "there is no home folder to keep the log in; name a file with --db",
-                )),
-            },
-        }
-    }
-
-    fn connect(&self) -> Result<Tracker> {
-        self.path()?.map_or_else(Tracker::in_memory, Tracker::open)
-    }
-
-    /// For adding to the log, which is made if need be and given any takes that a recorder left.
-    fn create(&self) -> Result<Tracker> {
-        let mut log = self.connect()?;
-        record::recover(&mut log);
-        Ok(log)
-    }
-
-    /// For everything else. A log that does not exist reads as an empty one, and is not made.
-    fn open(&self) -> Result<Tracker> {
-        match self.path()? {
-            Some(path) if matches!(path.try_exists(), Ok(false)) => Tracker::in_memory(),
-            _ => self.create(),
-        }
-    }
+    }?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -5,10 +5,10 @@ use clap::{ArgGroup, Subcommand, value_parser};
 use super::args::{FormatArgs, ListArgs};
 use super::edit::minding_keys;
 use super::when::{self, TypedWhen};
-use super::{Place, console, output, values};
+use super::{LogLocation, console, output, values};
 use crate::error::Result;
 use crate::model::{Filter, Keyboard, Piano, ServiceId};
-use crate::render::report_rows::PIANOS;
+use crate::render::columns::pianos::PIANOS;
 use crate::render::table::OutputFormat;
 use crate::render::terminal;
 
@@ -96,9 +96,9 @@ Examples:
 }
 
 impl Command {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, location: &LogLocation) -> Result<()> {
         let writes = matches!(self, Self::Add { .. } | Self::Edit { .. } | Self::Service { .. });
-        let mut log = if writes { place.create()? } else { place.open()? };
+        let mut log = if writes { location.create()? } else { location.open()? };
         match self {
             Self::Add { name, keys, service_interval, default } => {
                 let piano = log.add_piano(&name, keys)?;

@@ -3,10 +3,10 @@
 use clap::{ArgGroup, Subcommand};
 
 use super::args::{FormatArgs, ListArgs};
-use super::{Place, console, output, values};
+use super::{LogLocation, console, output, values};
 use crate::error::Result;
 use crate::model::{Filter, HandSpan, Player, Totals};
-use crate::render::rows::PLAYERS;
+use crate::render::columns::players::PLAYERS;
 use crate::tracker::Tracker;
 
 #[derive(Subcommand)]
@@ -59,11 +59,11 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, location: &LogLocation) -> Result<()> {
         let mut log = if matches!(self, Self::Add { .. } | Self::Edit { .. }) {
-            place.create()?
+            location.create()?
         } else {
-            place.open()?
+            location.open()?
         };
         match self {
             Self::Add { name, hand, default } => {

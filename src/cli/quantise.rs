@@ -2,29 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
 use super::args::FormatArgs;
-use super::values::{self, Words};
-use super::{Place, console, output};
+use super::values;
+use super::{LogLocation, console, output};
 use crate::error::Result;
 use crate::model::{BeatChoice, Grid, Metre, PerformanceId, QuantiseOptions, QuantisedNote};
-use crate::render::rows::QUANTISED;
+use crate::render::columns::quantised::QUANTISED;
 use crate::render::table::OutputFormat;
 use crate::render::timing;
-
-const BEATS: Words<BeatChoice> = Words(&[
-    (BeatChoice::Auto, &["auto"]),
-    (BeatChoice::File, &["file"]),
-    (BeatChoice::Detect, &["detect"]),
-    (BeatChoice::Score, &["score"]),
-]);
-const KINDS: Words<Kind> = Words(&[
-    (Kind::MusicXml, &["musicxml", "xml"]),
-    (Kind::Midi, &["mid", "midi"]),
-    (Kind::EventText, &["txt"]),
-]);
 
 /// Put a performance on a grid of beats, and write it as notation
 ///
@@ -39,7 +27,7 @@ pub struct Quantise {
     /// The performance, as `performance list` shows it
     id: i64,
     /// Where the beats come from: the file's own grid, the playing itself, or the song's score
-    #[arg(long, value_parser = BEATS.parser(), default_value = "auto")]
+    #[arg(long, default_value = "auto")]
     beats: BeatChoice,
     /// The note value to move notes to, such as 1/16, or 1/8t for triplets [default: an eighth of
     /// the file's beat, or the simplest that fits each detected beat]
@@ -61,21 +49,24 @@ pub struct Quantise {
     format: FormatArgs,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
+    #[value(name = "musicxml", alias = "xml")]
     MusicXml,
+    #[value(alias = "mid")]
     Midi,
+    #[value(name = "txt")]
     EventText,
 }
 
 fn target(path: PathBuf) -> Result<(PathBuf, Kind), String> {
-    let kind = KINDS.parse(&path.extension().unwrap_or_default().to_string_lossy());
+    let kind = Kind::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true);
     Ok((path, kind.map_err(|_| "the name must end in .musicxml, .mid or .txt")?))
 }
 
 impl Quantise {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = place.open()?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = location.open()?;
         let Self { id, beats, grid, bpm, metre, .. } = self;
         let target: Option<&Path> = self.output.as_ref().map(|(path, _)| path.as_path());
         target.map(|target| output::check_target(&log, target)).transpose()?;

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::args::FormatArgs;
-use super::{Place, output};
+use super::{LogLocation, output};
 use crate::error::{Error, Result};
 use crate::model::SqlValue;
 use crate::render::table::{Cell, Rows};
@@ -25,8 +25,8 @@ pub struct Query {
 }
 
 impl Query {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = place.open()?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = location.open()?;
         let layout = self.format.layout(&log)?;
         output::to_stdout(|out| {
             let rows = log.query(

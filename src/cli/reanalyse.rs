@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::args::FilterArgs;
 use super::console::{self, Progress};
-use super::{Place, output};
+use super::{LogLocation, output};
 use crate::error::Result;
 use crate::model::Filter;
 use crate::render::phrases::counted;
@@ -22,8 +22,8 @@ pub struct Reanalyse {
 }
 
 impl Reanalyse {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = place.open()?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = location.open()?;
         let filter = self.filter.resolve(&log)?;
         run(&mut log, &filter)
     }

@@ -5,15 +5,17 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::args::{self, MidiArgs, SeatArgs, WordingArgs};
+use super::args::{self, WhoArgs, WordingArgs};
 use super::live_line::LiveLine;
-use super::{Place, console, output, signals};
+use super::reading::MidiArgs;
+use super::{LogLocation, console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{self, Event, Input, InputError, Progress, Recorder, Rules, Update};
 use crate::render::Wording;
@@ -52,7 +54,7 @@ pub struct Record {
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = gap)]
     gap: Duration,
     #[command(flatten)]
-    seat: SeatArgs,
+    who: WhoArgs,
     /// All of it is this song (title or id), whatever it sounds like
     #[arg(long)]
     song: Option<String>,
@@ -79,15 +81,15 @@ enum News {
 }
 
 impl Record {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
         if self.list {
-            return list();
+            return list().map(|()| ExitCode::SUCCESS);
         }
-        let log = place.create()?;
+        let log = location.create()?;
         log.check_is_writable()?;
-        let (seat, read) = (self.seat.resolve(&log)?, self.midi.options());
+        let (who, read) = (self.who.resolve(&log)?, self.midi.options());
         let song = args::find_song(&log, self.song.as_deref())?;
-        let piano = seat.0.unwrap_or(log.settings()?.piano);
+        let piano = who.0.unwrap_or(log.settings()?.piano);
         let monitor = Monitor {
             line: LiveLine::new(log.find_piano(&piano.to_string())?.keys, read.transpose),
             wording: wording(&log)?,
@@ -96,7 +98,7 @@ impl Record {
             unstored: VecDeque::new(),
             is_delayed: false,
             is_stopping: false,
-            outcome: Ok(()),
+            outcome: Ok(ExitCode::SUCCESS),
         };
         let rules = Rules { gap: self.gap, channels: read.channels.clone() };
         let journals = log.journals();
@@ -113,7 +115,8 @@ impl Record {
         let input = self.device.map(Input::Device).or(self.port.map(Input::Port));
         let _listening = input.unwrap_or(Input::Any).listen(self.wait, journals.clone(), events);
 
-        let (label, takes) = (TakeLabel::new(seat, song, read), spawn_storer(place, news.clone()));
+        let (label, takes) =
+            (TakeLabel::new(who, song, read), spawn_storer(location, news.clone()));
         thread::spawn(move || {
             let tell = |update| drop(news.send(News::Update(update)));
             let hand_over = |take: LiveTake| {
@@ -127,12 +130,12 @@ impl Record {
     }
 }
 
-fn spawn_storer(place: &Place, news: Sender<News>) -> Sender<LiveTake> {
-    let (place, (takes, queue)) = (place.clone(), mpsc::channel());
+fn spawn_storer(location: &LogLocation, news: Sender<News>) -> Sender<LiveTake> {
+    let (location, (takes, queue)) = (location.clone(), mpsc::channel());
     thread::spawn(move || {
         for take in queue {
             let delayed = |cause| drop(news.send(News::Delayed(cause)));
-            let outcome = store_take(|| place.connect(), take, delayed);
+            let outcome = store_take(|| location.connect(), take, delayed);
             let _ = news.send(News::Stored(outcome.map(Box::new)));
         }
         let _ = news.send(News::NothingLeftToStore);
@@ -184,11 +187,11 @@ struct Monitor {
     unstored: VecDeque<bool>,
     is_delayed: bool,
     is_stopping: bool,
-    outcome: Result<()>,
+    outcome: Result<ExitCode>,
 }
 
 impl Monitor {
-    fn follow(mut self, told: Receiver<News>) -> Result<()> {
+    fn follow(mut self, told: Receiver<News>) -> Result<ExitCode> {
         for news in told {
             let was_stuck = self.is_stuck();
             if !matches!(news, News::Update(Update::Playing(_))) {
@@ -263,7 +266,7 @@ impl Monitor {
             Ok(None) => {}
             Err(error) => {
                 console::error(error);
-                self.outcome = self.outcome.clone().and(Err(Error::reported()));
+                self.outcome = self.outcome.clone().and(Ok(ExitCode::FAILURE));
             }
         }
     }

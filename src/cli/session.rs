@@ -4,11 +4,11 @@ use clap::Subcommand;
 
 use super::args::{FormatArgs, ListArgs};
 use super::edit::{ChangeArgs, RemoveArgs, minding_keys};
-use super::{Place, console, output};
+use super::{LogLocation, console, output};
 use crate::error::Result;
 use crate::model::{Filter, SessionId, Totals};
+use crate::render::columns::playing::{PERFORMANCES, SESSIONS};
 use crate::render::phrases::counted;
-use crate::render::rows::{PERFORMANCES, SESSIONS};
 use crate::render::table::OutputFormat;
 use crate::tracker::Tracker;
 
@@ -45,8 +45,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let mut log = place.open()?;
+    pub fn run(self, location: &LogLocation) -> Result<()> {
+        let mut log = location.open()?;
         match self {
             Self::List(ListArgs { filter, format }) => output::list(
                 format.layout(&log)?,

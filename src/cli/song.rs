@@ -1,17 +1,18 @@
 //! `pianolog song`.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{ArgGroup, Args, Subcommand};
 
-use super::args::{self, FormatArgs, ListArgs, ReadArgs, SeatArgs};
+use super::args::{self, ListArgs};
 use super::console::{self, Progress};
-use super::{Place, output, reanalyse};
+use super::reading::ReadArgs;
+use super::{LogLocation, output, reanalyse, song_show};
 use crate::error::{Error, Result};
 use crate::model::{Filter, ReadOptions, Song};
+use crate::render::columns::songs::REPERTOIRE;
 use crate::render::phrases::counted;
-use crate::render::rows::{SONG, SONGS};
-use crate::render::table::OutputFormat;
 use crate::tracker::{SongOptions, Tracker};
 
 #[derive(Subcommand)]
@@ -35,16 +36,7 @@ Examples:
     /// List the repertoire
     #[command(alias = "ls", after_help = "Example:\n  pianolog song list")]
     List(ListArgs),
-    /// Show a song's presses and travel per play-through
-    #[command(after_help = "Example:\n  pianolog song show \"fur elise\"")]
-    Show {
-        /// Title or id
-        song: String,
-        #[command(flatten)]
-        seat: SeatArgs,
-        #[command(flatten)]
-        format: FormatArgs,
-    },
+    Show(song_show::Show),
     /// Change a song's title, composer or score; what was logged keeps the score that was played
     #[command(group = ArgGroup::new("what").args(["title", "composer", "score"]).required(true).multiple(true),
               after_help = "Example:\n  pianolog song edit Nocturne --score fingered.musicxml")]
@@ -94,9 +86,9 @@ impl SongArgs {
 }
 
 impl Command {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
         let mut log =
-            if matches!(self, Self::Add { .. }) { place.create()? } else { place.open()? };
+            if matches!(self, Self::Add { .. }) { location.create()? } else { location.open()? };
         match self {
             Self::Add { paths, song } if paths.is_empty() => {
                 let before = log.songs()?;
@@ -106,7 +98,7 @@ impl Command {
                 )?;
                 output::line(if before.contains(&added) { known(&added) } else { new(&added) })
             }
-            Self::Add { paths, song } => add_files(&mut log, paths, song),
+            Self::Add { paths, song } => return add_files(&mut log, paths, song),
             Self::List(ListArgs { filter, format }) => {
                 let filter = filter.resolve(&log)?;
                 let mut songs = log.song_totals(&filter)?;
@@ -117,33 +109,12 @@ impl Command {
                 }
                 output::list(
                     format.layout(&log)?,
-                    SONGS,
+                    REPERTOIRE,
                     &songs,
                     "No songs. Add one with `pianolog song add`.",
                 )
             }
-            Self::Show { song, seat, format } => {
-                let (song, (piano, player)) = (log.find_song(&song)?, seat.resolve(&log)?);
-                let totals = log.totals(&Filter {
-                    song: Some(song.id),
-                    piano,
-                    player,
-                    ..Filter::default()
-                })?;
-                let (layout, through) =
-                    (format.layout(&log)?, log.play_through(&song, piano, player)?);
-                through
-                    .iter()
-                    .flat_map(|through| &through.range_warning)
-                    .for_each(console::warning);
-                let says_no_score = through.is_none() && layout.format == OutputFormat::Table;
-                output::one(layout, SONG, &(song, through, totals))?;
-                if says_no_score {
-                    output::line("It has no score, so logging it adds no wear.")
-                } else {
-                    Ok(())
-                }
-            }
+            Self::Show(show) => show.run(&log),
             Self::Edit { song, score, changes } => {
                 let (song, has_new_score, reanalyse) =
                     (log.find_song(&song)?, score.is_some(), changes.reanalyse);
@@ -163,7 +134,8 @@ impl Command {
                     song.title
                 ))
             }
-        }
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 
@@ -180,7 +152,7 @@ fn known(song: &Song) -> String {
     format!("Already in the repertoire as song {}: {}", song.id, song.title)
 }
 
-fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<()> {
+fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<ExitCode> {
     if let ([path], None) = (&paths[..], &song.title)
         && path.as_os_str() != "-"
         && !path.exists()
@@ -219,7 +191,7 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<(
     if added > 0 || reanalyse {
         offer_reanalysis(log, reanalyse)?;
     }
-    if failed == 0 { Ok(()) } else { Err(Error::reported()) }
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn offer_reanalysis(log: &mut Tracker, is_wanted: bool) -> Result<()> {

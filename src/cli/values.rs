@@ -1,8 +1,6 @@
 //! The values of flags, from the text that people type.
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-
-use crate::model::{HandSpan, Key, Keyboard, Micros, NoteNames, Units};
+use crate::model::{HandSpan, Key, Keyboard, Micros};
 
 pub fn minutes(text: &str) -> Result<Micros, String> {
     match text.trim().replace(',', ".").parse::<f64>() {
@@ -46,38 +44,6 @@ pub fn hand_span(text: &str) -> Result<HandSpan, String> {
         other => other.trim_end_matches("mm").trim().parse().ok().and_then(HandSpan::new),
     };
     span.ok_or_else(|| "give small, medium, large, or the stretch from thumb to little finger in millimetres, 120 to 320".into())
-}
-
-/// A closed set of words for the values of one type. The first word of a value is the one printed.
-pub struct Words<T: 'static>(pub &'static [(T, &'static [&'static str])]);
-
-pub const NOTE_NAMES: Words<NoteNames> =
-    Words(&[(NoteNames::Letters, &["letters"]), (NoteNames::Solfege, &["solfege", "solfège"])]);
-pub const UNITS: Words<Units> = Words(&[
-    (Units::Metric, &["metric", "metres", "meters"]),
-    (Units::Imperial, &["imperial", "inches"]),
-]);
-
-impl<T: Copy + PartialEq + Send + Sync> Words<T> {
-    pub fn parse(&self, text: &str) -> Result<T, String> {
-        let found = self
-            .0
-            .iter()
-            .find(|(_, words)| words.iter().any(|word| word.eq_ignore_ascii_case(text)));
-        let choices = || self.0.iter().map(|(_, words)| words[0]).collect::<Vec<_>>().join(" or ");
-        found.map(|&(value, _)| value).ok_or_else(|| format!("give {}", choices()))
-    }
-
-    pub fn word(&self, value: T) -> &'static str {
-        self.0.iter().find(|(each, _)| *each == value).map_or("", |(_, words)| words[0])
-    }
-
-    /// Lists the words in help and completions.
-    pub fn parser(self) -> impl TypedValueParser<Value = T> {
-        let words =
-            self.0.iter().map(|(_, words)| PossibleValue::new(words[0]).aliases(&words[1..]));
-        PossibleValuesParser::new(words).try_map(move |word| Words(self.0).parse(&word))
-    }
 }
 
 #[cfg(test)]

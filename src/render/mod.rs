@@ -2,11 +2,10 @@
 //!
 //! `terminal`, `svg` and `html` take the filter in words, such as `piano Kawai, since 1 Mar 2026`.
 
+pub mod columns;
 pub mod html;
 pub mod periods;
 pub mod phrases;
-pub mod report_rows;
-pub mod rows;
 mod scale;
 pub mod svg;
 pub mod table;

@@ -5,7 +5,10 @@
 use std::io::{self, Write};
 use std::iter::zip;
 
-use super::report_rows::{PRACTICE, TRAVEL, WEAR, metres};
+use super::columns::metres;
+use super::columns::practice::PRACTICE;
+use super::columns::travel::TRAVEL;
+use super::columns::wear::WEAR;
 use super::table::{Cell, Column, Layout, OutputFormat, Rows};
 use crate::model::{Distance, Hand, Period, Practice, Totals, Travel, Wear};
 

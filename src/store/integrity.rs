@@ -7,7 +7,7 @@ use super::totals::scope_of;
 use super::values::Day;
 use super::{Detail, Reader, Sha256, Writer};
 use crate::error::Result;
-use crate::model::{Scope, Seat, Shares, StoredEntry, Tally, overlaps};
+use crate::model::{PianoAndPlayer, Scope, Shares, StoredEntry, Tally, overlaps};
 
 impl Reader<'_> {
     /// Damage to the file itself, which no rebuilding mends.
@@ -64,7 +64,7 @@ impl Reader<'_> {
                 let day = entry.slot.start.day(day_ends_at);
                 for tally in shares.values_mut() {
                     tally.totals.overlap = overlap;
-                    *days.entry((day, entry.seat)).or_default() += tally;
+                    *days.entry((day, entry.who)).or_default() += tally;
                 }
                 if self.shares(entry.id, day).ok() != Some(shares) {
                     wrong.push(format!(
@@ -79,23 +79,23 @@ impl Reader<'_> {
                 Ok(row.try_into()?)
             })?
         {
-            days.entry((day, Seat { piano, player })).or_default();
+            days.entry((day, PianoAndPlayer { piano, player })).or_default();
         }
 
         let differs = |scope: Scope, right: &Tally| {
             self.total(&scope, Detail::Everything).ok().as_ref() != Some(right)
         };
-        let mut lifetimes: BTreeMap<Seat, Tally> = BTreeMap::new();
-        for (&(day, seat), right) in &days {
-            *lifetimes.entry(seat).or_default() += right;
-            if differs(scope_of(seat).on_days(day, day), right) {
+        let mut lifetimes: BTreeMap<PianoAndPlayer, Tally> = BTreeMap::new();
+        for (&(day, who), right) in &days {
+            *lifetimes.entry(who).or_default() += right;
+            if differs(scope_of(who).on_days(day, day), right) {
                 wrong.push(format!("the totals of {day} do not match its performances"));
             }
         }
         for piano in self.pianos()? {
             for player in self.players()? {
-                let seat = Seat { piano: piano.id, player: player.id };
-                if differs(scope_of(seat), lifetimes.entry(seat).or_default()) {
+                let who = PianoAndPlayer { piano: piano.id, player: player.id };
+                if differs(scope_of(who), lifetimes.entry(who).or_default()) {
                     wrong.push(format!(
                         "the lifetime totals of {:?} on {:?} are wrong",
                         player.name, piano.name

@@ -1,19 +1,26 @@
 //! All the SQL. Reads see one snapshot; a write is one transaction that leaves every total right.
 
+mod backup;
+mod bars;
+mod goals;
 mod integrity;
 mod open;
 mod past_sessions;
-mod people;
 mod performances;
+mod pianos;
+mod players;
 mod quantisations;
 mod query;
 mod recordings;
+mod scales;
 mod scores;
 mod services;
 mod sessions;
+mod settings;
 mod slices;
 mod songs;
 mod sources;
+mod timer;
 mod totals;
 mod values;
 
@@ -25,7 +32,7 @@ use chrono::NaiveDate;
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
 use crate::error::{Error, Result};
-use crate::model::{Seat, SessionId};
+use crate::model::{PianoAndPlayer, SessionId};
 pub use open::Patience;
 pub use scores::ScoreOrigin;
 pub use slices::{Detail, Slice};
@@ -51,7 +58,7 @@ pub struct Writer<'a> {
 #[derive(Default)]
 struct Unsettled {
     sessions: BTreeSet<SessionId>,
-    days: BTreeSet<(NaiveDate, Seat)>,
+    days: BTreeSet<(NaiveDate, PianoAndPlayer)>,
     /// Files that may no longer be needed.
     sources: BTreeSet<Sha256>,
     /// Whether some score may no longer be needed.
@@ -229,8 +236,8 @@ impl Writer<'_> {
             self.settle_overlaps(session)?;
             self.remember_session(session)?;
         }
-        for (day, seat) in std::mem::take(&mut self.unsettled.days) {
-            self.settle_day(day, seat)?;
+        for (day, who) in std::mem::take(&mut self.unsettled.days) {
+            self.settle_day(day, who)?;
         }
         if std::mem::take(&mut self.unsettled.scores) {
             self.drop_unused_scores()?;

@@ -35,7 +35,7 @@ impl Writer<'_> {
             id,
             first.slot.start,
             practice,
-            &self.player(first.seat.player)?.name,
+            &self.player(first.who.player)?.name,
         ))
     }
 }

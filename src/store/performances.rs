@@ -6,8 +6,8 @@ use super::values::{Day, Index, moment};
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
-    ImportId, Logged, Micros, Moment, Origin, PerformanceId, Played, Seat, SessionId, Slot,
-    SongChoice, StoredEntry,
+    ImportId, Logged, Micros, Moment, Origin, PerformanceId, PianoAndPlayer, Played, SessionId,
+    Slot, SongChoice, StoredEntry,
 };
 
 const SELECT: &str = "
@@ -32,7 +32,7 @@ fn entry(row: &Row) -> Result<StoredEntry> {
         slot: Slot { start: moment(row, 0)?, dated_by: row.get(3)?, length: row.get(4)? },
         id: row.get(5)?,
         session: row.get(6)?,
-        seat: Seat { piano: row.get(7)?, player: row.get(8)? },
+        who: PianoAndPlayer { piano: row.get(7)?, player: row.get(8)? },
         played,
     })
 }
@@ -98,12 +98,12 @@ impl Writer<'_> {
     /// performances with no time are one session if the later ones name it as `undated`.
     pub fn add_performance(
         &mut self,
-        seat: Seat,
+        who: PianoAndPlayer,
         slot: Slot,
         played: Played,
         undated: Option<SessionId>,
     ) -> Result<StoredEntry> {
-        let session = self.session_for(seat, &slot, undated)?;
+        let session = self.session_for(who, &slot, undated)?;
         let id = PerformanceId(self.insert(
             "INSERT INTO performances (session_id, started_us, offset_s, day, dated_by, length_us, times)
              VALUES (?, ?, ?, ?, ?, ?, 0)",
@@ -117,7 +117,7 @@ impl Writer<'_> {
             ],
         )?);
         self.write_played(id, played)?;
-        Ok(StoredEntry { id, session, seat, slot, played })
+        Ok(StoredEntry { id, session, who, slot, played })
     }
 
     /// Changes what a performance came from, or its song.
@@ -186,7 +186,7 @@ impl Writer<'_> {
         )?;
         if let Some((session, Day(day), piano, player)) = place {
             self.unsettled.sessions.insert(session);
-            self.unsettled.days.insert((day, Seat { piano, player }));
+            self.unsettled.days.insert((day, PianoAndPlayer { piano, player }));
         }
         Ok(())
     }

@@ -1,35 +1,13 @@
-//! The notes of recorded performances, with their passages and how their bars went.
+//! The notes of recorded performances, with their passages.
 
-use chrono::NaiveDate;
 use rusqlite::params;
 
-use super::slices::conditions;
-use super::values::{Day, Index, Json, integer, optional};
+use super::values::{Index, integer, optional};
 use super::{Reader, Writer};
 use crate::error::Result;
 use crate::model::{
-    BarTally, FingerSource, Fingering, Micros, PerformanceId, PlayedNote, PlayedPassage, Quarters,
-    Recording, Scope, ScoreId, SongBars, SongId, Velocity,
+    FingerSource, Fingering, PerformanceId, PlayedNote, PlayedPassage, Recording, Velocity,
 };
-
-type BarRow = (u32, u32, u32, u32, u32, i64, i64);
-
-fn bar_tallies(Json(rows): Json<Vec<BarRow>>) -> Vec<BarTally> {
-    let tally = |(bar, plays, notes, slips, missed, timed, elapsed)| BarTally {
-        bar,
-        plays,
-        notes,
-        slips,
-        missed,
-        timed: Quarters(timed),
-        elapsed: Micros(elapsed),
-    };
-    rows.into_iter().map(tally).collect()
-}
-
-fn bar_row(bar: &BarTally) -> BarRow {
-    (bar.bar, bar.plays, bar.notes, bar.slips, bar.missed, bar.timed.0, bar.elapsed.0)
-}
 
 impl Reader<'_> {
     pub fn recording(&self, id: PerformanceId) -> Result<Recording> {
@@ -53,37 +31,13 @@ impl Reader<'_> {
                 Ok(PlayedPassage { song, score, notes, pedal_presses })
             },
         )?;
-        let bars = self.all(
-            "SELECT song_id, score_id, bars FROM bar_tallies WHERE performance_id = ? ORDER BY song_id",
-            [id],
-            |row| Ok(SongBars { song: row.get(0)?, score: row.get(1)?, bars: bar_tallies(row.get(2)?) }),
-        )?;
         let pedal_presses = self
             .value("SELECT coalesce(pedal_presses, '[]') FROM performances WHERE id = ?", [id])?;
-        Ok(Recording { notes, passages, pedal_presses, bars })
+        Ok(Recording { notes, passages, pedal_presses, bars: self.song_bars(id)? })
     }
 
     pub fn analysis_version(&self, id: PerformanceId) -> Result<Option<i64>> {
         self.value("SELECT analysis_version FROM performances WHERE id = ?", [id])
-    }
-
-    /// Visits how a song's bars went in each performance, in no order.
-    pub fn each_bar_tally(
-        &self,
-        song: SongId,
-        scope: &Scope,
-        mut visit: impl FnMut(NaiveDate, ScoreId, Vec<BarTally>) -> Result<()>,
-    ) -> Result<()> {
-        let conditions = conditions(&Scope { song: Some(song), ..*scope });
-        let sql = format!(
-            "SELECT day, score_id, bars FROM bar_tallies t
-             JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
-             WHERE {conditions}"
-        );
-        self.each(&sql, [], |row| {
-            let (Day(day), score, bars) = row.try_into()?;
-            visit(day, score, bar_tallies(bars))
-        })
     }
 }
 
@@ -120,13 +74,7 @@ impl Writer<'_> {
                 params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses],
             )?;
         }
-        for SongBars { song, score, bars } in &recording.bars {
-            let bars: Vec<_> = bars.iter().map(bar_row).collect();
-            self.run(
-                "INSERT INTO bar_tallies VALUES (?, ?, ?, ?)",
-                params![id, song, score, Json(bars)],
-            )?;
-        }
+        self.add_song_bars(id, &recording.bars)?;
         self.run(
             "UPDATE performances SET song_id = ?, pedal_presses = ? WHERE id = ?",
             params![recording.main_song().map(|(song, _)| song), recording.pedal_presses, id],

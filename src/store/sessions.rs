@@ -7,7 +7,8 @@ use rusqlite::params;
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
-    Micros, PianoId, SESSION_GAP, Seat, SessionId, Slot, StoredEntry, join_notes, join_spans,
+    Micros, PianoAndPlayer, PianoId, SESSION_GAP, SessionId, Slot, StoredEntry, join_notes,
+    join_spans,
 };
 
 impl Reader<'_> {
@@ -31,13 +32,16 @@ impl Reader<'_> {
     }
 
     /// The timed sessions that playing during `span` would be part of, in order of time.
-    pub fn sessions_near(&self, seat: Seat, span: &Range<Micros>) -> Result<Vec<SessionId>> {
+    pub fn sessions_near(
+        &self,
+        who: PianoAndPlayer,
+        span: &Range<Micros>,
+    ) -> Result<Vec<SessionId>> {
         let mut statement = self.sql.prepare_cached(
             "SELECT id, started_us FROM sessions
              WHERE piano_id = ? AND ended_us > ? AND player_id = ? AND has_time ORDER BY ended_us",
         )?;
-        let mut rows =
-            statement.query(params![seat.piano, span.start - SESSION_GAP, seat.player])?;
+        let mut rows = statement.query(params![who.piano, span.start - SESSION_GAP, who.player])?;
         let mut near = Vec::new();
         // One seat's sessions never overlap, so the first that starts too late ends the search.
         while let Some(row) = rows.next()? {
@@ -73,24 +77,29 @@ impl Writer<'_> {
     /// The session for a new performance. One with no time goes into `undated`, or else a new one.
     pub(super) fn session_for(
         &mut self,
-        seat: Seat,
+        who: PianoAndPlayer,
         slot: &Slot,
         undated: Option<SessionId>,
     ) -> Result<SessionId> {
         let near = match slot.start.has_time() {
-            true => self.sessions_near(seat, &slot.span())?,
+            true => self.sessions_near(who, &slot.span())?,
             false => undated.into_iter().collect(),
         };
         match self.join_sessions(near, slot.span())? {
             Some(session) => Ok(session),
-            None => self.new_session(seat, slot.start.has_time(), slot.span()),
+            None => self.new_session(who, slot.start.has_time(), slot.span()),
         }
     }
 
-    fn new_session(&self, seat: Seat, has_time: bool, span: Range<Micros>) -> Result<SessionId> {
+    fn new_session(
+        &self,
+        who: PianoAndPlayer,
+        has_time: bool,
+        span: Range<Micros>,
+    ) -> Result<SessionId> {
         self.insert(
             "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, NULL)",
-            params![seat.piano, seat.player, has_time, span.start, span.end],
+            params![who.piano, who.player, has_time, span.start, span.end],
         )
         .map(SessionId)
     }
@@ -139,7 +148,7 @@ impl Writer<'_> {
         };
         self.set_session_span(session, earliest)?;
         for sitting in later {
-            let part = self.new_session(entries[0].seat, true, sitting.clone())?;
+            let part = self.new_session(entries[0].who, true, sitting.clone())?;
             self.unsettled.sessions.insert(part);
             self.run(
                 "UPDATE performances SET session_id = ?
@@ -156,7 +165,7 @@ impl Writer<'_> {
         self.regroup(self.entry(entry.id)?.session)?;
         if entry.slot.start.has_time() {
             let span = Slot { length, ..entry.slot }.span();
-            self.join_sessions(self.sessions_near(entry.seat, &span)?, span)?;
+            self.join_sessions(self.sessions_near(entry.who, &span)?, span)?;
         }
         self.touch(entry.id)
     }
@@ -166,7 +175,7 @@ impl Writer<'_> {
     pub fn move_performances(
         &mut self,
         moves: &[(StoredEntry, Slot)],
-        seat: Seat,
+        who: PianoAndPlayer,
     ) -> Result<Option<SessionId>> {
         let Some(&(first, first_slot)) = moves.first() else { return Ok(None) };
         let has_time = first_slot.start.has_time();
@@ -176,7 +185,7 @@ impl Writer<'_> {
         // A whole session keeps its id and note; a part of one sets out as a new session.
         let whole = moves.len() == self.entries_of_session(first.session)?.len();
         let session =
-            if whole { first.session } else { self.new_session(seat, false, span.clone())? };
+            if whole { first.session } else { self.new_session(who, false, span.clone())? };
         for (entry, slot) in moves {
             self.touch(entry.id)?;
             self.run(
@@ -198,13 +207,13 @@ impl Writer<'_> {
         }
         self.run(
             "UPDATE sessions SET piano_id = ?, player_id = ?, has_time = ? WHERE id = ?",
-            params![seat.piano, seat.player, has_time, session],
+            params![who.piano, who.player, has_time, session],
         )?;
         self.set_session_span(session, &span)?;
         for (entry, _) in moves {
             self.touch(entry.id)?;
         }
-        let mut near = if has_time { self.sessions_near(seat, &span)? } else { Vec::new() };
+        let mut near = if has_time { self.sessions_near(who, &span)? } else { Vec::new() };
         if !near.contains(&session) {
             near.push(session);
         }

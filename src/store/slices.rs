@@ -8,7 +8,9 @@ use rusqlite::Row;
 use super::Reader;
 use super::values::{Day, moment};
 use crate::error::Result;
-use crate::model::{Micros, Moment, PerformanceId, Scope, Seat, SessionId, SongId, Tally, Totals};
+use crate::model::{
+    Micros, Moment, PerformanceId, PianoAndPlayer, Scope, SessionId, SongId, Tally, Totals,
+};
 
 /// In the order of `Totals::to_array`.
 const SUMS: [&str; 7] =
@@ -78,7 +80,7 @@ impl Detail {
 pub struct Slice {
     pub performance: PerformanceId,
     pub session: SessionId,
-    pub seat: Seat,
+    pub who: PianoAndPlayer,
     pub song: Option<SongId>,
     pub day: NaiveDate,
     pub start: Moment,
@@ -138,7 +140,7 @@ impl Reader<'_> {
                 length: row.get(3)?,
                 performance: row.get(4)?,
                 session: row.get(5)?,
-                seat: Seat { piano: row.get(6)?, player: row.get(7)? },
+                who: PianoAndPlayer { piano: row.get(6)?, player: row.get(7)? },
                 song: row.get(8)?,
                 day: row.get::<_, Day>(9)?.0,
                 tally: detail.tally(row, 10)?,

@@ -12,8 +12,8 @@ use super::values::{Index, Json};
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
-    Fingerprint, FingerprintId, Format, ImportId, Micros, Moment, PerformanceId, ReadOptions, Seat,
-    TOLERANCE_MS,
+    Fingerprint, FingerprintId, Format, ImportId, Micros, Moment, PerformanceId, PianoAndPlayer,
+    ReadOptions, TOLERANCE_MS,
 };
 
 pub type Sha256 = [u8; 32];
@@ -96,12 +96,12 @@ impl Reader<'_> {
 
     /// Whether a performance made of these very bytes is now this seat's on this day, as it may be
     /// after a correction.
-    pub fn holds_file(&self, sha256: Sha256, seat: Seat, start: Moment) -> Result<bool> {
+    pub fn holds_file(&self, sha256: Sha256, who: PianoAndPlayer, start: Moment) -> Result<bool> {
         self.exists(
             "SELECT 1 FROM imports JOIN performances ON import_id = imports.id
              JOIN sessions ON sessions.id = session_id
              WHERE sha256 = ? AND piano_id = ? AND player_id = ? AND day = ?",
-            params![sha256, seat.piano, seat.player, self.day_of(start)?],
+            params![sha256, who.piano, who.player, self.day_of(start)?],
         )
     }
 

@@ -6,10 +6,10 @@ use rusqlite::{ToSql, params, params_from_iter};
 use super::values::{Day, moment};
 use super::{Detail, Reader, Writer};
 use crate::error::Result;
-use crate::model::{PerformanceId, Scope, Seat, SessionId, Shares, Tally, overlaps};
+use crate::model::{PerformanceId, PianoAndPlayer, Scope, SessionId, Shares, Tally, overlaps};
 
-pub(super) fn scope_of(seat: Seat) -> Scope {
-    Scope { player: Some(seat.player), ..Scope::of_piano(seat.piano) }
+pub(super) fn scope_of(who: PianoAndPlayer) -> Scope {
+    Scope { player: Some(who.player), ..Scope::of_piano(who.piano) }
 }
 
 impl Reader<'_> {
@@ -69,15 +69,15 @@ impl Writer<'_> {
                 // Only what was logged has an overlap, and it has one row.
                 let sql = "UPDATE performance_totals SET overlap_us = ? WHERE performance_id = ?";
                 self.run(sql, params![right, entry.id])?;
-                self.unsettled.days.insert((self.day_of(entry.slot.start)?.0, entry.seat));
+                self.unsettled.days.insert((self.day_of(entry.slot.start)?.0, entry.who));
             }
         }
         Ok(())
     }
 
     /// Sums the day afresh from its performances, and passes the difference on.
-    pub(super) fn settle_day(&mut self, day: NaiveDate, seat: Seat) -> Result<()> {
-        let scope = scope_of(seat).on_days(day, day);
+    pub(super) fn settle_day(&mut self, day: NaiveDate, who: PianoAndPlayer) -> Result<()> {
+        let scope = scope_of(who).on_days(day, day);
         let mut sum: Option<Tally> = None;
         self.each_slice(&scope, Detail::Everything, |slice| {
             *sum.get_or_insert_default() += &slice.tally;
@@ -85,7 +85,7 @@ impl Writer<'_> {
         })?;
         let mut change = sum.clone().unwrap_or_default();
         change.add_times(&self.total(&scope, Detail::Everything)?, -1);
-        let key = params![Day(day), seat.piano, seat.player];
+        let key = params![Day(day), who.piano, who.player];
         match sum {
             Some(sum) => self.put_tally("day_totals", key, &sum)?,
             None => drop(self.run(
@@ -93,10 +93,10 @@ impl Writer<'_> {
                 key,
             )?),
         }
-        let mut lifetime = self.total(&scope_of(seat), Detail::Everything)?;
+        let mut lifetime = self.total(&scope_of(who), Detail::Everything)?;
         lifetime += &change;
-        self.put_tally("lifetime_totals", params![seat.piano, seat.player], &lifetime)?;
-        self.shift_later_services(seat.piano, Day(day), &change.key_presses)
+        self.put_tally("lifetime_totals", params![who.piano, who.player], &lifetime)?;
+        self.shift_later_services(who.piano, Day(day), &change.key_presses)
     }
 
     /// Starts the days, lifetimes and services afresh from the performances' own totals.

@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Content};
 use crate::model::{
     Counts, Finger, Following, Format, HandSpan, ImportId, Key, Keyboard, Logged, Micros, Note,
-    Origin, PerformanceId, Placement, Played, PlayedNote, PlayedPassage, Recording, RenditionId,
-    ScoreId, Seat, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
+    Origin, PerformanceId, PianoAndPlayer, Placement, Played, PlayedNote, PlayedPassage, Recording,
+    RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
 };
 use crate::store::{Reader, Writer};
 
@@ -33,8 +33,8 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub fn of(db: &Reader, seat: Seat) -> Result<Self> {
-        Ok(Self { keys: db.piano(seat.piano)?.keys, hand_span: db.player(seat.player)?.hand_span })
+    pub fn of(db: &Reader, who: PianoAndPlayer) -> Result<Self> {
+        Ok(Self { keys: db.piano(who.piano)?.keys, hand_span: db.player(who.player)?.hand_span })
     }
 }
 
@@ -190,7 +190,7 @@ pub fn written_notes(db: &Reader, score: ScoreId) -> Result<Vec<Note>> {
 
 /// What a performance counts for, from its stored notes or its logged song.
 pub fn count(db: &Reader, entry: &StoredEntry) -> Result<Shares> {
-    let keys = db.piano(entry.seat.piano)?.keys;
+    let keys = db.piano(entry.who.piano)?.keys;
     match entry.played {
         Played::Recorded(origin, _) => {
             Ok(tally::shares(&db.recording(entry.id)?, keys, origin.format.has_timing()))

@@ -2,11 +2,11 @@
 
 use super::analyst::{self, Analyst};
 use super::reanalyse::{Redo, refinger_logged};
-use super::{Tracker, clock, log, people};
+use super::{Tracker, clock, log, names, settings};
 use crate::error::{Error, Result};
 use crate::model::{
-    DatedBy, Logged, Micros, PerformanceId, PianoId, Played, PlayerId, Seat, SessionId, Slot,
-    SongChoice, StoredEntry, When,
+    DatedBy, Logged, Micros, PerformanceId, PianoAndPlayer, PianoId, Played, PlayerId, SessionId,
+    Slot, SongChoice, StoredEntry, When,
 };
 use crate::store::Writer;
 
@@ -91,27 +91,27 @@ impl Tracker {
 /// `entries` are one performance or all of a session's, in order.
 fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<SessionId> {
     let Some(first) = entries.first() else { return Err(Error::damaged("a session is empty")) };
-    let seat = people::seat(
+    let who = settings::who(
         db,
-        changes.piano.or(Some(first.seat.piano)),
-        changes.player.or(Some(first.seat.player)),
+        changes.piano.or(Some(first.who.piano)),
+        changes.player.or(Some(first.who.player)),
     )?;
-    let is_moved = changes.at.is_some() || seat != first.seat;
+    let is_moved = changes.at.is_some() || who != first.who;
     // What leaves a session must not take the place of the note that stays behind.
     let leaves_others = is_moved && entries.len() < db.entries_of_session(first.session)?.len();
-    let note = people::tidy_note(changes.note.as_deref())?;
+    let note = names::tidy_note(changes.note.as_deref())?;
     if changes.note.is_some() && !leaves_others {
         db.set_session_note(first.session, note)?;
     }
     if is_moved {
-        db.move_performances(&moves(entries, changes.at)?, seat)?;
+        db.move_performances(&moves(entries, changes.at)?, who)?;
         db.add_session_note(db.entry(first.id)?.session, note)?;
     }
     let mut analyst = None;
     for before in entries {
         let entry = db.entry(before.id)?;
         match entry.played {
-            Played::Logged(logged) => edit_logged(db, &entry, logged, before.seat, changes)?,
+            Played::Logged(logged) => edit_logged(db, &entry, logged, before.who, changes)?,
             Played::Recorded(..) if changes.times.is_some() || changes.length.is_some() => {
                 return Err(Error::invalid(format!(
                     "performance {} was recorded, so it has no times or minutes to change; add minutes with `pianolog log`",
@@ -119,7 +119,7 @@ fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<S
                 )));
             }
             Played::Recorded(origin, choice)
-                if changes.song.is_some() || seat.player != before.seat.player =>
+                if changes.song.is_some() || who.player != before.who.player =>
             {
                 if let Some(SongChoice::Given(song)) = changes.song {
                     db.song(song)?;
@@ -134,7 +134,7 @@ fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<S
                     Redo::load(db, &mut Default::default(), &StoredEntry { played, ..entry })?;
                 redo.into_iter().try_for_each(|redo| redo.store(db, &redo.analyse(analyst)))?;
             }
-            Played::Recorded(..) if seat.piano != before.seat.piano => {
+            Played::Recorded(..) if who.piano != before.who.piano => {
                 analyst::count_again(db, entry.id)?
             }
             Played::Recorded(..) => {}
@@ -166,7 +166,7 @@ fn edit_logged(
     db: &mut Writer,
     entry: &StoredEntry,
     before: Logged,
-    was_in: Seat,
+    was_in: PianoAndPlayer,
     changes: &Changes,
 ) -> Result<()> {
     let length = log::check_length(changes.length.unwrap_or(entry.slot.length))?;
@@ -179,22 +179,22 @@ fn edit_logged(
                 entry.id
             )));
         }
-        Some(SongChoice::NoSong) => log::logged(db, entry.seat, None, changes.times, length)?,
-        Some(SongChoice::Given(song)) => log::logged(db, entry.seat, Some(song), times, length)?,
+        Some(SongChoice::NoSong) => log::logged(db, entry.who, None, changes.times, length)?,
+        Some(SongChoice::Given(song)) => log::logged(db, entry.who, Some(song), times, length)?,
         // Where no version of the song has been counted yet, its present one is.
         None if changes.times.is_some()
             && before.rendition.is_none()
             && (before.song.is_some() || names_nothing) =>
         {
-            log::logged(db, entry.seat, before.song, times, length)?
+            log::logged(db, entry.who, before.song, times, length)?
         }
         None if changes.times.is_none() && changes.length.is_none() => before,
         None => Logged { times: log::check_times(times.unwrap_or(0), length)?, ..before },
     };
-    let logged = if entry.seat.player == was_in.player {
+    let logged = if entry.who.player == was_in.player {
         logged
     } else {
-        refinger_logged(db, entry.seat, logged)?
+        refinger_logged(db, entry.who, logged)?
     };
     db.set_played(entry, Played::Logged(logged))?;
     if length != entry.slot.length {

@@ -2,11 +2,11 @@
 
 use std::time::SystemTime;
 
-use super::{Tracker, analyst, clock, lists, people};
+use super::{Tracker, analyst, clock, lists, names, settings};
 use crate::error::{Error, Result};
 use crate::model::{
-    DatedBy, Logged, Micros, Moment, Performance, PianoId, Played, PlayerId, Seat, Slot, SongId,
-    When,
+    DatedBy, Logged, Micros, Moment, Performance, PianoAndPlayer, PianoId, Played, PlayerId, Slot,
+    SongId, When,
 };
 use crate::store::Writer;
 
@@ -37,10 +37,10 @@ impl Tracker {
     /// Adds practice that was not recorded.
     pub fn log(&mut self, entry: &LogEntry) -> Result<Performance> {
         let length = check_length(entry.length.unwrap_or_default())?;
-        let note = people::tidy_note(entry.note.as_deref())?;
+        let note = names::tidy_note(entry.note.as_deref())?;
         self.store.write(|db| {
-            let seat = people::seat(db, entry.piano, entry.player)?;
-            let logged = logged(db, seat, entry.song, entry.times, length)?;
+            let who = settings::who(db, entry.piano, entry.player)?;
+            let logged = logged(db, who, entry.song, entry.times, length)?;
             let slot = match entry.at {
                 Some(when) => {
                     Slot { start: clock::moment(when)?, dated_by: DatedBy::Given, length }
@@ -52,7 +52,7 @@ impl Tracker {
                 },
             };
             clock::later(slot.start, length)?;
-            let stored = db.add_performance(seat, slot, Played::Logged(logged), None)?;
+            let stored = db.add_performance(who, slot, Played::Logged(logged), None)?;
             db.add_session_note(stored.session, note)?;
             analyst::count_again(db, stored.id)?;
             lists::performance(db, stored.id)
@@ -82,7 +82,7 @@ pub(super) fn check_times(times: u32, length: Micros) -> Result<u32> {
 /// The song's present version, as the seat's player would finger it.
 pub(super) fn logged(
     db: &Writer,
-    seat: Seat,
+    who: PianoAndPlayer,
     song: Option<SongId>,
     times: Option<u32>,
     length: Micros,
@@ -92,7 +92,7 @@ pub(super) fn logged(
     }
     let times = check_times(times.unwrap_or(song.is_some().into()), length)?;
     let score = song.map(|song| db.song(song)).transpose()?.and_then(|song| song.score);
-    let span = db.player(seat.player)?.hand_span;
+    let span = db.player(who.player)?.hand_span;
     let rendition = score.map(|score| analyst::rendition(db, score, span)).transpose()?;
     Ok(Logged { song, rendition, times })
 }

@@ -1,23 +1,33 @@
 //! The library's face: a log, and everything that can be done with it.
 
 mod analyst;
+pub(crate) mod audio;
+pub(crate) mod backup;
 pub(crate) mod calc;
 mod check;
 pub(crate) mod clock;
 mod edit;
 mod files;
+pub(crate) mod goals;
 mod import;
 mod lists;
-mod log;
-mod people;
-mod quantise;
+pub(crate) mod log;
+pub(crate) mod names;
+pub(crate) mod pianos;
+pub(crate) mod play_through;
+pub(crate) mod playback;
+pub(crate) mod players;
+pub(crate) mod quantise;
 mod reanalyse;
-mod record;
-mod reports;
+pub(crate) mod record;
+pub(crate) mod reports;
+pub(crate) mod services;
+pub(crate) mod settings;
 mod song_file;
-mod songs;
+pub(crate) mod songs;
 #[cfg(test)]
 mod tests;
+pub(crate) mod timer;
 
 use std::path::Path;
 use std::time::Duration;
@@ -34,7 +44,7 @@ pub use record::{LiveTake, StoredTake, TakeLabel, store_take};
 pub use songs::{AddedSongs, SongOptions};
 
 /// Left between the commits of long work, so that a recorder or an import gets its turn.
-const COURTESY: Duration = Duration::from_millis(10);
+const PAUSE_BETWEEN_COMMITS: Duration = Duration::from_millis(10);
 
 /// One practice log. Several trackers, in any processes, may have the same file open.
 ///

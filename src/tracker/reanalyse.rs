@@ -6,7 +6,7 @@ use super::analyst::{self, ANALYSIS_VERSION, Analysis, Analyst, Rereader, Settin
 use super::{Tracker, scope, song_file};
 use crate::error::Result;
 use crate::model::{
-    Filter, Format, Logged, PerformanceId, Played, Seat, SongChoice, StoredEntry, Take,
+    Filter, Format, Logged, PerformanceId, PianoAndPlayer, Played, SongChoice, StoredEntry, Take,
 };
 use crate::store::{Reader, Writer};
 
@@ -44,7 +44,7 @@ impl Redo {
             take,
             format: origin.format,
             choice,
-            setting: Setting::of(db, entry.seat)?,
+            setting: Setting::of(db, entry.who)?,
         }))
     }
 
@@ -63,8 +63,8 @@ impl Redo {
 }
 
 /// The same version of the song, as the seat's player would finger it today.
-pub(super) fn refinger_logged(db: &Writer, seat: Seat, logged: Logged) -> Result<Logged> {
-    let span = db.player(seat.player)?.hand_span;
+pub(super) fn refinger_logged(db: &Writer, who: PianoAndPlayer, logged: Logged) -> Result<Logged> {
+    let span = db.player(who.player)?.hand_span;
     let today = |rendition| analyst::rendition(db, db.score_of_rendition(rendition)?, span);
     Ok(Logged { rendition: logged.rendition.map(today).transpose()?, ..logged })
 }
@@ -99,7 +99,7 @@ impl Tracker {
                 reanalyse_some(db, &analyst, &mut files, &ids[state.done..], &mut state)
             })?;
             progress(&state);
-            std::thread::sleep(super::COURTESY);
+            std::thread::sleep(super::PAUSE_BETWEEN_COMMITS);
         }
         Ok(state)
     }
@@ -148,7 +148,7 @@ fn reanalyse_some(
 /// Whether anything changed.
 fn reanalyse_logged(db: &mut Writer, entry: &StoredEntry) -> Result<bool> {
     let Played::Logged(before) = entry.played else { return Ok(false) };
-    let logged = refinger_logged(db, entry.seat, before)?;
+    let logged = refinger_logged(db, entry.who, before)?;
     if logged != before {
         db.set_played(entry, Played::Logged(logged))?;
         analyst::count_again(db, entry.id)?;

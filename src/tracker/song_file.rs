@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::files::Found;
-use super::people::tidy_name;
+use super::names::tidy_name;
 use super::{AddedSongs, SongOptions};
 use crate::analysis::follow::{Template, score_of_take};
 use crate::error::{Error, Result};

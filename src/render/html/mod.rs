@@ -1,6 +1,8 @@
 //! The report as one page that needs no network and no script, to send to a teacher or technician.
 
 mod pianos;
+mod progress;
+mod scales;
 mod songs;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};

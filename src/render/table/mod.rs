@@ -13,7 +13,7 @@ use super::words::plain;
 pub use cell::Cell;
 use escape::{inert, json_text};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OutputFormat {
     #[default]
     Table,

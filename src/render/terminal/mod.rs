@@ -3,15 +3,19 @@
 //! The text carries ANSI styles for `anstream` to keep or strip. Colour only repeats what the
 //! characters already say.
 
-mod bars;
+pub mod bars;
+pub mod fleet;
 mod live;
-mod overview;
-mod piano;
+pub mod next;
+pub mod overview;
+pub mod piano;
 mod practice;
+pub mod scales;
 mod screen;
-mod songs;
-mod travel;
-mod wear;
+pub mod songs;
+pub mod studio;
+pub mod travel;
+pub mod wear;
 
 pub use bars::{NO_BARS, bars};
 pub use live::live_line;

@@ -6,11 +6,11 @@ use super::writing::{file_name, identity};
 use super::{ImportOptions, ImportedFile};
 use crate::error::{Error, Result};
 use crate::model::{
-    DatedBy, DiaryLength, DiaryRow, HandSpan, Keyboard, Logged, Micros, PianoId, Played, PlayerId,
-    Scope, Seat, SessionId, Slot, SongChoice, When, fold,
+    DatedBy, DiaryLength, DiaryRow, HandSpan, Keyboard, Logged, Micros, PianoAndPlayer, PianoId,
+    Played, PlayerId, Scope, SessionId, Slot, SongChoice, When, fold,
 };
 use crate::store::{Detail, Reader, Sha256, Writer};
-use crate::tracker::people::{tidy_name, tidy_note};
+use crate::tracker::names::{tidy_name, tidy_note};
 use crate::tracker::{analyst, clock};
 
 /// What an exported session has beyond this log's is only rounding, if it is less than this.
@@ -61,7 +61,7 @@ pub fn write(
     db: &mut Writer,
     rows: &[Row],
     options: &ImportOptions,
-    usual: Seat,
+    usual: PianoAndPlayer,
     report: &mut ImportedFile,
 ) -> Result<()> {
     if options.at.is_some() {
@@ -83,7 +83,7 @@ pub fn write(
         identities.into_iter().try_for_each(|identity| db.mark_counted(identity))?;
     }
     for (row, slot) in new {
-        let seat = seat(db, row, usual, &mut report.warnings)?;
+        let who = who(db, row, usual, &mut report.warnings)?;
         let song = match (options.song, &row.song) {
             (SongChoice::Given(song), _) => Some(song),
             (SongChoice::Recognise, Some(title)) => {
@@ -93,7 +93,7 @@ pub fn write(
         };
         // A diary says how long a song was practised, not how often it was played, so it adds no wear.
         let entry = db.add_performance(
-            seat,
+            who,
             slot,
             Played::Logged(Logged { song, rendition: None, times: 0 }),
             None,
@@ -112,7 +112,12 @@ pub fn write(
 /// Two for each row: one of all that it says, which finds it in any file, and one that leaves out
 /// its note and finds it in a file of this name, so that rewording a note does not count it again.
 /// Equal rows are numbered, since half an hour can be played twice in a day.
-fn identities(db: &Reader, rows: &[Row], file: &str, usual: Seat) -> Result<Vec<[Sha256; 2]>> {
+fn identities(
+    db: &Reader,
+    rows: &[Row],
+    file: &str,
+    usual: PianoAndPlayer,
+) -> Result<Vec<[Sha256; 2]>> {
     let mut seen: HashMap<Sha256, u32> = HashMap::new();
     let mut numbered = |hash: Sha256| {
         identity((hash, *seen.entry(hash).and_modify(|times| *times += 1).or_insert(0)))
@@ -155,7 +160,7 @@ fn spelt(when: When) -> String {
 
 /// The part of an exported session that this log lacks: none if it came from here, and only the
 /// rest if it was imported when it was shorter.
-fn lacking(db: &Reader, row: &Row, id: SessionId, usual: Seat) -> Result<Option<Slot>> {
+fn lacking(db: &Reader, row: &Row, id: SessionId, usual: PianoAndPlayer) -> Result<Option<Slot>> {
     let Slot { start, length, .. } = row.slot;
     if db.has_had_session(
         id,
@@ -165,13 +170,13 @@ fn lacking(db: &Reader, row: &Row, id: SessionId, usual: Seat) -> Result<Option<
     )? {
         return Ok(None);
     }
-    let (Some(piano), Some(player)) = known_seat(db, row, usual)? else {
+    let (Some(piano), Some(player)) = known_who(db, row, usual)? else {
         return Ok(Some(row.slot));
     };
-    let seat = Seat { piano, player };
+    let who = PianoAndPlayer { piano, player };
     let mut held = Micros::ZERO;
     for session in
-        if start.has_time() { db.sessions_near(seat, &row.slot.span())? } else { vec![id] }
+        if start.has_time() { db.sessions_near(who, &row.slot.span())? } else { vec![id] }
     {
         let Some(first) = db.entries_of_session(session)?.into_iter().next() else { continue };
         let practice = db.total(&Scope::of_session(session), Detail::Sums)?.totals.practice();
@@ -180,7 +185,7 @@ fn lacking(db: &Reader, row: &Row, id: SessionId, usual: Seat) -> Result<Option<
             true => span.start <= start.utc() + length && start.utc() <= span.end,
             // A filtered export shows a part of one of this log's sessions.
             false => {
-                first.seat == seat
+                first.who == who
                     && first.slot.start.to_string() == start.to_string()
                     && practice >= length
             }
@@ -194,14 +199,23 @@ fn lacking(db: &Reader, row: &Row, id: SessionId, usual: Seat) -> Result<Option<
 }
 
 /// The row's piano and player, each `None` if the log has none of its name.
-fn known_seat(db: &Reader, row: &Row, usual: Seat) -> Result<(Option<PianoId>, Option<PlayerId>)> {
+fn known_who(
+    db: &Reader,
+    row: &Row,
+    usual: PianoAndPlayer,
+) -> Result<(Option<PianoId>, Option<PlayerId>)> {
     let piano = row.piano.as_deref().map_or(Ok(Some(usual.piano)), |name| db.piano_named(name))?;
     Ok((piano, row.player.as_deref().map_or(Ok(Some(usual.player)), |name| db.player_named(name))?))
 }
 
 /// Adds the piano and player that the row names, if they are new.
-fn seat(db: &Writer, row: &Row, usual: Seat, warnings: &mut Vec<String>) -> Result<Seat> {
-    let (mut piano, mut player) = known_seat(db, row, usual)?;
+fn who(
+    db: &Writer,
+    row: &Row,
+    usual: PianoAndPlayer,
+    warnings: &mut Vec<String>,
+) -> Result<PianoAndPlayer> {
+    let (mut piano, mut player) = known_who(db, row, usual)?;
     if let (None, Some(name)) = (piano, &row.piano) {
         warnings.push(format!("it names a piano {name:?}, which was added"));
         piano = Some(db.add_piano(name, Keyboard::FULL)?);
@@ -210,5 +224,8 @@ fn seat(db: &Writer, row: &Row, usual: Seat, warnings: &mut Vec<String>) -> Resu
         warnings.push(format!("it names a player {name:?}, who was added"));
         player = Some(db.add_player(name, HandSpan::MEDIUM)?);
     }
-    Ok(Seat { piano: piano.unwrap_or(usual.piano), player: player.unwrap_or(usual.player) })
+    Ok(PianoAndPlayer {
+        piano: piano.unwrap_or(usual.piano),
+        player: player.unwrap_or(usual.player),
+    })
 }

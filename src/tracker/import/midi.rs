@@ -46,7 +46,7 @@ pub fn write(db: &mut Writer, analyst: &Analyst, arrival: &mut Arrival) -> Resul
                     &tail,
                     Format::Midi,
                     arrival.options.song,
-                    Setting::of(db, arrival.seat)?,
+                    Setting::of(db, arrival.who)?,
                 );
                 arrival.add_from(db, part, first_note, &tail, &analysis)?.id
             }
@@ -104,7 +104,7 @@ fn lengthen(
     let Some(take) = arrival.playing.parts[part].take.tail(origin.first_note) else {
         return Ok(id);
     };
-    let analysis = analyst.analyse(&take, Format::Midi, choice, Setting::of(db, entry.seat)?);
+    let analysis = analyst.analyse(&take, Format::Midi, choice, Setting::of(db, entry.who)?);
     let mut added = Tally::default();
     added.add_times(&db.total(&Scope::of_performance(id), Detail::Sums)?, -1);
     analysis.shares.values().for_each(|tally| added += tally);

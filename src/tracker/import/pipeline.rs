@@ -10,7 +10,7 @@ use super::{ImportOptions, ImportedFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Reader, Store, Writer};
 use crate::tracker::files::Found;
-use crate::tracker::{COURTESY, people};
+use crate::tracker::{PAUSE_BETWEEN_COMMITS, settings};
 
 /// How long one commit's files take. Each commit waits for the disk, so a long import makes few. A
 /// short one commits early, because only the last wait cannot be spent analysing.
@@ -28,8 +28,8 @@ pub fn run(
     options: &ImportOptions,
     mut stored: impl FnMut(&ImportedFile),
 ) -> Result<()> {
-    let seat = store.read(|db| people::seat(db, options.piano, options.player))?;
-    let mut importer = Importer::new(options, seat)?;
+    let who = store.read(|db| settings::who(db, options.piano, options.player))?;
+    let mut importer = Importer::new(options, who)?;
     let workers = rayon::ThreadPoolBuilder::new()
         .build()
         .map_err(|cause| Error::new(ErrorKind::Io, cause))?;
@@ -37,7 +37,7 @@ pub fn run(
     let (started, mut done) = (Instant::now(), 0);
     // It goes round again only if another process changes the repertoire or the piano meanwhile.
     while done < files.len() {
-        let brief = store.read(|db| Brief::new(db, options, seat))?;
+        let brief = store.read(|db| Brief::new(db, options, who))?;
         workers.in_place_scope(|scope| -> Result<()> {
             let mut window = Window {
                 scope,
@@ -55,7 +55,7 @@ pub fn run(
                 batch.iter().for_each(&mut stored);
                 done += batch.len();
                 if done < files.len() && started.elapsed() > LONGEST_BATCH {
-                    std::thread::sleep(COURTESY);
+                    std::thread::sleep(PAUSE_BETWEEN_COMMITS);
                 }
             }
             Ok(())

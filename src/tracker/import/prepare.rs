@@ -5,7 +5,9 @@ use std::time::SystemTime;
 use super::{ImportOptions, ImportOutcome, ImportedFile};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content};
-use crate::model::{DiaryRow, Fingerprint, Format, Micros, ReadOptions, Seat, SongChoice, Take};
+use crate::model::{
+    DiaryRow, Fingerprint, Format, Micros, PianoAndPlayer, ReadOptions, SongChoice, Take,
+};
 use crate::store::{ImportRecord, Reader, Sha256, Source};
 use crate::tracker::analyst::{self, Analysis, Analyst, Setting};
 use crate::tracker::files::{Found, Loaded};
@@ -14,7 +16,7 @@ use crate::tracker::files::{Found, Loaded};
 pub struct Brief<'a> {
     pub options: &'a ImportOptions,
     pub analyst: Analyst,
-    seat: Seat,
+    who: PianoAndPlayer,
     setting: Setting,
 }
 
@@ -81,15 +83,15 @@ impl Prepared {
 }
 
 impl<'a> Brief<'a> {
-    pub fn new(db: &Reader, options: &'a ImportOptions, seat: Seat) -> Result<Self> {
-        Ok(Self { options, analyst: Analyst::new(db)?, seat, setting: Setting::of(db, seat)? })
+    pub fn new(db: &Reader, options: &'a ImportOptions, who: PianoAndPlayer) -> Result<Self> {
+        Ok(Self { options, analyst: Analyst::new(db)?, who, setting: Setting::of(db, who)? })
     }
 
     pub fn is_current(&self, db: &Reader) -> Result<bool> {
         if let SongChoice::Given(song) = self.options.song {
             db.song(song)?;
         }
-        Ok(self.setting == Setting::of(db, self.seat)? && self.analyst.is_current(db)?)
+        Ok(self.setting == Setting::of(db, self.who)? && self.analyst.is_current(db)?)
     }
 
     pub fn load(&self, db: &Reader, found: &Found) -> Result<Step> {

@@ -8,16 +8,16 @@ use super::{ImportOptions, ImportOutcome, ImportedFile, diary, midi};
 use crate::error::Result;
 use crate::formats::date_in_name;
 use crate::model::{
-    DatedBy, Format, ImportId, Key, Micros, Moment, Origin, Played, Seat, SessionId, Slot,
-    StoredEntry, Take,
+    DatedBy, Format, ImportId, Key, Micros, Moment, Origin, PianoAndPlayer, Played, SessionId,
+    Slot, StoredEntry, Take,
 };
 use crate::store::{ImportRecord, Sha256, Source, Writer};
 use crate::tracker::analyst::{self, Analysis, Analyst};
-use crate::tracker::{clock, people};
+use crate::tracker::{clock, names};
 
 pub struct Importer<'a> {
     options: &'a ImportOptions,
-    seat: Seat,
+    who: PianoAndPlayer,
     /// Where the next file starts, if a start was given.
     next_start: Option<Moment>,
     /// The session of what is dated without a time: one for all files under a given date, and
@@ -28,7 +28,7 @@ pub struct Importer<'a> {
 /// One file on its way into the log.
 pub struct Arrival<'a, 'b> {
     pub options: &'a ImportOptions,
-    pub seat: Seat,
+    pub who: PianoAndPlayer,
     pub report: &'b mut ImportedFile,
     pub playing: &'b Playing,
     pub import: ImportId,
@@ -38,11 +38,11 @@ pub struct Arrival<'a, 'b> {
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(options: &'a ImportOptions, seat: Seat) -> Result<Self> {
-        people::tidy_note(options.note.as_deref())?;
+    pub fn new(options: &'a ImportOptions, who: PianoAndPlayer) -> Result<Self> {
+        names::tidy_note(options.note.as_deref())?;
         Ok(Self {
             options,
-            seat,
+            who,
             next_start: options.at.map(clock::moment).transpose()?,
             undated: None,
         })
@@ -65,7 +65,7 @@ impl<'a> Importer<'a> {
                 return Ok(report);
             }
             Ready::Diary(rows) => match diary::check(&rows, self.options) {
-                Ok(rows) => diary::write(db, &rows, self.options, self.seat, &mut report)?,
+                Ok(rows) => diary::write(db, &rows, self.options, self.who, &mut report)?,
                 Err(error) => return Ok(ImportedFile::failed(report.name, error)),
             },
             Ready::Playing(playing) => match self.date(&report.name, &playing) {
@@ -131,7 +131,7 @@ impl<'a> Importer<'a> {
         };
         if let Some(identity) = identity {
             let was_moved_here = self.options.live_take.is_none()
-                && db.holds_file(playing.source.sha256, self.seat, start)?;
+                && db.holds_file(playing.source.sha256, self.who, start)?;
             if !self.options.again && (was_moved_here || db.is_counted(identity)?) {
                 report.skipped = playing.parts.len();
                 return Ok(());
@@ -146,9 +146,9 @@ impl<'a> Importer<'a> {
             parts: playing.parts.len(),
             span: playing.span,
         })?;
-        let (options, seat, undated) = (self.options, self.seat, &mut self.undated);
+        let (options, who, undated) = (self.options, self.who, &mut self.undated);
         let mut arrival =
-            Arrival { options, seat, report, playing, import, start, dated_by, undated };
+            Arrival { options, who, report, playing, import, start, dated_by, undated };
         if playing.format == Format::Midi {
             midi::write(db, analyst, &mut arrival)?;
         } else {
@@ -187,8 +187,8 @@ impl<'a> Importer<'a> {
         let songs: Vec<_> = playing.parts.iter().map(song).collect();
         identity((
             playing.format.name(),
-            self.seat.piano.0,
-            self.seat.player.0,
+            self.who.piano.0,
+            self.who.player.0,
             start.day(0).to_string(),
             songs,
         ))
@@ -204,7 +204,7 @@ impl Arrival<'_, '_> {
             let file_start = clock::later(start, Micros::ZERO - self.playing.parts[part].start);
             (self.start, self.dated_by) = (file_start.unwrap_or(start), dated_by);
         }
-        if !start.has_time() && start == self.start && known.seat == self.seat {
+        if !start.has_time() && start == self.start && known.who == self.who {
             *self.undated = Some(known.session);
         }
     }
@@ -235,10 +235,10 @@ impl Arrival<'_, '_> {
             self.options.song,
         );
         let undated = self.undated.filter(|&session| db.session_note(session).is_ok());
-        let entry = db.add_performance(self.seat, slot, played, undated)?;
+        let entry = db.add_performance(self.who, slot, played, undated)?;
         *self.undated = (!start.has_time()).then_some(entry.session);
         analysis.store(db, entry.id)?;
-        if let Some(note) = people::tidy_note(self.options.note.as_deref())? {
+        if let Some(note) = names::tidy_note(self.options.note.as_deref())? {
             db.add_session_note(entry.session, Some(note))?;
         }
         analysis.shares.values().for_each(|tally| self.report.totals += tally.totals);

@@ -1,9 +1,15 @@
 //! Reports under a filter, read from stored totals and never from notes.
 
+mod bars;
+mod next;
+mod overview;
 mod page;
 mod pianos;
 mod practice;
+mod scales;
 mod songs;
+mod studio;
+mod travel;
 mod wear;
 
 use std::collections::{BTreeMap, HashMap};
@@ -12,7 +18,7 @@ use chrono::{DateTime, Datelike, Days, NaiveDate};
 
 use super::{Tracker, clock};
 use crate::error::Result;
-use crate::model::{By, Filter, FilterNames, Period, Scope, When};
+use crate::model::{By, Filter, FilterNames, Period, Scope, Tally, When};
 use crate::store::{Detail, Reader, Slice};
 
 impl Tracker {
@@ -72,4 +78,26 @@ fn by_period<T: Default>(
         Ok(())
     })?;
     Ok(periods)
+}
+
+fn tallies_by<T>(
+    db: &Reader,
+    scope: &Scope,
+    detail: Detail,
+    by: By,
+    report: impl Fn(&Tally) -> T,
+) -> Result<Vec<(Period, T)>> {
+    let mut tallies = BTreeMap::<Period, Tally>::new();
+    if by == By::Session {
+        tallies = by_period(db, scope, detail, by, |sum: &mut Tally, slice| *sum += &slice.tally)?;
+    } else {
+        // Days have totals of their own, which are far fewer to read.
+        db.each_day(scope, detail, |day, tally| {
+            if let Some(period) = period_of(day, by) {
+                *tallies.entry(period).or_default() += &tally;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(tallies.into_iter().map(|(period, tally)| (period, report(&tally))).collect())
 }

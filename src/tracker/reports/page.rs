@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::practice::Daybook;
-use super::songs::{self, SongBooks};
-use super::wear::{travel, wear};
+use super::practice::DailyTotals;
+use super::songs::{self, SongTotals};
+use super::travel::travel;
+use super::wear::wear;
 use super::{first_of, pianos};
 use crate::error::Result;
 use crate::model::{BarPractice, Filter, Page, PianoState, Scope, SongPractice};
@@ -16,12 +17,12 @@ impl Tracker {
     pub(crate) fn page(&self, filter: &Filter) -> Result<Page> {
         self.store.read(|db| {
             let scope = scope(filter)?;
-            let (mut book, mut song_books) = (Daybook::default(), SongBooks::default());
+            let (mut book, mut song_books) = (DailyTotals::default(), SongTotals::default());
             let mut players = BTreeSet::from_iter(scope.player);
             db.each_slice(&scope, Detail::Sums, |slice| {
                 book.add(&slice);
                 song_books.add(&slice);
-                players.insert(slice.seat.player);
+                players.insert(slice.who.player);
                 Ok(())
             })?;
             let mut songs = song_books.into_practice(db, &scope)?;

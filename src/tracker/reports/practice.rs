@@ -1,12 +1,10 @@
-//! Time at the piano: in all, by period, as a calendar, and this week's.
+//! Time at the piano: in all, by period, and as a calendar.
 
 use chrono::{Days, NaiveDate};
 
-use super::{by_period, first_of, last_day, songs, today};
+use super::{by_period, last_day};
 use crate::error::Result;
-use crate::model::{
-    By, Calendar, Filter, Micros, Overview, Period, PlayerId, Practice, Scope, SessionId, Totals,
-};
+use crate::model::{By, Calendar, Filter, Period, Practice, Scope, SessionId, Totals};
 use crate::store::{Detail, Reader, Slice};
 use crate::tracker::{Tracker, scope};
 
@@ -21,14 +19,15 @@ impl Tracker {
 
     /// The practice of each period that has any, in order.
     pub fn practice_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Practice)>> {
-        let periods =
-            self.store.read(|db| by_period(db, &scope(filter)?, Detail::Sums, by, Daybook::add))?;
+        let periods = self
+            .store
+            .read(|db| by_period(db, &scope(filter)?, Detail::Sums, by, DailyTotals::add))?;
         Ok(periods.into_iter().map(|(period, book)| (period, book.practice())).collect())
     }
 
     pub(crate) fn calendar(&self, filter: &Filter) -> Result<(Practice, Calendar)> {
         self.store.read(|db| {
-            let (scope, mut book) = (scope(filter)?, Daybook::default());
+            let (scope, mut book) = (scope(filter)?, DailyTotals::default());
             db.each_slice(&scope, Detail::Sums, |slice| {
                 book.add(&slice);
                 Ok(())
@@ -36,55 +35,17 @@ impl Tracker {
             Ok((book.practice(), book.into_calendar(db, &scope)?))
         })
     }
-
-    /// Of the default player, if none is given.
-    pub(crate) fn overview(&self, player: Option<PlayerId>) -> Result<Overview> {
-        self.store.read(|db| {
-            let (settings, today) = (db.settings()?, today(db)?);
-            let player = db.player(player.unwrap_or(settings.player))?;
-            let own = Scope { player: Some(player.id), ..Scope::default() };
-
-            let (monday, mut week) = (Period::monday_of(today), [Totals::default(); 7]);
-            db.each_day(
-                &own.on_days(monday, monday + Days::new(6)),
-                Detail::Sums,
-                |day, tally| {
-                    week[(day - monday).num_days() as usize] += tally.totals;
-                    Ok(())
-                },
-            )?;
-            let streak = match db.days_in_a_row(&own, today)? {
-                0 => db.days_in_a_row(&own, today - Days::new(1))?,
-                days => days,
-            };
-            let lately = own.on_days(first_of(Overview::RECENT_DAYS, today), today);
-            let mut recent_songs = songs::practised(db, &lately)?;
-            recent_songs.retain(|song| song.last_played.is_some());
-            recent_songs.sort_by_key(|song| std::cmp::Reverse(song.last_played));
-            let goal = settings.daily_goal_minutes.map(i64::from);
-            Ok(Overview {
-                player: player.name,
-                today,
-                week,
-                daily_goal: goal.map(|minutes| Micros::from_secs(60 * minutes)),
-                streak,
-                recent_songs,
-                lifetime: db.total(&own, Detail::Sums)?.totals,
-                log_is_empty: db.first_day(&Scope::default())?.is_none(),
-            })
-        })
-    }
 }
 
 /// Playing gathered day by day. Slices must come in order of day.
 #[derive(Default)]
-pub(super) struct Daybook {
+pub(super) struct DailyTotals {
     days: Vec<(NaiveDate, Totals)>,
     /// Those of different players interleave, so one may stand here more than once.
     sessions: Vec<SessionId>,
 }
 
-impl Daybook {
+impl DailyTotals {
     pub fn add(&mut self, slice: &Slice) {
         match self.days.last_mut() {
             Some((day, totals)) if *day == slice.day => *totals += slice.tally.totals,

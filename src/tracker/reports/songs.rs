@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::practice::Daybook;
+use super::practice::DailyTotals;
 use super::{first_of, last_day};
 use crate::error::{Error, Result};
 use crate::model::{
@@ -32,7 +32,7 @@ impl Tracker {
 }
 
 pub(super) fn practised(db: &Reader, scope: &Scope) -> Result<Vec<SongPractice>> {
-    let mut books = SongBooks::default();
+    let mut books = SongTotals::default();
     db.each_slice(scope, Detail::Sums, |slice| {
         books.add(&slice);
         Ok(())
@@ -41,9 +41,9 @@ pub(super) fn practised(db: &Reader, scope: &Scope) -> Result<Vec<SongPractice>>
 }
 
 #[derive(Default)]
-pub(super) struct SongBooks(HashMap<SongId, Daybook>);
+pub(super) struct SongTotals(HashMap<SongId, DailyTotals>);
 
-impl SongBooks {
+impl SongTotals {
     pub fn add(&mut self, slice: &Slice) {
         if let Some(song) = slice.song {
             self.0.entry(song).or_default().add(slice);

@@ -1,13 +1,8 @@
-//! Presses per key and travel per finger.
+//! Presses per key.
 
-use std::collections::BTreeMap;
-
-use super::{by_period, period_of};
+use super::tallies_by;
 use crate::error::Result;
-use crate::model::{
-    By, Counts, Distance, Filter, Finger, FingerTravel, Key, KeyWear, Keyboard, Period, Scope,
-    Tally, Travel, Wear,
-};
+use crate::model::{By, Counts, Filter, Key, KeyWear, Keyboard, Period, Scope, Tally, Wear};
 use crate::store::{Detail, Reader};
 use crate::tracker::{Tracker, scope};
 
@@ -25,46 +20,10 @@ impl Tracker {
             tallies_by(db, &scope, Detail::Wear, by, |tally| keys.wear(tally))
         })
     }
-
-    /// How far each finger moved. Without a player in the filter, all players are summed.
-    pub fn travel(&self, filter: &Filter) -> Result<Travel> {
-        self.store.read(|db| travel(db, &scope(filter)?))
-    }
-
-    /// The travel of each period that has any playing, in order.
-    pub fn travel_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Travel)>> {
-        self.store.read(|db| tallies_by(db, &scope(filter)?, Detail::Fingers, by, travel_of))
-    }
 }
 
 pub(super) fn wear(db: &Reader, scope: &Scope) -> Result<Wear> {
     Ok(Keys::of(db, scope)?.wear(&db.total(scope, Detail::Wear)?))
-}
-
-pub(super) fn travel(db: &Reader, scope: &Scope) -> Result<Travel> {
-    Ok(travel_of(&db.total(scope, Detail::Fingers)?))
-}
-
-fn tallies_by<T>(
-    db: &Reader,
-    scope: &Scope,
-    detail: Detail,
-    by: By,
-    report: impl Fn(&Tally) -> T,
-) -> Result<Vec<(Period, T)>> {
-    let mut tallies = BTreeMap::<Period, Tally>::new();
-    if by == By::Session {
-        tallies = by_period(db, scope, detail, by, |sum: &mut Tally, slice| *sum += &slice.tally)?;
-    } else {
-        // Days have totals of their own, which are far fewer to read.
-        db.each_day(scope, detail, |day, tally| {
-            if let Some(period) = period_of(day, by) {
-                *tallies.entry(period).or_default() += &tally;
-            }
-            Ok(())
-        })?;
-    }
-    Ok(tallies.into_iter().map(|(period, tally)| (period, report(&tally))).collect())
 }
 
 /// The keys that a wear report lists, and what they have had since their last service.
@@ -107,14 +66,4 @@ impl Keys {
         let pedals = std::array::from_fn(|pedal| tally.pedal_presses.get(pedal));
         Wear { keys: self.range.keys().map(of_key).collect(), pedals }
     }
-}
-
-fn travel_of(tally: &Tally) -> Travel {
-    let fingers = Finger::ALL.map(|finger| FingerTravel {
-        finger,
-        presses: tally.finger_presses.get(finger.index()),
-        estimated: tally.finger_estimated.get(finger.index()),
-        distance: Distance(tally.finger_travel.get(finger.index())),
-    });
-    Travel { fingers, totals: tally.totals }
 }

@@ -1,0 +1,1 @@
+//! Recognises scales and arpeggios, with no score.

@@ -1,0 +1,48 @@
+//! Finding and opening the log that the user means.
+
+use std::path::{Path, PathBuf};
+
+use super::record;
+use crate::error::{Error, Result};
+use crate::tracker::Tracker;
+
+/// Where the log is, as the user said.
+#[derive(Clone)]
+pub struct LogLocation(pub Option<PathBuf>);
+
+impl LogLocation {
+    /// `None` in memory.
+    pub fn path(&self) -> Result<Option<PathBuf>> {
+        match &self.0 {
+            Some(path) if path.as_os_str().is_empty() => {
+                Err(Error::invalid("--db is empty; name a file"))
+            }
+            Some(path) => Ok((path != Path::new(Tracker::IN_MEMORY)).then(|| path.clone())),
+            None => match directories::ProjectDirs::from("", "", "pianolog") {
+                Some(folders) => Ok(Some(folders.data_dir().join("pianolog.db"))),
+                None => Err(Error::invalid(
+                    "there is no home folder to keep the log in; name a file with --db",
+                )),
+            },
+        }
+    }
+
+    pub fn connect(&self) -> Result<Tracker> {
+        self.path()?.map_or_else(Tracker::in_memory, Tracker::open)
+    }
+
+    /// For adding to the log, which is made if need be and given any takes that a recorder left.
+    pub fn create(&self) -> Result<Tracker> {
+        let mut log = self.connect()?;
+        record::recover(&mut log);
+        Ok(log)
+    }
+
+    /// For everything else. A log that does not exist reads as an empty one, and is not made.
+    pub fn open(&self) -> Result<Tracker> {
+        match self.path()? {
+            Some(path) if matches!(path.try_exists(), Ok(false)) => Tracker::in_memory(),
+            _ => self.create(),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! What playing adds up to. One shape serves a performance, a day and a lifetime.
+
+use std::ops::AddAssign;
+
+use crate::model::{Distance, Micros, Velocity};
+
+/// The sums that every stretch of practice has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Recorded playing, less whatever lies more than 10 s after the latest press.
+    pub playing: Micros,
+    /// Minutes that were typed in.
+    pub logged: Micros,
+    /// The part of `logged` that recorded playing also covers.
+    pub overlap: Micros,
+    /// Presses of keys that the piano has.
+    pub presses: i64,
+    /// Presses whose finger was estimated, not written.
+    pub estimated: i64,
+    /// The travel of all ten fingers.
+    pub travel: Distance,
+    /// The part of `travel` that was recorded with timing, to set against `playing`.
+    pub(crate) timed_travel: Distance,
+}
+
+impl Totals {
+    /// The time that counts towards goals: playing and typed-in minutes, an overlap once.
+    pub fn practice(&self) -> Micros {
+        self.playing + self.logged - self.overlap
+    }
+
+    /// Travel per minute of playing. Logged songs and solfège have no playing time and are left out.
+    pub fn travel_per_minute(&self) -> Option<Distance> {
+        let minutes = self.playing.seconds() / 60.0;
+        (minutes > 0.0).then(|| Distance((self.timed_travel.0 as f64 / minutes).round() as i64))
+    }
+
+    /// In the order of their columns.
+    pub(crate) fn to_array(self) -> [i64; 7] {
+        let Self { playing, logged, overlap, presses, estimated, travel, timed_travel } = self;
+        [playing.0, logged.0, overlap.0, presses, estimated, travel.0, timed_travel.0]
+    }
+
+    pub(crate) fn from_array(values: [i64; 7]) -> Self {
+        let [playing, logged, overlap, presses, estimated, travel, timed_travel] = values;
+        Self {
+            playing: Micros(playing),
+            logged: Micros(logged),
+            overlap: Micros(overlap),
+            presses,
+            estimated,
+            travel: Distance(travel),
+            timed_travel: Distance(timed_travel),
+        }
+    }
+
+    fn add_times(&mut self, other: Self, times: i64) {
+        let (mine, theirs) = (self.to_array(), other.to_array());
+        *self = Self::from_array(std::array::from_fn(|at| mine[at] + theirs[at] * times));
+    }
+}
+
+impl AddAssign for Totals {
+    fn add_assign(&mut self, other: Self) {
+        self.add_times(other, 1);
+    }
+}
+
+impl std::iter::Sum for Totals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
+    }
+}
+
+/// A count for each key, finger or pedal, by its index. It never ends in a zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Counts(Vec<i64>);
+
+impl Counts {
+    pub fn new(mut counts: Vec<i64>) -> Self {
+        counts.truncate(counts.iter().rposition(|&count| count != 0).map_or(0, |last| last + 1));
+        Self(counts)
+    }
+
+    pub fn get(&self, index: usize) -> i64 {
+        self.0.get(index).copied().unwrap_or(0)
+    }
+
+    pub fn as_slice(&self) -> &[i64] {
+        &self.0
+    }
+
+    /// `amount` must not be negative.
+    pub fn add(&mut self, index: usize, amount: i64) {
+        if index < self.0.len() {
+            self.0[index] += amount;
+        } else if amount != 0 {
+            self.0.resize(index, 0);
+            self.0.push(amount);
+        }
+    }
+
+    /// Adds `other` so many times; -1 takes it away.
+    pub fn add_times(&mut self, other: &Self, times: i64) {
+        let mut counts = std::mem::take(&mut self.0);
+        counts.resize(counts.len().max(other.0.len()), 0);
+        for (count, amount) in counts.iter_mut().zip(&other.0) {
+            *count += amount * times;
+        }
+        *self = Self::new(counts);
+    }
+}
+
+/// The bands in which presses are counted by velocity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loudness {
+    Soft,
+    Medium,
+    Loud,
+}
+
+impl Loudness {
+    /// Up to about mezzo-piano, and from about forte, on the usual scale of MIDI dynamics.
+    pub const fn of(velocity: Velocity) -> Self {
+        match velocity.value() {
+            ..=49 => Self::Soft,
+            50..=84 => Self::Medium,
+            85.. => Self::Loud,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub totals: Totals,
+    /// By `Finger::index`.
+    pub finger_presses: Counts,
+    pub finger_estimated: Counts,
+    /// In the unit of `Distance`.
+    pub finger_travel: Counts,
+    /// By `Pedal::index`.
+    pub pedal_presses: Counts,
+    /// By `Key::index`, as are all below.
+    pub key_presses: Counts,
+    /// Presses with no velocity are in none of the three bands.
+    pub soft_presses: Counts,
+    pub medium_presses: Counts,
+    pub loud_presses: Counts,
+    pub velocity_sums: Counts,
+    /// Bounces, and presses that follow the key's last one sooner than a finger can repeat.
+    pub double_strikes: Counts,
+}
+
+macro_rules! series {
+    ($($borrow:tt)+) => {
+        [
+            $($borrow)+.finger_presses,
+            $($borrow)+.finger_estimated,
+            $($borrow)+.finger_travel,
+            $($borrow)+.pedal_presses,
+            $($borrow)+.key_presses,
+            $($borrow)+.soft_presses,
+            $($borrow)+.medium_presses,
+            $($borrow)+.loud_presses,
+            $($borrow)+.velocity_sums,
+            $($borrow)+.double_strikes,
+        ]
+    };
+}
+
+impl Tally {
+    /// In the order of their columns.
+    pub fn series(&self) -> [&Counts; 10] {
+        series!(&self)
+    }
+
+    pub fn series_mut(&mut self) -> [&mut Counts; 10] {
+        series!(&mut self)
+    }
+
+    /// Adds `other` so many times; -1 takes it away.
+    pub fn add_times(&mut self, other: &Self, times: i64) {
+        self.totals.add_times(other.totals, times);
+        for (mine, theirs) in self.series_mut().into_iter().zip(other.series()) {
+            mine.add_times(theirs, times);
+        }
+    }
+}
+
+impl AddAssign<&Self> for Tally {
+    fn add_assign(&mut self, other: &Self) {
+        self.add_times(other, 1);
+    }
+}

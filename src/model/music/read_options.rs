@@ -1,0 +1,71 @@
+//! What a file cannot say for itself about how it is to be read.
+
+use serde::{Deserialize, Serialize};
+
+/// Choices for reading a file. They are kept with each import, so that it can be read again.
+///
+/// Start from [`ReadOptions::default`] and set the fields you need. A field that does not apply to
+/// a file's format is ignored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The MIDI channels to take, 1 to 16. Empty takes all but 10, which is percussion.
+    pub channels: Vec<u8>,
+    /// The MIDI tracks to take, counted from 1. Empty takes all.
+    pub tracks: Vec<u16>,
+    /// Semitones added to every key, to undo a keyboard's own transposition.
+    pub transpose: i8,
+    /// Beats per minute of event text; 120 when not given.
+    pub bpm: Option<f64>,
+    /// How a diary means `01/02/2026`, where its other dates do not show it.
+    pub date_order: Option<DateOrder>,
+    /// Whether a score's repeats and jumps are played, as they are by default.
+    pub repeats: bool,
+    /// Seconds without a press after which a MIDI file starts a new performance, 60 by default.
+    /// `None` keeps the file whole.
+    pub split_after_s: Option<f64>,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            channels: Vec::new(),
+            tracks: Vec::new(),
+            transpose: 0,
+            bpm: None,
+            date_order: None,
+            repeats: true,
+            split_after_s: Some(60.0),
+        }
+    }
+}
+
+impl ReadOptions {
+    /// False if the two pick different channels or tracks of a MIDI file, as for the halves of a duet.
+    pub(crate) fn may_share_notes_with(&self, other: &Self) -> bool {
+        const PERCUSSION: u8 = 10;
+        let takes_channel = |options: &Self, channel| match options.channels.is_empty() {
+            true => channel != PERCUSSION,
+            false => options.channels.contains(&channel),
+        };
+        let shares_a_track = self.tracks.is_empty()
+            || other.tracks.is_empty()
+            || self.tracks.iter().any(|track| other.tracks.contains(track));
+        shares_a_track
+            && (1..=16).any(|channel| takes_channel(self, channel) && takes_channel(other, channel))
+    }
+}
+
+/// Which of day and month comes first in a date written in figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum DateOrder {
+    /// `31/01/2026`.
+    #[cfg_attr(feature = "cli", value(name = "dmy", alias = "day-first"))]
+    DayFirst,
+    /// `01/31/2026`.
+    #[cfg_attr(feature = "cli", value(name = "mdy", alias = "month-first"))]
+    MonthFirst,
+}

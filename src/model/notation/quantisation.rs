@@ -1,0 +1,194 @@
+//! A performance read on a grid.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::model::{Metre, Micros, ParseError, Quarters};
+
+/// The note value to whose multiples notes are moved: `1/16`, or `1/8t` for eighth-note triplets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Grid {
+    unit: u8,
+    triplet: bool,
+}
+
+impl Grid {
+    /// `unit` is a power of two from 1 (a whole note) to 128. Three triplets take the time of two.
+    pub const fn new(unit: u8, triplet: bool) -> Option<Self> {
+        if unit.is_power_of_two() { Some(Self { unit, triplet }) } else { None }
+    }
+
+    /// The distance between neighbouring points.
+    pub const fn step(self) -> Quarters {
+        let (wholes, notes) = if self.triplet { (2, 3) } else { (1, 1) };
+        Quarters::ratio(4 * wholes, self.unit as i64 * notes)
+    }
+}
+
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "1/{}{}", self.unit, if self.triplet { "t" } else { "" })
+    }
+}
+
+impl FromStr for Grid {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let value = text.trim();
+        let plain = value.strip_suffix(['t', 'T']);
+        (plain.unwrap_or(value).strip_prefix("1/"))
+            .and_then(|unit| Self::new(unit.parse().ok()?, plain.is_some()))
+            .ok_or_else(|| {
+                ParseError(format!(
+                    "{text:?} is not a grid; write a note value from 1/1 to 1/128, such as 1/16, \
+                     with a t for triplets, such as 1/8t"
+                ))
+            })
+    }
+}
+
+/// Where a quantisation should take its beats from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum BeatChoice {
+    /// The file's grid if the notes sit on it, the score if they are one run through a known song,
+    /// and otherwise the playing itself.
+    #[default]
+    Auto,
+    /// The file's own tempo map and time signatures.
+    File,
+    /// The playing itself.
+    Detect,
+    /// The score of the song that was played.
+    Score,
+}
+
+/// How to quantise. The default leaves every choice to pianolog.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct QuantiseOptions {
+    /// Where the beats come from.
+    pub beats: BeatChoice,
+    /// Puts every note on this grid. Without it the file's beats are cut in eighths, and other
+    /// beats each take the simplest subdivision that explains them.
+    pub grid: Option<Grid>,
+    /// Roughly how many beats were played a minute, as a hint for detection. The beat of 6/8 is the
+    /// dotted quarter.
+    pub bpm: Option<f64>,
+    /// The time signature, in place of the detected one or the file's.
+    pub metre: Option<Metre>,
+}
+
+/// How a performance lay against the grid of its quantisation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TimingSummary {
+    /// Notes left out because their press and release fell on one point of the file's grid.
+    pub dropped: usize,
+    /// How far a press moved, on average.
+    pub mean_move: Micros,
+    /// The furthest that a press moved.
+    pub largest_move: Micros,
+    /// The time signature of most bars; `None` when no note is left.
+    pub metre: Option<Metre>,
+    /// `None` when there are fewer than two beats.
+    pub tempo: Option<TempoSummary>,
+    /// When played to the file's click, how long after it the presses came on average: below zero
+    /// is rushing and above zero dragging.
+    pub behind_click: Option<Micros>,
+}
+
+/// The pace of a performance, in beats a minute.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TempoSummary {
+    /// The median tempo.
+    pub bpm: f64,
+    /// A tenth of the beats are slower than this.
+    pub slowest_bpm: f64,
+    /// A tenth of the beats are faster than this.
+    pub fastest_bpm: f64,
+    /// The share of beats, 0 to 1, whose length is within 10% of the median of those around them.
+    pub steadiness: f64,
+}
+
+/// Where the beats of a quantisation came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BeatSource {
+    /// The file's own tempo map and time signatures.
+    File,
+    /// Found in the playing.
+    Detect,
+    /// Taken from the score that was played.
+    Score,
+}
+
+impl BeatSource {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Detect => "detect",
+            Self::Score => "score",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quantisation {
+    pub source: BeatSource,
+    /// In the performance's order. A dropped note is absent.
+    pub notes: Vec<QuantisedNote>,
+    /// Without gaps, from the bar of the first note to the bar in which the last one ends. With the
+    /// file's grid they keep the file's numbers and positions, so the first need not start at zero.
+    pub bars: Vec<QuantisedBar>,
+    /// In order; the tempo is even between neighbours.
+    pub beats: Vec<Beat>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QuantisedNote {
+    /// An index into the performance's notes.
+    pub note: usize,
+    pub start: Quarters,
+    /// Above zero.
+    pub length: Quarters,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QuantisedBar {
+    /// 0 for an upbeat.
+    pub number: i64,
+    pub start: Quarters,
+    /// The metre's bar length, but for an upbeat or a bar cut short, which are whole beats.
+    pub length: Quarters,
+    pub metre: Metre,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Beat {
+    /// On the clock of the performance's notes.
+    pub time: Micros,
+    pub position: Quarters,
+    /// `QuantisedBar::number`.
+    pub bar: i64,
+    /// 1 is the downbeat.
+    pub beat: u8,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grids_read_as_note_values_and_print_the_same() {
+        for (text, numerator, denominator) in [("1/16", 1, 4), ("1/8t", 1, 3), ("1/128t", 1, 48)] {
+            let grid: Grid = text.parse().unwrap();
+            assert_eq!(grid.step(), Quarters::ratio(numerator, denominator));
+            assert_eq!(grid.to_string(), text);
+        }
+        for text in ["", "16", "1/0", "1/12", "3/8", "1/256", "1/8tt"] {
+            assert!(text.parse::<Grid>().unwrap_err().to_string().contains("1/8t"), "{text}");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Hints that a key may be failing, and the playing that they are drawn from.
+
+use chrono::NaiveDate;
+
+use crate::model::{Key, Moment, Tally};
+
+/// The ways in which a failing key shows in MIDI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    StuckLoud,
+    DoubleStriking,
+    Silent,
+}
+
+impl Fault {
+    /// The name that is printed.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::StuckLoud => "stuck loud",
+            Self::DoubleStriking => "double-striking",
+            Self::Silent => "silent",
+        }
+    }
+}
+
+/// A reason to try a key by hand. It is no diagnosis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub key: Key,
+    pub fault: Fault,
+    /// The day of the first session that shows it.
+    pub since: NaiveDate,
+}
+
+/// One session on the piano whose keys are judged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionTally {
+    pub started_at: Moment,
+    pub day: NaiveDate,
+    pub tally: Tally,
+}

@@ -1,0 +1,1 @@
+//! The columns of goals and of what to practise next.

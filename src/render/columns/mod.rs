@@ -1,0 +1,33 @@
+//! The columns of lists and reports. Their names are promised to programs.
+
+pub mod bars;
+pub mod goals;
+pub mod overview;
+pub mod pianos;
+pub mod players;
+pub mod playing;
+pub mod practice;
+pub mod quantised;
+pub mod scales;
+pub mod songs;
+pub mod studio;
+pub mod travel;
+pub mod wear;
+
+use chrono::NaiveDate;
+
+use super::table::Cell;
+use crate::model::Distance;
+
+fn day(day: Option<NaiveDate>) -> Cell<'static> {
+    day.map_or(Cell::Empty, |day| Cell::text(day.to_string()))
+}
+
+/// To a tenth of a millimetre, which tells any two distances apart.
+pub(super) fn metres(length: Distance) -> Cell<'static> {
+    Cell::rounded(length.metres(), 4)
+}
+
+fn flag(is: bool) -> Cell<'static> {
+    Cell::Integer(is.into())
+}

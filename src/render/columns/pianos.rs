@@ -1,0 +1,75 @@
+//! The columns of pianos and their keys.
+
+use chrono::NaiveDate;
+
+use super::{day, flag};
+use crate::model::{Hint, KeyWear, Micros, PianoState, PianoUse, Wear};
+use crate::render::phrases;
+use crate::render::table::{Cell, Column};
+
+fn hours(time: Micros) -> Cell<'static> {
+    Cell::rounded(time.seconds() / 3600.0, 3)
+}
+
+pub const PIANOS: &[Column<PianoUse>] = &[
+    Column::listed("id", "Id", |row| Cell::Integer(row.state.piano.id.0)),
+    Column::data("name", |row| Cell::text(&row.state.piano.name)),
+    Column::glance("Piano", |row| {
+        Cell::text(format!("{}{}", row.state.piano.name, if row.is_default { " *" } else { "" }))
+    }),
+    Column::listed("keys", "Keys", |row| Cell::Count(row.state.piano.keys.keys().len() as i64)),
+    Column::data("low_key", |row| Cell::Integer(row.state.piano.keys.low().number().into())),
+    Column::data("high_key", |row| Cell::Integer(row.state.piano.keys.high().number().into())),
+    Column::data("practice_s", |row| Cell::Lasting(row.totals.practice())),
+    Column::data("hours_per_day", |row| hours(row.daily_use)),
+    Column::glance("Use a day", |row| Cell::Lasting(row.daily_use)),
+    Column::data("recent_hours_per_day", |row| hours(row.state.recent_daily_use)),
+    Column::listed("presses", "Presses", |row| Cell::Count(row.totals.presses)),
+    Column::data("last_service", |row| day(row.state.services.last().map(|last| last.day()))),
+    Column::glance("Last service", |row| {
+        Cell::text(row.state.services.last().map_or("never".into(), |last| last.day().to_string()))
+    }),
+    Column::data("service_interval", |row| {
+        row.state.piano.service_interval.map_or(Cell::Empty, Cell::Count)
+    }),
+    Column::data("keys_due", |row| Cell::Count(row.state.keys_due() as i64)),
+    Column::data("hints", |row| Cell::Count(row.state.hints.len() as i64)),
+    Column::glance("Attention", |row| Cell::text(phrases::attention(&row.state))),
+    Column::data("is_default", |row| flag(row.is_default)),
+];
+
+/// One key of one piano as its technician sees it.
+pub struct KeyState {
+    piano: String,
+    wear: KeyWear,
+    last_service: Option<NaiveDate>,
+    due_on: Option<NaiveDate>,
+    hint: Option<Hint>,
+}
+
+pub fn key_states(state: &PianoState, wear: &Wear) -> Vec<KeyState> {
+    let of_key = |&wear: &KeyWear| KeyState {
+        piano: state.piano.name.clone(),
+        wear,
+        last_service: state
+            .services
+            .iter()
+            .rfind(|work| work.covers(wear.key))
+            .map(|work| work.day()),
+        due_on: state.due.iter().find(|due| due.key == wear.key).and_then(|due| due.on),
+        hint: state.hints.iter().find(|hint| hint.key == wear.key).copied(),
+    };
+    wear.keys.iter().map(of_key).collect()
+}
+
+pub const KEY_STATES: &[Column<KeyState>] = &[
+    Column::data("piano", |row| Cell::text(&row.piano)),
+    Column::data("key", |row| Cell::Integer(row.wear.key.number().into())),
+    Column::data("name", |row| Cell::KeyName(row.wear.key)),
+    Column::data("presses", |row| Cell::Count(row.wear.presses)),
+    Column::data("since_service", |row| Cell::Count(row.wear.since_service)),
+    Column::data("last_service", |row| day(row.last_service)),
+    Column::data("due_on", |row| day(row.due_on)),
+    Column::data("hint", |row| Cell::optional_text(row.hint.map(|hint| hint.fault.name()))),
+    Column::data("hint_since", |row| day(row.hint.map(|hint| hint.since))),
+];

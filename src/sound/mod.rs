@@ -1,0 +1,1 @@
+//! Sound: decoding, transcribing and rendering it.

@@ -1,0 +1,1 @@
+//! Copying a log, and putting a copy in its place.

@@ -1,0 +1,56 @@
+//! Pianos.
+
+use super::{Reader, Writer};
+use crate::error::{Error, Result};
+use crate::model::{Keyboard, Piano, PianoId, fold};
+use rusqlite::params;
+
+impl Reader<'_> {
+    pub fn pianos(&self) -> Result<Vec<Piano>> {
+        self.all(
+            "SELECT id, name, low_key, high_key, service_interval FROM pianos ORDER BY id",
+            [],
+            |row| {
+                let (id, name, low, high, service_interval) = row.try_into()?;
+                Ok(Piano { id, name, keys: Keyboard::between(low, high), service_interval })
+            },
+        )
+    }
+
+    pub fn piano(&self, id: PianoId) -> Result<Piano> {
+        let found = self.pianos()?.into_iter().find(|piano| piano.id == id);
+        found.ok_or_else(|| Error::not_found(format!("there is no piano {id}")))
+    }
+
+    /// Without regard to case or accents.
+    pub fn piano_named(&self, name: &str) -> Result<Option<PianoId>> {
+        Ok(self.column("SELECT id FROM pianos WHERE folded = ?", [fold(name)])?.pop())
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_piano(&self, name: &str, keys: Keyboard) -> Result<PianoId> {
+        self.insert(
+            "INSERT INTO pianos (name, folded, low_key, high_key) VALUES (?, ?, ?, ?)",
+            params![name, fold(name), keys.low(), keys.high()],
+        )
+        .map(PianoId)
+    }
+
+    /// The caller counts its playing again if the keys have changed.
+    pub fn update_piano(&self, piano: &Piano) -> Result<()> {
+        let Piano { id, name, keys, service_interval } = piano;
+        self.run(
+            "UPDATE pianos SET name = ?, folded = ?, low_key = ?, high_key = ?, service_interval = ?
+             WHERE id = ?",
+            params![name, fold(name), keys.low(), keys.high(), service_interval, id],
+        )
+        .map(drop)
+    }
+
+    /// It must have no sessions left.
+    pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
+        self.settle()?;
+        self.run("DELETE FROM pianos WHERE id = ?", [id]).map(drop)
+    }
+}

@@ -1,0 +1,53 @@
+//! Players.
+
+use super::{Reader, Writer};
+use crate::error::{Error, Result};
+use crate::model::{HandSpan, Player, PlayerId, SessionId, fold};
+use rusqlite::params;
+
+impl Reader<'_> {
+    pub fn players(&self) -> Result<Vec<Player>> {
+        self.all("SELECT id, name, hand_span_mm FROM players ORDER BY id", [], |row| {
+            let (id, name, hand_span) = row.try_into()?;
+            Ok(Player { id, name, hand_span })
+        })
+    }
+
+    pub fn player(&self, id: PlayerId) -> Result<Player> {
+        let found = self.players()?.into_iter().find(|player| player.id == id);
+        found.ok_or_else(|| Error::not_found(format!("there is no player {id}")))
+    }
+
+    /// Without regard to case or accents.
+    pub fn player_named(&self, name: &str) -> Result<Option<PlayerId>> {
+        Ok(self.column("SELECT id FROM players WHERE folded = ?", [fold(name)])?.pop())
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_player(&self, name: &str, hand_span: HandSpan) -> Result<PlayerId> {
+        self.insert(
+            "INSERT INTO players (name, folded, hand_span_mm) VALUES (?, ?, ?)",
+            params![name, fold(name), hand_span],
+        )
+        .map(PlayerId)
+    }
+
+    pub fn update_player(&mut self, player: &Player) -> Result<()> {
+        // Their sessions will be exported under the new name.
+        let theirs: Vec<SessionId> =
+            self.column("SELECT id FROM sessions WHERE player_id = ?", [player.id])?;
+        self.unsettled.sessions.extend(theirs);
+        self.run(
+            "UPDATE players SET name = ?, folded = ?, hand_span_mm = ? WHERE id = ?",
+            params![player.name, fold(&player.name), player.hand_span, player.id],
+        )
+        .map(drop)
+    }
+
+    /// They must have no sessions left.
+    pub fn remove_player(&mut self, id: PlayerId) -> Result<()> {
+        self.settle()?;
+        self.run("DELETE FROM players WHERE id = ?", [id]).map(drop)
+    }
+}

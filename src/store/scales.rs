@@ -1,0 +1,1 @@
+//! The scales and arpeggios found in each recording.

@@ -1,0 +1,1 @@
+//! Turning a sound recording into notes.

@@ -1,0 +1,1 @@
+//! Setting goals and judging them.

@@ -1,0 +1,50 @@
+//! Adding, finding, changing and removing pianos.
+
+use super::names::{check_unused, find, free_name};
+use super::{Tracker, analyst};
+use crate::error::Result;
+use crate::model::{Keyboard, Piano, PianoId, Scope};
+
+impl Tracker {
+    /// Every piano, oldest first. A new log has one, called `default`.
+    pub fn pianos(&self) -> Result<Vec<Piano>> {
+        self.store.read(|db| db.pianos())
+    }
+
+    /// The piano with this id, or this name without regard to case or accents.
+    pub fn find_piano(&self, id_or_name: &str) -> Result<Piano> {
+        find("piano", id_or_name, self.pianos()?, |piano| (piano.id.0, &piano.name))
+    }
+
+    /// Adds a piano with these keys, such as [`Keyboard::FULL`].
+    pub fn add_piano(&mut self, name: &str, keys: Keyboard) -> Result<Piano> {
+        self.store.write(|db| {
+            let name = free_name("piano", name, None, |name| db.piano_named(name))?;
+            db.piano(db.add_piano(&name, keys)?)
+        })
+    }
+
+    /// With other keys, all its playing is counted again.
+    pub(crate) fn update_piano(&mut self, piano: &Piano) -> Result<()> {
+        self.store.write(|db| {
+            let before = db.piano(piano.id)?;
+            let name =
+                free_name("piano", &piano.name, Some(piano.id), |name| db.piano_named(name))?;
+            db.update_piano(&Piano { name, ..*piano })?;
+            if before.keys != piano.keys {
+                for id in db.performance_ids(&Scope::of_piano(piano.id))? {
+                    analyst::count_again(db, id)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Only one with no playing, so that no single command wipes out years.
+    pub(crate) fn remove_piano(&mut self, id: PianoId) -> Result<()> {
+        self.store.write(|db| {
+            check_unused(db, "piano", db.settings()?.piano == id, &Scope::of_piano(id))?;
+            db.remove_piano(id)
+        })
+    }
+}

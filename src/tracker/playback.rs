@@ -1,0 +1,1 @@
+//! Finding a moment in the log and hearing it again.

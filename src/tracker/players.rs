@@ -1,0 +1,43 @@
+//! Adding, finding, changing and removing players.
+
+use super::Tracker;
+use super::names::{check_unused, find, free_name};
+use crate::error::Result;
+use crate::model::{HandSpan, Player, PlayerId, Scope};
+
+impl Tracker {
+    /// Every player, oldest first. A new log has one, called `default`.
+    pub fn players(&self) -> Result<Vec<Player>> {
+        self.store.read(|db| db.players())
+    }
+
+    /// The player with this id, or this name without regard to case or accents.
+    pub fn find_player(&self, id_or_name: &str) -> Result<Player> {
+        find("player", id_or_name, self.players()?, |player| (player.id.0, &player.name))
+    }
+
+    /// Adds a player with hands of this size, such as [`HandSpan::MEDIUM`].
+    pub fn add_player(&mut self, name: &str, hand_span: HandSpan) -> Result<Player> {
+        self.store.write(|db| {
+            let name = free_name("player", name, None, |name| db.player_named(name))?;
+            db.player(db.add_player(&name, hand_span)?)
+        })
+    }
+
+    pub(crate) fn update_player(&mut self, player: &Player) -> Result<()> {
+        self.store.write(|db| {
+            let name =
+                free_name("player", &player.name, Some(player.id), |name| db.player_named(name))?;
+            db.update_player(&Player { name, ..*player })
+        })
+    }
+
+    /// Only one with no playing.
+    pub(crate) fn remove_player(&mut self, id: PlayerId) -> Result<()> {
+        self.store.write(|db| {
+            let theirs = Scope { player: Some(id), ..Scope::default() };
+            check_unused(db, "player", db.settings()?.player == id, &theirs)?;
+            db.remove_player(id)
+        })
+    }
+}

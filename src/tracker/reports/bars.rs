@@ -1,0 +1,1 @@
+//! How a song's bars go.

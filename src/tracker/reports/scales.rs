@@ -1,0 +1,1 @@
+//! Scales and arpeggios by kind and tonic.

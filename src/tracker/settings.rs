@@ -1,0 +1,31 @@
+//! The log's settings.
+
+use super::Tracker;
+use crate::error::Result;
+use crate::model::{PianoAndPlayer, PianoId, PlayerId, Settings};
+use crate::store::Reader;
+
+impl Tracker {
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        self.store.read(|db| db.settings())
+    }
+
+    pub(crate) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        self.store.write(|db| {
+            let mut settings = db.settings()?;
+            change(&mut settings);
+            db.update_settings(&settings)
+        })
+    }
+}
+
+/// The piano and player that were named, or else the default ones.
+pub(super) fn who(
+    db: &Reader,
+    piano: Option<PianoId>,
+    player: Option<PlayerId>,
+) -> Result<PianoAndPlayer> {
+    let settings = db.settings()?;
+    let piano = db.piano(piano.unwrap_or(settings.piano))?.id;
+    Ok(PianoAndPlayer { piano, player: db.player(player.unwrap_or(settings.player))?.id })
+}

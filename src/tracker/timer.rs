@@ -1,0 +1,1 @@
+//! A timer for pianos with no MIDI.
