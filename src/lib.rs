@@ -31,8 +31,6 @@ mod error;
 mod formats;
 mod live;
 mod model;
-#[cfg(test)]
-mod notation_tests;
 #[cfg(feature = "cli")]
 mod render;
 mod sound;
@@ -42,12 +40,14 @@ mod tracker;
 pub use chrono;
 
 pub use error::{Error, ErrorKind, Result};
+pub use model::{BeatChoice, Grid, Metre, QuantiseOptions, Quarters, TempoSummary, TimingSummary};
 pub use model::{
     By, DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear,
     Keyboard, Micros, Moment, NoteNames, ParseError, Performance, PerformanceId, Period, Piano,
     PianoId, Player, PlayerId, Practice, ReadOptions, Session, SessionId, Song, SongChoice, SongId,
     Totals, Travel, Wear, When,
 };
+pub use tracker::quantise::Quantised;
 pub use tracker::{
     AddedSongs, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile, LogEntry,
     SongOptions, Tracker,

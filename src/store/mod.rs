@@ -4,6 +4,7 @@ mod backup;
 mod bars;
 mod goals;
 mod integrity;
+mod migrate;
 mod open;
 mod past_sessions;
 mod performances;

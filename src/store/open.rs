@@ -6,15 +6,12 @@ use std::time::{Duration, Instant};
 
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags};
 
+use super::migrate::{MIGRATIONS, migrate, version};
 use super::{Store, naming};
 use crate::error::{Error, ErrorKind, Result};
 
-/// `PRAGMA user_version` is the number of these that have been applied. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
-/// "PNLG".
-const APPLICATION_ID: i32 = 0x504e_4c47;
 /// Short and even, unlike SQLite's own growing pauses, so as to get in between an import's commits.
 const LOCK_POLL: Duration = Duration::from_millis(4);
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
@@ -78,33 +75,15 @@ impl Store {
         self.connection.set_prepared_statement_cache_capacity(64);
         self.connection.pragma_update(None, "synchronous", "FULL")?;
         if version(&self.connection, migrations.len())? < migrations.len() {
-            self.migrate(migrations)?;
+            self.use_write_ahead_log()?;
+            migrate(&mut self.connection, migrations, |format| {
+                let Some(path) = &self.path else { return Ok(()) };
+                // SQLite does not copy from a connection that is writing.
+                let copy = beside(path, &format!(".v{format}.backup"));
+                copy_to(&connect(path, migrations.len())?, &copy)
+            })?;
         }
         Ok(self.connection.pragma_update(None, "foreign_keys", true)?)
-    }
-
-    /// The version is read again under the write lock, because two processes may find the same new
-    /// file; `rusqlite_migration` reads it before.
-    fn migrate(&mut self, migrations: &[&str]) -> Result<()> {
-        self.use_write_ahead_log()?;
-        // A migration may rebuild a table, which must not cascade to the rows that refer to it.
-        self.connection.pragma_update(None, "foreign_keys", false)?;
-        let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let applied = version(&transaction, migrations.len())?;
-        if let Some(path) =
-            self.path.as_deref().filter(|_| (1..migrations.len()).contains(&applied))
-        {
-            // SQLite does not copy from a connection that is writing.
-            let copy = beside(path, &format!(".v{applied}.backup"));
-            copy_to(&connect(path, migrations.len())?, &copy)?;
-        }
-        for migration in &migrations[applied..] {
-            transaction.execute_batch(migration)?;
-        }
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
-        Ok(transaction.commit()?)
     }
 
     /// Changing the journal mode does not wait for other connections by itself.
@@ -192,31 +171,6 @@ fn connect_unchanging(path: &Path, latest: usize) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
     version(&connection, latest).map(|_| connection)
-}
-
-/// 0 for an empty file.
-fn version(connection: &Connection, latest: usize) -> Result<usize> {
-    // One statement, so one snapshot, while another process may be creating the schema.
-    let (application, version, empty): (i32, i64, bool) = connection.query_row(
-        "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_schema)
-         FROM pragma_application_id, pragma_user_version",
-        [],
-        |row| row.try_into(),
-    )?;
-    let refuse = |cause: String| Err(Error::new(ErrorKind::Incompatible, cause));
-    match usize::try_from(version) {
-        Ok(0) if application == 0 && empty => Ok(0),
-        Ok(version) if application == APPLICATION_ID && version > latest => refuse(format!(
-            "this log is from a newer pianolog (format {version}; this one reads up to {latest}), \
-             and was left untouched; upgrade pianolog"
-        )),
-        Ok(version @ 1..) if application == APPLICATION_ID => Ok(version),
-        _ => refuse(
-            "this is another program's database, not a pianolog one, and was left untouched; \
-             choose another file"
-                .into(),
-        ),
-    }
 }
 
 fn copy_to(source: &Connection, target: &Path) -> Result<()> {
