@@ -1,6 +1,10 @@
 //! A song's notes as they are to be played once through, repeats unfolded.
 
-use crate::model::{Metre, Note, Quarters};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::model::{Metre, Note, ParseError, Quarters};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Score {
@@ -33,4 +37,96 @@ pub struct ScoreNote {
     pub grace: bool,
     /// It carries a trill, turn, mordent, tremolo or the like, so extra notes belong with it.
     pub ornamented: bool,
+}
+
+/// A passage of a song, named by the printed numbers of its first and last bar: `21-24` or `21`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BarRange {
+    pub(crate) first: String,
+    pub(crate) last: String,
+}
+
+impl BarRange {
+    /// The printed number of the first bar.
+    pub fn first(&self) -> &str {
+        &self.first
+    }
+
+    /// The printed number of the last bar.
+    pub fn last(&self) -> &str {
+        &self.last
+    }
+
+    /// The values of `Bar::written` that the passage covers in a score.
+    pub(crate) fn written_in(&self, score: &Score) -> Result<RangeInclusive<u32>, ParseError> {
+        self.among(score.bars.iter().map(|bar| (bar.written, bar.label.as_str())))
+    }
+
+    /// The same, given each bar's `Bar::written` and printed number in any order.
+    ///
+    /// Where the numbering starts again, as in a trio, the earliest passage that fits is meant. The
+    /// two halves of a bar that a repeat sign divides have one number, and both are included.
+    pub(crate) fn among<'a>(
+        &self,
+        bars: impl IntoIterator<Item = (u32, &'a str)>,
+    ) -> Result<RangeInclusive<u32>, ParseError> {
+        let mut bars: Vec<_> = bars.into_iter().collect();
+        bars.sort_unstable();
+        let find = |label: &str, from: usize| {
+            (from..bars.len()).find(|&at| bars[at].1.eq_ignore_ascii_case(label))
+        };
+        let missing = |label: &str| {
+            let known = bars.first().zip(bars.last());
+            let known =
+                known.map(|(first, last)| format!("; its bars are {} to {}", first.1, last.1));
+            ParseError(format!("the song has no bar {label:?}{}", known.unwrap_or_default()))
+        };
+        let first = find(&self.first, 0).ok_or_else(|| missing(&self.first))?;
+        let last = find(&self.last, first).ok_or_else(|| match find(&self.last, 0) {
+            Some(_) => ParseError(format!("bar {} comes before bar {}", self.last, self.first)),
+            None => missing(&self.last),
+        })?;
+        let halves = bars[last..].iter().take_while(|bar| bar.1 == bars[last].1).count();
+        Ok(bars[first].0..=bars[last + halves - 1].0)
+    }
+}
+
+impl FromStr for BarRange {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (first, last) = text.split_once(['-', '–', '—']).unwrap_or((text, text));
+        let (first, last) = (first.trim(), last.trim());
+        if [first, last].iter().any(|label| label.is_empty() || label.contains(['-', ','])) {
+            return Err(ParseError("give one bar or one range of bars, like 21 or 21-24".into()));
+        }
+        Ok(Self { first: first.into(), last: last.into() })
+    }
+}
+
+impl fmt::Display for BarRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.first)?;
+        if self.first == self.last { Ok(()) } else { write!(f, "-{}", self.last) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_is_found_by_printed_numbers() {
+        let labels = ["0", "1", "2", "2", "3a", "1", "2"];
+        let find = |text: &str| {
+            let found = text.parse().and_then(|range: BarRange| range.among((0..).zip(labels)));
+            found.map_err(|error| error.0)
+        };
+        assert_eq!(find("0"), Ok(0..=0));
+        assert_eq!(find("1 – 2"), Ok(1..=3));
+        assert_eq!(find("3A-1"), Ok(4..=5));
+        assert_eq!(find("2-0"), Err("bar 0 comes before bar 2".into()));
+        assert_eq!(find("1-9"), Err("the song has no bar \"9\"; its bars are 0 to 2".into()));
+        assert!(["", "1-", "1-2-3", "1,2"].iter().all(|text| text.parse::<BarRange>().is_err()));
+    }
 }
