@@ -2,7 +2,7 @@
 
 use std::io::{Write, stderr};
 
-use crate::live::Progress;
+use crate::live::TakeStatus;
 use crate::model::{Key, Keyboard, Micros};
 use crate::render::terminal::live_line;
 
@@ -18,7 +18,7 @@ impl LiveLine {
         Self { keys, transpose, shown: None }
     }
 
-    pub fn show(&mut self, take: Option<Progress>) {
+    pub fn show(&mut self, take: Option<TakeStatus>) {
         let Some(width) = width() else { return };
         let is_down = |key: Key| {
             let sent = key.transposed(-i32::from(self.transpose));
@@ -32,7 +32,7 @@ impl LiveLine {
         }
     }
 
-    /// Makes way for other output.
+    /// Erases the line, so that other output can be printed.
     pub fn clear(&mut self) {
         if let Some(width) = self.shown.take().and_then(|_| width()) {
             draw(&" ".repeat(width));

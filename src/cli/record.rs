@@ -17,13 +17,13 @@ use super::live_line::LiveLine;
 use super::reading::MidiArgs;
 use super::{LogLocation, console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
-use crate::live::{self, Event, Input, InputError, Progress, Recorder, Rules, Update};
+use crate::live::{self, Event, InputError, MidiSource, Recorder, Rules, TakeStatus, Update};
 use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
 use crate::tracker::{LiveTake, StoredTake, TakeLabel, Tracker, store_take};
 
-/// A minute of a saturated MIDI cable, for the times when the disk stalls.
+/// Room for a minute of a saturated MIDI cable, in case the disk stalls.
 const QUEUED_MESSAGES: usize = 1 << 16;
 
 /// Listen to the piano and store whatever is played
@@ -70,7 +70,7 @@ fn gap(text: &str) -> Result<Duration, String> {
 }
 
 /// What the other threads tell the one that prints.
-enum News {
+enum Notice {
     Update(Update),
     TakeEnded { is_on_disk: bool },
     Delayed(Error),
@@ -105,40 +105,41 @@ impl Record {
         drop(log);
 
         let (events, heard) = mpsc::sync_channel(QUEUED_MESSAGES);
-        let (news, told) = mpsc::channel();
-        let (stop, tell) = (events.clone(), news.clone());
+        let (notices, told) = mpsc::channel();
+        let (stop, tell) = (events.clone(), notices.clone());
         signals::on_request_to_stop(move || {
-            let _ = tell.send(News::AskedToStop);
+            let _ = tell.send(Notice::AskedToStop);
             let _ = stop.send(Event::Stop);
         })?;
 
-        let input = self.device.map(Input::Device).or(self.port.map(Input::Port));
-        let _listening = input.unwrap_or(Input::Any).listen(self.wait, journals.clone(), events);
+        let input = self.device.map(MidiSource::Device).or(self.port.map(MidiSource::Port));
+        let _listening =
+            input.unwrap_or(MidiSource::Any).listen(self.wait, journals.clone(), events);
 
         let (label, takes) =
-            (TakeLabel::new(who, song, read), spawn_storer(location, news.clone()));
+            (TakeLabel::new(who, song, read), spawn_storer(location, notices.clone()));
         thread::spawn(move || {
-            let tell = |update| drop(news.send(News::Update(update)));
+            let tell = |update| drop(notices.send(Notice::Update(update)));
             let hand_over = |take: LiveTake| {
-                let _ = news.send(News::TakeEnded { is_on_disk: take.is_on_disk });
+                let _ = notices.send(Notice::TakeEnded { is_on_disk: take.is_on_disk });
                 let _ = takes.send(take);
             };
             let outcome = Recorder::new(rules, journals, label, tell, hand_over).run(&heard);
-            let _ = news.send(News::InputEnded(outcome));
+            let _ = notices.send(Notice::InputEnded(outcome));
         });
         monitor.follow(told)
     }
 }
 
-fn spawn_storer(location: &LogLocation, news: Sender<News>) -> Sender<LiveTake> {
+fn spawn_storer(location: &LogLocation, notices: Sender<Notice>) -> Sender<LiveTake> {
     let (location, (takes, queue)) = (location.clone(), mpsc::channel());
     thread::spawn(move || {
         for take in queue {
-            let delayed = |cause| drop(news.send(News::Delayed(cause)));
+            let delayed = |cause| drop(notices.send(Notice::Delayed(cause)));
             let outcome = store_take(|| location.connect(), take, delayed);
-            let _ = news.send(News::Stored(outcome.map(Box::new)));
+            let _ = notices.send(Notice::Stored(outcome.map(Box::new)));
         }
-        let _ = news.send(News::NothingLeftToStore);
+        let _ = notices.send(Notice::NothingLeftToStore);
     });
     takes
 }
@@ -151,11 +152,11 @@ fn list() -> Result<()> {
     inputs.iter().try_for_each(|input| output::line(input.describe()))
 }
 
-/// Stores what a recorder left behind. Whatever comes of that, the user's command goes on.
+/// Stores what a recorder left behind. A failure is only a warning, so the command goes on.
 pub fn recover(log: &mut Tracker) {
     for outcome in log.recover_takes() {
-        match outcome.and_then(|take| Ok(account(take, wording(log)?))) {
-            Ok(Some(account)) => console::say(format_args!("Recovered {account}")),
+        match outcome.and_then(|take| Ok(summary(take, wording(log)?))) {
+            Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
             Ok(None) => {}
             Err(error) => console::warning(error),
         }
@@ -166,8 +167,8 @@ fn wording(log: &Tracker) -> Result<Wording> {
     Ok(WordingArgs::default().layout(log, OutputFormat::Table)?.wording)
 }
 
-/// Gives the take's warnings, and the rest of a sentence about it.
-fn account(take: StoredTake, wording: Wording) -> Option<String> {
+/// Prints the take's warnings, and returns a description to follow "Stored" or "Recovered".
+fn summary(take: StoredTake, wording: Wording) -> Option<String> {
     let played = take.performance?;
     for warning in take.warnings {
         console::warning(format_args!("performance {}: {warning}", played.id));
@@ -182,7 +183,7 @@ struct Monitor {
     line: LiveLine,
     wording: Wording,
     is_connected: bool,
-    playing: Option<Progress>,
+    playing: Option<TakeStatus>,
     /// For each take that waits to be stored, whether its journal has all of it.
     unstored: VecDeque<bool>,
     is_delayed: bool,
@@ -191,30 +192,30 @@ struct Monitor {
 }
 
 impl Monitor {
-    fn follow(mut self, told: Receiver<News>) -> Result<ExitCode> {
-        for news in told {
+    fn follow(mut self, told: Receiver<Notice>) -> Result<ExitCode> {
+        for notice in told {
             let was_stuck = self.is_stuck();
-            if !matches!(news, News::Update(Update::Playing(_))) {
+            if !matches!(notice, Notice::Update(Update::Playing(_))) {
                 self.line.clear();
             }
-            match news {
-                News::Update(update) => self.update(update),
-                News::TakeEnded { is_on_disk } => {
+            match notice {
+                Notice::Update(update) => self.update(update),
+                Notice::TakeEnded { is_on_disk } => {
                     self.playing = None;
                     self.unstored.push_back(is_on_disk);
                 }
-                News::Delayed(cause) => self.delayed(&cause),
-                News::Stored(outcome) => self.stored(outcome),
-                // Only then, because a closing terminal or a supervisor may well signal twice.
-                News::AskedToStop if was_stuck => return Err(self.unfinished()),
-                News::AskedToStop => {}
-                News::InputEnded(outcome) => {
+                Notice::Delayed(cause) => self.delayed(&cause),
+                Notice::Stored(outcome) => self.stored(outcome),
+                // Give up only when stuck, since a terminal or a supervisor may well signal twice.
+                Notice::AskedToStop if was_stuck => return Err(self.unfinished()),
+                Notice::AskedToStop => {}
+                Notice::InputEnded(outcome) => {
                     self.is_stopping = true;
                     if let Err(cause) = outcome {
                         self.outcome = Err(Error::new(ErrorKind::Io, cause));
                     }
                 }
-                News::NothingLeftToStore => break,
+                Notice::NothingLeftToStore => break,
             }
             if self.is_stuck() && !was_stuck {
                 console::say("Waiting for the log; Ctrl-C stops waiting.");
@@ -226,13 +227,14 @@ impl Monitor {
         self.outcome
     }
 
+    /// Whether the recorder would have ended by now, but for a log that cannot be written.
     fn is_stuck(&self) -> bool {
         self.is_stopping && self.is_delayed
     }
 
     fn update(&mut self, update: Update) {
         match update {
-            Update::Playing(progress) => self.playing = Some(progress),
+            Update::Playing(status) => self.playing = Some(status),
             Update::Connected(name) => {
                 self.is_connected = true;
                 console::say(format_args!("Listening to {name}."));
@@ -260,9 +262,9 @@ impl Monitor {
     fn stored(&mut self, outcome: Result<Box<StoredTake>>) {
         self.is_delayed = false;
         self.unstored.pop_front();
-        match outcome.map(|take| account(*take, self.wording)) {
-            // Recording goes on when nobody reads about it any more.
-            Ok(Some(account)) => drop(output::line(format_args!("Stored {account}"))),
+        match outcome.map(|take| summary(*take, self.wording)) {
+            // Recording goes on even if standard output has been closed.
+            Ok(Some(summary)) => drop(output::line(format_args!("Stored {summary}"))),
             Ok(None) => {}
             Err(error) => {
                 console::error(error);

@@ -5,28 +5,30 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, Local, Utc};
 use midly::MidiMessage;
 
-use super::recording::Recording;
+use super::capture::Capture;
 use super::stream::{Message, Stamp};
 use crate::model::{Key, Micros, Moment};
 
 const PERCUSSION: u8 = 10;
+/// Note-ons of one key within this time are one press, as from layered voices.
 const SAME_PRESS: Duration = Duration::from_millis(10);
 /// However short the gap, a take waits this long after its last press for held keys to come up.
 const LONGEST_HOLD: Duration = Duration::from_secs(10);
-/// Adds low bits to the velocity of the next note only, so it is no lasting state.
+/// This controller refines the velocity of the next note only, so its value is not remembered.
 const VELOCITY_PREFIX: u8 = 88;
 
+/// What counts as playing, and what ends a take.
 #[derive(Clone, Debug)]
 pub struct Rules {
-    /// So long without a press ends a take.
+    /// A take ends after this long without a press.
     pub gap: Duration,
-    /// The channels, 1 to 16, whose notes are playing. Empty takes all but percussion.
+    /// The channels, 1 to 16, whose notes count. If it is empty, all but percussion count.
     pub channels: Vec<u8>,
 }
 
-/// How far the open take has come.
+/// The state of the take that is being played, for display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
+pub struct TakeStatus {
     /// From the first press to the latest movement of a key.
     pub length: Duration,
     pub presses: usize,
@@ -34,18 +36,18 @@ pub struct Progress {
     held: u128,
 }
 
-impl Progress {
+impl TakeStatus {
     pub fn is_down(&self, key: Key) -> bool {
         self.held >> key.number() & 1 == 1
     }
 }
 
 struct OpenTake {
-    recording: Recording,
+    capture: Capture,
     first_press: Instant,
     last_press: Stamp,
     pressed_at: [Option<Duration>; Key::COUNT],
-    progress: Progress,
+    status: TakeStatus,
 }
 
 impl OpenTake {
@@ -59,33 +61,34 @@ impl OpenTake {
         let id = format!("{time}-{}", std::process::id());
         let messages = controls.iter().map(|&control| (Duration::ZERO, control)).collect();
         Self {
-            recording: Recording { id, started_at, messages },
+            capture: Capture { id, started_at, messages },
             first_press: at.steady,
             last_press: at,
             pressed_at: [None; Key::COUNT],
-            progress: Progress { length: Duration::ZERO, presses: 0, held: 0 },
+            status: TakeStatus { length: Duration::ZERO, presses: 0, held: 0 },
         }
     }
 
     fn push(&mut self, at: Stamp, message: Message, movement: Option<Movement>) {
         let time = at.steady.saturating_duration_since(self.first_press);
-        self.recording.messages.push((time, message));
+        self.capture.messages.push((time, message));
         let Some(Movement { key, down }) = movement else { return };
-        self.progress.length = time;
+        self.status.length = time;
         if !down {
-            self.progress.held &= !(1 << key);
+            self.status.held &= !(1 << key);
             return;
         }
-        self.progress.held |= 1 << key;
+        self.status.held |= 1 << key;
         self.last_press = at;
         let pressed_at = &mut self.pressed_at[usize::from(key)];
         if pressed_at.is_none_or(|earlier| time > earlier + SAME_PRESS) {
             *pressed_at = Some(time);
-            self.progress.presses += 1;
+            self.status.presses += 1;
         }
     }
 }
 
+/// A key going down or coming up.
 #[derive(Clone, Copy)]
 struct Movement {
     key: u8,
@@ -104,24 +107,24 @@ impl Cutter {
         Self { rules, controls: Vec::new(), take: None }
     }
 
-    pub fn recording(&self) -> Option<&Recording> {
-        self.take.as_ref().map(|take| &take.recording)
+    pub fn capture(&self) -> Option<&Capture> {
+        self.take.as_ref().map(|take| &take.capture)
     }
 
-    pub fn progress(&self) -> Option<Progress> {
-        self.take.as_ref().map(|take| take.progress)
+    pub fn status(&self) -> Option<TakeStatus> {
+        self.take.as_ref().map(|take| take.status)
     }
 
     /// When the open take is over, unless more is played.
     pub fn deadline(&self) -> Option<Instant> {
-        self.take.as_ref().map(|take| take.last_press.steady + self.patience(take))
+        self.take.as_ref().map(|take| take.last_press.steady + self.timeout(take))
     }
 
     /// Whether the open take must be closed before this message is pushed.
     pub fn ends_before(&self, at: Stamp, message: Message) -> bool {
         self.take.as_ref().is_some_and(|take| {
             let is_press = self.movement(message).is_some_and(|movement| movement.down);
-            let limit = if is_press { self.rules.gap } else { self.patience(take) };
+            let limit = if is_press { self.rules.gap } else { self.timeout(take) };
             at.waited_since(take.last_press) >= limit
         })
     }
@@ -141,8 +144,8 @@ impl Cutter {
         }
     }
 
-    pub fn close(&mut self) -> Option<Recording> {
-        self.take.take().map(|take| take.recording)
+    pub fn close(&mut self) -> Option<Capture> {
+        self.take.take().map(|take| take.capture)
     }
 
     /// A piano that was switched off comes back with its pedals up.
@@ -150,8 +153,9 @@ impl Cutter {
         self.controls.clear();
     }
 
-    fn patience(&self, take: &OpenTake) -> Duration {
-        if take.progress.held == 0 { self.rules.gap } else { self.rules.gap.max(LONGEST_HOLD) }
+    /// How long after its last press a take ends.
+    fn timeout(&self, take: &OpenTake) -> Duration {
+        if take.status.held == 0 { self.rules.gap } else { self.rules.gap.max(LONGEST_HOLD) }
     }
 
     fn movement(&self, message: Message) -> Option<Movement> {
@@ -169,7 +173,7 @@ impl Cutter {
     }
 }
 
-/// The lasting state that a message sets: its channel, and its controller unless it is a program.
+/// Which setting a message changes: a channel with a controller, or with `None` for its program.
 fn control_of(message: Message) -> Option<(u8, Option<u8>)> {
     let controller = match message.kind {
         MidiMessage::Controller { controller, .. } if controller != VELOCITY_PREFIX => {
@@ -194,7 +198,7 @@ mod tests {
     /// Plays messages at so many milliseconds. Gives each take's presses and messages.
     fn cut(rules: Rules, played: &[Timed]) -> Vec<(usize, Vec<Timed>)> {
         let (start, mut cutter, mut takes) = (Stamp::now(), Cutter::new(rules), Vec::new());
-        let mut close = |cutter: &mut Cutter| takes.extend(cutter.progress().zip(cutter.close()));
+        let mut close = |cutter: &mut Cutter| takes.extend(cutter.status().zip(cutter.close()));
         for &(millis, bytes) in played {
             let time = Duration::from_millis(millis);
             let at = Stamp { steady: start.steady + time, wall: start.wall + time };
@@ -208,9 +212,7 @@ mod tests {
         let plain = |(time, sent): (Duration, Message)| (time.as_millis() as u64, sent.to_bytes());
         takes
             .into_iter()
-            .map(|(progress, take)| {
-                (progress.presses, take.messages.into_iter().map(plain).collect())
-            })
+            .map(|(status, take)| (status.presses, take.messages.into_iter().map(plain).collect()))
             .collect()
     }
 

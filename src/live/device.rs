@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind, IsTerminal, Read};
 use std::path::Path;
 use std::sync::mpsc::SyncSender;
 
+use super::attached::Attached;
 use super::error::InputError;
-use super::input::{Attached, Ending, Event, Feed};
+use super::feed::{Closed, Event, Feed};
 
 /// The raw MIDI inputs that ALSA offers. Other systems have none.
 pub fn list() -> Vec<Attached> {
@@ -30,7 +31,7 @@ fn list_in(nodes: &Path, descriptions: &Path) -> Vec<Attached> {
     devices
 }
 
-pub fn read_stdin(events: &SyncSender<Event>) -> Result<Ending, InputError> {
+pub fn read_stdin(events: &SyncSender<Event>) -> Result<Closed, InputError> {
     let name = "standard input".to_owned();
     if io::stdin().is_terminal() {
         return Err(InputError::OwnTerminal(name));
@@ -38,10 +39,10 @@ pub fn read_stdin(events: &SyncSender<Event>) -> Result<Ending, InputError> {
     read_pipe(|| Ok(io::stdin()), name, events)
 }
 
-pub fn read(path: &Path, name: String, events: &SyncSender<Event>) -> Result<Ending, InputError> {
+pub fn read(path: &Path, name: String, events: &SyncSender<Event>) -> Result<Closed, InputError> {
     let explain = |error| explain(path, error);
     let kind = fs::metadata(path).map_err(explain)?.file_type();
-    // A file has no timing, and its repeated notes would be taken for one press.
+    // A file is read all at once, so its repeated notes would be taken for one press.
     if kind.is_file() || kind.is_dir() {
         return Err(InputError::NotADevice(path.into()));
     }
@@ -56,18 +57,18 @@ fn read_pipe<Pipe: Read>(
     open: impl FnOnce() -> Result<Pipe, InputError>,
     name: String,
     events: &SyncSender<Event>,
-) -> Result<Ending, InputError> {
-    // Opening a named pipe waits for a writer, who may be waiting to hear that we listen.
+) -> Result<Closed, InputError> {
+    // Say so first: opening a named pipe waits for a writer, who may be waiting for this message.
     let _ = events.send(Event::Connected(name.clone()));
     match pump(open()?, events) {
-        Stopped::AtEnd => Ok(Ending::Finished),
+        Stopped::AtEnd => Ok(Closed::Finished),
         Stopped::AtMidiFile => Err(InputError::MidiFile(name)),
         Stopped::ByError(error) => Err(InputError::Unreadable(name, error)),
     }
 }
 
 #[cfg(unix)]
-fn read_node(path: &Path, name: String, events: &SyncSender<Event>) -> Result<Ending, InputError> {
+fn read_node(path: &Path, name: String, events: &SyncSender<Event>) -> Result<Closed, InputError> {
     use rustix::fs::{Mode, OFlags};
     use rustix::termios::{self, OptionalActions};
 
@@ -91,18 +92,19 @@ fn read_node(path: &Path, name: String, events: &SyncSender<Event>) -> Result<En
     let _ = events.send(Event::Connected(name.clone()));
     match pump(node, events) {
         Stopped::AtMidiFile => Err(InputError::MidiFile(name)),
-        Stopped::AtEnd if !is_serial => Ok(Ending::Finished),
-        Stopped::AtEnd | Stopped::ByError(_) => Ok(Ending::Lost(name)),
+        Stopped::AtEnd if !is_serial => Ok(Closed::Finished),
+        Stopped::AtEnd | Stopped::ByError(_) => Ok(Closed::Lost(name)),
     }
 }
 
 enum Stopped {
     AtEnd,
-    /// Read as a stream, its delta times would become notes.
+    /// The bytes are a MIDI file. Read as a stream, its delta times would become notes.
     AtMidiFile,
     ByError(io::Error),
 }
 
+/// Passes bytes on to the recorder until the source ends.
 fn pump(mut source: impl Read, events: &SyncSender<Event>) -> Stopped {
     let (mut feed, mut buffer, mut is_first) = (Feed::new(events), [0; 4096], true);
     loop {

@@ -68,12 +68,12 @@ impl InputError {
             Self::Several(_) | Self::NotADevice(_) | Self::MidiFile(_) | Self::OwnTerminal(_) => {
                 false
             }
-            Self::NoPorts => super::port::BUILT_IN,
+            Self::NoPorts => cfg!(any(feature = "ports", target_os = "macos", windows)),
             _ => true,
         }
     }
 
-    /// For when it is being waited out, so that the advice to wait is not needed.
+    /// The message to show while the recorder keeps trying, without the advice to pass `--wait`.
     pub fn while_waiting(&self) -> String {
         match self {
             Self::NoneAttached => "Waiting for a piano to be connected.".into(),

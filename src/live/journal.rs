@@ -12,8 +12,8 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::capture::Capture;
 use super::error::InputError;
-use super::recording::Recording;
 use super::stream::Message;
 use crate::model::{Micros, Moment};
 
@@ -22,10 +22,10 @@ const VERSION: u32 = 1;
 /// Microseconds (8 bytes), the message (3) and a CRC-32 of both (4).
 const ENTRY_LEN: usize = 15;
 /// An empty journal younger than this may be one that its writer is about to lock.
-const NEWBORN: Duration = Duration::from_secs(60);
+const JUST_CREATED: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
-struct Heading<Label> {
+struct Header<Label> {
     version: u32,
     started_us: i64,
     offset_s: i32,
@@ -44,20 +44,20 @@ pub enum JournalError {
 /// A take that is over and waits to be stored.
 #[derive(Debug)]
 pub struct Finished<Label> {
-    pub recording: Recording,
+    pub capture: Capture,
     pub label: Label,
     pub journal: Option<Journal>,
-    /// Whether the journal has all of it.
+    /// Whether the journal holds the whole take.
     pub is_on_disk: bool,
 }
 
-/// Where the journals of one database lie. It exists only while it holds something.
+/// The folder for the journals of one log. It is removed whenever it is empty.
 #[derive(Clone, Debug)]
 pub struct JournalFolder(PathBuf);
 
 impl JournalFolder {
     pub fn beside(database: &Path) -> Self {
-        // Every way to the log, through links too, must lead to the same journals.
+        // Every path to the log, including a symbolic link, must lead to the same journals.
         let mut name =
             fs::canonicalize(database).unwrap_or_else(|_| database.into()).into_os_string();
         name.push("-takes");
@@ -83,22 +83,22 @@ impl JournalFolder {
     }
 
     /// Starts the journal of a take, without its messages.
-    pub(super) fn create(&self, take: &Recording, label: &impl Serialize) -> io::Result<Journal> {
-        let Recording { id, started_at, .. } = take;
+    pub(super) fn create(&self, take: &Capture, label: &impl Serialize) -> io::Result<Journal> {
+        let Capture { id, started_at, .. } = take;
         let (started_us, offset_s) = (started_at.utc().0, started_at.offset_s());
-        let mut heading =
-            serde_json::to_vec(&Heading { version: VERSION, started_us, offset_s, label })?;
-        heading.push(b'\n');
+        let mut header =
+            serde_json::to_vec(&Header { version: VERSION, started_us, offset_s, label })?;
+        header.push(b'\n');
 
         let path = self.0.join(format!("{id}.{EXTENSION}"));
         let mut file = self.create_file(&path)?;
         file.lock()?;
-        file.write_all(&heading)?;
-        // A synced file is still lost with an unsynced name. Not every system can sync a folder.
+        file.write_all(&header)?;
+        // A power cut loses a synced file unless its folder is synced too, where that is possible.
         for folder in self.0.ancestors().take(2) {
             let _ = File::open(folder).and_then(|folder| folder.sync_all());
         }
-        Ok(Journal { path, file, heading_len: heading.len(), entries: 0 })
+        Ok(Journal { path, file, header_len: header.len(), entries: 0 })
     }
 
     /// The takes that no running recorder holds, oldest first. Each stays locked until its journal
@@ -119,7 +119,7 @@ impl JournalFolder {
 pub struct Journal {
     path: PathBuf,
     file: File,
-    heading_len: usize,
+    header_len: usize,
     entries: usize,
 }
 
@@ -128,12 +128,12 @@ impl Journal {
         &self.path
     }
 
-    /// Writes the messages that it does not have yet. After a failure it can be called again.
-    pub(super) fn catch_up(&mut self, recording: &Recording) -> io::Result<()> {
-        let bytes: Vec<u8> = recording.messages[self.entries..].iter().flat_map(encode).collect();
-        self.file.seek(SeekFrom::Start((self.heading_len + self.entries * ENTRY_LEN) as u64))?;
+    /// Appends the messages that are not written yet. After a failure it can be called again.
+    pub(super) fn catch_up(&mut self, capture: &Capture) -> io::Result<()> {
+        let bytes: Vec<u8> = capture.messages[self.entries..].iter().flat_map(encode).collect();
+        self.file.seek(SeekFrom::Start((self.header_len + self.entries * ENTRY_LEN) as u64))?;
         self.file.write_all(&bytes)?;
-        self.entries = recording.messages.len();
+        self.entries = capture.messages.len();
         Ok(())
     }
 
@@ -141,8 +141,8 @@ impl Journal {
         self.file.sync_data()
     }
 
-    /// Deletes the journal of a take that is stored. A failure is harmless: the log knows the take
-    /// when it is offered again.
+    /// Deletes the journal of a take that is stored. A failure is harmless, because the log will
+    /// not count the take again.
     pub fn discard(self) {
         let _ = fs::remove_file(&self.path);
         drop(self.file);
@@ -151,16 +151,17 @@ impl Journal {
         }
     }
 
-    /// For a take that the log refuses: it is not offered again, and the user can still reach it.
-    pub fn replace_with_midi(self, recording: &Recording) -> io::Result<PathBuf> {
+    /// Saves a take that the log refuses as a MIDI file, so that it is neither retried nor lost.
+    pub fn replace_with_midi(self, capture: &Capture) -> io::Result<PathBuf> {
         let path = self.path.with_extension("mid");
         let mut file = File::create(&path)?;
-        file.write_all(&recording.to_midi())?;
+        file.write_all(&capture.to_midi())?;
         file.sync_all()?;
         self.discard();
         Ok(path)
     }
 
+    /// Locks and reads a journal. Gives `None` if a recorder holds it or it has no messages.
     fn claim<Label: DeserializeOwned>(
         path: PathBuf,
     ) -> Result<Option<Finished<Label>>, JournalError> {
@@ -170,36 +171,36 @@ impl Journal {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(JournalError::Unreadable(path, error)),
         };
-        let heading_len = bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        let (heading, entries) = bytes.split_at(heading_len);
+        let header_len = bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let (header, entries) = bytes.split_at(header_len);
         let messages: Vec<_> = entries.as_chunks().0.iter().map_while(decode).collect();
-        let journal = Self { path, file, heading_len, entries: messages.len() };
-        if heading.is_empty() {
-            if !journal.is_newborn() {
+        let journal = Self { path, file, header_len, entries: messages.len() };
+        if header.is_empty() {
+            if !journal.is_just_created() {
                 journal.discard();
             }
             return Ok(None);
         }
-        match read_heading(heading) {
+        match read_header(header) {
             Some(_) if messages.is_empty() => {
                 journal.discard();
                 Ok(None)
             }
             Some((started_at, label)) => {
                 let id = journal.path.file_stem().unwrap_or_default().to_string_lossy().into();
-                let recording = Recording { id, started_at, messages };
-                Ok(Some(Finished { recording, label, journal: Some(journal), is_on_disk: true }))
+                let capture = Capture { id, started_at, messages };
+                Ok(Some(Finished { capture, label, journal: Some(journal), is_on_disk: true }))
             }
             None => Err(journal.set_aside()),
         }
     }
 
-    fn is_newborn(&self) -> bool {
+    fn is_just_created(&self) -> bool {
         let modified = self.file.metadata().and_then(|metadata| metadata.modified());
-        modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < NEWBORN)
+        modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < JUST_CREATED)
     }
 
-    /// Keeps the bytes, under a name that is not looked at again.
+    /// Renames the journal, so that its bytes are kept but it is not read again.
     fn set_aside(self) -> JournalError {
         let aside = self.path.with_extension("unreadable");
         match fs::rename(&self.path, &aside) {
@@ -222,10 +223,10 @@ fn read_unless_locked(path: &Path) -> io::Result<Option<(File, Vec<u8>)>> {
     Ok(Some((file, bytes)))
 }
 
-fn read_heading<Label: DeserializeOwned>(line: &[u8]) -> Option<(Moment, Label)> {
-    let heading: Heading<Label> = serde_json::from_slice(line).ok()?;
-    let started_at = Moment::from_parts(Micros(heading.started_us), heading.offset_s, true)?;
-    (heading.version == VERSION).then_some((started_at, heading.label))
+fn read_header<Label: DeserializeOwned>(line: &[u8]) -> Option<(Moment, Label)> {
+    let header: Header<Label> = serde_json::from_slice(line).ok()?;
+    let started_at = Moment::from_parts(Micros(header.started_us), header.offset_s, true)?;
+    (header.version == VERSION).then_some((started_at, header.label))
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
@@ -255,24 +256,24 @@ mod tests {
 
     use super::*;
 
-    fn scale() -> Recording {
-        Recording::of(&[(0, [0x90, 60, 80]), (7, [0xC0, 1, 0]), (900_001, [0x80, 60, 0])])
+    fn scale() -> Capture {
+        Capture::of(&[(0, [0x90, 60, 80]), (7, [0xC0, 1, 0]), (900_001, [0x80, 60, 0])])
     }
 
     fn written() -> (tempfile::TempDir, JournalFolder, Journal) {
         let home = tempfile::tempdir().unwrap();
         let folder = JournalFolder::beside(&home.path().join("log.db"));
         let mut journal = folder.create(&scale(), &"upright\n").unwrap();
-        journal.catch_up(&Recording::of(&[(0, [0x90, 60, 80])])).unwrap();
+        journal.catch_up(&Capture::of(&[(0, [0x90, 60, 80])])).unwrap();
         journal.catch_up(&scale()).unwrap();
         (home, folder, journal)
     }
 
     /// Leaves these bytes as the only journal, and recovers it.
-    fn recovered(folder: &JournalFolder, bytes: &[u8]) -> Option<Result<Recording, JournalError>> {
+    fn recovered(folder: &JournalFolder, bytes: &[u8]) -> Option<Result<Capture, JournalError>> {
         fs::create_dir_all(&folder.0).unwrap();
         fs::write(folder.0.join("one.journal"), bytes).unwrap();
-        folder.abandoned::<String>().next().map(|found| found.map(|take| take.recording))
+        folder.abandoned::<String>().next().map(|found| found.map(|take| take.capture))
     }
 
     #[test]
@@ -281,7 +282,7 @@ mod tests {
         assert_eq!(folder.abandoned::<String>().count(), 0);
         drop(journal);
         let take = folder.abandoned::<String>().next().unwrap().unwrap();
-        assert_eq!((take.recording, take.label.as_str()), (scale(), "upright\n"));
+        assert_eq!((take.capture, take.label.as_str()), (scale(), "upright\n"));
         assert_eq!(folder.abandoned::<String>().count(), 0);
         take.journal.unwrap().discard();
         assert_eq!(fs::read_dir(&home).unwrap().count(), 0);
@@ -290,21 +291,21 @@ mod tests {
     #[test]
     fn a_journal_torn_anywhere_gives_its_whole_entries() {
         let (_home, folder, journal) = written();
-        let (path, heading_len) = (journal.path.clone(), journal.heading_len);
+        let (path, header_len) = (journal.path.clone(), journal.header_len);
         drop(journal);
         let whole = fs::read(path).unwrap();
         for len in 0..=whole.len() {
             for rubbish in [&[][..], &[0; 40], &[0x90; 40]] {
                 let found = recovered(&folder, &[&whole[..len], rubbish].concat());
                 let messages = found.map_or(Vec::new(), |found| found.unwrap().messages);
-                let entries = len.saturating_sub(heading_len) / ENTRY_LEN;
+                let entries = len.saturating_sub(header_len) / ENTRY_LEN;
                 assert_eq!(messages, scale().messages[..entries], "cut at {len}");
             }
         }
     }
 
     #[test]
-    fn a_heading_that_cannot_be_read_is_set_aside_once() {
+    fn a_header_that_cannot_be_read_is_set_aside_once() {
         let (_home, folder, _) = written();
         let newer = b"{\"version\":2,\"started_us\":0,\"offset_s\":0,\"label\":\"\"}\nnotes";
         let Some(Err(JournalError::SetAside(path))) = recovered(&folder, newer) else {
@@ -319,7 +320,7 @@ mod tests {
         let (_home, folder, _) = written();
         assert!(recovered(&folder, b"").is_none());
         let file = File::options().write(true).open(folder.0.join("one.journal")).unwrap();
-        file.set_modified(SystemTime::now() - 2 * NEWBORN).unwrap();
+        file.set_modified(SystemTime::now() - 2 * JUST_CREATED).unwrap();
         drop(file);
         assert_eq!(folder.abandoned::<String>().count(), 0);
         assert!(!folder.0.exists());

@@ -1,23 +1,28 @@
 //! MIDI input: from a device or a port to takes that are safe on disk. Nothing here knows of the
 //! database.
 //!
-//! An [`Input`] reads and stamps messages on a thread of its own, so that nothing slow disturbs
-//! their timing. A [`Recorder`] cuts them into takes and writes each to a journal as it grows.
+//! An [`MidiSource`] names a device or a port. Its thread reads messages, stamps them with the time and
+//! sends them on as [`Event`]s, so that nothing slow disturbs their timing. A [`Recorder`] cuts
+//! those into takes. Each take is a [`Capture`], which is written to a journal in the
+//! [`JournalFolder`] as it grows, and is handed over as [`Finished`] when it ends.
 
+mod attached;
+mod capture;
 mod cutter;
 mod device;
 mod error;
+mod feed;
 mod input;
 mod journal;
 #[cfg_attr(not(any(feature = "ports", target_os = "macos", windows)), path = "no_port.rs")]
 mod port;
 mod recorder;
-mod recording;
 mod stream;
 
-pub use cutter::{Progress, Rules};
+pub use capture::Capture;
+pub use cutter::{Rules, TakeStatus};
 pub use error::InputError;
-pub use input::{Event, Input, attached};
+pub use feed::Event;
+pub use input::{MidiSource, attached};
 pub use journal::{Finished, JournalFolder};
 pub use recorder::{Recorder, Update};
-pub use recording::Recording;

@@ -1,11 +1,10 @@
-//! Stands for `port.rs` in a build that needs no sound library.
+//! Replaces `port.rs` in a build without MIDI ports, which needs no sound library.
 
 use std::sync::mpsc::SyncSender;
 
+use super::attached::Attached;
 use super::error::InputError;
-use super::input::{Attached, Ending, Event};
-
-pub const BUILT_IN: bool = false;
+use super::feed::{Closed, Event};
 
 #[derive(Default)]
 pub struct Ports {}
@@ -20,7 +19,7 @@ impl Ports {
         _: &str,
         _: &SyncSender<Event>,
         _: impl Fn() -> bool,
-    ) -> Result<Ending, InputError> {
+    ) -> Result<Closed, InputError> {
         Err(InputError::NoPorts)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! midir does not say when a port goes away, so the list of ports is polled. A port that goes and
 //! returns between two polls, as when a laptop wakes, leaves a connection that looks well and is
-//! dead. So a connection is renewed after a silence, in which time asleep counts.
+//! dead. So a connection is opened again after a long silence, which includes time spent asleep.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,20 +12,19 @@ use std::time::{Duration, Instant};
 
 use midir::{MidiInput, MidiInputConnection, MidiInputPort};
 
+use super::attached::{Attached, split_address};
 use super::error::InputError;
-use super::input::{Attached, Ending, Event, Feed, split_address};
+use super::feed::{Closed, Event, Feed};
 use super::stream::Stamp;
-
-pub const BUILT_IN: bool = true;
 
 const CLIENT: &str = "pianolog";
 const POLL: Duration = Duration::from_millis(250);
-/// Not more often, since other programs are told of every client that comes and goes.
+/// Renewing more often would disturb other programs, which are told of every new client.
 const RENEW_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct Ports {
-    /// Kept from one listing to the next, but not for ever: its server may have been restarted.
+    /// The client that lists ports. It is replaced now and then, since its server may have restarted.
     watcher: Option<(MidiInput, Instant)>,
 }
 
@@ -45,7 +44,7 @@ impl Ports {
         name: &str,
         events: &SyncSender<Event>,
         is_wanted: impl Fn() -> bool,
-    ) -> Result<Ending, InputError> {
+    ) -> Result<Closed, InputError> {
         // Old clients always go before new ones come. Windows allows only one connection, two would
         // double a note, and JACK frees those of a server that was restarted when the next opens.
         self.watcher = None;
@@ -56,7 +55,7 @@ impl Ports {
         while is_wanted() {
             std::thread::sleep(POLL);
             if !connection.is_listed(name) {
-                return Ok(Ending::Lost(name.into()));
+                return Ok(Closed::Lost(name.into()));
             }
             let now = Stamp::now();
             if connection.heard.swap(false, Ordering::Relaxed) {
@@ -64,12 +63,12 @@ impl Ports {
             } else if now.waited_since(known_alive) >= RENEW_AFTER {
                 drop(connection);
                 let Ok(renewed) = Connection::open(name, events) else {
-                    return Ok(Ending::Lost(name.into()));
+                    return Ok(Closed::Lost(name.into()));
                 };
                 (connection, known_alive) = (renewed, now);
             }
         }
-        Ok(Ending::Finished)
+        Ok(Closed::Finished)
     }
 }
 

@@ -6,32 +6,32 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::cutter::{Cutter, Progress, Rules};
+use super::cutter::{Cutter, Rules, TakeStatus};
 use super::error::InputError;
-use super::input::Event;
+use super::feed::Event;
 use super::journal::{Finished, Journal, JournalFolder};
 
-/// The longest that a message waits to be written, which is what a killed recorder loses.
+/// A message is written within this time, so a recorder that is killed loses no more.
 const WRITE_EVERY: Duration = Duration::from_millis(40);
-/// The longest that a written message waits to be synced, which is what a power cut adds to that.
+/// A written message is synced within this time, so a power cut may lose this much more.
 const SYNC_EVERY: Duration = Duration::from_millis(900);
 /// Notes sent just before the request to stop may still be on their way.
-const LAST_CALL: Duration = Duration::from_millis(150);
+const STOP_DELAY: Duration = Duration::from_millis(150);
 
-/// What a recorder has to say.
+/// What a recorder reports while it runs.
 #[derive(Debug)]
 pub enum Update {
     Connected(String),
     Disconnected(String),
     Waiting(InputError),
-    Playing(Progress),
-    /// The open take is only in memory for now. Said once per take.
+    Playing(TakeStatus),
+    /// The open take cannot be journalled, and is only in memory. This is sent once per take.
     Unprotected(io::Error),
 }
 
 /// The open take's copy on disk.
 #[derive(Default)]
-struct Backing {
+struct JournalState {
     journal: Option<Journal>,
     write_due: Option<Instant>,
     sync_due: Option<Instant>,
@@ -42,7 +42,7 @@ pub struct Recorder<Label, Tell, HandOver> {
     cutter: Cutter,
     folder: Option<JournalFolder>,
     label: Label,
-    backing: Backing,
+    disk: JournalState,
     tell: Tell,
     hand_over: HandOver,
 }
@@ -53,7 +53,8 @@ where
     Tell: FnMut(Update),
     HandOver: FnMut(Finished<Label>),
 {
-    /// `label` goes with every take. `tell` and `hand_over` must not block.
+    /// Every take gets a copy of `label`. `tell` receives updates and `hand_over` finished takes;
+    /// neither may block.
     pub fn new(
         rules: Rules,
         folder: Option<JournalFolder>,
@@ -61,21 +62,15 @@ where
         tell: Tell,
         hand_over: HandOver,
     ) -> Self {
-        Self {
-            cutter: Cutter::new(rules),
-            folder,
-            label,
-            backing: Backing::default(),
-            tell,
-            hand_over,
-        }
+        let (cutter, disk) = (Cutter::new(rules), JournalState::default());
+        Self { cutter, folder, label, disk, tell, hand_over }
     }
 
     /// Records until the input ends or [`Event::Stop`] comes. Between takes it never wakes.
     pub fn run(mut self, events: &Receiver<Event>) -> Result<(), InputError> {
         let mut stop_at = None;
         let outcome = loop {
-            let Backing { write_due, sync_due, .. } = self.backing;
+            let JournalState { write_due, sync_due, .. } = self.disk;
             let due = [write_due, sync_due, self.cutter.deadline(), stop_at];
             let event = match due.into_iter().flatten().min() {
                 Some(due) => events.recv_timeout(due.saturating_duration_since(Instant::now())),
@@ -90,8 +85,8 @@ where
                         self.finish_take();
                     }
                     self.cutter.push(at, message);
-                    if self.cutter.recording().is_some() {
-                        self.backing.write_due.get_or_insert_with(|| Instant::now() + WRITE_EVERY);
+                    if self.cutter.capture().is_some() {
+                        self.disk.write_due.get_or_insert_with(|| Instant::now() + WRITE_EVERY);
                     }
                 }
                 Ok(Event::Connected(name)) => (self.tell)(Update::Connected(name)),
@@ -101,10 +96,10 @@ where
                     self.cutter.forget_controls();
                     (self.tell)(Update::Disconnected(name));
                 }
-                Ok(Event::Stop) => stop_at = stop_at.or(Some(Instant::now() + LAST_CALL)),
+                Ok(Event::Stop) => stop_at = stop_at.or(Some(Instant::now() + STOP_DELAY)),
                 Ok(Event::Ended(outcome)) => break outcome,
                 Err(RecvTimeoutError::Disconnected) => break Ok(()),
-                // Only an empty queue proves a silence: a slow disk may have kept notes waiting.
+                // A take ends only once the queue is empty: a slow disk may have kept notes waiting.
                 Err(RecvTimeoutError::Timeout) if has_come(self.cutter.deadline()) => {
                     self.finish_take();
                 }
@@ -118,46 +113,46 @@ where
     }
 
     fn save_if_due(&mut self) {
-        let sync = has_come(self.backing.sync_due);
-        if !sync && !has_come(self.backing.write_due) {
+        let sync = has_come(self.disk.sync_due);
+        if !sync && !has_come(self.disk.write_due) {
             return;
         }
-        if let Some(progress) = self.cutter.progress() {
-            (self.tell)(Update::Playing(progress));
+        if let Some(status) = self.cutter.status() {
+            (self.tell)(Update::Playing(status));
         }
-        let sync_due = self.backing.sync_due.unwrap_or_else(|| Instant::now() + SYNC_EVERY);
-        self.backing.sync_due = (!sync).then_some(sync_due);
-        self.backing.write_due = None;
+        let sync_due = self.disk.sync_due.unwrap_or_else(|| Instant::now() + SYNC_EVERY);
+        self.disk.sync_due = (!sync).then_some(sync_due);
+        self.disk.write_due = None;
         self.save(sync);
     }
 
-    /// Whether it succeeded.
+    /// Writes the open take to its journal, and says whether that succeeded.
     fn save(&mut self, sync: bool) -> bool {
         let Err(error) = self.try_save(sync) else { return true };
-        if !std::mem::replace(&mut self.backing.has_failed, true) {
+        if !std::mem::replace(&mut self.disk.has_failed, true) {
             (self.tell)(Update::Unprotected(error));
         }
         false
     }
 
     fn try_save(&mut self, sync: bool) -> io::Result<()> {
-        let (Some(folder), Some(recording)) = (&self.folder, self.cutter.recording()) else {
+        let (Some(folder), Some(capture)) = (&self.folder, self.cutter.capture()) else {
             return Ok(());
         };
-        let journal = match &mut self.backing.journal {
+        let journal = match &mut self.disk.journal {
             Some(journal) => journal,
-            none => none.insert(folder.create(recording, &self.label)?),
+            none => none.insert(folder.create(capture, &self.label)?),
         };
-        journal.catch_up(recording)?;
+        journal.catch_up(capture)?;
         if sync { journal.sync() } else { Ok(()) }
     }
 
     fn finish_take(&mut self) {
         let saved = self.save(true);
-        let Backing { journal, .. } = std::mem::take(&mut self.backing);
+        let JournalState { journal, .. } = std::mem::take(&mut self.disk);
         let (label, is_on_disk) = (self.label.clone(), saved && journal.is_some());
-        if let Some(recording) = self.cutter.close() {
-            (self.hand_over)(Finished { recording, label, journal, is_on_disk });
+        if let Some(capture) = self.cutter.close() {
+            (self.hand_over)(Finished { capture, label, journal, is_on_disk });
         }
     }
 }

@@ -40,9 +40,9 @@ impl Message {
 /// When something arrived, by both clocks.
 #[derive(Clone, Copy, Debug)]
 pub struct Stamp {
-    /// Times the notes.
+    /// The monotonic clock, which times the notes.
     pub steady: Instant,
-    /// Dates the take.
+    /// The wall clock, which dates the take.
     pub wall: SystemTime,
 }
 
@@ -60,7 +60,7 @@ impl Stamp {
 }
 
 /// Keeps running status and half a message from one read to the next. Clock, active sensing and
-/// system exclusive are not playing, and go no further.
+/// system exclusive messages are dropped.
 #[derive(Default)]
 pub struct Parser(MidiStream);
 

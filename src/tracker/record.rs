@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{ImportOptions, Tracker};
 use crate::error::{Error, ErrorKind, Result};
-use crate::live::{Finished, JournalFolder, Recording};
+use crate::live::{Capture, Finished, JournalFolder};
 use crate::model::{Performance, PianoId, PlayerId, ReadOptions, SongChoice, SongId, When};
 use crate::store::Patience;
 
-/// Between attempts to store a take.
-const PAUSE: Duration = Duration::from_millis(250);
+/// The wait between attempts to store a take.
+const RETRY_AFTER: Duration = Duration::from_millis(250);
 
-/// How a recorder's takes are to be stored. Journals hold it, so it must stay readable.
+/// How a recorder's takes are to be stored. Journals hold it as JSON, so old ones must stay readable.
 ///
 /// Without a piano or a player, the default at the time of storing is taken, so that a recorder
 /// which runs for weeks follows `pianolog config`.
@@ -44,14 +44,14 @@ impl TakeLabel {
 
 pub type LiveTake = Finished<TakeLabel>;
 
-/// What a take came to. It has no performance if the log had counted it before.
+/// The result of storing a take. It has no performance if the log had counted it before.
 #[derive(Debug)]
 pub struct StoredTake {
     pub performance: Option<Performance>,
     pub warnings: Vec<String>,
 }
 
-/// Stores a take that has just ended. `delayed` hears, once, why that has to wait.
+/// Stores a take that has just ended. If that has to wait, `delayed` is told why, once.
 ///
 /// It waits for a locked log, and for any other failure of the log if the take is only in memory.
 /// The log is opened anew each time, since it may have been upgraded or restored meanwhile.
@@ -69,7 +69,7 @@ pub fn store_take(
                 if let Some(delayed) = delayed.take() {
                     delayed(error);
                 }
-                std::thread::sleep(PAUSE);
+                std::thread::sleep(RETRY_AFTER);
             }
             outcome => return outcome.map_err(|error| left_for_later(&take, error)),
         }
@@ -106,12 +106,12 @@ impl Tracker {
         outcomes
     }
 
-    /// One attempt. The take keeps its journal only if another attempt could succeed.
+    /// Makes one attempt. The take keeps its journal only if another attempt could succeed.
     fn store_take(&mut self, take: &mut LiveTake) -> Result<StoredTake> {
         self.store.set_patience(Patience::Brief)?;
-        // Every command recovers, so one take that the analysis trips on would stop them all.
+        // Every command recovers takes, so a panic in the analysis of one would break them all.
         let outcome =
-            catch_unwind(AssertUnwindSafe(|| self.import_take(&take.recording, &take.label)))
+            catch_unwind(AssertUnwindSafe(|| self.import_take(&take.capture, &take.label)))
                 .unwrap_or_else(|_| Err(Error::invalid("the analysis of a take failed")));
         self.store.set_patience(Patience::Long)?;
 
@@ -125,7 +125,7 @@ impl Tracker {
                 journal.discard();
                 Ok(stored)
             }
-            Err(error) => Err(match journal.replace_with_midi(&take.recording) {
+            Err(error) => Err(match journal.replace_with_midi(&take.capture) {
                 Ok(path) => Error::format(format!(
                     "{error}; the take is kept as {}, for `pianolog import`",
                     path.display()
@@ -135,7 +135,7 @@ impl Tracker {
         }
     }
 
-    fn import_take(&mut self, recording: &Recording, label: &TakeLabel) -> Result<StoredTake> {
+    fn import_take(&mut self, capture: &Capture, label: &TakeLabel) -> Result<StoredTake> {
         let (options, mut warnings) = self.store.read(|db| {
             let mut warnings = Vec::new();
             // Losing the playing would be worse than filing it where it can be corrected.
@@ -153,25 +153,26 @@ impl Tracker {
             let player = label.player.map(|id| db.player(PlayerId(id)).map(|_| id));
             let song = label.song.map(|id| db.song(SongId(id)).map(|_| id));
             let options = ImportOptions {
-                at: Some(When::Exact(recording.started_at.date_time())),
+                at: Some(When::Exact(capture.started_at.date_time())),
                 piano: unless_removed("piano", piano)?.map(PianoId),
                 player: unless_removed("player", player)?.map(PlayerId),
                 song: unless_removed("song", song)?
                     .map_or(SongChoice::Recognise, |id| SongChoice::Given(SongId(id))),
                 read: label.read.clone(),
-                live_take: Some(recording.id.clone()),
+                live_take: Some(capture.id.clone()),
                 ..ImportOptions::default()
             };
             Ok((options, warnings))
         })?;
-        let name = format!("live-{}.mid", recording.id);
-        let file = self.import_bytes(&name, &recording.to_midi(), &options)?;
+        let name = format!("live-{}.mid", capture.id);
+        let file = self.import_bytes(&name, &capture.to_midi(), &options)?;
         warnings.extend(file.warnings);
         let performance = file.performances.first().map(|&id| self.performance(id)).transpose()?;
         Ok(StoredTake { performance, warnings })
     }
 }
 
+/// Adds to the error where the take is kept until it can be stored.
 fn left_for_later(take: &LiveTake, error: Error) -> Error {
     let Some(journal) = &take.journal else { return error };
     let cause = match error.kind() {
@@ -183,7 +184,7 @@ fn left_for_later(take: &LiveTake, error: Error) -> Error {
         format!(
             "the take of {} is not in the log yet: {cause}\n  \
              It waits in {} for the next pianolog command.",
-            take.recording.started_at.brief(),
+            take.capture.started_at.brief(),
             journal.path().display()
         ),
     )

@@ -13,9 +13,10 @@ const MICROS_PER_QUARTER: u32 = 500_000;
 /// A tenth of the time that one message takes on a MIDI cable.
 const MICROS_PER_TICK: u32 = 100;
 
+/// Every message of one take, as it was received.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Recording {
-    /// Tells it from every other take, even one of the same notes. Ids sort by time.
+pub struct Capture {
+    /// Unique to this take, even among takes of the same notes. Ids sort by time.
     pub id: String,
     /// The time of the first press.
     pub started_at: Moment,
@@ -23,7 +24,7 @@ pub struct Recording {
     pub messages: Vec<(Duration, Message)>,
 }
 
-impl Recording {
+impl Capture {
     pub fn to_midi(&self) -> Vec<u8> {
         let meta = |message| TrackEvent { delta: u28::new(0), kind: TrackEventKind::Meta(message) };
         let mut track = vec![meta(MetaMessage::Tempo(u24::new(MICROS_PER_QUARTER)))];
@@ -48,7 +49,7 @@ impl Recording {
 }
 
 #[cfg(test)]
-impl Recording {
+impl Capture {
     /// Messages at so many microseconds.
     pub(super) fn of(messages: &[(u64, [u8; 3])]) -> Self {
         let timed = |&(at, bytes)| (Duration::from_micros(at), Message::from_bytes(bytes).unwrap());
@@ -66,7 +67,7 @@ mod tests {
 
     #[test]
     fn the_file_has_every_message_and_rounding_does_not_add_up() {
-        let recording = Recording::of(&[
+        let capture = Capture::of(&[
             (0, [0x90, 60, 80]),
             (150, [0xB0, 64, 90]),
             (300, [0xD0, 7, 0]),
@@ -82,6 +83,6 @@ mod tests {
             &[0xCE, 0x0D, 0x80, 60, 30],
             &[0, 0xFF, 0x2F, 0],
         ];
-        assert_eq!(recording.to_midi(), expected.concat());
+        assert_eq!(capture.to_midi(), expected.concat());
     }
 }
