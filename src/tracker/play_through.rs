@@ -6,8 +6,10 @@ use crate::analysis::fingering::finger;
 use crate::analysis::tally;
 use crate::error::Result;
 use crate::model::{Distance, Finger, Hand, PianoId, PlayThrough, PlayedNote, PlayerId, Song};
+
 impl Tracker {
-    /// What logging it once would add for this player on this piano; `None` with no score.
+    /// What logging the song once would add for this player on this piano, or `None` if it has no
+    /// score.
     pub(crate) fn play_through(
         &self,
         song: &Song,

@@ -1,7 +1,9 @@
 //! Which hand and which finger played each note.
 //!
-//! Three steps, each bound by whatever the notes already say: [`hands`] shares the notes between the
-//! hands, [`strikes`] groups each hand's notes, and [`digits`] fingers the strikes.
+//! [`finger`] works in three steps. [`hands`] gives each note to a hand. [`strikes`] groups each
+//! hand's notes into a [`Part`], a sequence of chords and single notes. [`digits`] chooses the
+//! fingers for each of those. Every step keeps what the file already says about a note. Both searches
+//! score their choices with fitted [`Weights`], and allow for the size of the hand through [`Reach`].
 
 pub mod digits;
 pub mod hands;
@@ -23,7 +25,7 @@ pub struct Weights<'a> {
 }
 
 impl Weights<'static> {
-    /// What `tools/fit` last wrote.
+    /// The weights built into the program, as written by `tools/fit`.
     pub const SHIPPED: Self =
         Self { hands: &include!("hands/weights.in"), digits: &include!("digits/weights.in") };
 }

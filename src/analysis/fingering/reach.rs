@@ -3,7 +3,7 @@
 use crate::model::{Distance, HandSpan, Key};
 
 /// Where a key lies, in half keys from key 0. Black keys are odd.
-pub fn place(key: Key) -> i16 {
+pub fn half_keys(key: Key) -> i16 {
     (key.position().0 / (Distance::PER_INCH / 2)) as i16
 }
 
@@ -11,7 +11,7 @@ pub fn place(key: Key) -> i16 {
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
     widest: i16,
-    /// How much longer a stretch feels than it does to a medium hand, in 256ths.
+    /// The factor that turns this hand's stretches into a medium hand's, in 256ths.
     strain: i32,
 }
 
@@ -35,9 +35,9 @@ impl Reach {
         self.widest
     }
 
-    /// The distance that is to a medium hand what this one is to ours. The tables are fitted for a
-    /// medium hand, and serve every other through this.
-    pub fn felt(self, distance: i16) -> i16 {
+    /// The distance that would stretch a medium hand as much as `distance` stretches this one. The
+    /// tables are fitted for a medium hand, so distances are scaled before they are looked up.
+    pub fn scaled(self, distance: i16) -> i16 {
         let distance = i32::from(distance);
         let easy = distance.clamp(-Self::EASY, Self::EASY);
         let stretch = ((distance - easy).abs() * self.strain + 128) >> 8;
@@ -59,8 +59,8 @@ mod tests {
     fn a_full_stretch_feels_the_same_to_every_hand_and_so_does_a_step() {
         for span in (120..=320).filter_map(HandSpan::new) {
             let reach = Reach::new(span);
-            assert_eq!([reach.felt(reach.widest()), reach.felt(-reach.widest())], [18, -18]);
-            assert_eq!([reach.felt(2), reach.felt(0), reach.felt(-4)], [2, 0, -4]);
+            assert_eq!([reach.scaled(reach.widest()), reach.scaled(-reach.widest())], [18, -18]);
+            assert_eq!([reach.scaled(2), reach.scaled(0), reach.scaled(-4)], [2, 0, -4]);
         }
     }
 }

@@ -3,15 +3,14 @@
 //! The left hand is mirrored, so that for either hand *outward* is from thumb to little finger.
 //! Digits count from 0, the thumb.
 
-use super::reach::{Reach, place};
+use super::reach::{Reach, half_keys};
+use super::tables::ones;
 use crate::model::{Hand, Micros, Note};
 
-/// Notes this close are one chord. A trill or a fast run is slower.
-const TOGETHER: Micros = Micros::from_millis(35);
-/// A straggler this late still joins a chord, if the chord is then held for [`HELD_ON`].
-const STRAGGLER: Micros = Micros::from_millis(60);
+/// A note this late still joins a chord, if the chord is then held for [`HELD_ON`].
+const LATE_NOTE: Micros = Micros::from_millis(60);
 const HELD_ON: Micros = Micros::from_millis(100);
-/// The longest from the first note of a chord to its last.
+/// The longest time from the first note of a chord to its last.
 const SPREAD: Micros = Micros::from_millis(90);
 
 /// The digit on each key of a strike, going outward.
@@ -34,12 +33,12 @@ const SHAPES: [&[Shape]; MOST_KEYS] = [
     &[&[0, 1, 2, 3, 4], &[0, 0, 1, 2, 3], &[0, 0, 1, 2, 4], &[0, 0, 1, 3, 4], &[0, 0, 2, 3, 4]],
     &[&[0, 0, 1, 2, 3, 4]],
 ];
-/// How many of each size's shapes, at the head of its list, have the thumb on one key at most.
+/// Each list starts with the shapes that put the thumb on one key at most. This is their number.
 const PLAIN_SHAPES: [usize; MOST_KEYS] = [5, 10, 10, 5, 1, 0];
 
 /// One note of a strike.
 #[derive(Clone, Copy, Debug)]
-pub struct Press {
+pub struct StruckKey {
     /// Its index among all the notes.
     pub note: u32,
     /// In half keys, rising outward.
@@ -75,12 +74,7 @@ impl Strike {
 
     /// The shapes that this strike can take, at least one, by their index in [`Self::shapes`].
     pub fn allowed(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        let mut left = self.allowed;
-        std::iter::from_fn(move || {
-            let shape = (left != 0).then(|| left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some(shape)
-        })
+        ones(self.allowed.into())
     }
 }
 
@@ -89,7 +83,7 @@ pub struct Part {
     pub hand: Hand,
     pub reach: Reach,
     pub strikes: Vec<Strike>,
-    presses: Vec<Press>,
+    presses: Vec<StruckKey>,
 }
 
 impl Part {
@@ -98,9 +92,9 @@ impl Part {
         let outward = if hand == Hand::Right { 1 } else { -1 };
         let own = (0..).zip(notes).zip(hands).filter(|(_, owner)| **owner == hand);
         let presses: Vec<_> = own
-            .map(|((index, note), _)| Press {
+            .map(|((index, note), _)| StruckKey {
                 note: index,
-                place: outward * place(note.key),
+                place: outward * half_keys(note.key),
                 key: note.key.number(),
                 written: note.finger.map(|finger| finger.digit() - 1),
             })
@@ -118,7 +112,7 @@ impl Part {
     }
 
     /// The keys of a strike, going outward.
-    pub fn presses(&self, strike: &Strike) -> &[Press] {
+    pub fn presses(&self, strike: &Strike) -> &[StruckKey] {
         &self.presses[strike.first as usize..][..strike.size()]
     }
 
@@ -127,7 +121,7 @@ impl Part {
     fn take_strike(&mut self, notes: &[Note], start: usize, end: usize) -> usize {
         for size in (1..=MOST_KEYS.min(end - start)).rev() {
             let keys = &mut self.presses[start..start + size];
-            let turn = |keys: &mut [Press]| {
+            let turn = |keys: &mut [StruckKey]| {
                 if self.hand == Hand::Left {
                     keys.reverse();
                 }
@@ -155,25 +149,25 @@ impl Part {
 }
 
 /// How many presses, from the first, were meant to sound together.
-fn chord_length(notes: &[Note], presses: &[Press]) -> usize {
+fn chord_length(notes: &[Note], presses: &[StruckKey]) -> usize {
     let first = &notes[presses[0].note as usize];
-    let joins = |pair: &[Press]| {
+    let joins = |pair: &[StruckKey]| {
         let [before, note] = [0, 1].map(|at| &notes[pair[at].note as usize]);
         if first.strike.is_some() || note.strike.is_some() {
             return first.strike == note.strike;
         }
         let (gap, held_on) = (note.onset - before.onset, first.release - note.onset);
         let is_step = before.key.number().abs_diff(note.key.number()) <= 2;
-        let straggles = gap <= STRAGGLER && held_on >= HELD_ON && !is_step;
+        let is_late_but_held = gap <= LATE_NOTE && held_on >= HELD_ON && !is_step;
         // A grace note, or a note of a glissando, is let go as the next is struck.
-        let overlaps = gap <= TOGETHER && before.release - note.onset >= gap;
-        note.onset - first.onset <= SPREAD && (overlaps || straggles)
+        let overlaps = gap <= Note::CHORD_TOLERANCE && before.release - note.onset >= gap;
+        note.onset - first.onset <= SPREAD && (overlaps || is_late_but_held)
     };
     1 + presses.windows(2).take_while(|pair| joins(pair)).count()
 }
 
 /// A bit for each shape that can play these keys at once; none if the hand cannot.
-fn allowed_shapes(keys: &[Press], reach: Reach) -> u16 {
+fn allowed_shapes(keys: &[StruckKey], reach: Reach) -> u16 {
     let size = keys.len();
     if keys[size - 1].place - keys[0].place > reach.widest()
         || keys.windows(2).any(|pair| pair[0].key == pair[1].key)
@@ -193,7 +187,7 @@ fn allowed_shapes(keys: &[Press], reach: Reach) -> u16 {
     if written.iter().any(Option::is_some) {
         let all_differ = (1..size).all(|key| !written[..key].contains(&written[key]));
         if all_differ && !written.contains(&None) {
-            // Crossed written fingers are still one strike; the search sees them uncrossed.
+            // Written fingers that cross are still one strike. The search takes them in order.
             written.sort_unstable();
         }
         for (index, shape) in SHAPES[size - 1].iter().enumerate() {

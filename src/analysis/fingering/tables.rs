@@ -115,6 +115,15 @@ impl Classes {
     }
 }
 
+/// The positions of the set bits, lowest first.
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
+
 /// Adds the row that starts at `row` to a sum of rows.
 #[inline(always)]
 pub fn add_row<const WIDTH: usize>(sum: &mut [i16; WIDTH], weights: &[i16], row: usize) {

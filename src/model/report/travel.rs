@@ -8,7 +8,7 @@ use crate::model::{Distance, Finger, Hand, Micros, Totals};
 pub struct Travel {
     /// From the left little finger to the right one.
     pub fingers: [FingerTravel; 10],
-    /// Of the same playing.
+    /// The totals of the same playing.
     pub totals: Totals,
 }
 
@@ -34,15 +34,15 @@ pub struct FingerTravel {
     pub distance: Distance,
 }
 
-/// What playing a song through once comes to.
+/// The presses and travel of playing a song through once.
 pub struct PlayThrough {
     pub totals: Totals,
     /// The travel of the left hand and of the right.
     pub hands: [Distance; 2],
-    /// On the page, so that a repeated bar counts once.
+    /// The number of bars on the page. A repeated bar counts once.
     pub bars: usize,
-    /// At the written tempo.
+    /// How long it takes at the written tempo.
     pub length: Micros,
-    /// For a piano that lacks some of its keys.
+    /// A warning, if the piano lacks some of the song's keys.
     pub range_warning: Option<String>,
 }

@@ -7,7 +7,7 @@ use pianolog::internals::analysis::fingering::strikes::{MOST_SHAPES, Strike};
 use super::edition::Evidence;
 
 /// A strike with the table rows that apply to it.
-pub struct Step {
+pub struct Observation {
     pub strike: Strike,
     pub evidence: Evidence,
     pub rows: Vec<(Slot, usize)>,
@@ -91,7 +91,7 @@ type States = [[f64; DIGITS]; MOST_SHAPES];
 /// Adds the gradient of the negative log-likelihood of what is printed, using the rows that `keep`
 /// lets through.
 pub fn add_gradient(
-    steps: &[Step],
+    steps: &[Observation],
     weights: &[f32],
     importance: f32,
     mut keep: impl FnMut(usize) -> bool,
@@ -118,7 +118,12 @@ pub fn add_gradient(
 }
 
 /// Adds `factor` times the probability of each choice.
-fn add_expected(steps: &[Step], likelihoods: &[Choices], factor: f32, expected: &mut [Choices]) {
+fn add_expected(
+    steps: &[Observation],
+    likelihoods: &[Choices],
+    factor: f32,
+    expected: &mut [Choices],
+) {
     // As in the library, the first strike follows a copy of itself.
     let before = |at: usize| at.saturating_sub(1);
     let ends_of = |at: usize| {

@@ -18,7 +18,7 @@ use pianolog::internals::model::{Hand, HandSpan};
 use crate::descent::{Adam, Random, rounded};
 use crate::work::Work;
 use edition::Evidence;
-use lattice::Step;
+use lattice::Observation;
 use prior::Prior;
 
 /// Weights are stored in these parts of a natural-log unit.
@@ -35,7 +35,7 @@ const DROPOUT: f32 = 0.2;
 
 /// A stretch of one hand's part, and how much it counts.
 struct Excerpt {
-    steps: Vec<Step>,
+    steps: Vec<Observation>,
     importance: f32,
 }
 
@@ -117,7 +117,7 @@ fn cut(work: &Work, source: Source, excerpts: &mut Vec<Excerpt>) {
             {
                 evidence.allow_for_editor(three, printed[at].is_some());
             }
-            Step { strike: part.strikes[at], evidence, rows }
+            Observation { strike: part.strikes[at], evidence, rows }
         };
         let near_print = |&at: &usize| {
             printed[at.saturating_sub(CONTEXT)..].iter().take(2 * CONTEXT + 1).any(Option::is_some)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use pianolog::internals::analysis::fingering::hands::context::Sequence;
 use pianolog::internals::analysis::fingering::hands::history::History;
-use pianolog::internals::analysis::fingering::hands::scene::Scene;
 use pianolog::internals::analysis::fingering::hands::table::{Table, WIDTH};
 use pianolog::internals::analysis::fingering::hands::{BEAM, MARGIN};
 use pianolog::internals::analysis::fingering::reach::Reach;
@@ -24,19 +24,19 @@ const NEGLIGIBLE: f32 = 0.005;
 
 type Layer = [f32; WIDTH];
 
-/// The readings that have lately agreed, at one note.
+/// The hypotheses that have lately agreed, at one note.
 #[derive(Clone)]
 struct Node {
-    /// The history of the true reading if that is among them, or else of the likeliest.
+    /// The history of the true hypothesis if that is among them, or else of the likeliest.
     history: History,
     is_true: bool,
-    /// The likelihood of all the readings that arrive here.
+    /// The likelihood of all the hypotheses that arrive here.
     arriving: f32,
     /// The steps that lead here: the node, the hand chosen, and its share of `arriving`.
     from: [Option<(usize, usize, f32)>; 2],
     /// How the loss changes with the cost of giving the next note to each hand.
     slopes: [f32; 2],
-    /// The probability that a reading passes through here.
+    /// The probability that a hypothesis passes through here.
     visited: f32,
     hidden: Layer,
     rows: Range<usize>,
@@ -103,23 +103,24 @@ impl Lattice {
         rows.clear();
         steps.clear();
         nodes.push(Node { arriving: 1.0, ..Node::new(History::default(), true) });
-        let scene = Scene::new(&excerpt.notes, Reach::new(HandSpan::MEDIUM));
+        let sequence = Sequence::new(&excerpt.notes, Reach::new(HandSpan::MEDIUM));
         let mut beam = 0..1;
         let mut next: Vec<Node> = Vec::new();
-        for moment in scene.moments() {
-            let truth = usize::from(excerpt.notes[scene.note(moment.at)].hand == Some(Hand::Right));
+        for context in sequence.contexts() {
+            let truth =
+                usize::from(excerpt.notes[sequence.note(context.at)].hand == Some(Hand::Right));
             let start = rows.len();
-            // Every reading loses the same rows, or luck would decide between them.
+            // Every hypothesis loses the same rows, or luck would decide between them.
             let salt = random.next();
             let kept = |row: usize, dropout: f32| !Random(salt ^ row as u64).chance(dropout);
-            moment.context(|row| rows.extend(kept(row, CONTEXT_DROPOUT).then_some(row)));
+            context.features(|row| rows.extend(kept(row, CONTEXT_DROPOUT).then_some(row)));
             rows.extend(excerpt.is_mirrored.then_some(Table::WEIGHTS));
             let mut around = [0.0; WIDTH];
             rows[start..].iter().for_each(|&row| add(&mut around, &weights[row..]));
             steps.push((beam.clone(), start..rows.len(), truth));
             for index in beam {
                 let (node, start) = (&mut nodes[index], rows.len());
-                node.history.features(&moment, |row| {
+                node.history.features(&context, |row| {
                     rows.extend(kept(row, HISTORY_DROPOUT).then_some(row))
                 });
                 let mut hidden = around;

@@ -1,4 +1,4 @@
-//! Fits the hand network as a conditional random field over the readings that a beam keeps.
+//! Fits the hand network as a conditional random field over the hypotheses that a beam keeps.
 
 mod lattice;
 mod variation;

@@ -144,8 +144,8 @@ struct View<'a> {
 }
 
 impl View<'_> {
-    fn felt(&self, distance: i16) -> i16 {
-        self.part.reach.felt(distance)
+    fn scaled(&self, distance: i16) -> i16 {
+        self.part.reach.scaled(distance)
     }
 
     /// The rows that join the strike to the two before it.
@@ -154,11 +154,11 @@ impl View<'_> {
         let Some((before, earlier)) = self.behind.split_last() else { return };
         let (strike, link) = (self.strike, self.links[0]);
         let chords = [before, strike].map(|strike| usize::from(strike.size() > 1));
-        let step = self.felt(strike.outer - before.outer);
-        let last = earlier.last().map_or(0, |earlier| self.felt(before.outer - earlier.outer));
+        let step = self.scaled(strike.outer - before.outer);
+        let last = earlier.last().map_or(0, |earlier| self.scaled(before.outer - earlier.outer));
         if chords == [0, 0] && link != Link::Lifted {
             let (interval, size) = (INTERVAL.signed(step), MOVE.signed(step));
-            let next = self.ahead.first().map_or(0, |next| self.felt(next.outer - strike.outer));
+            let next = self.ahead.first().map_or(0, |next| self.scaled(next.outer - strike.outer));
             let colours = [colour(before.outer), colour(strike.outer), interval];
             emit(Slot::OuterStep, Table::Step.row(&[exactly(step)]));
             emit(Slot::OuterStep, Table::StepColours.row(&colours));
@@ -169,7 +169,7 @@ impl View<'_> {
             let [earlier, later] = paces(earlier.last(), before, strike, self.ahead.first());
             emit(Slot::OuterStep, Table::StepRhythm.row(&[earlier, later, interval]));
         } else {
-            let inner = self.felt(strike.inner - before.inner);
+            let inner = self.scaled(strike.inner - before.inner);
             for (outer, slot, step) in [(0, Slot::InnerStep, inner), (1, Slot::OuterStep, step)] {
                 let kind = [outer, chords[0], chords[1], INTERVAL.signed(step)];
                 emit(slot, Table::Shift.row(&[exactly(step)]));
@@ -179,7 +179,7 @@ impl View<'_> {
         }
         let Some(earlier) = earlier.last() else { return };
         let has_chord = chords != [0, 0] || earlier.size() > 1;
-        let skip = self.felt(strike.outer - earlier.outer);
+        let skip = self.scaled(strike.outer - earlier.outer);
         emit(Slot::Skip, Table::Skip.row(&[has_chord.into(), exactly(skip)]));
         emit(Slot::Skip, Table::SkipVia.row(&[MOVE.signed(last), INTERVAL.signed(skip)]));
         if earlier.release - strike.onset >= HELD {
@@ -198,7 +198,7 @@ impl View<'_> {
         for other in 1..=last {
             for one in 0..other {
                 let slot = Slot::Within(one, other);
-                let distance = self.felt(keys[other].place - keys[one].place);
+                let distance = self.scaled(keys[other].place - keys[one].place);
                 emit(slot, Table::Spread.row(&[distance.min(FAR) as usize]));
                 if other == one + 1 {
                     let colours = [one, other].map(|key| colour(keys[key].place));
@@ -216,7 +216,7 @@ impl View<'_> {
     #[inline(always)]
     fn key(&self, role: usize, end: impl Fn(&Strike) -> i16, mut emit: impl FnMut(usize)) {
         let here = end(self.strike);
-        let interval = |to: i16| INTERVAL.signed(self.felt(to - here));
+        let interval = |to: i16| INTERVAL.signed(self.scaled(to - here));
         emit(Table::Colour.row(&[role, self.part.hand.index(), colour(here)]));
         let [before, after] = [self.behind.last(), self.ahead.first()]
             .map(|strike| interval(strike.map_or(here, &end)));
@@ -249,7 +249,7 @@ impl View<'_> {
     ) {
         /// The widest group of keys that counts as one hand position: an octave.
         const POSITION: i16 = 14;
-        let room = |distance: i16| ROOM.of(self.felt(distance));
+        let room = |distance: i16| ROOM.of(self.scaled(distance));
         let (mut inner, mut outer) = (self.strike.inner, self.strike.outer);
         let mut position = (inner, outer);
         // A bit for each place in the position, with `here` in the middle.
@@ -258,7 +258,7 @@ impl View<'_> {
         for (window, more) in [2, 2, 4].into_iter().enumerate() {
             for strike in strikes.by_ref().take(more) {
                 (inner, outer) = (inner.min(strike.inner), outer.max(strike.outer));
-                if self.felt(outer - inner) <= POSITION {
+                if self.scaled(outer - inner) <= POSITION {
                     position = (inner, outer);
                     places |= bit(strike.inner) | bit(strike.outer);
                 }
@@ -283,7 +283,7 @@ impl View<'_> {
         emit(Table::Links.row(&self.links.map(|link| link as usize)));
         for (side, within) in [after, before].into_iter().enumerate() {
             if matches!(self.links[side], Link::Lifted | Link::Rested) {
-                emit(Table::PhraseEnd.row(&[side, INTERVAL.signed(self.felt(within - here))]));
+                emit(Table::PhraseEnd.row(&[side, INTERVAL.signed(self.scaled(within - here))]));
             }
         }
         emit(self.run(0, after, self.ahead.iter()));

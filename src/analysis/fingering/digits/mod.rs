@@ -10,10 +10,7 @@ pub mod table;
 use super::strikes::{MOST_SHAPES, Part, Strike};
 use super::tables::add_row;
 use features::{Features, Slot};
-
-pub const DIGITS: usize = 5;
-pub const PAIRS: usize = DIGITS * DIGITS;
-pub const TRIPLES: usize = PAIRS * DIGITS;
+pub use table::{DIGITS, PAIRS, TRIPLES};
 
 /// Dearer than any real path, and safe to add a few costs to.
 const NEVER: i32 = 1 << 22;

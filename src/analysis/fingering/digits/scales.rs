@@ -1,7 +1,7 @@
 //! Finds scale passages, and gives each of their notes the finger that scale books teach.
 //!
-//! That the fourth finger comes once an octave, on a note that depends on the key, is a convention
-//! with a longer memory than the search has. So it is offered to the search as a hint.
+//! By convention the fourth finger plays once an octave, on a note that depends on the key. The search
+//! does not look back far enough to find that pattern, so it is given the taught finger as a hint.
 
 use super::super::strikes::Part;
 use crate::model::Hand;

@@ -1,7 +1,10 @@
 //! The tables of the finger search, and the classes that index them.
 
 use super::super::tables::{Classes, tables};
-use super::{DIGITS, PAIRS, TRIPLES};
+
+pub const DIGITS: usize = 5;
+pub const PAIRS: usize = DIGITS * DIGITS;
+pub const TRIPLES: usize = PAIRS * DIGITS;
 
 /// Distances in half keys are told apart up to this one.
 pub const FAR: i16 = 20;

@@ -1,29 +1,19 @@
 //! The hands chosen for the latest notes, and what they say about where each hand is.
 
-use super::scene::{Moment, hundredths, logarithm};
+use super::super::tables::ones;
+use super::context::{Context, MEMORY, hundredths, logarithm};
 use super::table::*;
 use crate::model::Hand;
 
 /// A hand's last note is recent for this many milliseconds.
 const RECENT: i64 = 250;
 
-/// The positions of the set bits, lowest first.
-pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lowest)
-    })
-}
-
 /// A bit for each of the latest notes, the latest lowest, set for the right hand.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct History(u64);
 
 impl History {
-    /// How many notes are remembered.
-    pub const LENGTH: usize = u64::BITS as usize;
-    /// Histories that agree on this many notes have much the same future.
+    /// Histories that agree on this many of the latest notes lead to much the same choices.
     const LATELY: u32 = 8;
 
     /// This history and one more note.
@@ -42,36 +32,36 @@ impl History {
 
     /// Calls `emit(start of row)` for every row that depends on the hands so far.
     #[inline(always)]
-    pub fn features(self, moment: &Moment, mut emit: impl FnMut(usize)) {
+    pub fn features(self, context: &Context, mut emit: impl FnMut(usize)) {
         emit(Table::Pattern.row(&[self.0 as usize % 16]));
-        if let Some(ago) = moment.same_key {
+        if let Some(ago) = context.same_key {
             emit(Table::SameKey.row(&[self.hand(ago).index(), COUNT.of(ago as u8)]));
         }
-        if let Some((ago, notes)) = moment.same_figure {
+        if let Some((ago, notes)) = context.same_figure {
             emit(Table::SameFigure.row(&[self.hand(ago).index(), COUNT.of(notes * notes / 3)]));
         }
-        let played = if moment.at < Self::LENGTH { (1 << moment.at) - 1 } else { u64::MAX };
+        let played = if context.at < MEMORY { (1 << context.at) - 1 } else { u64::MAX };
         for (hand, own) in [!self.0 & played, self.0].into_iter().enumerate() {
             if own == 0 {
                 emit(Table::Idle.row(&[hand, COUNT.of(played.count_ones() as u8)]));
             } else {
-                last_note(moment, hand, own, &mut emit);
-                held_keys(moment, hand, own & moment.held, &mut emit);
-                last_strikes(moment, hand, own, &mut emit);
+                last_note(context, hand, own, &mut emit);
+                held_keys(context, hand, own & context.held, &mut emit);
+                last_strikes(context, hand, own, &mut emit);
             }
         }
     }
 }
 
 #[inline(always)]
-fn last_note(moment: &Moment, hand: usize, own: u64, emit: &mut impl FnMut(usize)) {
-    let (tone, last) = (moment.tone, moment.ago(own.trailing_zeros() as usize));
+fn last_note(context: &Context, hand: usize, own: u64, emit: &mut impl FnMut(usize)) {
+    let (tone, last) = (context.tone, context.ago(own.trailing_zeros() as usize));
     let (wait, chord) = (tone.onset - last.onset, usize::from(last.chord == tone.chord));
     let (age, end) = match chord {
         1 => (0, tone.release),
         _ => (1 + usize::from(wait > RECENT), tone.onset),
     };
-    emit(Table::Last.row(&[hand, age, DISTANCE.signed(moment.stretch(last.place))]));
+    emit(Table::Last.row(&[hand, age, DISTANCE.signed(context.stretch(last.place))]));
     emit(Table::LastOnset.row(&[hand, TIME.of(hundredths(wait.abs()))]));
     emit(Table::LastRelease.row(&[hand, chord, OFFSET.signed(hundredths(last.release - end))]));
     emit(Table::LastLouder.row(&[hand, chord, tone.louder(last)]));
@@ -79,10 +69,10 @@ fn last_note(moment: &Moment, hand: usize, own: u64, emit: &mut impl FnMut(usize
 }
 
 #[inline(always)]
-fn held_keys(moment: &Moment, hand: usize, held: u64, emit: &mut impl FnMut(usize)) {
-    let here = moment.tone.place;
+fn held_keys(context: &Context, hand: usize, held: u64, emit: &mut impl FnMut(usize)) {
+    let here = context.tone.place;
     let (mut count, mut farthest) = (0, here);
-    for place in ones(held).take(5).map(|ago| moment.ago(ago).place) {
+    for place in ones(held).take(5).map(|ago| context.ago(ago).place) {
         count += 1;
         if (place - here).abs() > (farthest - here).abs() {
             farthest = place;
@@ -90,29 +80,29 @@ fn held_keys(moment: &Moment, hand: usize, held: u64, emit: &mut impl FnMut(usiz
     }
     if count > 0 {
         emit(Table::Holds.row(&[hand, count]));
-        emit(Table::Stretch.row(&[hand, DISTANCE.signed(moment.stretch(farthest))]));
+        emit(Table::Stretch.row(&[hand, DISTANCE.signed(context.stretch(farthest))]));
     }
 }
 
 #[inline(always)]
-fn last_strikes(moment: &Moment, hand: usize, own: u64, emit: &mut impl FnMut(usize)) {
-    let tone = moment.tone;
+fn last_strikes(context: &Context, hand: usize, own: u64, emit: &mut impl FnMut(usize)) {
+    let tone = context.tone;
     let size = |notes: u64| ones(notes).take(3).count();
-    let (mut earlier, mut later_onset) = (own & !moment.in_chord, tone.onset);
+    let (mut earlier, mut later_onset) = (own & !context.in_chord, tone.onset);
     for which in 0..2 {
         if earlier == 0 {
             return;
         }
-        let top = moment.ago(earlier.trailing_zeros() as usize);
-        // A chord's number is where it starts, so the notes since then are one run of bits.
-        let since = (moment.at - top.chord as usize).min(History::LENGTH);
-        let strike = earlier & u64::MAX >> (History::LENGTH - since);
-        let bottom = moment.ago(strike.ilog2() as usize);
+        let top = context.ago(earlier.trailing_zeros() as usize);
+        // A chord's number is the index of its first note, which gives the bits to keep.
+        let since = (context.at - top.chord as usize).min(MEMORY);
+        let strike = earlier & u64::MAX >> (MEMORY - since);
+        let bottom = context.ago(strike.ilog2() as usize);
         for (end, note) in [top, bottom].into_iter().enumerate() {
             emit(Table::Strike.row(&[hand, which, end, ROUGH.signed(note.place - tone.place)]));
         }
         if which == 0 {
-            emit(Table::StrikeSize.row(&[hand, size(strike), size(own & moment.in_chord)]));
+            emit(Table::StrikeSize.row(&[hand, size(strike), size(own & context.in_chord)]));
         } else {
             let ratio = logarithm(tone.onset - later_onset) - logarithm(later_onset - top.onset);
             emit(Table::Pulse.row(&[hand, RATIO.signed(ratio)]));

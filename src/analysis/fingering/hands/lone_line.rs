@@ -3,9 +3,8 @@
 //! The network learnt from concert playing, where a long run is often shared between the hands. A
 //! line that stands alone between two silences is far more likely to be one hand practising.
 
-use super::super::reach::{Reach, place};
+use super::super::reach::{Reach, half_keys};
 use super::super::strikes::MOST_KEYS;
-use super::scene::CHORD;
 use crate::model::{Hand, Micros, Note};
 
 /// A silence long enough to change hands in.
@@ -33,12 +32,12 @@ pub fn keep_in_one_hand(notes: &[Note], reach: Reach, hands: &mut [Hand]) {
 
 /// The hand for a passage, unless something in it takes two.
 fn only_hand(passage: &[Note], reach: Reach) -> Option<Hand> {
-    let distance = |one: &Note, other: &Note| (place(one.key) - place(other.key)).abs();
+    let distance = |one: &Note, other: &Note| (half_keys(one.key) - half_keys(other.key)).abs();
     let follows = |before: &Note, note: &Note| match distance(before, note) {
         // A finger that catches the next key as well has not played a chord.
         ..=2 => true,
         far if far > reach.widest() => note.onset - before.onset >= LEAP,
-        _ => note.onset - before.onset > CHORD,
+        _ => note.onset - before.onset > Note::LOOSE_CHORD_TOLERANCE,
     };
     let is_line = (1..passage.len()).all(|at| {
         let note = &passage[at];

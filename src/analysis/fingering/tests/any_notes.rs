@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::super::digits::features::{Features, Slot};
 use super::super::digits::{self, DIGITS, ends};
-use super::super::reach::{Reach, place};
+use super::super::reach::{Reach, half_keys};
 use super::super::strikes::Part;
 use super::super::{Weights, hands};
 use super::*;
@@ -77,7 +77,7 @@ proptest! {
             prop_assert_eq!(note.finger, (it.source == FingerSource::Written).then_some(it.finger));
             for (other, its) in notes.iter().zip(&found).take(at) {
                 if (its.finger.hand(), its.strike) == (it.finger.hand(), it.strike) {
-                    let distance = (place(note.key) - place(other.key)).abs();
+                    let distance = (half_keys(note.key) - half_keys(other.key)).abs();
                     prop_assert!((1..=Reach::new(span).widest()).contains(&distance));
                     prop_assert!(it.finger != its.finger || it.finger.digit() == 1 && distance == 2);
                 }

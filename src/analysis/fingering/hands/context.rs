@@ -1,13 +1,13 @@
-//! The notes as the hand search sees them, and what it can tell of each before choosing any hand.
+//! The features of each note that do not depend on the hands chosen for the others.
 
-use super::super::reach::{Reach, place};
-use super::history::{History, ones};
+use super::super::reach::{Reach, half_keys};
+use super::super::tables::ones;
 use super::table::*;
-use crate::model::{Micros, Note};
+use crate::model::Note;
 
-/// Notes that start within this of a chord's first are in that chord.
-pub const CHORD: Micros = Micros::from_millis(40);
-/// A key let go within this many milliseconds of the next press was only joined to it.
+/// How many earlier notes the search remembers: one for each bit of a mask.
+pub const MEMORY: usize = u64::BITS as usize;
+/// A key let go within this many milliseconds after the next press is legato, not held.
 const LEGATO: i64 = 40;
 /// How many notes on either side are looked at one by one.
 const NEARBY: usize = 8;
@@ -18,7 +18,7 @@ const WINDOWS: [usize; 2] = [1, 6];
 
 /// A note, with times in milliseconds.
 #[derive(Clone, Copy)]
-pub struct Tone {
+pub struct SearchNote {
     pub onset: i64,
     pub release: i64,
     /// Notes of one chord have the same number.
@@ -31,7 +31,7 @@ pub struct Tone {
     velocity: Option<u8>,
 }
 
-impl Tone {
+impl SearchNote {
     /// The class of how much louder another note is.
     pub fn louder(&self, other: &Self) -> usize {
         match self.velocity.zip(other.velocity) {
@@ -48,7 +48,7 @@ pub fn hundredths(millis: i64) -> i32 {
 
 /// The logarithm of a time, in quarters of a doubling.
 pub fn logarithm(millis: i64) -> i16 {
-    // A float's exponent and the first two bits of its fraction are just that.
+    // A float's exponent and the first two bits of its fraction approximate it.
     ((millis.max(10) as f32).to_bits() >> 21) as i16
 }
 
@@ -82,29 +82,29 @@ impl Window {
 }
 
 /// A passage in the order of the search: chord by chord, each from the bottom up.
-pub struct Scene {
-    tones: Vec<Tone>,
+pub struct Sequence {
+    tones: Vec<SearchNote>,
     /// The windows around each block.
     windows: Vec<[Window; 2]>,
     reach: Reach,
 }
 
-impl Scene {
+impl Sequence {
     pub fn new(notes: &[Note], reach: Reach) -> Self {
         let mut chord = 0;
-        // A file that gives every note one velocity says nothing by it.
+        // Velocities are no evidence if they are all the same.
         let has_dynamics = notes.windows(2).any(|pair| pair[0].velocity != pair[1].velocity);
         let tones = (0..).zip(notes).map(|(index, note)| {
-            if note.onset - notes[chord as usize].onset > CHORD {
+            if note.onset - notes[chord as usize].onset > Note::LOOSE_CHORD_TOLERANCE {
                 chord = index;
             }
             let [onset, release] = [note.onset, note.release].map(|time| time.0 / 1000);
-            Tone {
+            SearchNote {
                 onset,
                 release,
                 chord,
                 note: index,
-                place: place(note.key),
+                place: half_keys(note.key),
                 length: logarithm(release - onset),
                 key: note.key.number(),
                 velocity: note.velocity.filter(|_| has_dynamics).map(|velocity| velocity.value()),
@@ -115,7 +115,7 @@ impl Scene {
             chord.sort_unstable_by_key(|tone| (tone.key, tone.note));
         }
         let mut blocks = vec![Window::EMPTY; tones.len().div_ceil(BLOCK)];
-        for (at, &Tone { place, onset, chord, .. }) in tones.iter().enumerate() {
+        for (at, &SearchNote { place, onset, chord, .. }) in tones.iter().enumerate() {
             let two_handed = tones[..at].iter().rev().take(3).any(|before| {
                 (before.chord == chord || before.release > onset + LEGATO)
                     && (before.place - place).abs() > reach.widest()
@@ -132,13 +132,13 @@ impl Scene {
         Self { windows: windows.collect(), tones, reach }
     }
 
-    /// Which of the given notes comes at this point of the search.
+    /// The index, among the notes as given, of the one at this point of the search.
     pub fn note(&self, at: usize) -> usize {
         self.tones[at].note as usize
     }
 
-    /// Each note in turn, with how it stands to those before it.
-    pub fn moments(&self) -> impl Iterator<Item = Moment<'_>> {
+    /// Each note in turn, with its relation to those before it.
+    pub fn contexts(&self) -> impl Iterator<Item = Context<'_>> {
         let (mut held, mut in_chord) = (0u64, 0u64);
         let mut last_of_key = [None; 128];
         let mut figures = Figures::new();
@@ -151,16 +151,16 @@ impl Scene {
             for ago in ones(held & !in_chord) {
                 held ^= u64::from(before[at - 1 - ago].release <= tone.onset + LEGATO) << ago;
             }
-            let ago = |then: usize| Some(at - 1 - then).filter(|&ago| ago < History::LENGTH);
+            let ago = |then: usize| Some(at - 1 - then).filter(|&ago| ago < MEMORY);
             let same_key = last_of_key[usize::from(tone.key)].replace(at).and_then(ago);
             let same_figure =
                 figures.find(&self.tones, at).and_then(|(then, notes)| Some((ago(then)?, notes)));
-            Moment { scene: self, at, tone, before, held, in_chord, same_key, same_figure }
+            Context { sequence: self, at, tone, before, held, in_chord, same_key, same_figure }
         })
     }
 }
 
-/// Remembers where each short figure last came, so that a sequence can keep its hands.
+/// Remembers where each short figure last occurred, since a repeat is usually played the same way.
 struct Figures {
     latest: [u32; 256],
 }
@@ -174,7 +174,7 @@ impl Figures {
     }
 
     /// An earlier note with the same outline around it, and for how many notes that holds.
-    fn find(&mut self, tones: &[Tone], at: usize) -> Option<(usize, u8)> {
+    fn find(&mut self, tones: &[SearchNote], at: usize) -> Option<(usize, u8)> {
         // A step as its rough size and whether it stays in the chord.
         let outline = |to: usize| {
             let (before, tone) = (tones.get(to.wrapping_sub(1))?, tones.get(to)?);
@@ -187,7 +187,7 @@ impl Figures {
         let hash =
             figure.iter().fold(0, |hash, step| hash * 16 + step).wrapping_mul(0x9e37_79b1) >> 24;
         let then = std::mem::replace(&mut self.latest[hash as usize], at as u32) as usize;
-        if then > at || at - then > History::LENGTH {
+        if then > at || at - then > MEMORY {
             return None;
         }
         let same = |a: usize, b: usize| outline(a) == outline(b);
@@ -198,11 +198,11 @@ impl Figures {
 }
 
 /// One note of the search. Masks have a bit for each earlier note, the latest lowest.
-pub struct Moment<'a> {
-    scene: &'a Scene,
+pub struct Context<'a> {
+    sequence: &'a Sequence,
     pub at: usize,
-    pub tone: &'a Tone,
-    before: &'a [Tone],
+    pub tone: &'a SearchNote,
+    before: &'a [SearchNote],
     /// The earlier notes whose keys are still down.
     pub held: u64,
     /// The earlier notes of this chord.
@@ -213,23 +213,23 @@ pub struct Moment<'a> {
     pub same_figure: Option<(usize, u8)>,
 }
 
-impl Moment<'_> {
+impl Context<'_> {
     /// The note before this one is 0 ago.
-    pub fn ago(&self, ago: usize) -> &Tone {
+    pub fn ago(&self, ago: usize) -> &SearchNote {
         &self.before[self.before.len() - 1 - ago]
     }
 
-    /// How a stretch from this note feels to the player.
+    /// The distance from this note, scaled for the size of the player's hand.
     pub fn stretch(&self, to: i16) -> i16 {
-        self.scene.reach.felt(to - self.tone.place)
+        self.sequence.reach.scaled(to - self.tone.place)
     }
 
     /// Calls `emit(start of row)` for every row that applies whichever hands played before.
     #[inline(always)]
-    pub fn context(&self, mut emit: impl FnMut(usize)) {
+    pub fn features(&self, mut emit: impl FnMut(usize)) {
         let (tone, here) = (self.tone, self.tone.place);
         let before = &self.before[self.at.saturating_sub(NEARBY)..];
-        let after = &self.scene.tones[self.at + 1..];
+        let after = &self.sequence.tones[self.at + 1..];
         let after = &after[..after.len().min(NEARBY)];
         emit(Table::Register.row(&[register(here)]));
         emit(Table::Length.row(&[TIME.of(hundredths(tone.release - tone.onset))]));
@@ -238,7 +238,7 @@ impl Moment<'_> {
         let above = after.iter().take_while(|other| other.chord == tone.chord).count();
         emit(Table::InChord.row(&[below.min(4), above.min(4)]));
         for (end, at) in [self.at - below, self.at + above].into_iter().enumerate() {
-            let stretch = self.stretch(self.scene.tones[at].place).abs();
+            let stretch = self.stretch(self.sequence.tones[at].place).abs();
             emit(Table::ChordEnd.row(&[end, DISTANCE.of(stretch)]));
         }
 
@@ -270,7 +270,7 @@ impl Moment<'_> {
             emit(Table::Extreme.row(&[0, end, FAR.of((near[end] - here).abs())]));
         }
 
-        for (width, window) in self.scene.windows[self.at / BLOCK].iter().enumerate() {
+        for (width, window) in self.sequence.windows[self.at / BLOCK].iter().enumerate() {
             let mean = window.sum / window.notes;
             emit(Table::Extreme.row(&[width + 1, 0, FAR.of(here - window.low)]));
             emit(Table::Extreme.row(&[width + 1, 1, FAR.of(window.high - here)]));
