@@ -1,5 +1,5 @@
 #![no_main]
 
-use pianolog::internals::{formats::promises, model::Format};
+use pianolog::internals::{formats::invariants, model::Format};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| promises::check(Format::Midi, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| invariants::check(Format::Midi, bytes));

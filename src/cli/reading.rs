@@ -20,7 +20,7 @@ pub struct MidiArgs {
 impl MidiArgs {
     pub fn options(self) -> ReadOptions {
         let Self { mut channels, transpose } = self;
-        // The options are part of how an unchanged file is known again.
+        // Stored options are compared as text to recognise a file, so the order must not vary.
         channels.sort();
         ReadOptions { channels, transpose: transpose.unwrap_or(0), ..ReadOptions::default() }
     }

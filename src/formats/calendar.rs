@@ -5,7 +5,8 @@ use regex_lite::{Captures, Regex};
 
 use crate::model::When;
 
-/// Folded, in English, German, French, Spanish, Italian, Portuguese and Dutch.
+/// The names of each month in English, German, French, Spanish, Italian, Portuguese and Dutch, in
+/// lower case and without accents.
 const MONTHS: [&str; 12] = [
     "january januar janner janvier enero gennaio janeiro januari",
     "february februar fevrier febrero febbraio fevereiro februari",
@@ -25,7 +26,7 @@ pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a tested constant")
 }
 
-/// The month, from 1, of a folded name or of three or more letters that only one month begins with.
+/// The number of the month with this name. Three or more letters will do if they fit only one.
 pub fn month(word: &str) -> Option<u32> {
     let begins =
         |names: &str| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word));
@@ -33,7 +34,8 @@ pub fn month(word: &str) -> Option<u32> {
     months.next().filter(|_| months.next().is_none()).map(|(month, _)| month)
 }
 
-/// The time in a pattern's groups `hour` and, if present, `minute`, `second` and `half` (`a`, `p`).
+/// Builds a time from the groups `hour`, `minute`, `second` and `half` (`a` or `p`) of a match.
+/// Only `hour` is required.
 pub fn time(found: &Captures<'_>) -> Option<NaiveTime> {
     let number = |group| found.name(group).map_or(Some(0), |digits| digits.as_str().parse().ok());
     let hour = match (number("hour")?, found.name("half").map(|half| half.as_str())) {
@@ -56,7 +58,7 @@ pub fn offset(text: &str) -> Option<FixedOffset> {
     (offset.local_minus_utc().abs() <= FURTHEST_S).then_some(offset)
 }
 
-/// As much of a moment as is known.
+/// Combines a date with its time and its offset from UTC, where those are known.
 pub fn when(date: NaiveDate, time: Option<NaiveTime>, offset: Option<FixedOffset>) -> When {
     let Some(local) = time.map(|time| date.and_time(time)) else { return When::Date(date) };
     let exact = offset.and_then(|offset| local.and_local_timezone(offset).single());

@@ -1,14 +1,20 @@
-//! Bytes to text, in whichever encoding an editor or a spreadsheet saved them.
+//! Turns bytes into text for every reader, and compares and quotes that text.
+//!
+//! `encoding_rs` decodes and `chardetng` guesses code pages. Neither recognises UTF-32, or UTF-16
+//! without a byte order mark, so those two are recognised here.
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
+
+/// Titles and names are cut to this many characters.
+pub const LONGEST_NAME: usize = 200;
 
 /// The text of a file, with every line ended by `\n` and invisible marks taken out.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let text = characters(bytes);
+    let (text, _) = characters(bytes, None);
     let is_odd = |c| is_line_end(c) || is_invisible(c);
     if !text.contains(is_odd) {
         return text;
@@ -28,25 +34,37 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\x1a')
 }
 
-fn characters(bytes: &[u8]) -> Cow<'_, str> {
+/// Decodes a file, and says whether any of it was invalid in the encoding that was expected.
+///
+/// A byte order mark overrules the encoding that the file `declared`.
+pub fn characters<'a>(
+    bytes: &'a [u8],
+    declared: Option<&'static Encoding>,
+) -> (Cow<'a, str>, bool) {
     let utf_32 = |unit: fn([u8; 4]) -> u32| {
-        let units = bytes.as_chunks().0.iter();
-        units.map(|&four| char::from_u32(unit(four)).unwrap_or('\u{fffd}')).collect()
+        let units = bytes.as_chunks().0.iter().map(move |&four| char::from_u32(unit(four)));
+        let is_faulty = units.clone().any(|unit| unit.is_none());
+        (units.map(|unit| unit.unwrap_or('\u{fffd}')).collect(), is_faulty)
     };
-    // Without a mark, UTF-16 shows by the zero half of every Latin letter and digit.
+    // UTF-16 without a mark is recognised by the zero byte in every Latin letter and digit.
     let zeros = |half| bytes.iter().skip(half).step_by(2).take(256).filter(|&&b| b == 0).count();
     let mostly = |half: usize| zeros(half) > (bytes.len() / 4).min(128) + zeros(1 - half);
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] => utf_32(u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, ..] => utf_32(u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0xef, 0xbb, 0xbf, ..] => UTF_16LE.decode(bytes).0,
-        _ if mostly(1) => UTF_16LE.decode(bytes).0,
-        _ if mostly(0) => UTF_16BE.decode(bytes).0,
-        _ => eight_bit(bytes),
+    let encoding = match (bytes, Encoding::for_bom(bytes)) {
+        ([0xff, 0xfe, 0, 0, ..] | [b'<', 0, 0, 0, ..], _) => return utf_32(u32::from_le_bytes),
+        ([0, 0, 0xfe, 0xff, ..] | [0, 0, 0, b'<', ..], _) => return utf_32(u32::from_be_bytes),
+        (_, Some((marked, _))) => Some(marked),
+        _ if mostly(1) => Some(UTF_16LE),
+        _ if mostly(0) => Some(UTF_16BE),
+        // A declaration that can be read byte by byte is wrong if it says UTF-16.
+        _ => declared.map(Encoding::output_encoding).filter(|&declared| declared != UTF_8),
+    };
+    match encoding {
+        Some(encoding) => encoding.decode_with_bom_removal(bytes),
+        None => (eight_bit(bytes), std::str::from_utf8(bytes).is_err()),
     }
 }
 
-/// UTF-8 where it is valid, else one of the code pages that spreadsheets still save in.
+/// Decodes UTF-8 if the bytes are valid as such, and otherwise the likeliest code page.
 pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
@@ -58,7 +76,8 @@ pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// The Western one, unless whole words lie outside ASCII: a few accents are too little to go by.
+/// Guesses the code page. A few accents are too little to guess from, so it is Windows-1252 unless
+/// three bytes in a row lie outside ASCII.
 fn code_page(bytes: &[u8]) -> &'static Encoding {
     const BYTES_JUDGED: usize = 4096;
     let judged = &bytes[bytes.iter().take_while(|byte| byte.is_ascii()).count()..];
@@ -77,12 +96,18 @@ pub fn folded(text: &str) -> String {
     text.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).nfc().collect()
 }
 
-/// Whether a list of words, parted by spaces, has this one.
+/// Whether `word` is in a list of words separated by spaces.
 pub fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// Text from a file as a message may show it: short, quoted, and with control characters escaped.
+/// The first `longest` characters of a file's text, safe to print on one line.
+pub fn one_line(text: &str, longest: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
+    words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).take(longest).collect()
+}
+
+/// Shortens and quotes a file's text for a message, and escapes its control characters.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 40;
     match text.char_indices().nth(LONGEST) {

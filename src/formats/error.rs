@@ -3,17 +3,17 @@
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// From 1.
+pub enum Location {
+    /// A line of text, counted from 1.
     Line(usize),
-    /// From 0.
+    /// An offset in bytes, counted from 0.
     Byte(usize),
 }
 
 /// A fault in a file's content. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct FormatError {
-    pub place: Option<Place>,
+    pub location: Option<Location>,
     /// What was found and what to do about it.
     pub cause: String,
 }
@@ -21,23 +21,23 @@ pub struct FormatError {
 impl FormatError {
     /// A fault of the file as a whole.
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { place: None, cause: cause.into() }
+        Self { location: None, cause: cause.into() }
     }
 
     pub fn at_line(line: usize, cause: impl Into<String>) -> Self {
-        Self { place: Some(Place::Line(line)), cause: cause.into() }
+        Self { location: Some(Location::Line(line)), cause: cause.into() }
     }
 
     pub fn at_byte(byte: usize, cause: impl Into<String>) -> Self {
-        Self { place: Some(Place::Byte(byte)), cause: cause.into() }
+        Self { location: Some(Location::Byte(byte)), cause: cause.into() }
     }
 }
 
 impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.place {
-            Some(Place::Line(line)) => write!(f, "line {line}: {}", self.cause),
-            Some(Place::Byte(byte)) => write!(f, "byte {byte}: {}", self.cause),
+        match self.location {
+            Some(Location::Line(line)) => write!(f, "line {line}: {}", self.cause),
+            Some(Location::Byte(byte)) => write!(f, "byte {byte}: {}", self.cause),
             None => f.write_str(&self.cause),
         }
     }

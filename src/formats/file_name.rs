@@ -10,13 +10,13 @@ use super::calendar::{self, pattern};
 use super::decode;
 use crate::model::When;
 
-/// Earlier years are a composer's or a catalogue's.
+/// An earlier year in a name is a composer's date or a catalogue number.
 const YEARS: RangeInclusive<i32> = 1980..=2099;
-/// Figures after one of these count something, unless they are plainly a date.
+/// A number after one of these words is a catalogue number, unless it is written as `2026-01-02`.
 const CATALOGUES: &str = "op opus no nr n bwv k kv hob hwv rv twv woo wq sz imslp id cat";
 const LONGEST_NAME: usize = 512;
 
-/// The ways to write a date, the surest first, which is also the only one a catalogue cannot veto.
+/// The ways to write a date, least ambiguous first. Only the first may follow a catalogue word.
 static DATES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     [
         r"^(?<year>\d{4})[-_. ](?<month>\d\d)[-_. ](?<day>\d\d)",
@@ -85,7 +85,7 @@ fn time(rest: &str) -> Option<(NaiveTime, Option<FixedOffset>)> {
     let is_bare = ["second", "parted", "half"].iter().all(|group| found.name(group).is_none());
     // `_0003` and `-412` count takes or events. Pianoteq puts the weekday after its time.
     let is_counter = found["hour"].len() == 1 || &found["hour"] == "00" && !rest.contains(" (");
-    // Only ISO 8601 has a minus that is surely an offset.
+    // A minus sign is often only a separator. It is surely an offset only in ISO 8601's form.
     let offset = found.name("offset").map(|offset| offset.as_str());
     let offset = offset.filter(|offset| &found["lead"] == "t" || !offset.starts_with('-'));
     let time = calendar::time(&found).filter(|_| !(is_bare && is_counter))?;

@@ -1,6 +1,6 @@
-//! Kinds of file that lie about in the same folders as ours, known by their first bytes.
+//! Recognises common kinds of file that pianolog does not read, so that a message can name them.
 
-/// Where a signature lies, the signature, and what to call the file.
+/// Each entry is the offset of a signature, its bytes, and what to call such a file.
 const SIGNATURES: [(usize, &[u8], &str); 19] = [
     (0, b"%PDF", "a PDF"),
     (0, b"\x89PNG", "a picture"),
@@ -23,7 +23,8 @@ const SIGNATURES: [(usize, &[u8], &str); 19] = [
     (0, b"\0\x05\x16\x07", "the companion that macOS keeps beside a file"),
 ];
 
-/// What the file is, if it is plainly something else. An archive may hold MIDI and is still not it.
+/// Names the kind of file, if it is one of these. This is asked before searching for a MIDI header,
+/// because an archive may contain one.
 pub fn kind(bytes: &[u8]) -> Option<&'static str> {
     let has = |at: usize, sign| bytes.get(at..).is_some_and(|rest| rest.starts_with(sign));
     let opens_with = |tag: &[u8]| {

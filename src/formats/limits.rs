@@ -18,7 +18,7 @@ const MAX_CLOCK_YEARS: i64 = 10;
 /// The latest time on a file's own clock.
 pub(super) const MAX_CLOCK: Micros = Micros::from_secs(MAX_CLOCK_YEARS * 365 * DAY_S);
 
-/// Refuses a file of this many bytes if it is too large, which a caller can ask before reading it.
+/// Refuses a file that is too large. A caller can check this before reading the file.
 pub fn check_file_size(bytes: u64) -> Result<(), FormatError> {
     if bytes > MAX_FILE_BYTES as u64 {
         return Err(FormatError::new(format!(
@@ -46,7 +46,7 @@ fn check_count(count: usize, limit: usize, things: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// Refuses a performance that runs between these times of its file's clock.
+/// Refuses a performance that is too long or ends too late. The times are on its file's clock.
 pub(super) fn check_span(start: Micros, end: Micros) -> Result<(), String> {
     let limit = if end.0.saturating_sub(start.0) > Micros::from_secs(MAX_PERFORMANCE_DAYS * DAY_S).0
     {

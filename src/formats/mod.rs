@@ -1,4 +1,7 @@
-//! Bytes to and from the model, a module per format. Nothing here knows of the database.
+//! Reads and writes files, with a module for each format. Nothing here knows of the database.
+//!
+//! [`sniff`] tells a file's format from its content, and [`read`] turns the file into a
+//! [`Reading`], whose [`Content`] is playing, a score or the rows of a diary.
 
 mod calendar;
 mod decode;
@@ -6,12 +9,12 @@ mod diary;
 mod error;
 mod file_name;
 mod foreign;
+#[cfg(any(test, feature = "internals"))]
+pub mod invariants;
 mod limits;
 mod midi;
 pub mod midi_writer;
 pub mod musicxml;
-#[cfg(any(test, feature = "internals"))]
-pub mod promises;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -32,13 +35,13 @@ pub struct Reading {
     pub content: Content,
     pub title: Option<String>,
     pub composer: Option<String>,
-    /// What was left out or may have been lost. The caller adds the file's name.
+    /// Warnings of what was left out or may have been lost. The caller adds the file's name.
     pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
-    /// Each has at least one note. A sound file in which nothing was played gives none.
+    /// Every take has at least one note. A valid file in which nothing was played has no takes.
     Takes(Vec<Take>),
     Score(Score),
     Diary(Vec<DiaryRow>),
@@ -50,7 +53,7 @@ impl Reading {
     }
 }
 
-/// The format that a file is meant to be in, by its content; `SNIFF_BYTES` of it are enough.
+/// Tells a file's format from its content. The first `SNIFF_BYTES` are enough.
 ///
 /// A damaged or mistyped file is recognised too, so that `read` can say what is wrong with it.
 pub fn sniff(bytes: &[u8]) -> Option<Format> {
@@ -93,7 +96,9 @@ fn read_as(format: Format, bytes: &[u8], options: &ReadOptions) -> Result<Readin
             Reading { format: Format::MusicXml, content, title, composer, warnings }
         }
         Format::Diary => diary::read(&decode::text(bytes), options.date_order)?,
-        format => text::read(bytes, format, options)?,
+        Format::Fingered => text::fingered_takes(bytes)?,
+        Format::Solfege => text::solfege_takes(bytes)?,
+        Format::Events => text::event_takes(bytes, options.bpm)?,
     };
     if options.transpose != 0 {
         transpose(&mut reading.content, options.transpose);
@@ -127,7 +132,7 @@ fn unknown(bytes: &[u8]) -> FormatError {
     }
 }
 
-/// A key pushed past either end of MIDI's range stays there, where it is off every piano.
+/// Shifts every key. One that would leave MIDI's range stops at its end, which is off every piano.
 fn transpose(content: &mut Content, semitones: i8) {
     let shift = |key: &mut Key| {
         let number = key.number().saturating_add_signed(semitones).min(Key::COUNT as u8 - 1);
@@ -145,7 +150,7 @@ fn transpose(content: &mut Content, semitones: i8) {
     }
 }
 
-/// `1 note`, `2 notes`.
+/// A count with its noun, such as `1 note` or `2 notes`.
 fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

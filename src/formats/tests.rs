@@ -34,7 +34,7 @@ enum Mutation {
     Insert(Vec<u8>),
     Remove(usize),
     CopyFrom(Index, usize),
-    /// Of the next run of digits, which leaves a text's structure whole.
+    /// Replaces the next run of digits, which leaves a text's structure whole.
     ReplaceNumber(&'static str),
     CutOff,
 }
@@ -92,7 +92,7 @@ fn mutated_samples_are_read_soundly_or_refused() {
         let cases = (0..samples.len(), vec((Mutation::any(), any::<Index>()), 1..5));
         let outcome = seeded(1000).run(&cases, |(sample, mutations)| {
             let mutate = |bytes: Vec<u8>, (mutation, at)| Mutation::apply(mutation, &bytes, at);
-            promises::check(format, &mutations.into_iter().fold(samples[sample].clone(), mutate));
+            invariants::check(format, &mutations.into_iter().fold(samples[sample].clone(), mutate));
             Ok(())
         });
         outcome.unwrap_or_else(|failure| panic!("{format:?}: {failure}"));

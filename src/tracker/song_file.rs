@@ -1,4 +1,4 @@
-//! The songs in one file: their scores, and the titles under which they join the repertoire.
+//! Reads the songs in one file, and chooses the titles under which they join the repertoire.
 
 use std::path::Path;
 
@@ -44,7 +44,7 @@ impl SongFile {
         Ok(Self { name: name.into(), source, format, options, scores, title, composer, warnings })
     }
 
-    /// `None` for a file in a folder that is no song.
+    /// Gives `None` for a file that was found in a folder and holds no song.
     pub fn load(found: &Found, options: &ReadOptions) -> Result<Option<Self>> {
         let is_wanted =
             |bytes: &[u8]| found.is_named() || formats::sniff(bytes) != Some(Format::Diary);
@@ -68,20 +68,20 @@ impl SongFile {
         Ok(id)
     }
 
-    /// Refuses before it has written anything.
+    /// Adds the file's songs. Every title is checked first, so a refusal writes nothing.
     pub fn add(&self, db: &mut Writer, options: &SongOptions) -> Result<AddedSongs> {
         let mut songs = AddedSongs { warnings: self.warnings.clone(), ..AddedSongs::default() };
         let given =
             options.composer.as_deref().map(|name| tidy_name("composer", name)).transpose()?;
         let composer = given.or_else(|| tidy_name("composer", self.composer.as_deref()?).ok());
-        let mut places = Vec::new();
+        let mut to_add = Vec::new();
         for part in 0..self.scores.len() {
-            match self.place(db, part, options.title.as_deref())? {
+            match self.title_and_song(db, part, options.title.as_deref())? {
                 (_, Some(song)) if song.has_score() => songs.known.push(song),
-                (title, unscored) => places.push((part, title, unscored)),
+                (title, unscored) => to_add.push((part, title, unscored)),
             }
         }
-        for (part, title, unscored) in places {
+        for (part, title, unscored) in to_add {
             let song = unscored.map_or_else(|| db.add_song(&title, None), Ok)?;
             let song = Song {
                 score: Some(self.store_score(db, part)?),
@@ -94,17 +94,16 @@ impl SongFile {
         Ok(songs)
     }
 
-    /// The title for one of the file's songs, and the song that it is already, if any: one from
-    /// this very file, or one of that title that has no score.
-    fn place(
+    /// Chooses the title for one of the file's songs, and finds the existing song that it matches,
+    /// if any. A song matches if it came from this same file, or if it has that title and no score.
+    fn title_and_song(
         &self,
         db: &Writer,
         part: usize,
         given: Option<&str>,
     ) -> Result<(String, Option<Song>)> {
-        let is_from_here = |song: &Song| {
-            song.score
-                .is_some_and(|id| db.score_origin(id).is_ok_and(|from| from == self.origin(part)))
+        let is_from_here = |song: &Song| -> Result<bool> {
+            Ok(song.score.map(|id| db.score_origin(id)).transpose()? == Some(self.origin(part)))
         };
         let numbered = |title: &str| {
             if self.scores.len() > 1 { format!("{title} {}", part + 1) } else { title.into() }
@@ -112,7 +111,7 @@ impl SongFile {
         if let Some(title) = given {
             let title = tidy_name("title", &numbered(&tidy_name("title", title)?))?;
             return match db.song_titled(&title)? {
-                Some(song) if song.has_score() && !is_from_here(&song) => {
+                Some(song) if song.has_score() && !is_from_here(&song)? => {
                     Err(Error::invalid(format!(
                         "{:?} has another score already; choose another title, or replace the score with \
                      `pianolog song edit {} --score FILE`",
@@ -123,7 +122,8 @@ impl SongFile {
             };
         }
         for id in db.songs_from_source(self.source.sha256)? {
-            if let Some(song) = Some(db.song(id)?).filter(is_from_here) {
+            let song = db.song(id)?;
+            if is_from_here(&song)? {
                 return Ok((song.title.clone(), Some(song)));
             }
         }
@@ -148,7 +148,7 @@ impl SongFile {
     }
 }
 
-/// Gives a song a new version of its score if today's reader finds other notes in its file.
+/// Reads a song's file again, and stores a new version of its score if the notes have changed.
 pub fn read_again(db: &mut Writer, id: SongId) -> Result<()> {
     let song = db.song(id)?;
     let Some(score) = song.score else { return Ok(()) };

@@ -1,4 +1,8 @@
-//! Dates and times of day as spreadsheets and people write them.
+//! Reads dates and times of day as spreadsheets and people write them.
+//!
+//! Date crates either need the format in advance or guess at `01/02/2026`. This reader keeps both
+//! readings of such a date, so that the rest of the file or the user can decide. It also knows
+//! month names in several languages, and spreadsheets' day numbers.
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -12,7 +16,7 @@ use crate::formats::decode::{folded, quoted};
 use crate::model::DateOrder;
 
 const YEARS: RangeInclusive<u32> = 1900..=2199;
-/// A year in two figures below this is of this century.
+/// A two-digit year below this is in the 2000s.
 const CENTURY_PIVOT: u32 = 70;
 /// Spreadsheets count days from here; the range runs from 1970 to 2100.
 const SERIAL_EPOCH: NaiveDate = NaiveDate::from_ymd_opt(1899, 12, 30).unwrap();
@@ -29,9 +33,9 @@ static TIME: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// What one cell says.
+/// The date, the time of day, or both, that one cell holds.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Moment {
+pub struct DateAndTime {
     pub date: Option<Date>,
     pub time: Option<NaiveTime>,
     pub offset: Option<FixedOffset>,
@@ -40,7 +44,7 @@ pub struct Moment {
 #[derive(Clone, Copy, Debug)]
 pub enum Date {
     Sure(NaiveDate),
-    /// In figures with the year last. At least one reading is a real day.
+    /// A date in figures with the year last. At least one of the two readings is a real day.
     Figures {
         day_first: Option<NaiveDate>,
         month_first: Option<NaiveDate>,
@@ -49,7 +53,7 @@ pub enum Date {
 }
 
 impl Date {
-    /// The order that this date can only be in.
+    /// The order of day and month, if this date is valid in only one.
     pub fn shown_order(self) -> Option<DateOrder> {
         match self {
             Self::Figures { month_first: None, .. } => Some(DateOrder::DayFirst),
@@ -58,7 +62,7 @@ impl Date {
         }
     }
 
-    /// The day meant, or what to say of the cell if that is in doubt.
+    /// The day that is meant. If that is in doubt, the error is a phrase to follow the quoted cell.
     pub fn day(self, order: Option<DateOrder>) -> Result<NaiveDate, String> {
         let (day_first, month_first, has_stops) = match self {
             Self::Sure(date) => return Ok(date),
@@ -87,10 +91,11 @@ impl Date {
     }
 }
 
-/// A date, a time of day or both.
-pub fn moment(cell: &str) -> Result<Moment, String> {
+/// Reads a date, a time of day or both.
+pub fn parse(cell: &str) -> Result<DateAndTime, String> {
     let text = if cell.len() <= LONGEST_CELL { folded(cell) } else { String::new() };
-    let whole_date = || date(&text).map(|date| Moment { date: Some(date), ..Moment::default() });
+    let whole_date =
+        || date(&text).map(|date| DateAndTime { date: Some(date), ..DateAndTime::default() });
     serial(&text).or_else(whole_date).or_else(|| with_time(&text)).ok_or_else(|| {
         format!(
             "{} is not a date or a time; write a date with its year, like 2026-01-31, and a time like \
@@ -100,15 +105,15 @@ pub fn moment(cell: &str) -> Result<Moment, String> {
     })
 }
 
-fn with_time(text: &str) -> Option<Moment> {
+fn with_time(text: &str) -> Option<DateAndTime> {
     if text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(Moment {
+        return Some(DateAndTime {
             time: Some(NaiveTime::parse_from_str(text, "%H%M").ok()?),
-            ..Moment::default()
+            ..DateAndTime::default()
         });
     }
     if matches!(text, "24:00" | "24:00:00") {
-        return Some(Moment { time: Some(NaiveTime::MIN), ..Moment::default() });
+        return Some(DateAndTime { time: Some(NaiveTime::MIN), ..DateAndTime::default() });
     }
     let found = TIME.captures(text)?;
     let has = |group| found.name(group).is_some();
@@ -127,18 +132,18 @@ fn with_time(text: &str) -> Option<Moment> {
     let time = Some(calendar::time(&found)?.with_nanosecond(micros * 1000)?);
     let before = &text[..text.len() - found[0].len()];
     let date = if before.is_empty() && offset.is_none() { None } else { Some(date(before)?) };
-    Some(Moment { date, time, offset })
+    Some(DateAndTime { date, time, offset })
 }
 
-fn serial(text: &str) -> Option<Moment> {
+fn serial(text: &str) -> Option<DateAndTime> {
     let days = number(text).filter(|days| SERIALS.contains(days))?;
     let date = Some(Date::Sure(SERIAL_EPOCH.checked_add_days(Days::new(days as u64))?));
     let seconds = (days.fract() * 86_400.0).round() as u32;
     let time = NaiveTime::from_num_seconds_from_midnight_opt(seconds.min(86_399), 0);
-    Some(Moment { date, time: time.filter(|_| seconds > 0), offset: None })
+    Some(DateAndTime { date, time: time.filter(|_| seconds > 0), offset: None })
 }
 
-/// Words that name no month, such as weekdays, are passed over.
+/// Reads a date. Words that are not months, such as weekdays, are ignored.
 fn date(text: &str) -> Option<Date> {
     let figures: Vec<_> =
         text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();

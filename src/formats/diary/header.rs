@@ -6,9 +6,12 @@ use crate::formats::decode::{folded, is_listed};
 
 /// Titles and export details may stand above the header, on at most this many rows.
 const ROWS_SEARCHED: usize = 30;
+/// How many rows below the header show what its columns hold.
+pub const ROWS_JUDGED: usize = 20;
 const LONGEST_HEADING: usize = 60;
 
-// Folded words. A heading is known if all its words are, so `max minutes` and `goal` are not.
+// These lists are in lower case without accents. A heading is recognised only if all its words are,
+// so `max minutes` and `goal` are not.
 const DATE: &str = "date dates datum fecha data when timestamp datetime дата 日付 日期";
 const DAY: &str = "day tag jour dia giorno dag";
 const START: &str = "start started starts starting begin began from beginn anfang von debut inicio \
@@ -25,7 +28,7 @@ const NOTE: &str = "note notes comment comments remark remarks description detai
      task focus what notiz notizen bemerkung bemerkungen kommentar beschreibung commentaire \
      commentaires remarque remarques nota notas comentario comentarios opmerking заметки メモ 备注";
 const PLAYER: &str = "player pianist student pupil";
-/// These say that a time is one spent, and otherwise change nothing.
+/// These words turn `time` into a length, as in `time spent`. Elsewhere they mean nothing.
 const SPENT: &str = "practice practise practiced practised practicing practising played playing \
      spent total logged tracked worked piano";
 const FILLER: &str = "session of the at in on for i you my your we did was were today de du how many \
@@ -34,16 +37,17 @@ const FILLER: &str = "session of the at in on for i you my your we did was were 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Date,
-    /// A date, unless another column has that and this one only the weekday.
+    /// A `day` column gives the date only if there is no `Date` column, beside which it is the
+    /// weekday.
     Day,
     Start,
     End,
     EndDate,
-    /// A start where something else gives the length, and otherwise the length.
+    /// A `time` column is the start if another column gives the length, and otherwise the length.
     Time,
     Length(Unit),
     Song,
-    /// A song, though not a sign that the table is about music.
+    /// A `title` column gives the song, but is no evidence that the table is about music.
     Title,
     Note,
     Piano,
@@ -54,13 +58,13 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub struct Header<'a> {
     pub row: Row<'a>,
-    /// The known columns, those with the plainest headings first.
+    /// The recognised columns and their roles. Of several with one role, the first is preferred.
     columns: Vec<(usize, Role)>,
     pub body: Rows<'a>,
 }
 
 impl<'a> Header<'a> {
-    /// The row with the most known headings, by the delimiter that gives the most.
+    /// Tries each delimiter, and takes the row with the most recognised headings.
     pub fn find(text: &'a str) -> Option<Self> {
         let mut best: Option<Self> = None;
         for delimiter in DELIMITERS {
@@ -79,7 +83,7 @@ impl<'a> Header<'a> {
     fn new(row: Row<'a>, body: Rows<'a>) -> Self {
         let known = row.cells.iter().enumerate().filter_map(|(at, cell)| Some((at, role(cell)?)));
         let mut columns: Vec<_> = known.collect();
-        // A running total may stand beside the minutes, and a form's own stamp beside the date.
+        // A running total or a form's own timestamp is used only if there is no better column.
         columns.sort_by_cached_key(|&(at, _)| {
             let heading = folded(&row.cells[at]);
             heading.contains("total") || heading == "timestamp"
@@ -100,7 +104,7 @@ impl<'a> Header<'a> {
         self.row.cells.iter().position(|cell| cell.replace(' ', "_").eq_ignore_ascii_case(name))
     }
 
-    /// The headings that mean nothing to us.
+    /// The headings that were not recognised.
     pub fn unknown(&self) -> impl Iterator<Item = &str> {
         let headings = self.row.cells.iter().map(AsRef::as_ref);
         headings.filter(|heading: &&str| {

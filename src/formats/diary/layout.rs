@@ -3,8 +3,8 @@
 use chrono::{NaiveDateTime, NaiveTime, TimeDelta};
 use unicode_normalization::UnicodeNormalization;
 
-use super::dates::{self, Moment};
-use super::header::{Header, Role};
+use super::dates::{self, DateAndTime};
+use super::header::{Header, ROWS_JUDGED, Role};
 use super::length::{LengthColumn, Unit};
 use super::table::Row;
 use crate::formats::calendar;
@@ -43,7 +43,7 @@ impl Layout {
         });
         let end = column(Role::End);
         let time = column(Role::Time);
-        let mut first_rows = header.body.clone().take(super::ROWS_JUDGED);
+        let mut first_rows = header.body.clone().take(ROWS_JUDGED);
         let spans = column(Role::Start).or(time);
         let has_spans = first_rows.any(|row| row.cell(spans).and_then(span).is_some());
         let time_is_start =
@@ -145,7 +145,7 @@ impl Layout {
         time: Option<&str>,
         on: Option<When>,
     ) -> Result<When, String> {
-        let read = |cell: Option<&str>| cell.map_or(Ok(Moment::default()), dates::moment);
+        let read = |cell: Option<&str>| cell.map_or(Ok(DateAndTime::default()), dates::parse);
         let of_time = read(time)?;
         let (cell, of_date) =
             if of_time.date.is_some() { (time, of_time) } else { (date, read(date)?) };
@@ -202,7 +202,7 @@ fn wall_clock(when: When) -> Option<NaiveDateTime> {
 fn span(cell: &str) -> Option<(&str, &str)> {
     let (start, end) = cell.split_once(['-', '–', '—']).or_else(|| cell.split_once(" to "))?;
     let (start, end) = (start.trim(), end.trim());
-    let is_time = |text| dates::moment(text).is_ok_and(|moment| moment.date.is_none());
+    let is_time = |text| dates::parse(text).is_ok_and(|moment| moment.date.is_none());
     // In `6:00-6:45 pm` the first time is not what it seems.
     let has_half = |text: &str| text.contains(['m', 'M']);
     (is_time(start) && is_time(end) && has_half(start) == has_half(end)).then_some((start, end))

@@ -7,10 +7,11 @@ use crate::model::Micros;
 const HOURS: &str = "h hr hrs hour hours std stunde stunden heures horas ore uur uren ч часы";
 const MINUTES: &str = "m min mins minute minutes minuten minutos minuti mn ' ′ мин минуты 分 分钟";
 const SECONDS: &str = "s sec secs second seconds sek sekunden secondes segundos";
-/// `1:30` is an hour and a half and `25:30` is not a day and more. This divides the two.
+/// `1:30` means hours and minutes, but `25:30` means minutes and seconds. The first number is taken
+/// for hours only if it is below this.
 const IMPLAUSIBLE_HOURS: f64 = 8.0;
 
-/// What a column's heading says of its figures.
+/// The unit that a column's heading gives for its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Unstated,

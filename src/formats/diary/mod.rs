@@ -11,7 +11,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use self::header::{Header, Role};
+use self::header::{Header, ROWS_JUDGED, Role};
 use self::layout::Layout;
 use self::length::Unit;
 use self::table::Row;
@@ -22,8 +22,6 @@ use crate::model::{DateOrder, Format};
 
 pub use sessions::is_other_export;
 
-/// How many rows below the header show what its columns hold.
-const ROWS_JUDGED: usize = 20;
 const NAMES_SHOWN: usize = 5;
 const TOTALS: &str =
     "total totals subtotal sum average avg mean summe gesamt totale totaal итого 合計";
@@ -41,7 +39,7 @@ pub fn sniff(text: &str) -> bool {
         return has_date || header.lengths().any(|(_, unit)| unit == Unit::Minutes);
     }
     let rows: Vec<_> = header.body.clone().take(ROWS_JUDGED).collect();
-    let moments = |at| rows.iter().filter_map(move |row| dates::moment(row.cell(at)?).ok());
+    let moments = |at| rows.iter().filter_map(move |row| dates::parse(row.cell(at)?).ok());
     let is_dated = moments(layout.date).chain(moments(layout.start)).any(|at| at.date.is_some());
     // Any log has a date and a time of day, and the weather has a `min` and a `max`.
     let only_time = layout.length.filter(|length| header.column(Role::Time) == Some(length.at));
@@ -72,7 +70,7 @@ pub fn read(text: &str, order: Option<DateOrder>) -> Result<Reading, FormatError
         header.body.clone().find_map(|row| {
             // Only a cell without a year in front can show an order, and most have one.
             let cells = layout.date_cells(&row).filter(|cell| cell.find('-') != Some(4));
-            cells.filter_map(|cell| dates::moment(cell).ok()?.date?.shown_order()).next()
+            cells.filter_map(|cell| dates::parse(cell).ok()?.date?.shown_order()).next()
         })
     });
     check_columns(&header, &layout)?;
@@ -91,7 +89,7 @@ fn entries(header: &Header<'_>, mut layout: Layout) -> Result<Reading, FormatErr
     let (mut entries, mut untimed, mut undated) = (Vec::new(), Vec::new(), Vec::new());
     let mut projects = BTreeSet::new();
     let mut date_above: Option<String> = None;
-    for mut row in body.filter(|row| !is_furniture(row, header)) {
+    for mut row in body.filter(|row| !is_decoration(row, header)) {
         let line = row.line;
         let at_line = |cause| FormatError::at_line(line, cause);
         fit_to_header(&mut row, header, &layout).map_err(at_line)?;
@@ -174,7 +172,7 @@ fn check_columns(header: &Header<'_>, layout: &Layout) -> Result<(), FormatError
 }
 
 /// The header again, a comment or a ruled line.
-fn is_furniture(row: &Row<'_>, header: &Header<'_>) -> bool {
+fn is_decoration(row: &Row<'_>, header: &Header<'_>) -> bool {
     let is_rule = row.cells.iter().all(|cell| !cell.contains(char::is_alphanumeric));
     let is_comment = row.cells[0].starts_with("# ") || row.cells[0].starts_with("//");
     is_rule || is_comment || row.cells == header.row.cells

@@ -14,7 +14,8 @@ pub fn is_export(header: &Header<'_>) -> bool {
         && header.named("session").is_none()
 }
 
-/// Our other tables have dates and lengths too, but importing them would count practice twice.
+/// Whether this is one of pianolog's other exports. They have dates and lengths too, but importing
+/// them would count practice twice.
 pub fn is_other_export(text: &str) -> bool {
     const OURS: &str = "presses playing_s logged_s practice_s length_s onset_s time_s";
     let names_ours = |row: Row| row.cells.iter().any(|cell| is_listed(OURS, cell));

@@ -6,26 +6,26 @@
 use std::borrow::Cow;
 
 pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
-/// A spreadsheet has no more; what lies beyond stays in the last cell.
+/// No spreadsheet has more columns than this. The rest of a longer line stays in the last cell.
 const MOST_CELLS: usize = 16_384;
 
 #[derive(Clone, Debug)]
 pub struct Row<'a> {
-    /// Where it starts, from 1.
+    /// The line on which the row starts, from 1.
     pub line: usize,
-    /// Trimmed. The last is not empty.
+    /// The cells, trimmed. Empty cells at the end are left out.
     pub cells: Vec<Cow<'a, str>>,
 }
 
 impl Row<'_> {
-    /// The cell in a column that the table may not have, if there is anything in it.
+    /// The text in this column, unless the table lacks the column or the cell is blank or a dash.
     pub fn cell(&self, column: Option<usize>) -> Option<&str> {
         let is_blank = |cell: &str| cell.chars().all(|c| matches!(c, '-' | '–' | '—' | ':'));
         self.cells.get(column?).map(AsRef::as_ref).filter(|cell| !is_blank(cell))
     }
 }
 
-/// The rows that have anything in them.
+/// An iterator over the rows that are not empty.
 #[derive(Clone, Debug)]
 pub struct Rows<'a> {
     rest: &'a str,

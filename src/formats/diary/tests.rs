@@ -1,4 +1,4 @@
-use crate::formats::error::Place;
+use crate::formats::error::Location;
 use crate::formats::{Content, FormatError, read, sniff};
 use crate::model::{DateOrder, DiaryLength, DiaryRow, Format, ReadOptions, When};
 
@@ -36,7 +36,7 @@ fn summary(text: &str) -> Vec<String> {
 #[track_caller]
 fn assert_refused(text: &str, line: usize, cause: &str) {
     let error = rows_in(None, text).expect_err(text);
-    assert_eq!(error.place, Some(Place::Line(line)), "{error}");
+    assert_eq!(error.location, Some(Location::Line(line)), "{error}");
     assert!(error.cause.contains(cause), "{error}");
 }
 

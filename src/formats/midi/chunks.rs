@@ -35,9 +35,9 @@ impl Sequence {
 #[derive(Clone, Copy)]
 pub struct TrackChunk {
     pub start: usize,
-    /// By the stated length, unless the writer left that blank.
+    /// The end according to the stated length, unless the writer left that blank.
     pub stated_end: Option<usize>,
-    /// At the next chunk or the end of the file.
+    /// The actual end, which is the next chunk or the end of the file.
     pub end: usize,
 }
 
@@ -45,11 +45,12 @@ pub struct TrackChunk {
 pub struct Division {
     /// Ticks in a quarter note or, for time code, in a second of 24, 25 or 30 frames.
     pub ticks: NonZeroU32,
-    /// Time code ignores tempo changes: half of its second stands for a quarter note.
+    /// Set only for time code, which ignores tempo changes. Half a second then serves as a quarter
+    /// note.
     pub half_second: Option<Micros>,
 }
 
-/// Whether the bytes are, or once were, a MIDI file with nothing before it.
+/// Whether the bytes start like a MIDI file, even one whose header is damaged or missing.
 pub fn opens_as_midi(bytes: &[u8]) -> bool {
     let has = |at: usize, tag| bytes.get(at..).is_some_and(|rest| rest.starts_with(tag));
     has(0, HEADER_TAG) || has(8, b"RMID") || has(0, TRACK_TAG) || has(HEADER_BYTES, TRACK_TAG)
@@ -148,7 +149,8 @@ fn is_mislabelled_track(bytes: &[u8], at: usize) -> bool {
     body.is_some_and(|body| body.ends_with(END_OF_TRACK) && is_like_tag(&bytes[at..]))
 }
 
-/// Recorders write a length of all zeros or all ones until they close the file.
+/// The end of a chunk by its stated length. Recorders write all zeros or all ones there until they
+/// close the file, and that gives `None`.
 fn stated_end(bytes: &[u8], at: usize) -> Option<usize> {
     let length = u32::from_be_bytes(*bytes.get(at + TRACK_TAG.len()..)?.first_chunk()?);
     (length != 0 && length != u32::MAX).then(|| (at + CHUNK_PREFIX).saturating_add(length as usize))
@@ -175,7 +177,8 @@ fn is_header(rest: &[u8]) -> bool {
         && matches!(rest, [_, _, _, _, 0, 0, 0, 6..=0xff, 0, _, _, _, _, _, ..])
 }
 
-/// A length is never four letters, which tells a tag from the same word in a text.
+/// Whether a track starts here. A real length is never four printable characters, which tells the
+/// tag from the same word in a text.
 fn is_track(rest: &[u8]) -> bool {
     let length = rest.strip_prefix(TRACK_TAG).and_then(<[u8]>::first_chunk::<4>);
     length.is_some_and(|length| length.iter().any(|byte| !matches!(byte, b' '..=b'~')))

@@ -1,4 +1,4 @@
-//! Decodes one event of a track at a time, and tells events from bytes that are something else.
+//! Decodes the events of a track one at a time, and finds where they start again after damage.
 
 use crate::model::{Key, Keyboard};
 
@@ -10,15 +10,15 @@ const END_OF_EXCLUSIVE: u8 = 0xf7;
 const META: u8 = 0xff;
 const META_END_OF_TRACK: u8 = 0x2f;
 const LARGEST_NUMBER: u32 = 0x0fff_ffff;
-/// So many equal bytes in a row are a wiped sector or padding.
+/// This many equal bytes in a row are a wiped sector or padding.
 const FILLER_RUN: usize = 12;
-/// So many sensible events in a row do not arise by chance.
+/// This many plausible events in a row do not arise by chance.
 const CONVINCING_EVENTS: usize = 8;
 /// Bounds the work of looking ahead, which may be done at every byte of a damaged track.
 const LOOKAHEAD_BYTES: usize = 256;
-/// After damage, playing is taken up at a status byte if there is one this near.
+/// After damage, reading resumes at a status byte if there is one within this many bytes.
 const STATUS_REACH: usize = 96;
-/// A delta time that chance bytes give far more often than playing does.
+/// Random bytes give a delta time of this size or more far more often than playing does.
 const UNUSUAL_DELTA: u32 = 1 << 11;
 
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +61,7 @@ pub enum Dialect {
     RealTimeBeforeDelta,
     /// Velocities and other values run over 127.
     EightBitData,
-    /// The track is known to be damaged, so whatever is unusual must be borne out by what follows.
+    /// The track is damaged, so an unusual event is accepted only if plausible events follow it.
     Damaged,
 }
 
@@ -70,7 +70,7 @@ pub struct Cursor<'a> {
     /// The file, up to where the track must stop.
     bytes: &'a [u8],
     pub at: usize,
-    /// Kept across meta and system events, as the instruments that write such files expect.
+    /// The status is kept across meta and system events, because some instruments rely on that.
     running_status: Option<u8>,
     dialect: Dialect,
 }
@@ -92,23 +92,23 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn event(&mut self) -> Result<(u32, Message<'a>), Fault> {
         match self.dialect {
-            Dialect::Damaged => self.doubted_event(),
-            // This dialect takes almost any byte, so only the keys show that it is out of step.
-            Dialect::EightBitData => match self.trusted_event()? {
+            Dialect::Damaged => self.checked_event(),
+            // This dialect accepts almost any byte, so only an impossible key reveals a misreading.
+            Dialect::EightBitData => match self.unchecked_event()? {
                 (_, message) if message.is_off_the_piano() => Err(Fault::Garbled),
                 event => Ok(event),
             },
-            _ => self.trusted_event(),
+            _ => self.unchecked_event(),
         }
     }
 
-    fn doubted_event(&mut self) -> Result<(u32, Message<'a>), Fault> {
+    fn checked_event(&mut self) -> Result<(u32, Message<'a>), Fault> {
         let before = *self;
         if let Some(in_step) = self.back_in_step() {
             *self = in_step;
-            return self.trusted_event();
+            return self.unchecked_event();
         }
-        let (delta, message) = self.trusted_event()?;
+        let (delta, message) = self.unchecked_event()?;
         let is_usual = match message {
             Message::Channel { status, .. } => before.is_on_channel_of(status),
             Message::EndOfTrack => true,
@@ -120,13 +120,14 @@ impl<'a> Cursor<'a> {
         if is_credible { Ok((delta, message)) } else { Err(Fault::Garbled) }
     }
 
-    /// After a lost or added byte, a status and a key can pass for a delta time, and the velocity
-    /// and the next delta time for a message under running status, event after event.
+    /// Whether the reader may be one byte out of step. After a lost or added byte, a status and a
+    /// key can pass for a delta time, and the velocity and next delta time for a message under
+    /// running status. That can go on for event after event.
     pub fn could_be_out_of_step(&self) -> bool {
         matches!(*self.rest(), [status @ NOTE_OFF..0xc0, 0..0x80, 0..0x80, ..] if self.is_on_channel_of(status))
     }
 
-    /// One byte back, if the events are out of step here and sensible from there.
+    /// The cursor one byte back, if the events are out of step here and plausible from there.
     fn back_in_step(&self) -> Option<Self> {
         let back = Self { at: self.at - 1, running_status: None, ..*self };
         (self.could_be_out_of_step() && back.is_at_events()).then_some(back)
@@ -137,7 +138,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn trusted_event(&mut self) -> Result<(u32, Message<'a>), Fault> {
+    fn unchecked_event(&mut self) -> Result<(u32, Message<'a>), Fault> {
         if self.rest().first_chunk::<FILLER_RUN>().is_some_and(|run| *run == [run[0]; FILLER_RUN]) {
             return Err(Fault::Garbled);
         }
@@ -187,7 +188,8 @@ impl<'a> Cursor<'a> {
         Ok(Message::Other)
     }
 
-    /// The stated length, unless that would run past the message's own end and swallow notes.
+    /// The length of a system exclusive message. The stated length is cut short if it would run
+    /// past the message's end byte and swallow notes.
     fn exclusive_length(&mut self) -> Result<usize, Fault> {
         let stated = self.number()? as usize;
         let rest = self.rest();
@@ -247,12 +249,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Whether sensible events start here, and go on for a while or until the track ends.
+    /// Whether plausible events start here, and go on for a while or until the track ends.
     pub fn is_at_events(&self) -> bool {
         self.look_ahead().is_some()
     }
 
-    /// Where the next long run of sensible events starts that has a press among them.
+    /// Where the next long run of plausible events starts that has a press among them.
     pub fn next_playing(&self) -> Option<usize> {
         (self.at..self.bytes.len()).find(|&at| {
             let run = Self { at, ..*self }.look_ahead();
@@ -260,7 +262,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// Moves on to where sensible events start again, or to the end.
+    /// Moves on to where plausible events start again, or to the end.
     pub fn recover(&mut self) {
         // A stray high byte would join the next delta time and make it a long silence.
         let joins_delta =
@@ -281,11 +283,12 @@ impl<'a> Cursor<'a> {
         let end = self.bytes.len().min(self.at + LOOKAHEAD_BYTES);
         let mut ahead = Self { bytes: &self.bytes[..end], ..*self };
         let mut run = Run { events: 0, has_press: false };
-        // Under running status any text reads as presses, but never as a status byte or a release.
+        // Under running status any text decodes as presses, so a run must also hold a status byte
+        // or a release.
         let mut could_be_text = true;
         while run.events < CONVINCING_EVENTS {
             let start = ahead.at;
-            match ahead.trusted_event() {
+            match ahead.unchecked_event() {
                 Ok((_, Message::EndOfTrack)) => return Some(run),
                 Ok((_, message)) if message.is_off_the_piano() => return None,
                 Ok((_, Message::Channel { status: NOTE_ON..0xa0, data: [_, 1..=0x7f] })) => {
@@ -302,7 +305,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Sensible events in a row.
+/// A run of plausible events.
 struct Run {
     events: usize,
     has_press: bool,

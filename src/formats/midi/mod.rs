@@ -1,7 +1,11 @@
-//! Standard MIDI Files, as instruments, recorders and failing disks really leave them.
+//! Reads Standard MIDI Files, including the faulty ones that instruments and failing disks leave.
 //!
-//! The steps are `chunks` (where the tracks lie), `track` (their events), `timeline` (one clock),
-//! then `presses` and `pedals` (what counts).
+//! The reader is our own because MIDI crates refuse a file at its first fault, or drop the rest of
+//! the track in silence. A recording cannot be made again, so this one reads on past the fault and
+//! says where notes may have been lost.
+//!
+//! `chunks` finds the tracks, `message` and `track` decode their events, and `timeline` puts those
+//! on one clock. `presses` and `pedals` then turn the events into takes.
 
 mod chunks;
 mod message;
@@ -22,10 +26,7 @@ use crate::model::{Format, Micros, ReadOptions};
 
 pub(super) use chunks::opens_as_midi;
 
-const CHANNELS: usize = 16;
 const PERCUSSION_CHANNEL: u8 = 10;
-/// Two messages for one key or pedal that are no further apart come from one movement.
-const SAME_INSTANT: Micros = Micros::from_millis(10);
 const MOST_DAMAGE_WARNINGS: usize = 5;
 
 /// Whether a MIDI header lies behind a wrapper or other stray bytes.

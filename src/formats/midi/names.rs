@@ -7,7 +7,7 @@ use crate::model::Hand;
 
 const LONGEST_NAME_BYTES: usize = 256;
 
-// The lists are of folded words, and those of a side are in the order of `Hand::BOTH`.
+// The words are in lower case without accents. Pairs of lists are in the order of `Hand::BOTH`.
 const SIDES: [&str; 2] = [
     "left links linke linker gauche sinistra izquierda esquerda vanster venstre vasen lewa leva \
      левая 左 왼",
@@ -15,8 +15,9 @@ const SIDES: [&str; 2] = [
      prava правая 右 오른",
 ];
 const ABBREVIATIONS: [&str; 2] = ["lh", "rh"];
-/// These mean a hand only beside a track for the other: a bass may well be an instrument.
-const HINTS: [&str; 2] =
+/// These words name a hand only if another track names the other hand, since `Bass` may well be an
+/// instrument.
+const DOUBTFUL: [&str; 2] =
     ["l mg ms mi me sx izq lower down bottom bass", "r md dx der upper up top treble"];
 const HAND: &str = "hand handen hander main mano mao kasi reka ruka рука 手 손";
 /// Words that neither name a piece nor change what a name says of the hand.
@@ -27,39 +28,38 @@ const PLAIN: &str = "piano pianoforte pno pf klavier keyboard acoustic grand ピ
 /// A name as text on one line, with nothing in it that a terminal would obey.
 pub fn text(name: &[u8]) -> String {
     let name = &name[..name.len().min(LONGEST_NAME_BYTES)];
-    // Japanese instruments write Shift JIS, which accented Latin can pass for, but not for kana.
+    // Japanese instruments write Shift JIS. Accented Latin text can be valid Shift JIS too, so the
+    // result must contain kana or the character for hand.
     let japanese =
         SHIFT_JIS.decode_without_bom_handling_and_without_replacement(name).filter(|text| {
             std::str::from_utf8(name).is_err() && text.contains(|c| matches!(c, 'ぁ'..='ヶ' | '手'))
         });
-    let text = japanese.unwrap_or_else(|| decode::eight_bit(name));
-    let words = text.split(|c: char| c.is_control() || c.is_whitespace());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    decode::one_line(&japanese.unwrap_or_else(|| decode::eight_bit(name)), LONGEST_NAME_BYTES)
 }
 
 /// The hand of each track, given the names of those that hold notes.
 pub fn hands(names: &[Option<String>]) -> Vec<Option<Hand>> {
-    let claims: Vec<_> = names.iter().map(|name| name.as_deref().and_then(claim)).collect();
-    let is_claimed = |hand| claims.iter().flatten().any(|claim| claim.hand == hand);
-    let has_both = Hand::BOTH.into_iter().all(is_claimed);
-    let believed = |claim: Claim| (claim.stands_alone || has_both).then_some(claim.hand);
-    claims.iter().map(|claim| claim.and_then(believed)).collect()
+    let hints: Vec<_> = names.iter().map(|name| name.as_deref().and_then(hint)).collect();
+    let is_named = |hand| hints.iter().flatten().any(|hint| hint.hand == hand);
+    let has_both = Hand::BOTH.into_iter().all(is_named);
+    let believed = |hint: HandHint| (hint.stands_alone || has_both).then_some(hint.hand);
+    hints.iter().map(|hint| hint.and_then(believed)).collect()
 }
 
 /// Whether the name could be that of a piece, and is not just `Track 1` or `Right hand`.
 pub fn is_title(name: &str) -> bool {
     words(name).iter().any(|word| !is_plain(word) && side(&SIDES, word).is_none())
-        && !claim(name).is_some_and(|claim| claim.stands_alone)
+        && !hint(name).is_some_and(|hint| hint.stands_alone)
 }
 
 #[derive(Clone, Copy)]
-struct Claim {
+struct HandHint {
     hand: Hand,
     /// Whether it is to be believed even if no track is named for the other hand.
     stands_alone: bool,
 }
 
-fn claim(name: &str) -> Option<Claim> {
+fn hint(name: &str) -> Option<HandHint> {
     let words = words(name);
     let outright = |word: &String| side(&SIDES, word).or_else(|| side(&ABBREVIATIONS, word));
     let says_nothing_else = words.iter().filter(|word| !is_plain(word)).count() == 1;
@@ -67,12 +67,12 @@ fn claim(name: &str) -> Option<Claim> {
     match named.next() {
         Some(hand) => {
             let stands_alone = says_nothing_else;
-            named.all(|other| other == hand).then_some(Claim { hand, stands_alone })
+            named.all(|other| other == hand).then_some(HandHint { hand, stands_alone })
         }
         None => {
-            let hand = words.iter().find_map(|word| side(&HINTS, word))?;
+            let hand = words.iter().find_map(|word| side(&DOUBTFUL, word))?;
             let stands_alone = words.iter().any(|word| is_listed(HAND, word));
-            says_nothing_else.then_some(Claim { hand, stands_alone })
+            says_nothing_else.then_some(HandHint { hand, stands_alone })
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Turns the stream of pedal depths into one move down and one up for each real press.
 
-use super::track::{Action, Event};
-use super::{CHANNELS, SAME_INSTANT};
+use super::track::{Action, CHANNELS, Event, SAME_INSTANT};
 use crate::formats::limits::MAX_CLOCK;
 use crate::model::{Micros, Pedal, PedalMove, Take, TempoMap};
 
 /// MIDI's own threshold for a switch.
 const DOWN_FROM: u8 = 64;
-/// Well short of that, so that a foot resting at half pedal does not count again and again.
+/// This is well below `DOWN_FROM`, so that a foot resting at half pedal counts only once.
 const UP_BELOW: u8 = 48;
 
 #[derive(Clone, Copy, Default)]

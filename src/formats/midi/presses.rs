@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::track::{Action, Event};
-use super::{CHANNELS, SAME_INSTANT};
+use super::track::{Action, CHANNELS, Event, SAME_INSTANT};
 use crate::formats::{FormatError, limits};
 use crate::model::{Hand, Key, Micros, Note, Take, TempoMap, Velocity};
 
-/// Stands for the release of a note until one comes.
+/// A placeholder for the release of a note that is still held.
 const UNRELEASED: Micros = Micros(i64::MIN);
 
-/// `hands` gives the hand of each track. The takes have no pedalling yet.
+/// Builds the takes, without their pedalling. `hands` gives the hand of each track.
 pub fn takes(
     events: &[Event],
     tempo_map: &Arc<TempoMap>,
@@ -18,31 +17,31 @@ pub fn takes(
     split_after: Option<Micros>,
 ) -> Result<Vec<Take>, FormatError> {
     let mut takes = Vec::new();
-    let mut playing = Playing::new();
+    let mut builder = TakeBuilder::new();
     for event in events {
         let time = || tempo_map.time_at(event.tick);
         let channel = usize::from(event.channel);
         match event.action {
             Action::Press(key, velocity) => {
                 let time = time();
-                let silence = playing.notes.last().map(|last| time - last.onset);
+                let silence = builder.notes.last().map(|last| time - last.onset);
                 if silence.zip(split_after).is_some_and(|(silence, split)| silence >= split) {
-                    takes.extend(playing.finish(tempo_map)?);
+                    takes.extend(builder.finish(tempo_map)?);
                     limits::check_performances(takes.len() + 1)?;
                 }
-                playing.press(time, key, velocity, channel, hands[event.track as usize]);
+                builder.press(time, key, velocity, channel, hands[event.track as usize]);
             }
-            Action::Release(key) => playing.release(time(), key, channel),
-            Action::ReleaseAll => playing.release_all(time(), channel),
+            Action::Release(key) => builder.release(time(), key, channel),
+            Action::ReleaseAll => builder.release_all(time(), channel),
             Action::Pedal(..) => {}
         }
     }
-    takes.extend(playing.finish(tempo_map)?);
+    takes.extend(builder.finish(tempo_map)?);
     Ok(takes)
 }
 
-/// The performance under way, on the file's clock.
-struct Playing {
+/// Collects the notes of one performance. Times are on the file's clock until it is finished.
+struct TakeBuilder {
     notes: Vec<Note>,
     keys: [KeyState; Key::COUNT],
     /// For each channel, a bit for every key that it holds.
@@ -55,13 +54,14 @@ struct KeyState {
     note: Option<usize>,
     /// A bit for each channel that sounded that press.
     channels: u16,
-    /// A bit for each channel that sounded the key again while holding it, and owes two releases.
+    /// A bit for each channel that pressed the key again while holding it, and so will send two
+    /// releases.
     doubled: u16,
     /// Whether that press came while the one before was still held.
     restruck: bool,
 }
 
-impl Playing {
+impl TakeBuilder {
     fn new() -> Self {
         Self { notes: Vec::new(), keys: [KeyState::default(); Key::COUNT], held: [0; CHANNELS] }
     }
@@ -108,7 +108,7 @@ impl Playing {
         });
     }
 
-    /// A note ends at the last release that is owed to it. Spare ones change nothing.
+    /// Ends a note at the last release that matches one of its presses. Extra releases are ignored.
     fn release(&mut self, time: Micros, key: Key, channel: usize) {
         let state = &mut self.keys[key.index()];
         let Some(note) = state.note.map(|index| &mut self.notes[index]) else { return };

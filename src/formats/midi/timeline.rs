@@ -30,7 +30,7 @@ impl Timeline {
         }
     }
 
-    /// Tracks added from now on follow those before, and owe nothing to their tempo and metre.
+    /// Makes the next tracks start after those added so far, with the default tempo and metre.
     pub fn start_afresh(&mut self, division: Division) {
         self.start = self.end;
         self.tempos.push((self.start, division.half_second.unwrap_or(TempoMap::DEFAULT_QUARTER)));

@@ -7,6 +7,9 @@ use super::message::{
 use crate::formats::{FormatError, limits};
 use crate::model::{Key, Metre, Micros, Pedal, Ticks, Velocity};
 
+pub const CHANNELS: usize = 16;
+/// Two messages for one key or pedal that are at most this far apart come from one movement.
+pub const SAME_INSTANT: Micros = Micros::from_millis(10);
 const META_NAME: u8 = 0x03;
 const META_TEMPO: u8 = 0x51;
 const META_METRE: u8 = 0x58;
@@ -16,16 +19,17 @@ const ALL_NOTES_OFF: u8 = 123;
 const CUT_OFF: &str = "is cut off";
 const STRAY_CLOCK: &str = "has real-time bytes between its events, which were not read as time";
 const GARBLED: &str = "has damaged bytes";
-/// So many different delta times in a row that all look like a status and a key are just that.
+/// If this many different delta times in a row all look like a status and a key, the reader is out
+/// of step.
 const OUT_OF_STEP_EVENTS: usize = 8;
 
 /// Something done to a key or a pedal.
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub tick: Ticks,
-    /// From 0, through the whole file.
+    /// The track, counted from 0 through the whole file.
     pub track: u32,
-    /// From 0.
+    /// The channel, counted from 0.
     pub channel: u8,
     pub action: Action,
 }
@@ -49,7 +53,8 @@ pub struct Track<'a> {
     pub length: Ticks,
     /// The first place where notes may have been lost, and what was found there.
     pub damage: Option<(usize, &'static str)>,
-    /// Releases after a delta time of three bytes or more that opens like a real-time byte.
+    /// How many releases follow a delta time of three bytes or more that starts like a real-time
+    /// byte.
     odd_holds: usize,
     has_odd_keys: bool,
 }
@@ -58,7 +63,7 @@ impl<'a> Track<'a> {
     pub fn read(bytes: &'a [u8], chunk: TrackChunk, number: u32) -> Result<Self, FormatError> {
         let read = |dialect| Self::read_in(dialect, bytes, chunk, number);
         let usual = read(Dialect::Usual)?;
-        // A rest of half an hour is lawful, but nobody holds key after key for so long.
+        // A rest of half an hour is valid, but nobody holds key after key for so long.
         let has_stray_clock = usual.odd_holds >= (usual.presses / 4).max(3);
         let dialects: &[Dialect] = match usual.damage {
             _ if has_stray_clock => &[Dialect::RealTimeBeforeDelta],
@@ -69,25 +74,26 @@ impl<'a> Track<'a> {
             let mut track = read(dialect)?;
             if track.damage.is_none() {
                 track.damage = match dialect {
-                    // Real damage can pass for large values.
+                    // Real damage can look like values over 127, so the warning stays.
                     Dialect::EightBitData => usual.damage,
-                    // The usual reading may have been lawful too.
+                    // The usual reading was valid too, so the user is told of the choice.
                     Dialect::RealTimeBeforeDelta => Some((chunk.start, STRAY_CLOCK)),
                     _ => None,
                 };
                 return Ok(track);
             }
         }
-        // A cut spoils nothing before it, but events that are out of step seem to end in one.
+        // A cut-off track is sound up to the cut. But a track read out of step also seems to be cut
+        // off, and its odd keys give that away.
         let Some(damage) =
             usual.damage.filter(|&(_, found)| found != CUT_OFF || usual.has_odd_keys)
         else {
             return Ok(usual);
         };
-        let doubted = read(Dialect::Damaged)?;
+        let cautious = read(Dialect::Damaged)?;
         Ok(Self {
-            damage: Some(doubted.damage.map_or(damage, |found| found.min(damage))),
-            ..doubted
+            damage: Some(cautious.damage.map_or(damage, |found| found.min(damage))),
+            ..cautious
         })
     }
 
@@ -102,10 +108,11 @@ impl<'a> Track<'a> {
         let (mut has_ended, mut playing) = (false, None);
         let (mut out_of_step, mut last_delta) = (0, 0);
         while !cursor.rest().is_empty() {
-            // Past its stated length a track may go on, or some other matter may begin.
+            // After its end mark or its stated length, a track may go on or other data may begin.
             let is_due = Some(cursor.at) == chunk.stated_end;
             if (has_ended || is_due) && !cursor.is_at_events() {
-                // Remembered, or a track full of end marks would be searched once for each.
+                // The result is kept, so that a track full of end marks is not searched once for
+                // each.
                 playing = playing.filter(|&at| at >= cursor.at).or_else(|| cursor.next_playing());
                 if playing.is_none() {
                     return Ok(track);
@@ -155,7 +162,7 @@ impl<'a> Track<'a> {
         self.damage.get_or_insert((byte, found));
     }
 
-    /// Keeps what bears on keys, pedals and time. A meta event that makes no sense is passed over.
+    /// Keeps the messages that affect keys, pedals and time. A malformed meta event is ignored.
     fn add(&mut self, message: Message<'a>, track: u32) {
         let tick = self.length;
         match message {

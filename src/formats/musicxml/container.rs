@@ -1,16 +1,16 @@
-//! From a file's bytes to the text of its score: the zip of an `.mxl`, and character encodings.
+//! Gets the XML text of a score out of a plain or zipped file.
 
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::Encoding;
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
 use super::tree::Tree;
-use crate::formats::FormatError;
+use crate::formats::{FormatError, decode};
 
-/// The longest piano works take about a tenth of this.
+/// The most bytes of XML that are read. The longest piano works take about a tenth of this.
 const LARGEST_SCORE: u64 = 64 << 20;
 /// The root element must start within this many bytes.
 const HEAD: usize = 64 << 10;
@@ -37,7 +37,7 @@ pub fn sniff(bytes: &[u8]) -> bool {
     }
 }
 
-/// Judges a zip entry from its local header on, however soon it is cut off.
+/// Whether the zip entry whose local header starts here is a score. It may be cut off anywhere.
 fn entry_is_score(entry: &[u8]) -> Option<bool> {
     const HEADER: usize = 30;
     const STORED: usize = 0;
@@ -53,14 +53,14 @@ fn entry_is_score(entry: &[u8]) -> Option<bool> {
 
 fn head_of(stream: impl Read) -> Vec<u8> {
     let mut head = Vec::new();
-    // What came before a fault is enough to judge by; reading it in full reports the fault.
+    // The bytes before an error are enough for sniffing. Reading the whole entry reports the error.
     let _ = stream.take(HEAD as u64).read_to_end(&mut head);
     head
 }
 
 fn is_score(bytes: &[u8]) -> bool {
     let (text, _) = decode(&bytes[..bytes.len().min(HEAD)]);
-    let mut reader = quick_xml::Reader::from_str(&text);
+    let mut reader = quick_xml::Reader::from_str(text.trim_start_matches('\u{feff}'));
     loop {
         match reader.read_event() {
             Ok(Event::Start(root) | Event::Empty(root)) => {
@@ -136,24 +136,8 @@ fn named_entry(archive: &mut Archive) -> Option<usize> {
     archive.index_for_name(path.trim_start_matches("./").trim_start_matches('/'))
 }
 
-/// The text, and whether any of it broke the rules of its encoding.
 fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let encoding = match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [b'<', 0, 0, 0, ..] => return utf_32(bytes, u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, b'<', ..] => return utf_32(bytes, u32::from_be_bytes),
-        [_, 0, ..] => UTF_16LE,
-        [0, ..] => UTF_16BE,
-        // A declaration that can be read byte by byte is wrong if it says UTF-16.
-        _ => declared_encoding(bytes).map_or(UTF_8, Encoding::output_encoding),
-    };
-    // A byte order mark overrules the choice.
-    match encoding.decode(bytes) {
-        (_, used, true) if used == UTF_8 => {
-            let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-            (WINDOWS_1252.decode_without_bom_handling(bytes).0, true)
-        }
-        (text, _, faulty) => (text, faulty),
-    }
+    decode::characters(bytes, declared_encoding(bytes))
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -167,10 +151,4 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], "")]
         .iter()
         .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
-}
-
-fn utf_32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> (Cow<'_, str>, bool) {
-    let units = bytes.as_chunks().0.iter().map(|&four| char::from_u32(unit(four)));
-    let faulty = units.clone().any(|unit| unit.is_none());
-    (units.flatten().skip_while(|&c| c == '\u{FEFF}').collect(), faulty)
 }

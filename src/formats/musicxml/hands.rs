@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::page::{PrintedBar, PrintedNote};
+use super::printed::{PrintedBar, PrintedNote};
 use crate::model::{Hand, Quarters};
 
-/// A tenth, in semitones.
+/// The widest interval that one hand can play, a tenth, in semitones.
 const REACH: u8 = 16;
 /// A bar with more notes than this is not searched for cross-staff writing.
 const FULLEST_BAR: usize = 2000;
@@ -53,8 +53,8 @@ fn fits_one_hand(bar: &PrintedBar) -> bool {
     presses.chunk_by(|a, b| a.0 == b.0).all(|chord| chord[chord.len() - 1].1 - chord[0].1 <= REACH)
 }
 
-/// The staff that each voice mostly stands on. A file that numbers the voices of each staff
-/// afresh says nothing of crossing, and gets none.
+/// The staff on which each voice has most of its notes. The result is empty if the file numbers the
+/// voices of each staff separately, because crossings cannot be seen then.
 fn home_staves(bars: &[PrintedBar]) -> HashMap<u32, u8> {
     let mut counts: HashMap<u32, [usize; 2]> = HashMap::new();
     for bar in bars {
@@ -74,9 +74,9 @@ fn home_staves(bars: &[PrintedBar]) -> HashMap<u32, u8> {
     counts.into_iter().map(|(voice, [upper, lower])| (voice, u8::from(lower > upper))).collect()
 }
 
-/// A voice crosses to the other staff either to change hands or to save ledger lines. It is the
-/// latter when that staff's hand has notes of its own, and either cannot reach or leaves the
-/// voice's hand with nothing else to do.
+/// Whether a note on the other staff is still played by its voice's usual hand. A voice crosses
+/// either to change hands or to save ledger lines. It keeps its hand if the other hand is holding a
+/// note too far away, or is busy while its own hand is free.
 fn stays_with_voice(note: &PrintedNote, bar: &[PrintedNote]) -> bool {
     if bar.len() > FULLEST_BAR {
         return false;

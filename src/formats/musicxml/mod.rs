@@ -10,6 +10,7 @@ mod hands;
 mod page;
 mod parts;
 mod perform;
+mod printed;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -17,14 +18,12 @@ mod unfold;
 mod write;
 
 use super::FormatError;
+use super::decode::{LONGEST_NAME, one_line};
 use crate::model::Score;
 use tree::{Element, Tree};
 
 pub use container::sniff;
 pub use write::write;
-
-/// Titles and names are cut to this many characters.
-const LONGEST_NAME: usize = 200;
 
 /// What a MusicXML file holds for a pianist.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,10 +83,4 @@ fn credit(root: Element, kind: &str) -> Option<String> {
 /// An element's text as one short line, unless it is blank.
 fn name(element: Element) -> Option<String> {
     Some(one_line(&element.text(), LONGEST_NAME)).filter(|line| !line.is_empty())
-}
-
-/// The first `longest` characters of a file's text, safe to print on one line.
-fn one_line(text: &str, longest: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
-    words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).take(longest).collect()
 }

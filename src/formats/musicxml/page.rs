@@ -1,51 +1,19 @@
-//! The piano's bars as they are printed, before repeats are unfolded and ties joined.
+//! Reads the piano's measures into printed bars and notes.
 
 use std::collections::HashMap;
 
 use super::directions::{self, Signs};
+use super::hands;
 use super::parts::{Part, Parts};
+use super::printed::{PrintedBar, PrintedNote, ROUNDING};
 use super::tree::Element;
-use super::{hands, one_line};
+use crate::formats::decode::one_line;
 use crate::formats::{FormatError, counted};
-use crate::model::{Hand, Key, Metre, Micros, Quarters};
+use crate::model::{Key, Metre, Quarters};
 
 const LONGEST_LABEL: usize = 24;
-/// In quarter notes; room for a whole piece without bar lines.
+/// The longest bar in quarter notes, which leaves room for a whole piece without bar lines.
 const LONGEST_BAR: f64 = 100_000.0;
-/// Exporters round the lengths of tuplet notes, so sums may be out by this much.
-pub const ROUNDING: Quarters = Quarters::ratio(1, 40);
-
-pub struct PrintedBar {
-    pub label: String,
-    pub length: Quarters,
-    pub metre: Metre,
-    pub notes: Vec<PrintedNote>,
-    /// From each place in the bar on, the length of a quarter note.
-    pub tempos: Vec<(Quarters, Micros)>,
-    pub signs: Signs,
-}
-
-pub struct PrintedNote {
-    /// From the start of the bar.
-    pub start: Quarters,
-    pub length: Quarters,
-    pub key: Key,
-    /// From 0, through all of the piano's parts.
-    pub staff: u8,
-    pub in_bass_clef: bool,
-    /// Numbered in order of appearance.
-    pub voice: u32,
-    /// Notes on one stem share it, and stand together in `PrintedBar::notes`.
-    pub chord: u32,
-    /// For a grace note, how many strikes before its main note it comes; otherwise 0.
-    pub lead: u32,
-    pub tied_from_before: bool,
-    pub tied_onward: bool,
-    pub ornamented: bool,
-    /// The printed fingers, 1 to 5: several where those of a chord are stacked on one note.
-    pub digits: Vec<u8>,
-    pub hand: Option<Hand>,
-}
 
 pub fn read(
     root: Element,
@@ -56,14 +24,14 @@ pub fn read(
     let solo = parts.others.iter().all(|part| part.measures.is_empty());
     let plays_small_notes = solo && marks_small_notes_as_cues(root);
     let mut bars = Vec::new();
-    let mut tally = Tally::default();
+    let mut counters = Counters::default();
     let mut staves: u8 = 0;
     for part in &parts.piano {
-        PartReader::new(Some(staves), plays_small_notes, &mut tally).read(part, &mut bars)?;
+        PartReader::new(Some(staves), plays_small_notes, &mut counters).read(part, &mut bars)?;
         staves = staves.saturating_add(part.staves);
     }
     for part in &parts.others {
-        PartReader::new(None, false, &mut Tally::default()).read(part, &mut bars)?;
+        PartReader::new(None, false, &mut Counters::default()).read(part, &mut bars)?;
     }
     for bar in &mut bars {
         let full = bar.metre.bar_length();
@@ -73,14 +41,14 @@ pub fn read(
         bar.tempos.sort_by_key(|&(place, _)| place);
     }
     hands::assign(&mut bars, staves);
-    if tally.small > 0 {
+    if counters.small > 0 {
         warnings.push(format!(
             "{} counted as played: this version of MuseScore exports them all as cue notes",
-            counted(tally.small, "small note")
+            counted(counters.small, "small note")
         ));
     }
-    if tally.unplayable > 0 {
-        let notes = counted(tally.unplayable, "note");
+    if counters.unplayable > 0 {
+        let notes = counted(counters.unplayable, "note");
         warnings.push(format!("left out {notes} with a pitch that no key has"));
     }
     Ok(bars)
@@ -97,7 +65,7 @@ fn marks_small_notes_as_cues(root: Element) -> bool {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Counters {
     small: usize,
     unplayable: usize,
     voices: u32,
@@ -106,10 +74,10 @@ struct Tally {
 
 /// Follows one part from bar to bar. Places are in quarter notes.
 struct PartReader<'a> {
-    /// The piano's staff that this part starts on; none for another instrument.
+    /// The piano staff on which this part starts, or `None` if the part is for another instrument.
     first_staff: Option<u8>,
     plays_small_notes: bool,
-    tally: &'a mut Tally,
+    counters: &'a mut Counters,
     divisions: f64,
     metre: Metre,
     transposition: f64,
@@ -122,11 +90,11 @@ struct PartReader<'a> {
 }
 
 impl<'a> PartReader<'a> {
-    fn new(first_staff: Option<u8>, plays_small_notes: bool, tally: &'a mut Tally) -> Self {
+    fn new(first_staff: Option<u8>, plays_small_notes: bool, counters: &'a mut Counters) -> Self {
         Self {
             first_staff,
             plays_small_notes,
-            tally,
+            counters,
             divisions: 1.0,
             metre: Metre::COMMON,
             transposition: 0.0,
@@ -261,7 +229,7 @@ impl<'a> PartReader<'a> {
             if !grace {
                 self.place_graces(&mut bar.notes);
             }
-            self.tally.chords += 1;
+            self.counters.chords += 1;
             self.chord_start = self.cursor;
             self.cursor += length;
         }
@@ -269,9 +237,9 @@ impl<'a> PartReader<'a> {
         if cue && (!self.plays_small_notes || note.is("print-object", "no")) {
             return Ok(());
         }
-        self.tally.small += usize::from(cue);
+        self.counters.small += usize::from(cue);
         let Some(key) = key(pitch, self.transposition) else {
-            self.tally.unplayable += 1;
+            self.counters.unplayable += 1;
             return Ok(());
         };
         let staff = (staff.and_then(Element::number).unwrap_or(1.0) as u8).saturating_sub(1);
@@ -283,7 +251,7 @@ impl<'a> PartReader<'a> {
             staff: first_staff.saturating_add(staff),
             in_bass_clef: self.bass_clefs[usize::from(staff)],
             voice: self.voice(&voice.map(Element::text).unwrap_or_default()),
-            chord: self.tally.chords,
+            chord: self.counters.chords,
             lead: 0,
             tied_from_before: false,
             tied_onward: false,
@@ -303,12 +271,12 @@ impl<'a> PartReader<'a> {
         if let Some(&voice) = self.voices.get(name) {
             return voice;
         }
-        self.tally.voices += 1;
-        self.voices.insert(name.to_owned(), self.tally.voices);
-        self.tally.voices
+        self.counters.voices += 1;
+        self.voices.insert(name.to_owned(), self.counters.voices);
+        self.counters.voices
     }
 
-    /// Counts a finished run of grace notes back from its end.
+    /// Numbers the waiting grace notes backwards from their main note.
     fn place_graces(&mut self, notes: &mut [PrintedNote]) {
         let (mut lead, mut chord) = (0, None);
         for index in self.graces.drain(..).rev() {
@@ -355,7 +323,7 @@ fn key(pitch: Element, transposition: f64) -> Option<Key> {
     Key::new(number as u8).filter(|_| number >= 0.0)
 }
 
-/// Sums such as 3+2/8 and 2/4+3/8 become one fraction.
+/// Reads a time signature. Sums such as 3+2/8 and 2/4+3/8 become one fraction.
 fn metre(time: Element) -> Option<Metre> {
     let mut sum: Option<(u8, u8)> = None;
     for (beats, unit) in time.all("beats").zip(time.all("beat-type")) {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::tree::Element;
-use super::{LONGEST_NAME, one_line};
 use crate::formats::FormatError;
+use crate::formats::decode::{LONGEST_NAME, one_line};
 use crate::model::Hand;
 
 /// Parts of words that name a piano or a close relation.
@@ -53,7 +53,7 @@ pub struct Part<'a> {
 pub struct Parts<'a> {
     /// One part, or two of one staff each with the right hand's first.
     pub piano: Vec<Part<'a>>,
-    /// Tempo marks and jumps often stand only over the top part.
+    /// The other parts are kept because tempo marks and jumps often stand only over the top one.
     pub others: Vec<Part<'a>>,
 }
 
@@ -109,7 +109,8 @@ fn describe<'a>(listing: Option<Element<'a>>, measures: Vec<Measure<'a>>) -> Par
                     lower.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
                 };
                 let piano = has(&PIANO_WORDS) || PIANO_STEMS.iter().any(|s| lower.contains(s));
-                // A singer's part is often played back by a piano, so a sound proves less.
+                // A singer's part is often played back with a piano sound, so a name is better
+                // evidence.
                 if detail.name().starts_with("instrument") {
                     part.sounds_like_piano |= piano;
                     continue;
@@ -132,7 +133,8 @@ fn describe<'a>(listing: Option<Element<'a>>, measures: Vec<Measure<'a>>) -> Par
     part
 }
 
-/// The surest sign of a piano that any part shows decides.
+/// Picks the piano's parts. The tests run from the strongest evidence to the weakest, and the first
+/// that any part passes decides.
 fn choose(parts: &[Part], warnings: &mut Vec<String>) -> Result<Vec<usize>, FormatError> {
     let signs: [fn(&Part) -> bool; 6] = [
         |part| part.staves > 1 && part.named_piano,

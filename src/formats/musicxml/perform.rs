@@ -1,7 +1,6 @@
-//! From printed bars in playing order to presses: ties and unisons joined, and time given by the
-//! tempo marks.
+//! Turns printed bars, in playing order, into timed presses. Ties and unisons become one press.
 
-use super::page::{PrintedBar, PrintedNote, ROUNDING};
+use super::printed::{PrintedBar, PrintedNote, ROUNDING};
 use super::unfold;
 use crate::formats::FormatError;
 use crate::model::{Bar, Finger, Key, Micros, Note, Quarters, Score, ScoreNote, TempoMap, Ticks};
@@ -18,19 +17,20 @@ const MOST_OPEN_TIES: usize = 4;
 
 /// One pass through a printed note.
 #[derive(Clone, Copy)]
-struct Played<'a> {
+struct PlayedNote<'a> {
     printed: &'a PrintedNote,
     start: Quarters,
     end: Quarters,
     bar: u32,
-    /// Goes up at each jump, so notes that share it follow each other on the page.
+    /// This counts the jumps so far. Notes with the same count follow each other on the page.
     run: u32,
     ornamented: bool,
 }
 
-impl Played<'_> {
-    /// Sorts strikes in time: grace notes that close a bar, those that open the next, the beat.
-    fn moment(&self) -> (Quarters, bool, u32, std::cmp::Reverse<u32>) {
+impl PlayedNote<'_> {
+    /// A sort key for time. At one position, grace notes that close a bar come first, then those
+    /// that open the next bar, then the main notes.
+    fn strike_order(&self) -> (Quarters, bool, u32, std::cmp::Reverse<u32>) {
         let lead = self.printed.lead;
         (self.start, lead == 0, if lead == 0 { 0 } else { self.bar }, std::cmp::Reverse(lead))
     }
@@ -53,7 +53,7 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
     for &at in order {
         let PrintedBar { ref label, length, metre, .. } = printed[at];
         run += u32::from(bars.last().is_some_and(|last| last.written as usize + 1 != at));
-        notes.extend(printed[at].notes.iter().map(|note| Played {
+        notes.extend(printed[at].notes.iter().map(|note| PlayedNote {
             printed: note,
             start: start + note.start.min(length),
             end: start + note.start.min(length) + note.length,
@@ -64,34 +64,37 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
         bars.push(Bar { written: at as u32, label: label.clone(), start, length, metre });
         start += length;
     }
-    notes.sort_by_key(|note| (note.moment(), note.printed.key, !note.printed.tied_from_before));
+    notes.sort_by_key(|note| {
+        (note.strike_order(), note.printed.key, !note.printed.tied_from_before)
+    });
     let notes = timed(&presses(&notes), &tempo_map(printed, &bars));
     Ok(Score { bars, notes })
 }
 
 /// What one key is doing.
 #[derive(Clone, Default)]
-struct Held<'a> {
+struct KeyState<'a> {
     /// An index into the presses.
     press: Option<usize>,
     /// The notes whose ties have not arrived anywhere yet.
-    ties: Vec<Played<'a>>,
+    ties: Vec<PlayedNote<'a>>,
 }
 
 /// Leaves one note for each press, lengthened by what is tied to it.
-fn presses<'a>(notes: &[Played<'a>]) -> Vec<Played<'a>> {
-    let mut presses: Vec<Played> = Vec::with_capacity(notes.len());
-    let mut keys = vec![Held::default(); Key::COUNT];
-    let same_key =
-        |a: &Played, b: &Played| a.printed.key == b.printed.key && a.moment() == b.moment();
+fn presses<'a>(notes: &[PlayedNote<'a>]) -> Vec<PlayedNote<'a>> {
+    let mut presses: Vec<PlayedNote> = Vec::with_capacity(notes.len());
+    let mut keys = vec![KeyState::default(); Key::COUNT];
+    let same_key = |a: &PlayedNote, b: &PlayedNote| {
+        a.printed.key == b.printed.key && a.strike_order() == b.strike_order()
+    };
     for unison in notes.chunk_by(same_key) {
         let held = &mut keys[unison[0].printed.key.index()];
         let before = held.press.map(|index| &presses[index]);
         // Where a tie arrives in one voice as another strikes the key, the key is struck.
         let struck = unison.iter().filter(|note| !continues(note, before, &held.ties));
-        let telling = |note: &&Played| (note.printed.digits.is_empty(), note.printed.staff);
+        let preference = |note: &&PlayedNote| (note.printed.digits.is_empty(), note.printed.staff);
         let has_arrived = struck.clone().count() < unison.len();
-        if let Some(&note) = struck.min_by_key(telling) {
+        if let Some(&note) = struck.min_by_key(preference) {
             held.press = Some(presses.len());
             presses.push(note);
         }
@@ -108,12 +111,14 @@ fn presses<'a>(notes: &[Played<'a>]) -> Vec<Played<'a>> {
     presses
 }
 
-/// Files often mark only one end of a tie. That is believed between notes that touch, but not
-/// across a jump, where the mark belongs to the note's neighbour on the page.
-fn continues(note: &Played, before: Option<&Played>, ties: &[Played]) -> bool {
-    let touches = |other: &Played| (note.start - other.end).0.abs() <= ROUNDING.0;
+/// Whether a note is the continuation of a tie. Files often mark only one end of a tie. That is
+/// enough between adjacent notes, but not across a jump, where the mark refers to the neighbour on
+/// the page.
+fn continues(note: &PlayedNote, before: Option<&PlayedNote>, ties: &[PlayedNote]) -> bool {
+    let touches = |other: &PlayedNote| (note.start - other.end).0.abs() <= ROUNDING.0;
     if note.printed.tied_from_before {
-        let bridges = |tie: &Played| tie.run == note.run && note.start - tie.end <= LONGEST_TIE_GAP;
+        let bridges =
+            |tie: &PlayedNote| tie.run == note.run && note.start - tie.end <= LONGEST_TIE_GAP;
         ties.iter().any(|tie| touches(tie) || bridges(tie))
             || before.is_some_and(|before| before.run == note.run && touches(before))
     } else {
@@ -145,13 +150,13 @@ fn tempo_map(printed: &[PrintedBar], bars: &[Bar]) -> TempoMap {
 }
 
 /// Grace notes come before the beat, and delay what follows only where they do not fit.
-fn timed(presses: &[Played], tempo: &TempoMap) -> Vec<ScoreNote> {
+fn timed(presses: &[PlayedNote], tempo: &TempoMap) -> Vec<ScoreNote> {
     let mut notes: Vec<ScoreNote> = Vec::with_capacity(presses.len());
     let mut latest: [Option<usize>; Key::COUNT] = [None; Key::COUNT];
     let mut delay = Micros::ZERO;
     let mut previous_beat: Option<Micros> = None;
     for group in presses.chunk_by(|a, b| a.start == b.start) {
-        let strikes = || group.chunk_by(|a, b| a.moment() == b.moment());
+        let strikes = || group.chunk_by(|a, b| a.strike_order() == b.strike_order());
         let graces = strikes().filter(|strike| strike[0].printed.lead > 0).count() as i64;
         let beat = tempo.time_at(Ticks(group[0].start.0));
         let room = previous_beat.replace(beat).map_or(beat + GRACE_STEP, |before| beat - before);

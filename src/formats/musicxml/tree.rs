@@ -1,7 +1,9 @@
 //! An XML document as one flat list of elements that borrow from its text.
 //!
-//! Nothing here recurses, external entities are never fetched and internal ones are expanded one
-//! level deep and only when short, so a hostile file costs no more than its length.
+//! The tree is our own, over `quick-xml`'s events, because a score may come from anywhere and the
+//! tree crates do not bound depth, size and entity expansion together. Nothing here recurses,
+//! external entities are never fetched, and internal ones are expanded only one level deep and only
+//! when short. So the cost of any file is in line with its length.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -11,13 +13,14 @@ use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
 
 use crate::formats::FormatError;
+use crate::formats::decode::{LONGEST_NAME, one_line};
 
 /// MusicXML itself needs about ten levels.
 const DEEPEST: usize = 64;
 const MOST_ELEMENTS: usize = 3_000_000;
 /// In bytes.
 const LONGEST_ENTITY: usize = 128;
-/// Text longer than this, in bytes, is no value or title, and its entities stay unexpanded.
+/// Entities are not expanded in text of more bytes than this, which cannot be a value or a title.
 const LONGEST_EXPANDED: usize = 4096;
 
 pub struct Tree<'a> {
@@ -43,7 +46,7 @@ pub struct Element<'a> {
 }
 
 impl<'a> Tree<'a> {
-    /// `source` is shorter than 4 GiB.
+    /// Parses a document, which must be shorter than 4 GiB.
     pub fn parse(source: &'a str) -> Result<Self, FormatError> {
         let source = source.trim_start_matches('\u{FEFF}');
         let mut tree = Self { source, nodes: Vec::new(), entities: HashMap::new() };
@@ -54,7 +57,7 @@ impl<'a> Tree<'a> {
         while tree.nodes.is_empty() || !open.is_empty() {
             let before = reader.buffer_position() as usize;
             let event = reader.read_event().map_err(|fault| {
-                let fault = super::one_line(&fault.to_string(), super::LONGEST_NAME);
+                let fault = one_line(&fault.to_string(), LONGEST_NAME);
                 let cause = format!("the XML is damaged ({fault}); export the score again");
                 tree.fault(reader.error_position() as usize, cause)
             })?;
@@ -68,7 +71,8 @@ impl<'a> Tree<'a> {
                         );
                         return Err(tree.fault(after, cause));
                     }
-                    // The event lends its text for less long than the source lives.
+                    // The event's text does not live as long as the source, so the tag is sliced
+                    // from the source.
                     let has_content = matches!(event, Event::Start(_));
                     let tag_end = after - if has_content { ">".len() } else { "/>".len() };
                     let (name, attributes) =
@@ -109,7 +113,7 @@ impl<'a> Tree<'a> {
         FormatError::at_line(breaks + 1, cause)
     }
 
-    /// Text with a reference that cannot be resolved stays as it is written.
+    /// Expands entities. Text with one that cannot be resolved stays as it is written.
     fn unescape(&self, raw: &'a str) -> Cow<'a, str> {
         let declared =
             |name: &str| self.entities.get(name).filter(|_| raw.len() <= LONGEST_EXPANDED);
@@ -134,7 +138,7 @@ impl<'a> Element<'a> {
         &self.tree.nodes[self.index]
     }
 
-    /// Without any namespace prefix.
+    /// The element's name, without any namespace prefix.
     pub fn name(self) -> &'a str {
         self.node().name
     }

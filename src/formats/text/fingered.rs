@@ -35,7 +35,8 @@ pub fn parse(text: &str) -> Result<Parsed<Take>, FormatError> {
     Ok(Parsed::new(songs, lines))
 }
 
-/// The time until the next strike, and the fingers and keys, which may run on over further lines.
+/// Reads one strike: the time until the next, and its fingers and keys. They may continue on the
+/// following lines.
 fn strike<'a>(
     line: Line<'a>,
     following: &mut Peekable<impl Iterator<Item = Line<'a>>>,
@@ -47,7 +48,8 @@ fn strike<'a>(
     count.integer().ok_or_else(|| line.is_not(STRIKE_FORM))?;
     let count = count.within(0..=10, "a number of keys")? as usize;
 
-    // A line that opens a strike has no key among its first two words.
+    // A line continues a strike if one of its first two words is a key, since a new strike starts
+    // with two numbers.
     let runs_on = |next: &Line| next.words().take(2).any(|word| key(word.text).is_some());
     let mut keys: Vec<(Finger, Key)> = Vec::with_capacity(count);
     let mut next_word = |is_owed: bool| {

@@ -26,7 +26,8 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
         .filter(|line| line.words().next().is_some())
 }
 
-/// `#`, `;` and `%` open a comment only before a word, since `F#4` and `Do4; Re4` are not comments.
+/// Cuts off a comment. `#`, `;` and `%` start one only at the start of a word, because `F#4` and
+/// `Do4; Re4` are notes.
 fn without_comment(line: &str) -> &str {
     let opens_comment = |&(at, sign): &(usize, &str)| match sign {
         "/" => line[at..].starts_with("//"),
@@ -36,12 +37,13 @@ fn without_comment(line: &str) -> &str {
     line.match_indices(['#', ';', '%', '/']).find(opens_comment).map_or(line, |(at, _)| &line[..at])
 }
 
-/// Besides spaces: bar lines, and what a spreadsheet puts between and around its cells.
+/// Words are separated by spaces, by bar lines, and by what a spreadsheet puts around its cells.
 fn is_separator(c: char) -> bool {
     c.is_whitespace() || matches!(c, ',' | ';' | '|' | '"' | '\0')
 }
 
-/// Phones put a variation selector after ♯ and ♭, and some keyboards type full-width signs.
+/// Reads the name of a key. Phones put a variation selector after ♯ and ♭, and some keyboards type
+/// full-width signs, so those are accepted too.
 pub fn key(text: &str) -> Option<Key> {
     let plain = || folded(text).replace(['\u{fe0e}', '\u{fe0f}', '♮'], "").parse().ok();
     text.parse().ok().or_else(|| if text.is_ascii() { None } else { plain() })
@@ -65,13 +67,14 @@ impl<'a> Line<'a> {
     }
 
     /// An error that shows the line and says what should stand there.
-    pub fn is_not(self, due: &str) -> FormatError {
-        Word { line: self.number, text: self.text.trim() }.is_not(due)
+    pub fn is_not(self, expected: &str) -> FormatError {
+        Word { line: self.number, text: self.text.trim() }.is_not(expected)
     }
 }
 
 impl Word<'_> {
-    /// Word processors turn the minus of `-1` into a dash, and spreadsheets add `.0`.
+    /// Reads a whole number. Word processors turn the minus of `-1` into a dash and spreadsheets
+    /// add `.0`, so both are accepted.
     pub fn integer(self) -> Option<i64> {
         let text = self.text.strip_suffix(".0").unwrap_or(self.text);
         match text.strip_prefix(['−', '–', '—', '‐', '‑']) {
@@ -80,7 +83,7 @@ impl Word<'_> {
         }
     }
 
-    /// The number, if it lies in the range; `what` names it, with its article.
+    /// Reads a number that must lie in `range`. `what` names it in the error, as in "a beat".
     pub fn within(self, range: RangeInclusive<i64>, what: &str) -> Result<i64, FormatError> {
         self.integer().filter(|number| range.contains(number)).ok_or_else(|| {
             self.is_not(&format!(
@@ -99,7 +102,7 @@ impl Word<'_> {
         })
     }
 
-    pub fn is_not(self, due: &str) -> FormatError {
-        FormatError::at_line(self.line, format!("{} is not {due}", quoted(self.text)))
+    pub fn is_not(self, expected: &str) -> FormatError {
+        FormatError::at_line(self.line, format!("{} is not {expected}", quoted(self.text)))
     }
 }

@@ -10,7 +10,7 @@ mod tests;
 
 use self::lines::{Line, Word};
 use super::{Content, FormatError, Reading, counted, decode, limits};
-use crate::model::{Format, Keyboard, ReadOptions, Take, TextEvent};
+use crate::model::{Format, Keyboard, Take, TextEvent};
 
 pub use events::write_events;
 pub use fingered::write_travel;
@@ -19,27 +19,27 @@ pub use solfege::write_presses;
 
 /// The songs of fingered text, empty ones too. Every note has its hand, finger and strike.
 pub fn read_fingered(bytes: &[u8]) -> Result<Vec<Take>, FormatError> {
-    only(Format::Fingered, bytes, fingered::parse)
+    read_only(Format::Fingered, bytes, fingered::parse)
 }
 
-/// The songs of solfège text. Their presses are printed by position, so all must be on the 88 keys.
+/// The songs of solfège text. `calc presses` prints by position, so only the 88 keys are allowed.
 pub fn read_solfege(bytes: &[u8]) -> Result<Vec<Take>, FormatError> {
-    only(Format::Solfege, bytes, |text| solfege::parse(text, Some(Keyboard::FULL)))
+    read_only(Format::Solfege, bytes, |text| solfege::parse(text, Some(Keyboard::FULL)))
 }
 
 /// The performances of event text as written, empty ones too.
 pub fn read_events(bytes: &[u8]) -> Result<Vec<Vec<TextEvent>>, FormatError> {
-    only(Format::Events, bytes, events::parse)
+    read_only(Format::Events, bytes, events::parse)
 }
 
-/// Reads input that is due to be in one format, and says so if it is in another.
-fn only<T>(
-    due: Format,
+/// Reads input that must be in one format. If it looks like another, the error says which.
+fn read_only<T>(
+    expected: Format,
     bytes: &[u8],
     parser: fn(&str) -> Result<Parsed<T>, FormatError>,
 ) -> Result<Vec<T>, FormatError> {
     parse(bytes, parser).map(|parsed| parsed.songs).map_err(|mut error| {
-        let other = match super::sniff(bytes).filter(|&found| found != due) {
+        let other = match super::sniff(bytes).filter(|&found| found != expected) {
             None => return error,
             Some(Format::Fingered) => "fingered text, which is for `calc travel`",
             Some(Format::Solfege) => "solfège, which is for `calc presses`",
@@ -52,20 +52,21 @@ fn only<T>(
     })
 }
 
-/// The songs that have notes, of a file in one of the three formats.
-pub(super) fn read(
-    bytes: &[u8],
-    format: Format,
-    options: &ReadOptions,
-) -> Result<Reading, FormatError> {
-    let Parsed { mut songs, unread_line } = match format {
-        Format::Fingered => parse(bytes, fingered::parse)?,
-        Format::Solfege => parse(bytes, |text| solfege::parse(text, None))?,
-        _ => {
-            let Parsed { songs, unread_line } = parse(bytes, events::parse)?;
-            Parsed { songs: events::takes(songs, options.bpm)?, unread_line }
-        }
-    };
+pub(super) fn fingered_takes(bytes: &[u8]) -> Result<Reading, FormatError> {
+    Ok(reading(Format::Fingered, parse(bytes, fingered::parse)?))
+}
+
+pub(super) fn solfege_takes(bytes: &[u8]) -> Result<Reading, FormatError> {
+    Ok(reading(Format::Solfege, parse(bytes, |text| solfege::parse(text, None))?))
+}
+
+pub(super) fn event_takes(bytes: &[u8], bpm: Option<f64>) -> Result<Reading, FormatError> {
+    let Parsed { songs, unread_line } = parse(bytes, events::parse)?;
+    Ok(reading(Format::Events, Parsed { songs: events::takes(songs, bpm)?, unread_line }))
+}
+
+/// Keeps the songs that have notes, and warns of any text after the end mark.
+fn reading(format: Format, Parsed { mut songs, unread_line }: Parsed<Take>) -> Reading {
     songs.retain(|song| !song.notes.is_empty());
     let warnings = Vec::from_iter(unread_line.map(|line| {
         format!(
@@ -73,7 +74,7 @@ pub(super) fn read(
              not read; take that mark out to have them counted"
         )
     }));
-    Ok(Reading { warnings, ..Reading::new(format, Content::Takes(songs)) })
+    Reading { warnings, ..Reading::new(format, Content::Takes(songs)) }
 }
 
 fn parse<T>(
@@ -96,7 +97,7 @@ impl<T> Parsed<T> {
     }
 }
 
-/// The count that opens a song, taken out of what the file may still hold.
+/// Reads the count that opens a song, and subtracts it from the `allowance` left for the file.
 fn stated_count(word: Word<'_>, things: &str, allowance: &mut usize) -> Result<usize, FormatError> {
     let count = word.integer().and_then(|count| usize::try_from(count).ok()).ok_or_else(|| {
         word.is_not(&format!("a number of {things}; put that first (a remark starts with #)"))

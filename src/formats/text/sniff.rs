@@ -15,7 +15,8 @@ pub fn sniff(text: &str) -> Option<Format> {
     if others.is_empty() && !numbers.is_empty() && numbers.iter().all(is_end_mark) {
         return Some(Format::Fingered);
     }
-    // Counts and end marks stand alone on their lines. Without any, only exact lines are believed.
+    // A count or an end mark on a line of its own is good evidence. Without one, mistyped lines get
+    // no vote.
     let is_framed = !numbers.is_empty();
     let shapes: Vec<_> = others.iter().filter_map(|&line| shape(line, is_framed)).collect();
     let votes = |format: &Format| shapes.iter().filter(|&shape| shape == format).count();
@@ -33,7 +34,7 @@ pub fn first_stray_line(text: &str) -> Option<Line<'_>> {
 fn shape(line: Line<'_>, is_framed: bool) -> Option<Format> {
     let words: Vec<_> = line.words().take(WORDS_JUDGED).collect();
     let is_key = |text: &str| key(text).is_some();
-    // A name without its octave, with one that is too high, or joined to the next.
+    // This accepts a name with no octave, with too high an octave, or joined to the next name.
     let is_near_key = |text: &str| {
         is_key(&format!("{}4", text.trim_end_matches(char::is_numeric)))
             || text.split_once(['-', '/', '.']).is_some_and(|(first, _)| is_key(first))

@@ -5,7 +5,7 @@ use super::{Parsed, miscount, stated_count};
 use crate::formats::{FormatError, limits};
 use crate::model::{Key, Keyboard, Micros, Note, Take};
 
-/// A key outside `keyboard` is an error.
+/// Reads every song. If a `keyboard` is given, a key outside it is an error.
 pub fn parse(text: &str, keyboard: Option<Keyboard>) -> Result<Parsed<Take>, FormatError> {
     let mut words = lines(text).flat_map(|line| line.words()).peekable();
     let mut songs = Vec::new();

@@ -1,6 +1,6 @@
 use super::*;
-use crate::formats::{self, error::Place};
-use crate::model::{Distance, Micros};
+use crate::formats::{self, error::Location};
+use crate::model::{Distance, Micros, ReadOptions};
 
 fn reading(text: &str) -> Result<Reading, FormatError> {
     formats::read(text.as_bytes(), &ReadOptions::default())
@@ -23,7 +23,7 @@ fn songs(text: &str) -> Vec<Vec<(u8, i64, i64)>> {
 #[track_caller]
 fn assert_refused(text: &str, line: usize, cause: &str) {
     let error = reading(text).expect_err(text);
-    assert_eq!(error.place, Some(Place::Line(line)), "{error}");
+    assert_eq!(error.location, Some(Location::Line(line)), "{error}");
     assert!(error.cause.contains(cause), "{error}");
 }
 

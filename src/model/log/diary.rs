@@ -1,4 +1,4 @@
-//! Practice as people write it down: when, and one row of a diary.
+//! The rows of a practice diary, and times as people write them.
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime};
 
@@ -8,7 +8,7 @@ use crate::model::Micros;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum When {
-    /// A day with no time. Playing dated so stays on that day and is a session of its own.
+    /// A day with no time. Playing with such a date stays on that day and is a session of its own.
     Date(NaiveDate),
     /// A reading of the local wall clock.
     Local(NaiveDateTime),
@@ -19,7 +19,7 @@ pub enum When {
 /// One row of a practice diary, or of another log's `export sessions`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiaryRow {
-    /// For messages.
+    /// The row's line in its file, for messages.
     pub line: usize,
     pub start: When,
     pub length: DiaryLength,
@@ -34,6 +34,6 @@ pub struct DiaryRow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DiaryLength {
     Lasting(Micros),
-    /// The end is kept as written, since only the time zone knows if the clocks changed between.
+    /// The end as written. Only the time zone can tell whether the clocks changed since the start.
     Until(When),
 }

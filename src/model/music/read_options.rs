@@ -1,8 +1,9 @@
-//! What a file cannot say for itself about how it is to be read.
+//! Options for reading a file.
 
 use serde::{Deserialize, Serialize};
 
-/// Choices for reading a file. They are kept with each import, so that it can be read again.
+/// Choices for reading a file. They are stored with each import, so that the file can be read again
+/// in the same way.
 ///
 /// Start from [`ReadOptions::default`] and set the fields you need. A field that does not apply to
 /// a file's format is ignored.
@@ -18,7 +19,8 @@ pub struct ReadOptions {
     pub transpose: i8,
     /// Beats per minute of event text; 120 when not given.
     pub bpm: Option<f64>,
-    /// How a diary means `01/02/2026`, where its other dates do not show it.
+    /// Whether `01/02/2026` in a diary has the day or the month first. It is needed only if none of
+    /// the diary's other dates shows this.
     pub date_order: Option<DateOrder>,
     /// Whether a score's repeats and jumps are played, as they are by default.
     pub repeats: bool,
@@ -42,7 +44,8 @@ impl Default for ReadOptions {
 }
 
 impl ReadOptions {
-    /// False if the two pick different channels or tracks of a MIDI file, as for the halves of a duet.
+    /// Whether the two could take the same notes from a MIDI file. They cannot if they pick
+    /// different channels or tracks, as for the two players of a duet.
     pub(crate) fn may_share_notes_with(&self, other: &Self) -> bool {
         const PERCUSSION: u8 = 10;
         let takes_channel = |options: &Self, channel| match options.channels.is_empty() {

@@ -29,7 +29,7 @@ impl Format {
         }
     }
 
-    /// Solfège gives only the order of its notes.
+    /// Whether the format says when notes are played. Solfège gives only their order.
     pub const fn has_timing(self) -> bool {
         !matches!(self, Self::Solfege)
     }
@@ -40,12 +40,12 @@ impl Format {
 pub struct Take {
     /// Where the first press lies on the file's own clock.
     pub offset: Micros,
-    /// In order of onset; the first is at zero. Solfège notes are `Take::UNTIMED_STEP` apart, so
-    /// that the estimators see a melody at a walking pace.
+    /// The notes in order of onset, with the first at zero. Solfège notes are spaced
+    /// `Take::UNTIMED_STEP` apart, so that the estimators see a melody at a moderate pace.
     pub notes: Vec<Note>,
-    /// In time order, with every channel merged. May begin before zero.
+    /// The pedal moves of all channels, in time order. They may begin before zero.
     pub pedalling: Vec<PedalMove>,
-    /// The grid of the file, on the file's clock. MIDI and event text have one.
+    /// The file's tempos and metres, on the file's clock. Only MIDI and event text have them.
     pub tempo_map: Option<std::sync::Arc<TempoMap>>,
     /// The lines of event text as written; empty for other formats.
     pub events: Vec<TextEvent>,
@@ -59,7 +59,7 @@ impl Take {
         self.notes.iter().map(|note| note.release).max().unwrap_or_default()
     }
 
-    /// The take from this note on, if it has so many.
+    /// The rest of the take from the note at index `first`, or `None` if there is no such note.
     pub fn tail(&self, first: usize) -> Option<Self> {
         let skipped = self.notes.get(first)?.onset;
         let earlier = |note: &Note| Note {
@@ -111,7 +111,7 @@ impl Pedal {
     }
 }
 
-/// A pedal really going down or coming up. Moves of one pedal alternate, starting with down.
+/// A pedal going down or coming up. The moves of one pedal alternate, starting with down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PedalMove {
     pub time: Micros,

@@ -77,16 +77,17 @@ pub struct Ticks(pub i64);
 pub struct TempoMap {
     ticks_per_quarter: i64,
     /// Never empty; the first starts at tick 0.
-    stretches: Vec<Stretch>,
+    segments: Vec<Segment>,
     /// Never empty; the first is at tick 0.
     metres: Vec<(Ticks, Metre)>,
 }
 
 /// A run of ticks at one tempo.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Stretch {
+struct Segment {
     from: Ticks,
-    /// Microseconds at `from` times ticks per quarter, so that no rounding accumulates.
+    /// The time at `from` in microseconds, multiplied by the ticks per quarter note so that
+    /// rounding errors do not accumulate.
     scaled_time: i128,
     quarter: Micros,
 }
@@ -102,13 +103,13 @@ impl TempoMap {
         tempos: Vec<(Ticks, Micros)>,
         metres: Vec<(Ticks, Metre)>,
     ) -> Self {
-        let mut stretches: Vec<Stretch> = Vec::new();
+        let mut segments: Vec<Segment> = Vec::new();
         for (from, quarter) in changes(Self::DEFAULT_QUARTER, tempos) {
-            let scaled_time = stretches.last().map_or(0, |last| last.scaled_time_at(from));
-            stretches.push(Stretch { from, scaled_time, quarter: quarter.max(Micros(1)) });
+            let scaled_time = segments.last().map_or(0, |last| last.scaled_time_at(from));
+            segments.push(Segment { from, scaled_time, quarter: quarter.max(Micros(1)) });
         }
         let ticks_per_quarter = i64::from(ticks_per_quarter.get());
-        Self { ticks_per_quarter, stretches, metres: changes(Metre::COMMON, metres) }
+        Self { ticks_per_quarter, segments, metres: changes(Metre::COMMON, metres) }
     }
 
     pub fn ticks_per_quarter(&self) -> i64 {
@@ -121,35 +122,35 @@ impl TempoMap {
 
     /// The time of a tick on the file's clock, to the nearest microsecond.
     pub fn time_at(&self, tick: Ticks) -> Micros {
-        let after = self.stretches.partition_point(|stretch| stretch.from <= tick);
-        let scaled = self.stretches[after.saturating_sub(1)].scaled_time_at(tick);
+        let after = self.segments.partition_point(|segment| segment.from <= tick);
+        let scaled = self.segments[after.saturating_sub(1)].scaled_time_at(tick);
         Micros(rounded_quotient(scaled, self.ticks_per_quarter))
     }
 
     /// The tick nearest to a time; it undoes `time_at` wherever a tick lasts over a microsecond.
     pub fn tick_at(&self, time: Micros) -> Ticks {
         let scaled = i128::from(time.0) * i128::from(self.ticks_per_quarter);
-        let after = self.stretches.partition_point(|stretch| stretch.scaled_time <= scaled);
-        let stretch = &self.stretches[after.saturating_sub(1)];
-        let ticks = rounded_quotient(scaled - stretch.scaled_time, stretch.quarter.0);
-        Ticks(stretch.from.0.saturating_add(ticks))
+        let after = self.segments.partition_point(|segment| segment.scaled_time <= scaled);
+        let segment = &self.segments[after.saturating_sub(1)];
+        let ticks = rounded_quotient(scaled - segment.scaled_time, segment.quarter.0);
+        Ticks(segment.from.0.saturating_add(ticks))
     }
 
-    /// A tick as written time, to the nearest part.
+    /// Converts a tick to quarter notes, rounded to the resolution of `Quarters`.
     pub fn quarters_at(&self, tick: Ticks) -> Quarters {
         let scaled = i128::from(tick.0) * i128::from(Quarters::ONE.0);
         Quarters(rounded_quotient(scaled, self.ticks_per_quarter))
     }
 }
 
-impl Stretch {
+impl Segment {
     fn scaled_time_at(&self, tick: Ticks) -> i128 {
         self.scaled_time
             + (i128::from(tick.0) - i128::from(self.from.0)) * i128::from(self.quarter.0)
     }
 }
 
-/// Sorted, one entry per tick, starting at tick 0.
+/// Sorts the entries and keeps the last at each tick. The result starts at tick 0.
 fn changes<T>(initial: T, mut entries: Vec<(Ticks, T)>) -> Vec<(Ticks, T)> {
     entries.sort_by_key(|&(tick, _)| tick);
     let mut kept = vec![(Ticks(0), initial)];
@@ -162,7 +163,7 @@ fn changes<T>(initial: T, mut entries: Vec<(Ticks, T)>) -> Vec<(Ticks, T)> {
     kept
 }
 
-/// Halves round up, and a result too large for `i64` saturates.
+/// Divides, rounding halves up. A result too large for `i64` saturates.
 fn rounded_quotient(dividend: i128, divisor: i64) -> i64 {
     // 128-bit division is slow, and real files never need it.
     match i64::try_from(dividend + i128::from(divisor / 2)) {

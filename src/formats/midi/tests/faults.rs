@@ -1,7 +1,7 @@
 //! Each kind of fault that real files have.
 
 use super::*;
-use crate::formats::error::Place;
+use crate::formats::error::Location;
 
 #[track_caller]
 fn assert_scale(bytes: &[u8]) {
@@ -201,7 +201,7 @@ fn a_lost_byte_costs_only_the_notes_around_it() {
         // Without a status byte, a track is still sound by running status.
         for lost in (200..248).filter(|&at| whole[at] < 0x80) {
             let reading = reading(&[&whole[..lost], &whole[lost + 1..]].concat()).unwrap();
-            let (true_keys, false_keys): (Vec<Press>, Vec<Press>) =
+            let (true_keys, false_keys): (Vec<TimedKey>, Vec<TimedKey>) =
                 presses(&reading).iter().partition(|press| SCALE.contains(&press.0));
             let counts = (true_keys.len(), false_keys.len());
             assert!(matches!(counts, (94..=97, 0..=2)), "byte {lost}: {counts:?}");
@@ -221,7 +221,7 @@ fn velocities_over_127_are_taken_as_the_loudest() {
 fn reading_stops_at_the_first_note_past_the_limit() {
     let events = [&[0, 0x90, 60, 80], &[1, 60, 80].repeat(5_000_009)[..]].concat();
     let error = reading(&file(&[&events])).unwrap_err();
-    assert_eq!(error.place, Some(Place::Byte(23 + 3 * 5_000_000)), "{error}");
+    assert_eq!(error.location, Some(Location::Byte(23 + 3 * 5_000_000)), "{error}");
     assert!(error.cause.contains("5000000 notes"), "{error}");
 }
 
@@ -242,7 +242,10 @@ fn what_cannot_be_timed_or_found_is_refused_with_its_byte() {
         (file(&[&run(&SCALE)])[..24].to_vec(), 22, "no note can be read"),
     ] {
         let error = reading(&bytes).unwrap_err();
-        assert!(error.place == Some(Place::Byte(byte)) && error.cause.contains(cause), "{error}");
+        assert!(
+            error.location == Some(Location::Byte(byte)) && error.cause.contains(cause),
+            "{error}"
+        );
     }
     let held = timed(&[(0, [0x90, 60, 80]), (0x0fff_ffff, [0x80, 60, 0])]);
     assert!(

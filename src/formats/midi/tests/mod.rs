@@ -12,7 +12,7 @@ const END: &[u8] = b"\0\xff\x2f\0";
 const SCALE: [u8; 8] = [60, 62, 64, 65, 67, 69, 71, 72];
 
 /// A key, and its onset and release in milliseconds.
-type Press = (u8, i64, i64);
+type TimedKey = (u8, i64, i64);
 
 fn chunk(tag: &[u8], body: &[u8]) -> Vec<u8> {
     [tag, &(body.len() as u32).to_be_bytes(), body].concat()
@@ -55,7 +55,7 @@ fn run(keys: &[u8]) -> Vec<u8> {
 }
 
 /// What `run` gives when a tick is a millisecond.
-fn run_as_read(keys: &[u8]) -> Vec<Press> {
+fn run_as_read(keys: &[u8]) -> Vec<TimedKey> {
     (0..).zip(keys).map(|(at, &key)| (key, at * 100, at * 100 + 100)).collect()
 }
 
@@ -69,14 +69,14 @@ fn takes(reading: &Reading) -> &[Take] {
 }
 
 /// The notes of every take, each on its own clock.
-fn presses(reading: &Reading) -> Vec<Press> {
+fn presses(reading: &Reading) -> Vec<TimedKey> {
     let notes = takes(reading).iter().flat_map(|take| &take.notes);
     notes.map(|note| (note.key.number(), note.onset.0 / 1000, note.release.0 / 1000)).collect()
 }
 
 /// The notes of a file that must give no warning.
 #[track_caller]
-fn clean(bytes: &[u8]) -> Vec<Press> {
+fn clean(bytes: &[u8]) -> Vec<TimedKey> {
     let reading = reading(bytes).unwrap_or_else(|error| panic!("{error} in {bytes:02x?}"));
     assert_eq!(reading.warnings, [""; 0], "{bytes:02x?}");
     presses(&reading)

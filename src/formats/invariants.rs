@@ -1,12 +1,12 @@
-//! What every reader promises of any input at all. The property tests and the fuzz targets hold
-//! the readers to it.
+//! The invariants that every reader keeps for any input. The mutation tests and the fuzz targets
+//! check them.
 
-use super::error::Place;
+use super::error::Location;
 use super::limits::MAX_CLOCK;
 use super::{Content, FormatError, Reading, read_as, read_events, sniff, write_events};
 use crate::model::{DiaryLength, Format, Micros, Note, Pedal, ReadOptions, Score, Take};
 
-/// Reads the bytes as this format, whatever they look like, and panics if a promise is broken.
+/// Reads the bytes as this format, whatever they look like, and panics if an invariant is broken.
 pub fn check(format: Format, bytes: &[u8]) {
     sniff(bytes);
     match read_as(format, bytes, &ReadOptions::default()) {
@@ -22,9 +22,9 @@ pub fn check(format: Format, bytes: &[u8]) {
 
 fn check_error(error: &FormatError, bytes: &[u8]) {
     check_printable(&error.cause);
-    match error.place {
-        Some(Place::Line(line)) => assert!((1..=bytes.len() + 1).contains(&line), "{error}"),
-        Some(Place::Byte(byte)) => assert!(byte <= bytes.len(), "{error}"),
+    match error.location {
+        Some(Location::Line(line)) => assert!((1..=bytes.len() + 1).contains(&line), "{error}"),
+        Some(Location::Byte(byte)) => assert!(byte <= bytes.len(), "{error}"),
         None => {}
     }
 }

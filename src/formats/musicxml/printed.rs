@@ -1,0 +1,39 @@
+//! The piano's bars and notes as they are printed, before repeats are unfolded and ties joined.
+
+use super::directions::Signs;
+use crate::model::{Hand, Key, Metre, Micros, Quarters};
+
+/// Exporters round the lengths of tuplet notes, so sums may be out by this much.
+pub const ROUNDING: Quarters = Quarters::ratio(1, 40);
+
+pub struct PrintedBar {
+    pub label: String,
+    pub length: Quarters,
+    pub metre: Metre,
+    pub notes: Vec<PrintedNote>,
+    /// The tempo changes, each as a position in the bar and the new length of a quarter note.
+    pub tempos: Vec<(Quarters, Micros)>,
+    pub signs: Signs,
+}
+
+pub struct PrintedNote {
+    /// From the start of the bar.
+    pub start: Quarters,
+    pub length: Quarters,
+    pub key: Key,
+    /// The staff, counted from 0 through all of the piano's parts.
+    pub staff: u8,
+    pub in_bass_clef: bool,
+    /// The voice, numbered in order of appearance.
+    pub voice: u32,
+    /// Notes on one stem have the same number here, and are adjacent in `PrintedBar::notes`.
+    pub chord: u32,
+    /// For a grace note, how many strikes before its main note it comes; otherwise 0.
+    pub lead: u32,
+    pub tied_from_before: bool,
+    pub tied_onward: bool,
+    pub ornamented: bool,
+    /// The printed fingers, 1 to 5: several where those of a chord are stacked on one note.
+    pub digits: Vec<u8>,
+    pub hand: Option<Hand>,
+}
