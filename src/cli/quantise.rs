@@ -9,7 +9,7 @@ use super::args::FormatArgs;
 use super::values;
 use super::{LogLocation, console, output};
 use crate::error::Result;
-use crate::model::{BeatChoice, Grid, Metre, PerformanceId, QuantiseOptions, QuantisedNote};
+use crate::model::{BeatChoice, Grid, Metre, PerformanceId, QuantiseOptions};
 use crate::render::columns::quantised::QUANTISED;
 use crate::render::table::OutputFormat;
 use crate::render::timing;
@@ -87,14 +87,6 @@ impl Quantise {
             return lines.into_iter().try_for_each(output::line);
         }
         lines.into_iter().for_each(console::say);
-        let row = |&written: &QuantisedNote| {
-            (quantised.take.notes[written.note], quantised.fingering[written.note], written)
-        };
-        output::list(
-            layout,
-            QUANTISED,
-            &quantised.quantisation.notes.iter().map(row).collect::<Vec<_>>(),
-            "",
-        )
+        output::list(layout, QUANTISED, &quantised.notes(), "")
     }
 }

@@ -10,11 +10,11 @@ use crate::model::{
 
 /// The division that most programs expect. It is used whenever it keeps every note exact.
 const USUAL_DIVISION: i64 = 480;
-/// For notes that have none.
+/// The velocity of notes that have none.
 const PLAIN_VELOCITY: u8 = 80;
 /// Presses of one key any closer would be read back as one.
 const DISTINCT_PRESSES: Micros = Micros::from_millis(11);
-/// In bytes.
+/// The longest title, in bytes.
 const LONGEST_TITLE: usize = 1000;
 
 /// An event at a place counted from the start of the file. At one place, lower ranks come first.
@@ -132,7 +132,7 @@ fn tempos(quantisation: &Quantisation, origin: Quarters) -> Vec<(Quarters, Micro
     tempos.into_iter().map(|(place, quarter)| (place - origin, quarter.min(slowest))).collect()
 }
 
-/// The pedal keeps its place between the beats, since its lag behind the hands is the point of it.
+/// The pedal keeps its place between the beats, because it is meant to lag behind the hands.
 fn pedal_places(
     pedalling: &[PedalMove],
     quantisation: &Quantisation,

@@ -6,7 +6,7 @@ use crate::model::{BeatChoice, BeatSource, Micros, Quantisation, TimingSummary};
 /// Nearer to the click than this is on it, as far as anyone can hear.
 const ON_THE_CLICK: Micros = Micros::from_millis(5);
 
-/// A sentence to a line. `asked` is where the beats were to come from.
+/// One sentence for each line. `asked` is the user's choice of `--beats`.
 pub fn summary(
     quantisation: &Quantisation,
     timing: &TimingSummary,

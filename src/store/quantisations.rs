@@ -32,12 +32,15 @@ impl Writer<'_> {
         self.remove_quantisation(id)?;
         let grid = options.grid.map(|grid| grid.to_string());
         self.run(
-            "INSERT INTO quantisations VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO quantisations
+                     (performance_id, beats, grid, bpm_hint, metre_hint, analysis_version)
+                 VALUES (?, ?, ?, ?, ?, ?)",
             params![id, quantisation.source.name(), grid, options.bpm, options.metre, analysis],
         )?;
         for note in &quantisation.notes {
             self.run(
-                "INSERT INTO quantised_notes VALUES (?, ?, ?, ?)",
+                "INSERT INTO quantised_notes (performance_id, seq, start, length)
+                     VALUES (?, ?, ?, ?)",
                 params![id, Index(note.note), note.start, note.length],
             )?;
         }
@@ -45,7 +48,8 @@ impl Writer<'_> {
             let bars_begun = quantisation.bars.partition_point(|bar| bar.start <= beat.position);
             let metre = quantisation.bars.get(bars_begun.saturating_sub(1)).map(|bar| bar.metre);
             self.run(
-                "INSERT INTO beats VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO beats (performance_id, seq, time_us, position, bar, beat, metre)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
                 params![id, Index(seq), beat.time, beat.position, beat.bar, beat.beat, metre],
             )?;
         }

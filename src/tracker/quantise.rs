@@ -6,31 +6,30 @@ use super::Tracker;
 use super::analyst::{ANALYSIS_VERSION, Rereader};
 use crate::analysis::engrave::{SheetOptions, engrave};
 use crate::analysis::follow::{Repertoire, Template};
-use crate::analysis::quantise::{self, Playing, ScoreRun};
+use crate::analysis::quantise::{self, QuantiseInput, ScoreRun};
 use crate::error::{Error, Result};
 use crate::formats::{self, midi_writer, musicxml};
 use crate::model::{
-    BeatChoice, Fingering, Match, PerformanceId, Played, PlayedNote, Quantisation, QuantiseOptions,
-    Recording, Score, Take, TimingSummary,
+    Beat, BeatChoice, Fingering, Match, PerformanceId, Played, PlayedNote, Quantisation,
+    QuantiseOptions, Recording, Score, Take, TimingSummary, WrittenNote,
 };
 use crate::store::Reader;
 
-/// A performance with its quantisation.
+/// A performance on a grid of beats and bars, ready to be written out.
+#[derive(Debug)]
 pub struct Quantised {
-    pub take: Take,
-    pub fingering: Vec<Fingering>,
-    pub quantisation: Quantisation,
+    take: Take,
+    fingering: Vec<Fingering>,
+    pub(crate) quantisation: Quantisation,
     options: QuantiseOptions,
     title: String,
 }
 
 impl Tracker {
-    /// The result replaces the performance's stored quantisation; its notes stay as they are.
-    pub(crate) fn quantise(
-        &mut self,
-        id: PerformanceId,
-        options: &QuantiseOptions,
-    ) -> Result<Quantised> {
+    /// Puts a recorded performance on a grid of beats and bars.
+    ///
+    /// The result replaces the performance's stored quantisation. Its notes stay as they were played.
+    pub fn quantise(&mut self, id: PerformanceId, options: &QuantiseOptions) -> Result<Quantised> {
         let about = |error: Error| {
             if error.is_of_log() { error } else { error.about(format_args!("performance {id}")) }
         };
@@ -74,8 +73,9 @@ fn read_and_quantise(
     let wants_score = matches!(options.beats, BeatChoice::Auto | BeatChoice::Score);
     let run = if wants_score { score_run(db, &recording, &take)? } else { None };
     let run = run.as_ref().map(|(score, matches)| ScoreRun { score, matches });
-    let quantisation = quantise::quantise(&Playing { take: &take, hands: &hands, run }, options)
-        .map_err(Error::invalid)?;
+    let quantisation =
+        quantise::quantise(&QuantiseInput { take: &take, hands: &hands, run }, options)
+            .map_err(Error::invalid)?;
     let caption = db.caption(id)?;
     let stem =
         || Some(Path::new(caption.source.as_deref()?).file_stem()?.to_string_lossy().into_owned());
@@ -83,7 +83,7 @@ fn read_and_quantise(
     Ok(Quantised { take, fingering, quantisation, options: options.clone(), title })
 }
 
-/// The score of the song that most of the notes are, with each note's place in it.
+/// The score of the song that makes up most of the notes, with each note's place in it.
 fn score_run(
     db: &Reader,
     recording: &Recording,
@@ -110,34 +110,45 @@ pub(super) fn are_same_presses(stored: &[PlayedNote], take: &Take) -> bool {
 }
 
 impl Quantised {
+    /// The notes, in the order in which they were played.
+    pub fn notes(&self) -> Vec<WrittenNote> {
+        let written = self.quantisation.notes.iter().map(|placed| WrittenNote {
+            onset: self.take.notes[placed.note].onset,
+            key: self.take.notes[placed.note].key,
+            hand: self.fingering[placed.note].finger.hand(),
+            start: placed.start,
+            length: placed.length,
+        });
+        written.collect()
+    }
+
+    /// The beats, in order.
+    pub fn beats(&self) -> &[Beat] {
+        &self.quantisation.beats
+    }
+
+    /// The tempo and the metre, and how far the notes moved.
     pub fn summary(&self) -> TimingSummary {
         quantise::summarise(&self.take, &self.quantisation)
     }
 
+    /// A standard MIDI file with a track for each hand.
     pub fn to_midi(&self) -> Vec<u8> {
-        midi_writer::write(
-            &self.take.notes,
-            &self.fingering,
-            &self.take.pedalling,
-            &self.quantisation,
-            &self.title,
-        )
+        let Self { take, fingering, quantisation, title, .. } = self;
+        midi_writer::write(&take.notes, fingering, &take.pedalling, quantisation, title)
     }
 
+    /// A MusicXML score on a grand staff, with a finger on every note if `with_fingering` is set.
     pub fn to_musicxml(&self, with_fingering: bool) -> Vec<u8> {
+        let Self { take, fingering, quantisation, .. } = self;
         let options = SheetOptions { title: self.title.clone(), fingering: with_fingering };
-        musicxml::write(&engrave(
-            &self.take.notes,
-            &self.fingering,
-            &self.take.pedalling,
-            &self.quantisation,
-            &options,
-        ))
-        .into()
+        let sheet = engrave(&take.notes, fingering, &take.pedalling, quantisation, &options);
+        musicxml::write(&sheet).into()
     }
 
+    /// The presses and releases as event text.
     pub fn to_event_text(&self) -> Vec<u8> {
-        formats::write_events(&[quantise::to_events(&self.take, &self.quantisation, &self.options)])
-            .into()
+        let events = quantise::to_events(&self.take, &self.quantisation, &self.options);
+        formats::write_events(&[events]).into()
     }
 }

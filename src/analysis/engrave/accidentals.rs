@@ -2,18 +2,18 @@
 
 use crate::model::{Entry, Head, Pitch, Tonality};
 
-/// What a reader of one staff has in mind: for each line and space, the latest note on it.
+/// The accidentals in force on one staff, kept as the latest pitch on each line and space.
 #[derive(Default)]
-pub struct Memory {
+pub struct InForce {
     this_bar: Vec<Pitch>,
-    /// A note that differs from one of these gets a reminder.
-    doubtful: Vec<Pitch>,
+    /// Pitches of the bar before. A different note on the same line gets a courtesy accidental.
+    last_bar: Vec<Pitch>,
 }
 
-impl Memory {
+impl InForce {
     /// Marks the next bar.
     pub fn mark(&mut self, signature: Tonality, voices: &mut [Vec<Entry>]) {
-        self.doubtful = std::mem::take(&mut self.this_bar);
+        self.last_bar = std::mem::take(&mut self.this_bar);
         let mut entries: Vec<&mut Entry> = voices.iter_mut().flatten().collect();
         entries.sort_by_key(|entry| (entry.start, entry.graces.is_empty()));
         for entry in entries {
@@ -35,8 +35,8 @@ impl Memory {
         let pitch = head.pitch;
         if head.tied_from_before {
             // A tie carries its sign over the bar line for its own note only.
-            if !self.doubtful.contains(&pitch) {
-                self.doubtful.push(pitch);
+            if !self.last_bar.contains(&pitch) {
+                self.last_bar.push(pitch);
             }
             return;
         }
@@ -46,7 +46,7 @@ impl Memory {
             None => {
                 self.this_bar.push(pitch);
                 pitch.alter != in_signature(pitch, signature)
-                    || self.doubtful.iter().any(|other| same_line(other) && *other != pitch)
+                    || self.last_bar.iter().any(|other| same_line(other) && *other != pitch)
             }
         };
     }

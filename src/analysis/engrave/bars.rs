@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use super::Press;
+use super::SheetNote;
 use crate::model::{Metre, QuantisedBar, Quarters};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,8 +16,8 @@ pub struct Bar {
 }
 
 impl Bar {
-    /// The stretch around a position that is read at a glance and shares a beam: a quarter note, or
-    /// three of a smaller unit.
+    /// The pulse that holds a position. A pulse is the span that one beam covers: a quarter note,
+    /// or two or three units of a metre such as 6/8.
     pub fn pulse_at(&self, position: Quarters) -> Range<Quarters> {
         let (count, full) = (i64::from(self.metre.count()), self.metre.bar_length().0);
         let unit = full / count;
@@ -34,8 +34,8 @@ impl Bar {
         start.max(self.start)..end.min(self.end)
     }
 
-    /// Those of `presses`, which are in order, that start in it.
-    pub fn starting<'a>(&self, presses: &'a [Press]) -> &'a [Press] {
+    /// The notes that start in this bar. `presses` must be sorted by start.
+    pub fn starting<'a>(&self, presses: &'a [SheetNote]) -> &'a [SheetNote] {
         let before = |position| presses.partition_point(|press| press.start < position);
         &presses[before(self.start)..before(self.end)]
     }

@@ -56,7 +56,7 @@ fn group_size(bar: &Bar, entries: &[Entry]) -> usize {
     entries.iter().take_while(|entry| entry.start < end && flags(entry) > 0).count().max(1)
 }
 
-/// The note furthest from the middle line decides.
+/// Whether the note furthest from the middle line is below it, so that the stems go up.
 fn lies_low(group: &[Entry]) -> bool {
     let heights = group
         .iter()

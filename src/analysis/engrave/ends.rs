@@ -4,16 +4,16 @@
 //! overlaps. So a note ends where its hand plays again, on a pulse, or on a plain eighth.
 
 use super::bars::Bars;
-use super::{EIGHTH, Press};
+use super::{EIGHTH, SheetNote};
 use crate::model::Quarters;
 
-/// Every place that needs no tuplet is a multiple of this.
+/// Every position that needs no tuplet is a multiple of this.
 const FINEST_PLAIN: Quarters = Quarters::ratio(1, 32);
-/// How many notes of a figure a finger may stay down for.
+/// A note of a broken chord that is held for more steps than this is a voice of its own.
 const LONGEST_IN_FIGURE: i64 = 6;
 
 /// `presses` are in order of start.
-pub fn tidy(presses: &mut [Press], bars: &Bars) {
+pub fn tidy(presses: &mut [SheetNote], bars: &Bars) {
     let mut onsets: Vec<Quarters> = presses.iter().map(|press| press.start).collect();
     onsets.dedup();
     for (at, strike) in presses.chunk_by_mut(|a, b| a.start == b.start).enumerate() {
@@ -25,7 +25,7 @@ pub fn tidy(presses: &mut [Press], bars: &Bars) {
             let (below, above) = readable_around(press.end, &onsets, bars);
             let is_just_over = below > start && 3 * (press.end - below).0 < (above - below).0;
             let end = if is_just_over { below } else { above };
-            // A slight overlap is legato and no second voice, but for eighths against sixteenths.
+            // A slight overlap is legato, unless it is an exact eighth held against sixteenths.
             let is_counterpoint = on_eighth && one_moves_on && press.end == start + EIGHTH;
             let is_legato = end > next && {
                 let overlap = press.end.min(end) - next;
@@ -39,7 +39,7 @@ pub fn tidy(presses: &mut [Press], bars: &Bars) {
 
 /// Fingers stay on the keys of a broken chord, but it is written as one line. Only a note that opens
 /// the figure on a pulse, or is held for long, keeps a voice of its own.
-fn unhold_figures(presses: &mut [Press], onsets: &[Quarters], bars: &Bars) {
+fn unhold_figures(presses: &mut [SheetNote], onsets: &[Quarters], bars: &Bars) {
     let mut follows_held = false;
     for (strike, ahead) in presses.chunk_by_mut(|a, b| a.start == b.start).zip(onsets.windows(3)) {
         let step = ahead[1] - ahead[0];

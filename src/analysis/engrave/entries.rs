@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Press;
+use super::SheetNote;
 use super::bars::Bar;
 use super::rhythm::{Piece, Rhythm};
 use super::voices::Chord;
@@ -64,7 +64,7 @@ fn of_voice(bar: &Bar, chords: &[Chord]) -> Vec<Entry> {
     entries
 }
 
-fn plain_head(press: &Press) -> Head {
+fn plain_head(press: &SheetNote) -> Head {
     Head {
         pitch: press.pitch,
         accidental: false,
@@ -74,14 +74,15 @@ fn plain_head(press: &Press) -> Head {
     }
 }
 
-fn graces(presses: &[Press]) -> Vec<Vec<Head>> {
+fn graces(presses: &[SheetNote]) -> Vec<Vec<Head>> {
     let most = presses.iter().map(|press| press.doubles).max().unwrap_or(0);
     let layer =
         |nth: usize| presses.iter().filter(|press| press.doubles > nth).map(plain_head).collect();
     (0..most).map(layer).collect()
 }
 
-/// A voice shows the rests that lead up to a note of its own within a pulse, and those of a tuplet.
+/// Hides the rests that the other voice makes needless. Rests in a tuplet, or just before a note
+/// of this voice, always show.
 fn hide_rests(bar: &Bar, entries: &mut [Entry], own: &[Chord], other: &[Chord], leads: bool) {
     for rest in entries.iter_mut().filter(|entry| entry.heads.is_empty() && entry.tuplet.is_none())
     {

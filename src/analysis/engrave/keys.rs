@@ -1,8 +1,8 @@
 //! The key of each bar, and the key signatures, which change far more seldom.
 
-use super::Press;
+use super::SheetNote;
 use super::bars::Bars;
-use super::path::{cheapest, least};
+use super::viterbi::{cheapest, least};
 use crate::model::Tonality;
 
 /// How common each semitone above the tonic is in a key, in rough percentages.
@@ -16,18 +16,18 @@ const MODULATION_PER_FIFTH: f32 = 0.7;
 const TONIC_IN_BASS: f32 = 2.0;
 /// Where the notes leave it open, fewer sharps or flats are likelier.
 const PER_ACCIDENTAL: f32 = 0.25;
-/// What a bar costs under a signature that is so many fifths from its own.
+/// The cost of a bar, indexed by the fifths between its key and the signature.
 const MISFIT: [f32; 7] = [0.0, 0.15, 0.4, 0.9, 1.0, 1.0, 1.0];
 /// A bar costs this much more under any signature but the home key's, and so does each change. A
 /// passage then needs some thirty bars in a far key to get a signature of its own.
 const AWAY_FROM_HOME: f32 = 0.25;
 const NEW_SIGNATURE: f32 = 11.0;
-/// Towards the home key, the first and the last bar each count as this share of the piece.
+/// In the vote for the home key, the first and the last bar each get this share of extra votes.
 const OUTER_BAR: f32 = 0.25;
 
-/// One of each for every bar.
+/// The key and the key signature of every bar.
 pub struct Keys {
-    /// On the same side of the circle of fifths as the signature, where it has two names.
+    /// A key that has two names, such as F sharp and G flat, takes the one nearer to the signature.
     pub local: Vec<Tonality>,
     pub signatures: Vec<Tonality>,
 }
@@ -37,7 +37,7 @@ fn tonic(state: usize) -> usize {
     (state * 7 + if state < 12 { 0 } else { 9 }) % 12
 }
 
-/// From one place on the circle of fifths to another, -6 to 5.
+/// The steps from one key to another around the circle of fifths, -6 to 5.
 fn fifths_between(from: usize, to: usize) -> i8 {
     ((to % 12 + 18 - from % 12) % 12) as i8 - 6
 }
@@ -46,7 +46,7 @@ fn distance(from: usize, to: usize) -> u8 {
     fifths_between(from, to).unsigned_abs()
 }
 
-pub fn find(presses: &[Press], bars: &Bars) -> Keys {
+pub fn find(presses: &[SheetNote], bars: &Bars) -> Keys {
     let states = local_keys(presses, bars);
     let home = home_key(&states);
     let costs = states.iter().map(|&state| {
@@ -89,15 +89,15 @@ fn home_key(states: &[usize]) -> usize {
     least((0..24).map(|state| -votes[state] - parallel(state).min(votes[state]) / 2.0)).0
 }
 
-fn local_keys(presses: &[Press], bars: &Bars) -> Vec<usize> {
+fn local_keys(presses: &[SheetNote], bars: &Bars) -> Vec<usize> {
     let surprise = [MAJOR, MINOR].map(|profile| profile.map(|percent| -(percent / 100.0).ln()));
-    let class = |press: &Press| press.key.index() % 12;
+    let class = |press: &SheetNote| press.key.index() % 12;
     let last_chord = presses.chunk_by(|a, b| a.start == b.start).next_back();
-    let basses = [presses.first(), last_chord.and_then(<[Press]>::first)];
+    let basses = [presses.first(), last_chord.and_then(<[SheetNote]>::first)];
     let costs = bars.iter().enumerate().map(|(at, bar)| {
         let mut counts = [0.0f32; 12];
         bar.starting(presses).iter().for_each(|press| counts[class(press)] += 1.0);
-        // A note that is drummed on says little more than one that is struck once.
+        // A much repeated note says little more about the key than one that is struck once.
         let counts = counts.map(f32::sqrt);
         let scale = (NOTES_IN_A_BAR / counts.iter().sum::<f32>()).min(1.0);
         let basses =

@@ -1,7 +1,12 @@
 //! Lays a quantised performance out on a grand staff.
 //!
-//! Every press is written. Ends are moved to where they are easy to read, and starts only if they
-//! cannot be written as they are.
+//! [`engrave`] turns each quantised press into a `SheetNote`, and passes them through these steps to
+//! make a `Sheet`:
+//!
+//! 1. `starts` moves the few notes that no tuplet can hold. `keys` and `spelling` name the pitches.
+//! 2. For each hand, `ends` makes the lengths readable and `voices` groups the notes into `Chord`s.
+//! 3. `entries` fills each `Bar` with notes, ties and rests, in the values that `rhythm` chooses.
+//! 4. `clefs`, `rests`, `beams`, `accidentals` and `pedal` add what remains to be printed.
 
 mod accidentals;
 mod bars;
@@ -10,12 +15,12 @@ mod clefs;
 mod ends;
 mod entries;
 mod keys;
-mod path;
 mod pedal;
 mod rests;
 mod rhythm;
 mod spelling;
 mod starts;
+mod viterbi;
 mod voices;
 
 use crate::model::{
@@ -33,9 +38,9 @@ pub struct SheetOptions {
     pub fingering: bool,
 }
 
-/// One note head to be.
+/// A quantised press, before it is split into tied values.
 #[derive(Clone, Copy, Debug)]
-struct Press {
+struct SheetNote {
     start: Quarters,
     end: Quarters,
     /// When it was played.
@@ -81,18 +86,18 @@ pub fn engrave(
     Sheet { title: options.title.clone(), bars: printed }
 }
 
-/// In order of start, then key, with one for each key at a start.
+/// The notes to write, sorted by start and key. Presses of one key at one start become one note.
 fn presses(
     notes: &[Note],
     fingering: &[Fingering],
     quantisation: &Quantisation,
     options: &SheetOptions,
     bars: &Bars,
-) -> Vec<Press> {
-    let mut presses: Vec<Press> = (quantisation.notes.iter())
+) -> Vec<SheetNote> {
+    let mut presses: Vec<SheetNote> = (quantisation.notes.iter())
         .map(|placed| {
             let (note, finger) = (notes[placed.note], fingering[placed.note].finger);
-            Press {
+            SheetNote {
                 start: placed.start,
                 end: bars.end().min(placed.start + placed.length),
                 onset: note.onset,
@@ -115,21 +120,21 @@ fn presses(
     presses
 }
 
-/// One hand's staff in every bar, under the staves `above` if there are any.
+/// One hand's staff for each bar. `above` is the finished upper staff, or empty.
 fn staves(
     hand: Hand,
-    presses: &[Press],
+    presses: &[SheetNote],
     bars: &Bars,
     signatures: &[Tonality],
     above: &[Staff],
 ) -> Vec<Staff> {
-    let mut presses: Vec<Press> = presses.iter().filter(|p| p.hand == hand).copied().collect();
+    let mut presses: Vec<SheetNote> = presses.iter().filter(|p| p.hand == hand).copied().collect();
     ends::tidy(&mut presses, bars);
     let voices = voices::separate(&presses, bars);
     let mut staves: Vec<Staff> =
         bars.iter().map(|bar| Staff { voices: entries::of_bar(bar, &voices) }).collect();
     clefs::choose(hand, bars, &mut staves, above);
-    let mut accidentals = accidentals::Memory::default();
+    let mut accidentals = accidentals::InForce::default();
     for ((bar, staff), &signature) in bars.iter().zip(&mut staves).zip(signatures) {
         rests::place(&mut staff.voices);
         beams::join(bar, &mut staff.voices);

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::Press;
+use super::SheetNote;
 use super::bars::Bars;
 use crate::model::{Entry, Micros, Pedal, PedalMove, Quarters, Staff};
 
 /// A pedal that goes down this soon before a chord is meant for it.
 const EARLY: Micros = Micros::from_millis(40);
-/// One that comes up this soon after a chord was changed on it.
+/// A pedal that comes up this soon after a chord is a pedal change on that chord.
 const LATE: Micros = Micros::from_millis(150);
 /// Shorter dabs only colour the sound, and are not marked.
 const BRIEFEST: Micros = Micros::from_millis(300);
@@ -16,7 +16,7 @@ const BRIEFEST: Micros = Micros::from_millis(300);
 /// Marks the left hand's staff. Notation programs hang a pedal line from the notes and rests above
 /// it and pair its ends in the order they are written, so it keeps to the busier voice of each bar.
 /// `presses` are those of both hands.
-pub fn mark(pedalling: &[PedalMove], presses: &[Press], bars: &Bars, staves: &mut [Staff]) {
+pub fn mark(pedalling: &[PedalMove], presses: &[SheetNote], bars: &Bars, staves: &mut [Staff]) {
     let (places, mut entries): (Vec<Quarters>, Vec<&mut Entry>) = (bars.iter().zip(staves))
         .flat_map(|(bar, staff)| {
             let busier = staff.voices.iter_mut().max_by_key(|entries| entries.len());
@@ -30,10 +30,11 @@ pub fn mark(pedalling: &[PedalMove], presses: &[Press], bars: &Bars, staves: &mu
     }
 }
 
-/// In order and without overlaps, each from one of `places` to a later one or to the end.
+/// The pedal lines, in order and without overlaps. Each starts and ends at one of `places`, or ends
+/// with the piece.
 fn lines(
     pedalling: &[PedalMove],
-    presses: &[Press],
+    presses: &[SheetNote],
     places: &[Quarters],
     bars: &Bars,
 ) -> Vec<Range<Quarters>> {

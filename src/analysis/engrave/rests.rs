@@ -3,7 +3,7 @@
 use super::clefs::{height, middle_line};
 use crate::model::{Entry, Pitch};
 
-/// In lines and spaces.
+/// The lines and spaces to leave between a rest and the other voice's notes.
 const CLEARANCE: i8 = 5;
 /// The C of octave 0, below which notation has no names.
 const LOWEST_WRITTEN: i8 = 7;

@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::bars::Bar;
 use crate::model::{NoteValue, Quarters, Tuplet};
 
-/// A breve.
+/// The longest value is a breve.
 const FEWEST_HALVINGS: i8 = -1;
-/// Costs are in written notes.
+/// Costs are on a scale where each written note costs 1.
 const TUPLET_COST: f32 = 0.6;
 const COST_PER_TUPLET_NOTE: f32 = 0.05;
 
@@ -42,7 +42,7 @@ impl Span {
         self.start + self.length()
     }
 
-    /// The part of it that holds a position.
+    /// Divides the span one level further, and returns the part that holds a position.
     fn part_at(self, position: i64) -> Self {
         let part = match self.count {
             1 => Self { unit: self.unit / 2, halvings: self.halvings + 1, ..self },
@@ -62,7 +62,7 @@ impl Span {
             .filter(|value| value.halvings >= FEWEST_HALVINGS)
     }
 
-    /// The one value in which a stretch that crosses its parts may be written.
+    /// The single value for a note or rest that crosses this span's parts, if custom allows one.
     fn single_value(self, from: i64, to: i64, is_rest: bool) -> Option<NoteValue> {
         let part = self.part_at(from);
         let (offset, length, size) = (from - self.start, to - from, part.length());
@@ -108,7 +108,7 @@ impl Span {
         }
     }
 
-    /// How many pieces it takes to write it with a new note at each cut.
+    /// How many written notes the span takes, if a new note starts at each cut.
     fn pieces(self, cuts: &[i64]) -> f32 {
         let mut count = 0.0;
         let mut from = self.start;
@@ -119,7 +119,7 @@ impl Span {
         count
     }
 
-    /// It as the one tuplet that has a place for every cut, with the cost of writing that.
+    /// The span as a single tuplet with a note at every cut, and the cost of writing it so.
     fn as_tuplet(self, cuts: &[i64]) -> Option<(Self, f32)> {
         let plain = self.value(self.length()).filter(|value| !value.dotted)?;
         let step = cuts.iter().fold(self.length(), |step, cut| {

@@ -4,7 +4,7 @@
 //! one key. The notes of a scale, minor leading notes included, are spelled as the scale has them.
 //! Any other note leans towards the names around it, and towards where it resolves.
 
-use super::Press;
+use super::SheetNote;
 use super::bars::Bars;
 use crate::model::{Key, Pitch, Tonality};
 
@@ -20,11 +20,11 @@ const AHEAD: usize = 16;
 const SURROUNDINGS: f32 = 1.0;
 const RESOLUTION: f32 = 4.0;
 const DOUBLE_ACCIDENTAL: f32 = 2.0;
-/// For each augmented or diminished interval in a chord, beyond the tritone.
+/// The cost of each augmented or diminished interval in a chord, other than the tritone.
 const CLASH: f32 = 1.5;
 
-pub fn spell(presses: &mut [Press], bars: &Bars, keys: &[Tonality]) {
-    let key_of = |press: &Press| keys[bars.index_at(press.start)];
+pub fn spell(presses: &mut [SheetNote], bars: &Bars, keys: &[Tonality]) {
+    let key_of = |press: &SheetNote| keys[bars.index_at(press.start)];
     let mut names: Vec<i8> =
         presses.iter().map(|press| usual_name(press.key, key_of(press))).collect();
     for (at, press) in presses.iter().enumerate() {
@@ -72,7 +72,7 @@ fn usual_name(key: Key, tonality: Tonality) -> i8 {
 }
 
 /// The press a semitone away, if that is where the note's line goes next.
-fn resolution(presses: &[Press], from: usize) -> Option<usize> {
+fn resolution(presses: &[SheetNote], from: usize) -> Option<usize> {
     let note = &presses[from];
     let step = |to: usize| presses[to].key.number().abs_diff(note.key.number());
     let ahead = (from + 1..presses.len()).take(AHEAD);

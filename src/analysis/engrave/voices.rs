@@ -4,7 +4,7 @@
 //! note ends when the moving ones reach it, and when a third voice would be needed.
 
 use super::bars::Bars;
-use super::{EIGHTH, Press};
+use super::{EIGHTH, SheetNote};
 use crate::model::{Key, Quarters};
 
 const UPPER: usize = 0;
@@ -16,12 +16,12 @@ pub struct Chord<'a> {
     pub start: Quarters,
     pub end: Quarters,
     /// From the lowest up; never empty.
-    pub presses: &'a [Press],
+    pub presses: &'a [SheetNote],
     voice: usize,
 }
 
 impl<'a> Chord<'a> {
-    fn new(presses: &'a [Press], voice: usize) -> Self {
+    fn new(presses: &'a [SheetNote], voice: usize) -> Self {
         let start = presses[0].start;
         Self {
             start,
@@ -39,8 +39,8 @@ impl<'a> Chord<'a> {
         self.presses[self.presses.len() - 1].key
     }
 
-    /// Whether `presses` all lie on the other voice's side of it.
-    fn leaves_room_for(&self, presses: &[Press]) -> bool {
+    /// Whether `presses` could go in the other voice without crossing this chord.
+    fn leaves_room_for(&self, presses: &[SheetNote]) -> bool {
         if self.voice == UPPER {
             presses[presses.len() - 1].key < self.low()
         } else {
@@ -48,7 +48,7 @@ impl<'a> Chord<'a> {
         }
     }
 
-    /// In semitones, between the outer notes.
+    /// The semitones between the two lowest notes plus those between the two highest.
     fn distance(&self, other: &Self) -> u16 {
         let gap = |a: Key, b: Key| u16::from(a.number().abs_diff(b.number()));
         gap(self.low(), other.low()) + gap(self.high(), other.high())
@@ -56,7 +56,7 @@ impl<'a> Chord<'a> {
 }
 
 /// The upper and the lower voice, each in order and without overlaps.
-pub fn separate<'a>(presses: &'a [Press], bars: &Bars) -> [Vec<Chord<'a>>; 2] {
+pub fn separate<'a>(presses: &'a [SheetNote], bars: &Bars) -> [Vec<Chord<'a>>; 2] {
     let mut chords = assign(presses);
     drop_tails(&mut chords, bars);
     shorten_held(&mut chords, bars);
@@ -65,7 +65,7 @@ pub fn separate<'a>(presses: &'a [Press], bars: &Bars) -> [Vec<Chord<'a>>; 2] {
         .map(|voice| chords.iter().filter(|chord| chord.voice == voice).copied().collect())
 }
 
-fn assign(presses: &[Press]) -> Vec<Chord<'_>> {
+fn assign(presses: &[SheetNote]) -> Vec<Chord<'_>> {
     let mut chords: Vec<Chord> = Vec::new();
     let mut latest: [Option<usize>; 2] = [None; 2];
     let mut strikes = presses.chunk_by(|a, b| a.start == b.start).peekable();
@@ -100,10 +100,10 @@ fn assign(presses: &[Press]) -> Vec<Chord<'_>> {
     chords
 }
 
-/// The upper and the lower voice's share of a strike when both are free.
-fn divide<'a>(strike: &'a [Press], next: Option<&[Press]>) -> [&'a [Press]; 2] {
+/// Splits a chord between the upper and the lower voice, when neither is holding a note.
+fn divide<'a>(strike: &'a [SheetNote], next: Option<&[SheetNote]>) -> [&'a [SheetNote]; 2] {
     let Some(next) = next else { return [strike, &[]] };
-    let outlasts = |press: &Press| press.end > next[0].start;
+    let outlasts = |press: &SheetNote| press.end > next[0].start;
     let top =
         strike.iter().rev().take_while(|p| outlasts(p) && p.key > next[next.len() - 1].key).count();
     let bottom = strike.iter().take_while(|p| outlasts(p) && p.key < next[0].key).count();
@@ -112,7 +112,7 @@ fn divide<'a>(strike: &'a [Press], next: Option<&[Press]>) -> [&'a [Press]; 2] {
     [upper, lower]
 }
 
-/// A held note that only just outlasts a pulse, after which its hand has one voice, ends on the pulse.
+/// Ends a held note on a pulse that it only just outlasts, if the hand then returns to one voice.
 fn drop_tails(chords: &mut [Chord], bars: &Bars) {
     let is_lone = lone(chords);
     for at in 0..chords.len() {
@@ -126,8 +126,8 @@ fn drop_tails(chords: &mut [Chord], bars: &Bars) {
     }
 }
 
-/// A held note that no other follows at once in its voice ends on a pulse or an eighth, which
-/// saves it a tail of tied notes.
+/// Ends a held note on a pulse or an eighth if a rest follows it in its voice. This avoids a tail
+/// of tied notes.
 fn shorten_held(chords: &mut [Chord], bars: &Bars) {
     let onsets: Vec<Quarters> = chords.iter().map(|chord| chord.start).collect();
     let mut next_in_voice = [bars.end(); 2];

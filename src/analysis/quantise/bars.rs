@@ -2,7 +2,7 @@
 
 use crate::model::{Beat, Metre, Micros, QuantisedBar, Quarters};
 
-/// Bars from position zero; whole ones in the last metre follow for as long as they are needed.
+/// A list of bars from position zero. Past its end, full bars in the last metre are assumed.
 #[derive(Default)]
 pub(super) struct Bars(Vec<QuantisedBar>);
 
@@ -11,14 +11,14 @@ impl Bars {
         self.0.last().map_or(Quarters::ZERO, |bar| bar.start + bar.length)
     }
 
-    /// A short first bar is an upbeat.
+    /// Adds a bar. A short first bar is an upbeat, and gets the number 0.
     pub(super) fn push(&mut self, length: Quarters, metre: Metre) {
         let first = i64::from(length >= metre.bar_length());
         let number = self.0.last().map_or(first, |bar| bar.number + 1);
         self.0.push(QuantisedBar { number, start: self.end(), length, metre });
     }
 
-    /// As `push`, but two short bars that make a whole one, as around a repeat sign, are joined.
+    /// Like `push`, but joins two short bars that add up to a full one, as around a repeat sign.
     pub(super) fn join(&mut self, length: Quarters, metre: Metre) {
         match self.0.last_mut().filter(|last| last.number > 0 && last.metre == metre) {
             Some(last) if last.length + length == metre.bar_length() => last.length += length,
@@ -61,11 +61,6 @@ pub(super) fn repeated(first: QuantisedBar, position: Quarters) -> QuantisedBar 
     QuantisedBar { number: first.number + count, start, ..first }
 }
 
-/// Where a bar's first beat lies: before its start, if it is an upbeat.
-fn downbeat(bar: QuantisedBar) -> Quarters {
-    if bar.number == 0 { bar.start + bar.length - bar.metre.bar_length() } else { bar.start }
-}
-
 /// The last point of a grid at or before a position in this bar, and the next. The grid starts
 /// afresh in every bar, so that bar lines are on it even where the step does not divide the bar.
 pub(super) fn points_around(
@@ -73,7 +68,7 @@ pub(super) fn points_around(
     position: Quarters,
     step: Quarters,
 ) -> (Quarters, Quarters) {
-    let before = position - Quarters((position - downbeat(bar)).0.rem_euclid(step.0));
+    let before = position - Quarters((position - bar.downbeat()).0.rem_euclid(step.0));
     (before.max(bar.start), (before + step).min(bar.start + bar.length))
 }
 
@@ -88,7 +83,7 @@ pub(super) fn beats_of(
     time: impl Fn(Quarters) -> Micros,
 ) -> impl Iterator<Item = Beat> {
     (1..=bar.metre.beats()).filter_map(move |beat| {
-        let position = downbeat(bar) + Quarters(i64::from(beat - 1) * bar.metre.beat_length().0);
+        let position = bar.downbeat() + Quarters(i64::from(beat - 1) * bar.metre.beat_length().0);
         (bar.start..bar.start + bar.length).contains(&position).then(|| Beat {
             time: time(position),
             position,

@@ -10,7 +10,7 @@ const DEFAULT_STEP: i64 = TextEvent::TICKS_PER_BEAT / 8;
 const PARTS_PER_TICK: i64 = Quarters::ONE.0 / TextEvent::TICKS_PER_BEAT;
 
 /// Moves every event to the nearest eighth of a beat and drops the notes that this leaves with no
-/// length. The rest, events with no partner among them, keep their order.
+/// length. The other events keep their order, even those that have no partner.
 pub fn quantise_events(events: &[TextEvent]) -> Vec<TextEvent> {
     snap_events(events, DEFAULT_STEP)
 }
@@ -32,7 +32,7 @@ fn snap_events(events: &[TextEvent], step: i64) -> Vec<TextEvent> {
     kept.into_iter().flatten().collect()
 }
 
-/// A quantisation in event text's own measures of four quarter notes.
+/// Converts a quantisation to event text, whose measures always have four quarter notes.
 pub fn to_events(
     take: &Take,
     quantisation: &Quantisation,

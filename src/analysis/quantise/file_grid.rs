@@ -1,15 +1,15 @@
-//! The exact rule on a file's own tempo map and time signatures, and whether it suits the notes.
+//! Quantises to a file's own tempo map and time signatures, and tests whether the notes follow them.
 
 use std::f64::consts::TAU;
 
 use super::bars::{beats_of, repeated, snap};
 use super::{QuantiseError, nearest_multiple};
 use crate::model::{
-    BeatSource, Metre, Micros, Quantisation, QuantiseOptions, QuantisedBar, QuantisedNote,
+    BeatSource, Metre, Micros, Note, Quantisation, QuantiseOptions, QuantisedBar, QuantisedNote,
     Quarters, Take, TempoMap, Ticks,
 };
 
-/// Every bar and beat is listed, so a file may have only so many for each of its notes.
+/// Every beat is stored, so their number is limited to an allowance plus some for each note.
 const SPARE_BEATS: usize = 100_000;
 const BEATS_PER_NOTE: usize = 64;
 /// Keeps sums of positions far from overflow.
@@ -84,7 +84,7 @@ impl<'a> FileGrid<'a> {
     }
 }
 
-/// When the file's grid reaches each position, on the performance's clock.
+/// A function from a position on the file's grid to its time in the performance.
 pub(super) fn clock(take: &Take) -> Option<impl Fn(Quarters) -> Micros> {
     FileGrid::new(take, None).map(|grid| move |position| grid.time(position))
 }
@@ -119,8 +119,6 @@ pub(super) fn quantise(
     Ok(Quantisation { source: BeatSource::File, notes, bars, beats })
 }
 
-/// Presses closer than this are one chord, and so one piece of evidence.
-const CHORD: Micros = Micros::from_millis(40);
 /// Chords are judged in runs of about this many, since playing may lie early here and late there.
 const RUN: usize = 32;
 /// The subdivisions of a beat that the notes may sit on.
@@ -135,10 +133,10 @@ const EXACT_AGREEMENT: f64 = 0.999;
 const LEAST_ON_BEAT: f64 = 0.1;
 
 /// Whether the notes were sequenced on the file's grid or played to its click.
-pub(super) fn holds_the_notes(take: &Take) -> bool {
+pub(super) fn fits_the_notes(take: &Take) -> bool {
     let Some(grid) = FileGrid::new(take, None) else { return false };
     let mut onsets: Vec<Micros> = take.notes.iter().map(|note| note.onset).collect();
-    onsets.dedup_by(|later, first| *later - *first < CHORD);
+    onsets.dedup_by(|later, first| *later - *first < Note::LOOSE_CHORD_TOLERANCE);
     let phases: Vec<f64> = (onsets.iter().map(|&onset| grid.position(onset)))
         .map(|position| {
             let QuantisedBar { start, metre, .. } = grid.bar_at(position);

@@ -3,7 +3,7 @@
 //! The matched notes are cut into stretches wherever the playing jumps. Stretches of a few notes
 //! are wrong matches and are left out; the bars of the others are laid end to end.
 
-use super::reading::Reading;
+use super::draft::Draft;
 use super::{ScoreRun, quantile};
 use crate::model::{Bar, Micros, Note, Quarters};
 
@@ -11,16 +11,16 @@ use crate::model::{Bar, Micros, Note, Quarters};
 const LEAST_STRETCH: usize = 4;
 /// Notes may come this far out of order, as when one hand lags behind the other.
 const DISORDER: Quarters = Quarters::ONE;
-/// Going forward is a jump when it is this many times quicker than the usual tempo allows.
+/// A move forward in the score is a jump if it is this many times quicker than the usual tempo.
 const JUMP_SPEED: f64 = 3.0;
-/// In one run through, at most this share of the matched notes go over old ground.
+/// In one run through, at most this share of the matched notes repeat an earlier passage.
 const MOST_REPLAYED: f64 = 0.05;
 /// In one run through, at least this share of all notes lie in trusted stretches.
 const LEAST_MATCHED: f64 = 0.5;
 
 /// A played note and its place in the score.
 #[derive(Clone, Copy)]
-struct Mark {
+struct MatchedNote {
     note: usize,
     time: Micros,
     start: Quarters,
@@ -30,7 +30,7 @@ struct Mark {
 
 /// A performance written out in the bars of its score, in the order that they were played.
 pub(super) struct Alignment {
-    pub reading: Reading,
+    pub draft: Draft,
     matched: usize,
     replayed: usize,
 }
@@ -41,16 +41,16 @@ impl Alignment {
         let bars = &run.score.bars;
         let marks = marks(notes, run);
         let pace = usual_pace(&marks)?;
-        let follows = |a: &Mark, b: &Mark| {
+        let follows = |a: &MatchedNote, b: &MatchedNote| {
             let step = b.start - a.start;
             let in_time = step.as_f64() * pace <= JUMP_SPEED * (b.time - a.time).seconds();
             step + DISORDER >= Quarters::ZERO && (step <= DISORDER || in_time)
         };
         let least = LEAST_STRETCH.min(marks.len());
-        let trusted: Vec<Mark> =
+        let trusted: Vec<MatchedNote> =
             marks.chunk_by(follows).filter(|run| run.len() >= least).flatten().copied().collect();
 
-        let mut reading = Reading { starts: vec![None; notes.len()], ..Reading::default() };
+        let mut draft = Draft { starts: vec![None; notes.len()], ..Draft::default() };
         let (mut previous, mut furthest, mut replayed) = (None, None, 0);
         for stretch in trusted.chunk_by(follows) {
             let first = stretch.iter().min_by_key(|mark| mark.start)?;
@@ -58,12 +58,12 @@ impl Alignment {
             let shared = previous.is_some_and(|previous| carries_on(bars, previous, first));
             let opening = &bars[first.bar];
             let written = if shared { opening.length } else { Quarters::ZERO };
-            let shift = reading.bars.end() - written - opening.start;
+            let shift = draft.bars.end() - written - opening.start;
             for bar in &bars[first.bar + usize::from(shared)..=last.bar] {
-                push_bar(&mut reading, bar);
+                push_bar(&mut draft, bar);
             }
             for mark in stretch {
-                reading.starts[mark.note] = Some(mark.start + shift);
+                draft.starts[mark.note] = Some(mark.start + shift);
             }
             if shared {
                 furthest = None;
@@ -73,30 +73,30 @@ impl Alignment {
             previous = Some(last);
         }
         previous?;
-        reading.anchors = anchors(&trusted, &reading.starts);
-        Some(Self { reading, matched: trusted.len(), replayed })
+        draft.anchors = anchors(&trusted, &draft.starts);
+        Some(Self { draft, matched: trusted.len(), replayed })
     }
 
     pub(super) fn is_one_run(&self) -> bool {
-        self.matched as f64 >= LEAST_MATCHED * self.reading.starts.len() as f64
+        self.matched as f64 >= LEAST_MATCHED * self.draft.starts.len() as f64
             && self.replayed as f64 <= MOST_REPLAYED * self.matched as f64
     }
 }
 
-fn marks(notes: &[Note], run: ScoreRun) -> Vec<Mark> {
+fn marks(notes: &[Note], run: ScoreRun) -> Vec<MatchedNote> {
     let bars = &run.score.bars;
     (notes.iter().zip(run.matches).enumerate())
         .filter_map(|(note, (played, matched))| {
             let start = matched.filter(|matched| !matched.grace)?.start;
             let bar = bars.partition_point(|bar| bar.start <= start).checked_sub(1)?;
             let inside = start < bars[bar].start + bars[bar].length;
-            inside.then_some(Mark { note, time: played.onset, start, bar })
+            inside.then_some(MatchedNote { note, time: played.onset, start, bar })
         })
         .collect()
 }
 
 /// The median seconds to a quarter note.
-fn usual_pace(marks: &[Mark]) -> Option<f64> {
+fn usual_pace(marks: &[MatchedNote]) -> Option<f64> {
     let mut paces: Vec<f64> = (marks.windows(2).filter(|pair| pair[1].start > pair[0].start))
         .map(|pair| {
             (pair[1].time - pair[0].time).seconds() / (pair[1].start - pair[0].start).as_f64()
@@ -105,25 +105,25 @@ fn usual_pace(marks: &[Mark]) -> Option<f64> {
     quantile(&mut paces, 0.5)
 }
 
-/// Whether a jump only goes on within one written bar, as from one pass of a repeat to the other.
-fn carries_on(bars: &[Bar], from: &Mark, to: &Mark) -> bool {
+/// Whether a jump stays in one printed bar and moves forward, as between two passes of a repeat.
+fn carries_on(bars: &[Bar], from: &MatchedNote, to: &MatchedNote) -> bool {
     let (left, entered) = (&bars[from.bar], &bars[to.bar]);
     (left.written, left.length) == (entered.written, entered.length)
         && to.start - entered.start >= from.start - left.start
 }
 
 /// A bar longer than its metre, such as a cadenza, becomes several.
-fn push_bar(reading: &mut Reading, bar: &Bar) {
+fn push_bar(draft: &mut Draft, bar: &Bar) {
     let mut left = bar.length;
     while left > Quarters::ZERO {
         let length = left.min(bar.metre.bar_length());
-        reading.bars.join(length, bar.metre);
+        draft.bars.join(length, bar.metre);
         left = left - length;
     }
 }
 
-/// Each written start at the median time of its notes.
-fn anchors(marks: &[Mark], starts: &[Option<Quarters>]) -> Vec<(Micros, Quarters)> {
+/// Pairs each written start with the median time at which its notes were played.
+fn anchors(marks: &[MatchedNote], starts: &[Option<Quarters>]) -> Vec<(Micros, Quarters)> {
     let mut points: Vec<(Quarters, Micros)> =
         marks.iter().filter_map(|mark| Some((starts[mark.note]?, mark.time))).collect();
     points.sort_unstable();

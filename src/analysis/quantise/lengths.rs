@@ -3,18 +3,18 @@
 //! Keys are let go early, for a new hand position or a staccato, and late, for a legato. So a note
 //! ends only where its hand plays again or on a beat, which also keeps each beat in one subdivision.
 
-use super::Playing;
+use super::QuantiseInput;
 use super::bars::{Bars, points_around, snap};
 use super::timeline::Timeline;
 use crate::model::{Hand, Key, Micros, Pedal, Quarters, Take};
 
-/// A note held for this share of the time to its hand's next note lasts until then.
+/// A note is written up to its hand's next note if it is held for this share of the way there.
 const FILLED: f64 = 0.6;
 /// A note is held through a later note of its hand once it overlaps this share of it.
 const HELD_THROUGH: f64 = 0.7;
 /// A shorter overlap than this is legato, however quick the notes.
 const LEGATO: Micros = Micros::from_millis(130);
-/// A note before a rest takes in a beat that it sounds for this share of.
+/// Before a rest, a note is extended to the end of a beat if it sounds for this share of it.
 const BEAT_BEGUN: f64 = 0.3;
 /// Notes of a chord that are let go within this share of their length end together.
 const TOGETHER: f64 = 0.3;
@@ -25,23 +25,23 @@ const LONGEST_PEDALLED: Quarters = Quarters::ratio(4, 1);
 
 /// Where each note ends: after its start, and no later than the next start of its key.
 pub(super) fn ends(
-    playing: &Playing,
+    input: &QuantiseInput,
     starts: &[Quarters],
     bars: &Bars,
     timeline: &Timeline,
     grid: Option<Quarters>,
 ) -> Vec<Quarters> {
-    let notes = &playing.take.notes;
-    let sustain = Sustain::of(playing.take);
+    let notes = &input.take.notes;
+    let sustain = Sustain::of(input.take);
     let mut ends = starts.to_vec();
     for hand in Hand::BOTH {
         let mut order: Vec<usize> =
-            (0..starts.len()).filter(|&note| playing.hands[note] == hand).collect();
+            (0..starts.len()).filter(|&note| input.hands[note] == hand).collect();
         order.sort_by_key(|&note| (starts[note], std::cmp::Reverse(notes[note].release)));
         let chords: Vec<&[usize]> = order.chunk_by(|&a, &b| starts[a] == starts[b]).collect();
         let onsets: Vec<Quarters> = chords.iter().map(|chord| starts[chord[0]]).collect();
         for (index, chord) in chords.into_iter().enumerate() {
-            let line = Line { onsets: &onsets[index..], bars, timeline };
+            let line = HandPart { onsets: &onsets[index..], bars, timeline };
             let mut longer: Option<(Micros, Quarters)> = None;
             for &note in chord {
                 let (onset, release) = (notes[note].onset, notes[note].release);
@@ -65,15 +65,15 @@ pub(super) fn ends(
     ends
 }
 
-/// One hand's playing from one of its chords on.
-struct Line<'a> {
+/// One hand's part, starting at the chord whose length is being chosen.
+struct HandPart<'a> {
     /// The chord's start, then every later one of the hand.
     onsets: &'a [Quarters],
     bars: &'a Bars,
     timeline: &'a Timeline,
 }
 
-impl Line<'_> {
+impl HandPart<'_> {
     /// The written end of a note of the chord, whose sound the pedal keeps until `damped`.
     fn end(&self, release: Micros, damped: Micros) -> Quarters {
         let start = self.onsets[0];
@@ -98,8 +98,7 @@ impl Line<'_> {
         let Some(next) = next else { return before_rest };
         let pedalled = self.timeline.position(damped).min(last + LONGEST_PEDALLED);
         let sounded = (played.max(pedalled) - last).as_f64();
-        // Detached notes on the beat are written a beat long, and a rest too short to breathe in
-        // is not written at all.
+        // Detached notes on the beat are written a beat long, and very short rests are left out.
         let filled = next <= before_rest
             || (last == beat_start || next - before_rest < beat)
                 && sounded >= FILLED * (next - last).as_f64()

@@ -1,16 +1,17 @@
 //! Puts a performance on a grid of beats and bars.
 //!
-//! The beats come from the file (`file_grid`), from the playing (`detect`) or from a score
-//! (`from_score`). The last two say only where each note starts, as a `Reading`, which then gives
-//! the notes readable lengths and times the beats.
+//! [`quantise`] takes a [`QuantiseInput`] and chooses where its beats come from: the file's own tempo
+//! map (`file_grid`), the playing (`detect`) or a score (`from_score`). The first gives a whole
+//! `Quantisation`. The other two give a `Draft`, which has only the bars and the starts of notes.
+//! The draft is finished by choosing readable `lengths`, and by timing the beats with a `Timeline`.
 
 mod bars;
 mod detect;
+mod draft;
 mod events;
 mod file_grid;
 mod from_score;
 mod lengths;
-mod reading;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -29,9 +30,9 @@ use from_score::Alignment;
 /// The tempos that a hint may name, in beats a minute.
 const HINTED_BPM: RangeInclusive<f64> = 10.0..=400.0;
 
-/// A performance and what is known about it.
+/// A performance to quantise, with its hands and its score.
 #[derive(Clone, Copy, Debug)]
-pub struct Playing<'a> {
+pub struct QuantiseInput<'a> {
     pub take: &'a Take,
     /// One per note.
     pub hands: &'a [Hand],
@@ -39,7 +40,7 @@ pub struct Playing<'a> {
     pub run: Option<ScoreRun<'a>>,
 }
 
-/// A performance against the score of the song that it mostly is.
+/// The score of the song that makes up most of a performance, and where each note matched it.
 #[derive(Clone, Copy, Debug)]
 pub struct ScoreRun<'a> {
     pub score: &'a Score,
@@ -72,16 +73,16 @@ pub enum QuantiseError {
     IdleHint { hint: &'static str, beats: BeatSource },
 }
 
-/// Reads a performance on a grid. The same input always gives the same result.
+/// Quantises a performance. The same input always gives the same result.
 pub fn quantise(
-    playing: &Playing,
+    input: &QuantiseInput,
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
     if let Some(bpm) = options.bpm.filter(|bpm| !HINTED_BPM.contains(bpm)) {
         return Err(QuantiseError::Tempo(bpm));
     }
-    let take = playing.take;
-    let aligned = || playing.run.and_then(|run| Alignment::new(&take.notes, run));
+    let take = input.take;
+    let aligned = || input.run.and_then(|run| Alignment::new(&take.notes, run));
     let from_file = options.beats == BeatChoice::File
         || options.beats == BeatChoice::Auto && !take.events.is_empty();
     let idle = |hint, beats| Err(QuantiseError::IdleHint { hint, beats });
@@ -91,8 +92,8 @@ pub fn quantise(
         BeatChoice::Score if options.bpm.is_some() => return idle("--bpm", BeatSource::Score),
         BeatChoice::Score if options.metre.is_some() => return idle("--metre", BeatSource::Score),
         BeatChoice::Score => Some(aligned().ok_or(QuantiseError::NoScore)?),
-        // A hint says that the beats are not where they were taken to be.
-        BeatChoice::Auto if options.bpm.is_none() && file_grid::holds_the_notes(take) => {
+        // A hint means that the user rejects the usual choice, so it leads to detection.
+        BeatChoice::Auto if options.bpm.is_none() && file_grid::fits_the_notes(take) => {
             return file_grid::quantise(take, options);
         }
         BeatChoice::Auto if options.bpm.is_none() && options.metre.is_none() => {
@@ -101,8 +102,8 @@ pub fn quantise(
         _ => None,
     };
     Ok(match alignment {
-        Some(alignment) => alignment.reading.finish(BeatSource::Score, playing, options.grid),
-        None => detect::read(playing, options).finish(BeatSource::Detect, playing, options.grid),
+        Some(alignment) => alignment.draft.finish(BeatSource::Score, input, options.grid),
+        None => detect::read(input, options).finish(BeatSource::Detect, input, options.grid),
     })
 }
 

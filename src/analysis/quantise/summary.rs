@@ -1,4 +1,4 @@
-//! How a performance went, measured against its quantisation.
+//! Measures the tempo of a performance, and how far its notes lay from their quantised places.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,7 @@ pub fn summarise(take: &Take, quantisation: &Quantisation) -> TimingSummary {
         .collect();
     let mean = |total: f64| Micros::from_secs_f64(total / lateness.len().max(1) as f64);
     let moves = || lateness.iter().map(|late| late.abs());
-    let to_click = on_file.is_some() && !notes.is_empty() && file_grid::holds_the_notes(take);
+    let to_click = on_file.is_some() && !notes.is_empty() && file_grid::fits_the_notes(take);
     TimingSummary {
         dropped: take.notes.len() - notes.len(),
         mean_move: mean(moves().sum()),

@@ -1,4 +1,4 @@
-//! The map between elapsed and written time, through points at which both are known.
+//! Converts between elapsed and written time, by interpolating between points where both are known.
 
 use super::quantile;
 use crate::model::{Micros, Quarters, TempoMap};
@@ -14,7 +14,7 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    /// Points that do not advance on both clocks are passed over.
+    /// A point is ignored unless both its time and its position are later than the last.
     pub(super) fn new(points: impl IntoIterator<Item = (Micros, Quarters)>) -> Self {
         let mut points: Vec<(i64, i64)> = points.into_iter().map(|(t, at)| (t.0, at.0)).collect();
         points.dedup_by(|next, kept| next.0 <= kept.0 || next.1 <= kept.1);

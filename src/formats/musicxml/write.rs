@@ -15,27 +15,27 @@ pub fn write(sheet: &Sheet) -> String {
     let staves = sheet.bars.iter().flat_map(|bar| &bar.staves);
     let lengths = staves.flat_map(|staff| &staff.voices).flatten().map(|entry| entry.length);
     let division = lengths.fold(Quarters::ONE, Quarters::common_step);
-    let mut writer = Writer { xml: String::new(), division };
+    let mut writer = XmlWriter { xml: String::new(), division };
     // Writing to a string cannot fail.
     let _ = writer.sheet(sheet);
     writer.xml
 }
 
-struct Writer {
+struct XmlWriter {
     xml: String,
     /// Every duration is a multiple of it.
     division: Quarters,
 }
 
-/// Where a note stands. Both count from 0.
+/// The staff and the voice of a note. Both count from 0.
 #[derive(Clone, Copy)]
-struct Line {
+struct VoiceSlot {
     staff: usize,
     voice: usize,
     shares_staff: bool,
 }
 
-impl Writer {
+impl XmlWriter {
     fn sheet(&mut self, sheet: &Sheet) -> fmt::Result {
         self.xml += concat!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n",
@@ -88,7 +88,7 @@ impl Writer {
                 {
                     self.octave_line(staff, opening, false)?;
                 }
-                let line = Line { staff, voice, shares_staff: content.voices.len() > 1 };
+                let line = VoiceSlot { staff, voice, shares_staff: content.voices.len() > 1 };
                 let mut register = opening;
                 for entry in entries {
                     self.change_register(staff, register, entry.register)?;
@@ -113,7 +113,7 @@ impl Writer {
         self.xml.write_str("</measure>\n")
     }
 
-    /// Whatever differs from the bar before.
+    /// Writes the key, time signature and clefs, where they differ from the bar before.
     fn attributes(&mut self, before: Option<&SheetBar>, bar: &SheetBar) -> fmt::Result {
         let mut changes = String::new();
         if before.is_none() {
@@ -196,7 +196,7 @@ impl Writer {
         )
     }
 
-    fn entry(&mut self, entry: &Entry, line: Line) -> fmt::Result {
+    fn entry(&mut self, entry: &Entry, line: VoiceSlot) -> fmt::Result {
         if entry.presses_pedal {
             self.pedal("start", line.staff)?;
         }
@@ -222,7 +222,7 @@ impl Writer {
         entry: &Entry,
         head: Option<&Head>,
         in_chord: bool,
-        line: Line,
+        line: VoiceSlot,
     ) -> fmt::Result {
         let xml = &mut self.xml;
         let is_grace = entry.length == Quarters::ZERO;
@@ -303,7 +303,7 @@ fn notations(
     entry: &Entry,
     head: Option<&Head>,
     in_chord: bool,
-    line: Line,
+    line: VoiceSlot,
 ) -> fmt::Result {
     let mut marks = String::new();
     ties(&mut marks, "tied", head)?;

@@ -1,6 +1,6 @@
 //! Quantised performances, and their layout on a grand staff.
 
-mod pace;
+mod marks;
 mod quantisation;
 mod sheet;
 

@@ -1,9 +1,9 @@
-//! A performance read on a grid.
+//! The options and the results of quantising.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::model::{Metre, Micros, ParseError, Quarters};
+use crate::model::{Hand, Key, Metre, Micros, ParseError, Quarters};
 
 /// The note value to whose multiples notes are moved: `1/16`, or `1/8t` for eighth-note triplets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +51,7 @@ impl FromStr for Grid {
 /// Where a quantisation should take its beats from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum BeatChoice {
     /// The file's grid if the notes sit on it, the score if they are one run through a known song,
     /// and otherwise the playing itself.
@@ -115,6 +116,7 @@ pub struct TempoSummary {
 
 /// Where the beats of a quantisation came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BeatSource {
     /// The file's own tempo map and time signatures.
     File,
@@ -125,6 +127,7 @@ pub enum BeatSource {
 }
 
 impl BeatSource {
+    /// The name that is stored and printed.
     pub const fn name(self) -> &'static str {
         match self {
             Self::File => "file",
@@ -165,15 +168,34 @@ pub struct QuantisedBar {
     pub metre: Metre,
 }
 
+/// One beat of a quantised performance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Beat {
-    /// On the clock of the performance's notes.
+    /// When it fell, counted from the performance's first press.
     pub time: Micros,
+    /// Where it lies in written time.
     pub position: Quarters,
-    /// `QuantisedBar::number`.
+    /// The number of its bar; an upbeat is bar 0.
     pub bar: i64,
     /// 1 is the downbeat.
     pub beat: u8,
+}
+
+/// A press with the place and the length that quantising gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WrittenNote {
+    /// When it was played, counted from the performance's first press.
+    pub onset: Micros,
+    /// The key that was pressed.
+    pub key: Key,
+    /// The hand that played it.
+    pub hand: Hand,
+    /// Where it starts in written time.
+    pub start: Quarters,
+    /// Its written length, which is above zero.
+    pub length: Quarters,
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Music laid out on a grand staff: everything a writer of notation needs, with nothing to decide.
+//! Music laid out on a grand staff. Every choice has been made, so a writer only has to print it.
 
 use crate::model::{Metre, Micros, Quarters};
 
@@ -22,7 +22,7 @@ pub struct SheetBar {
     pub staves: [Staff; 2],
 }
 
-/// A key in the musician's sense.
+/// A major or minor key. (`Key` is a key of the keyboard.)
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tonality {
     /// The sharps of its signature, or the flats if below zero.
@@ -110,7 +110,7 @@ impl Entry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NoteValue {
-    /// Of a whole note: 2 is a quarter note and -1 a breve.
+    /// How often a whole note is halved to give it: 2 is a quarter note and -1 a breve.
     pub halvings: i8,
     pub dotted: bool,
 }

@@ -1,6 +1,6 @@
 //! The columns of beats and quantised notes.
 
-use crate::model::{Beat, Fingering, Note, PerformanceId, QuantisedNote};
+use crate::model::{Beat, PerformanceId, WrittenNote};
 use crate::render::table::{Cell, Column};
 
 /// Enough for a 10,080th of a quarter note.
@@ -13,15 +13,15 @@ pub const BEATS: &[Column<(PerformanceId, Beat)>] = &[
     Column::data("beat", |(_, beat)| Cell::Integer(beat.beat.into())),
 ];
 
-pub const QUANTISED: &[Column<(Note, Fingering, QuantisedNote)>] = &[
-    Column::listed("onset_s", "Played at", |(note, ..)| Cell::seconds(note.onset)),
-    Column::listed("key", "Key", |(note, ..)| Cell::Integer(note.key.number().into())),
-    Column::listed("hand", "Hand", |(_, played, _)| Cell::text(played.finger.hand().name())),
-    Column::listed("start_quarter", "Start", |(.., written)| {
-        Cell::rounded(written.start.as_f64(), QUARTER_PLACES)
+pub const QUANTISED: &[Column<WrittenNote>] = &[
+    Column::listed("onset_s", "Played at", |note| Cell::seconds(note.onset)),
+    Column::listed("key", "Key", |note| Cell::Integer(note.key.number().into())),
+    Column::listed("hand", "Hand", |note| Cell::text(note.hand.name())),
+    Column::listed("start_quarter", "Start", |note| {
+        Cell::rounded(note.start.as_f64(), QUARTER_PLACES)
     }),
-    Column::listed("length_quarters", "Quarters", |(.., written)| {
-        Cell::rounded(written.length.as_f64(), QUARTER_PLACES)
+    Column::listed("length_quarters", "Quarters", |note| {
+        Cell::rounded(note.length.as_f64(), QUARTER_PLACES)
     }),
-    Column::listed("name", "Name", |(note, ..)| Cell::KeyName(note.key)),
+    Column::listed("name", "Name", |note| Cell::KeyName(note.key)),
 ];

@@ -10,7 +10,7 @@ use super::accent::accents;
 use super::figures::Figures;
 use super::lattice::{BEAT, Lattice, Level, Shape};
 use super::style::{ByStyle, Style};
-use super::tracker::{Manner, Track, Tracker};
+use super::tracker::{BeatTracker, Manner, Track};
 use crate::analysis::quantise::quantile;
 use crate::model::{Metre, QuantiseOptions};
 
@@ -146,7 +146,7 @@ impl<'a> Judge<'a> {
         let style = self.style;
         let lattice = Lattice::new(shape, beat, style);
         let tracker =
-            Tracker { lattice: &lattice, beat, style, manner: Manner::usual(style), width };
+            BeatTracker { lattice: &lattice, beat, style, manner: Manner::usual(style), width };
         let (mut cost, mut downbeats, mut beats) = (0.0, 0.0, 0.0);
         let (mut lengths, mut figures) = (Vec::new(), Vec::new());
         for &excerpt in &self.excerpts {

@@ -124,7 +124,7 @@ pub(super) struct Landing {
 
 /// From one node to the next that holds a chord.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct Transition {
     pub length: u16,
     /// An index into the lattice's nodes.
     pub to: u16,
@@ -143,7 +143,7 @@ pub(super) struct Node {
     pub opening: f32,
     pub closing: f32,
     /// Shortest first.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Transition>,
 }
 
 #[derive(Clone)]
@@ -208,7 +208,7 @@ impl Plan {
 
     /// The steps from one position, given its places, each in the coarsest subdivision that holds
     /// both its ends.
-    fn steps(&self, places: &[(u32, u32)]) -> Vec<Step> {
+    fn steps(&self, places: &[(u32, u32)]) -> Vec<Transition> {
         let (shape, from) = (self.shape, places[0].0);
         let node = |position: u32, parts: u32| {
             self.places.binary_search(&(position % shape.bar(), parts)).unwrap_or_default() as u16
@@ -227,14 +227,15 @@ impl Plan {
             if cost > DEAREST_STEP {
                 continue;
             }
-            let step = Step { length: (end - from) as u16, to: node(end, parts), level, cost };
+            let step =
+                Transition { length: (end - from) as u16, to: node(end, parts), level, cost };
             steps.push(step);
             if matches!(level, Level::Beat | Level::HalfBar)
                 && shape.beats > 1
                 && cost <= CHEAP_STEP
             {
                 let cost = cost + self.style.pick(SHORT_BAR_COST);
-                steps.push(Step { to: node(0, parts), level: Level::Bar, cost, ..step });
+                steps.push(Transition { to: node(0, parts), level: Level::Bar, cost, ..step });
             }
         }
         steps
@@ -277,7 +278,7 @@ impl Lattice {
         &self.nodes[usize::from(index)]
     }
 
-    /// The lattice with the subdivisions and rhythms of a first reading made likelier.
+    /// The lattice with the subdivisions and rhythms of a first pass made likelier.
     pub(super) fn adapted(&self, landings: &[Landing], style: Style) -> Self {
         let context = |node: &Node| (node.position % BEAT, node.parts);
         let mut rhythms: BTreeMap<(u32, u32), BTreeMap<u16, f32>> = BTreeMap::new();
@@ -309,7 +310,7 @@ impl Lattice {
 }
 
 /// Makes the chances of the steps from one node add up to one.
-fn normalise(steps: &mut [Step]) {
+fn normalise(steps: &mut [Transition]) {
     let excess = steps.iter().map(|step| (-step.cost).exp()).sum::<f32>().ln();
     steps.iter_mut().for_each(|step| step.cost += excess);
 }

@@ -16,14 +16,14 @@ mod tracker;
 
 use std::cmp::min_by;
 
-use super::Playing;
-use super::reading::Reading;
+use super::QuantiseInput;
+use super::draft::Draft;
 use crate::model::{Metre, QuantiseOptions, Quarters};
 use chords::Chord;
 use lattice::{BEAT, Lattice};
 use sound::Sound;
 use style::Style;
-use tracker::{Manner, Track, Tracker};
+use tracker::{BeatTracker, Manner, Track};
 
 /// The hypotheses kept for each chord of the whole performance.
 const WIDTH: usize = 60;
@@ -36,51 +36,51 @@ struct Passage<'a> {
     sounds: &'a [Sound],
 }
 
-pub(super) fn read(playing: &Playing, options: &QuantiseOptions) -> Reading {
-    let chords = chords::chords(&playing.take.notes, playing.hands);
+pub(super) fn read(input: &QuantiseInput, options: &QuantiseOptions) -> Draft {
+    let chords = chords::chords(&input.take.notes, input.hands);
     if chords.is_empty() {
-        return Reading::default();
+        return Draft::default();
     }
-    let sounds = sound::sounds(playing.take, playing.hands, &chords);
+    let sounds = sound::sounds(input.take, input.hands, &chords);
     let passage = Passage { chords: &chords, sounds: &sounds };
-    let style = Style::of(&playing.take.notes, &chords);
+    let style = Style::of(&input.take.notes, &chords);
     let (metre, beat) = choice::choose(passage, style, options);
 
     let lattice = Lattice::new(metre.into(), beat, style);
     let accents = accent::accents(passage, metre.into(), beat, style);
     let follow = |lattice: &Lattice, manner: Manner| {
-        Tracker { lattice, beat, style, manner, width: WIDTH }.track(&chords, &accents)
+        BeatTracker { lattice, beat, style, manner, width: WIDTH }.track(&chords, &accents)
     };
     let first = |manner| (follow(&lattice, manner), manner);
-    let (draft, manner) = [Manner::STRICT, Manner::FREE]
+    let (first_pass, manner) = [Manner::STRICT, Manner::FREE]
         .map(first)
         .into_iter()
         .fold(first(Manner::usual(style)), |best, other| {
             min_by(best, other, |a, b| a.0.cost.total_cmp(&b.0.cost))
         });
-    let track = follow(&lattice.adapted(&draft.landings, style), manner);
-    reading(&chords, &track, &lattice, metre)
+    let track = follow(&lattice.adapted(&first_pass.landings, style), manner);
+    draft(&chords, &track, &lattice, metre)
 }
 
 /// Writes a track out in bars, from the beat in which the first chord falls.
-fn reading(chords: &[Chord], track: &Track, lattice: &Lattice, metre: Metre) -> Reading {
+fn draft(chords: &[Chord], track: &Track, lattice: &Lattice, metre: Metre) -> Draft {
     let written = |parts: i64| Quarters(parts * metre.beat_length().0 / i64::from(BEAT));
     let in_bar = |point: u16| i64::from(lattice.nodes[usize::from(point)].position);
-    let mut reading = Reading::default();
+    let mut draft = Draft::default();
     let mut position = in_bar(track.landings[0].node) % i64::from(BEAT);
     for (index, (chord, landing)) in chords.iter().zip(&track.landings).enumerate() {
         position += i64::from(landing.length);
         let start = (index == 0 || landing.length > 0).then(|| written(position));
-        reading.starts.extend(chord.notes.clone().map(|_| start));
-        reading.anchors.extend(start.map(|start| (chord.time, start)));
+        draft.starts.extend(chord.notes.clone().map(|_| start));
+        draft.anchors.extend(start.map(|start| (chord.time, start)));
         let downbeat = written(position - in_bar(landing.node));
         if downbeat < Quarters::ZERO && index == 0 {
-            reading.bars.push(downbeat + metre.bar_length(), metre);
+            draft.bars.push(downbeat + metre.bar_length(), metre);
         }
-        while reading.bars.end() < downbeat {
-            reading.bars.push(metre.bar_length().min(downbeat - reading.bars.end()), metre);
+        while draft.bars.end() < downbeat {
+            draft.bars.push(metre.bar_length().min(downbeat - draft.bars.end()), metre);
         }
     }
-    reading.bars.push(metre.bar_length(), metre);
-    reading
+    draft.bars.push(metre.bar_length(), metre);
+    draft
 }

@@ -85,7 +85,7 @@ impl Track {
     }
 }
 
-pub(super) struct Tracker<'a> {
+pub(super) struct BeatTracker<'a> {
     pub lattice: &'a Lattice,
     /// The expected length of a beat, in seconds.
     pub beat: f32,
@@ -108,7 +108,7 @@ fn ln(value: f32) -> f32 {
     log2(value) * std::f32::consts::LN_2
 }
 
-impl Tracker<'_> {
+impl BeatTracker<'_> {
     /// The likeliest landings of one or more chords.
     pub(super) fn track(&self, chords: &[Chord], accents: &[Accents]) -> Track {
         let mut beam = Beam::new(self.lattice.nodes.len(), self.beat, self.width);

@@ -11,7 +11,7 @@ use super::*;
 use crate::model::{Metre, Pedal, PedalMove};
 
 fn detect(played: &Played, options: &QuantiseOptions) -> Quantisation {
-    let playing = Playing { take: &played.take, hands: &played.hands, run: None };
+    let playing = QuantiseInput { take: &played.take, hands: &played.hands, run: None };
     quantise(&playing, options).inspect(assert_well_formed).unwrap()
 }
 

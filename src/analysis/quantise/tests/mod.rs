@@ -5,7 +5,7 @@ mod scored;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Playing, QuantiseError, quantise};
+use super::{QuantiseError, QuantiseInput, quantise};
 use crate::model::{
     BeatChoice, Hand, Key, Micros, Note, Quantisation, QuantiseOptions, Quarters, Take,
 };
@@ -36,7 +36,8 @@ fn hands(take: &Take) -> Vec<Hand> {
 }
 
 fn read(take: &Take, options: &QuantiseOptions) -> Result<Quantisation, QuantiseError> {
-    quantise(&Playing { take, hands: &hands(take), run: None }, options).inspect(assert_well_formed)
+    quantise(&QuantiseInput { take, hands: &hands(take), run: None }, options)
+        .inspect(assert_well_formed)
 }
 
 fn starts(read: &Quantisation) -> Vec<f64> {

@@ -33,7 +33,7 @@ fn against(
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
     let run = Some(ScoreRun { score, matches });
-    quantise(&Playing { take, hands: &hands(take), run }, options).inspect(assert_well_formed)
+    quantise(&QuantiseInput { take, hands: &hands(take), run }, options).inspect(assert_well_formed)
 }
 
 #[test]

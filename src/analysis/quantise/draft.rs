@@ -1,13 +1,15 @@
-//! From the starts of the notes that keep time to a whole quantisation.
+//! Completes a quantisation from its bars and the starts of most of its notes.
+//!
+//! A loose note is one that has no place in the rhythm, such as an ornament or a slip.
 
 use super::bars::{Bars, beats_of, points_around, snap};
 use super::timeline::Timeline;
-use super::{Playing, lengths};
+use super::{QuantiseInput, lengths};
 use crate::model::{
     BeatSource, Grid, Hand, Key, Micros, Note, Quantisation, QuantisedNote, Quarters,
 };
 
-/// A loose note this close to one that keeps time is part of its chord.
+/// A loose note this close to a placed chord joins that chord.
 const SPREAD: Micros = Micros::from_millis(70);
 /// Loose notes are written in values that last at least this long.
 const SHORTEST_ORNAMENT: Micros = Micros::from_millis(55);
@@ -15,9 +17,9 @@ const SHORTEST_ORNAMENT: Micros = Micros::from_millis(55);
 const SIMPLE_PARTS: [&[i64]; 2] = [&[2, 4, 8, 16], &[3, 6, 12]];
 const COMPOUND_PARTS: [&[i64]; 2] = [&[3, 6, 12, 24], &[9, 18]];
 
-/// What the playing or a score says about a performance.
+/// The bars and the note starts that detection or a score gave.
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct Draft {
     /// One per note; `None` for a loose note, such as an ornament or a slip.
     pub starts: Vec<Option<Quarters>>,
     /// When each of those starts was played, in order.
@@ -25,17 +27,17 @@ pub(super) struct Reading {
     pub bars: Bars,
 }
 
-impl Reading {
+impl Draft {
     pub(super) fn finish(
         self,
         source: BeatSource,
-        playing: &Playing,
+        input: &QuantiseInput,
         grid: Option<Grid>,
     ) -> Quantisation {
         let timeline = Timeline::new(self.anchors.iter().copied());
         let step = grid.map(Grid::step);
-        let starts = self.place(playing, &timeline, step);
-        let ends = lengths::ends(playing, &starts, &self.bars, &timeline, step);
+        let starts = self.place(input, &timeline, step);
+        let ends = lengths::ends(input, &starts, &self.bars, &timeline, step);
         let notes = (starts.iter().zip(&ends).enumerate())
             .map(|(note, (&start, &end))| QuantisedNote { note, start, length: end - start })
             .collect();
@@ -47,12 +49,12 @@ impl Reading {
     /// Gives every note a start, later than that of the same key's last press.
     fn place(
         &self,
-        playing: &Playing,
+        input: &QuantiseInput,
         timeline: &Timeline,
         grid: Option<Quarters>,
     ) -> Vec<Quarters> {
         let mut fixed = [Vec::new(), Vec::new()];
-        for (start, hand) in self.starts.iter().zip(playing.hands) {
+        for (start, hand) in self.starts.iter().zip(input.hands) {
             fixed[hand.index()].extend(start);
         }
         fixed.iter_mut().for_each(|starts| starts.sort_unstable());
@@ -61,7 +63,7 @@ impl Reading {
         };
 
         let mut latest = [None; Key::COUNT];
-        (playing.take.notes.iter().zip(playing.hands).zip(&self.starts))
+        (input.take.notes.iter().zip(input.hands).zip(&self.starts))
             .map(|((note, &hand), start)| {
                 let mut start = match start.or_else(|| self.chord_of(note)) {
                     Some(start) if grid.is_none() => start,
@@ -89,8 +91,8 @@ impl Reading {
             .and_then(|(distance, start)| (distance <= SPREAD.0).then_some(start))
     }
 
-    /// The shortest value worth writing in the beat at a position that goes with the hand's other
-    /// notes there.
+    /// The grid step for a loose note: the shortest playable value that suits the subdivision of
+    /// the hand's `others` notes in the same beat.
     fn finest_step(
         &self,
         position: Quarters,

@@ -5,7 +5,7 @@ use crate::model::{BeatSource, Metre, Micros, Quantisation, QuantisedBar, Quarte
 /// A new tempo must last this many bars, and differ by this factor from the one before.
 const LASTING_BARS: usize = 8;
 const FREE_CHANGE: f64 = 1.35;
-/// A file's own tempo has no rubato to see through.
+/// A file's own tempo has no rubato, so a much smaller change counts.
 const FILE_CHANGE: f64 = 1.04;
 
 impl QuantisedBar {
@@ -15,7 +15,7 @@ impl QuantisedBar {
         if self.number == 0 { self.start - missing } else { self.start }
     }
 
-    /// A bar cut short gets a time signature of its own, so that it is full.
+    /// The time signature to print. A bar that was cut short gets its own, so that it is full.
     pub fn printed_metre(&self) -> Metre {
         let (whole, length) = (Quarters::ratio(4, 1), self.start + self.length - self.downbeat());
         let mut units = std::iter::successors(Some(self.metre.unit()), |unit| unit.checked_mul(2));
@@ -28,7 +28,7 @@ impl QuantisedBar {
 }
 
 impl Quantisation {
-    /// Its bars, with any that a score's repeat sign cut in two made whole again.
+    /// The bars, with any that a score's repeat sign cut in two made whole again.
     pub fn printed_bars(&self) -> Vec<QuantisedBar> {
         let mut bars = self.bars.clone();
         bars.dedup_by(|rest, bar| {

@@ -1,4 +1,4 @@
-//! The cheapest way through a choice that is made bar by bar and costs something to change.
+//! Chooses a state for each bar, such as a key or a clef, where each change of state has a cost.
 
 /// One of `N` states for each row of `costs`, by the Viterbi algorithm. Ties go to the lower state.
 /// `change` is given the row that is entered, the old state and the new.
