@@ -1,6 +1,6 @@
 //! Reports broken down by session, day, week or month, with running totals.
 //!
-//! People get a row for each period; programs get one for each key or finger in each period.
+//! A table has a row for each period. CSV and JSON have one for each key or finger in each period.
 
 use std::io::{self, Write};
 use std::iter::zip;

@@ -18,7 +18,7 @@ pub const HINT_CAVEAT: &str = "Hints come from the MIDI alone; try these keys by
 pub const SERVICES_SHOWN: usize = 5;
 pub const DUE_SHOWN: usize = 5;
 
-/// How one reader wants keys, distances and days put.
+/// The reader's choice of key names and units, and the day that counts as today.
 #[derive(Clone, Copy, Debug)]
 pub struct Wording {
     names: NoteNames,
@@ -56,7 +56,7 @@ impl Wording {
         }
     }
 
-    /// Time, presses and travel, as far as there are any.
+    /// Time, presses and travel, leaving out those that are zero.
     pub fn totals(self, totals: Totals) -> String {
         let mut parts = Vec::new();
         if totals.practice() > Micros::ZERO {
@@ -77,7 +77,7 @@ impl Wording {
         format!("{name} hand: {}{share}", self.distance(own))
     }
 
-    /// The pace, and how far the figures rest on estimates.
+    /// Sentences on the travel per minute, and on the share of fingers that were estimated.
     pub fn travel_notes(self, travel: &Travel) -> Vec<String> {
         let Totals { presses, estimated, .. } = travel.totals;
         let pace = travel.totals.travel_per_minute().map(|pace| self.distance(pace));
@@ -156,7 +156,7 @@ pub fn time(totals: Totals) -> String {
     }
 }
 
-/// Whole per cent that never round something to nothing, or nearly all to all.
+/// A whole percentage. It is 0% or 100% only if the share is exactly that.
 pub fn percent(part: i64, whole: i64) -> String {
     match (100.0 * part as f64 / whole.max(1) as f64).round() {
         0.0 if part > 0 => "<1%".into(),
@@ -204,14 +204,14 @@ pub fn interval(state: &PianoState) -> Option<String> {
     Some(format!("{} a key; {reached} reached it", presses(interval)))
 }
 
-/// What a technician would come for, in a few words or none.
+/// The numbers of keys that are due and that have hints. It is empty if there are none.
 pub fn attention(state: &PianoState) -> String {
     let needs = [(state.keys_due(), "due"), (state.hints.len(), "to check")];
     let needs = needs.into_iter().filter(|&(keys, _)| keys > 0);
     needs.map(|(keys, need)| format!("{keys} {need}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Which playing a report is about; nothing if it is all of it.
+/// The filter in words. It is empty if the filter selects everything.
 pub fn filter(filter: &Filter, names: &FilterNames) -> String {
     const TIME: &str = "%-d %b %Y %H:%M";
     let when = |when| match when {

@@ -2,7 +2,7 @@
 
 use crate::model::{Calendar, Micros, Totals, Travel, Wear};
 
-/// Equal steps from nothing up to `top`.
+/// A linear scale from zero up to `top`.
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
     pub top: i64,
@@ -17,7 +17,7 @@ impl Scale {
         Self { top: travel.fingers.iter().map(|finger| finger.distance.0).max().unwrap_or(0) }
     }
 
-    /// Tops out below the longest tenth of the days, so that one marathon does not pale the rest.
+    /// The top is the 90th percentile, so that one very long day does not make the others pale.
     pub fn of_days(calendar: &Calendar) -> Self {
         let mut times: Vec<i64> = calendar.days.iter().map(|(_, day)| day.practice().0).collect();
         times.sort_unstable();
@@ -30,12 +30,12 @@ impl Scale {
         (value as f64 / self.top.max(1) as f64).clamp(0.0, 1.0)
     }
 
-    /// From 1 to `steps`. Only nothing is 0, so that one press shows.
+    /// The shade of a value, from 0 to `steps`. Only zero gets shade 0, so that one press shows.
     pub fn step(self, value: i64, steps: usize) -> usize {
         (self.share(value) * steps as f64).ceil() as usize
     }
 
-    /// As `step`, and a day with notes but no time shows too.
+    /// The shade of a day. A day with notes but no time gets the lightest shade.
     pub fn step_of_day(self, day: Option<Totals>, steps: usize) -> usize {
         day.map_or(0, |totals| self.step(totals.practice().0, steps).max(1))
     }

@@ -16,7 +16,7 @@ pub fn duration(time: Micros) -> String {
     }
 }
 
-/// With commas between the thousands.
+/// A number with commas between the thousands.
 pub fn count(number: i64) -> String {
     let mut text = number.unsigned_abs().to_string();
     for at in (1..text.len()).rev().skip(2).step_by(3) {
@@ -25,7 +25,7 @@ pub fn count(number: i64) -> String {
     if number < 0 { format!("-{text}") } else { text }
 }
 
-/// To about three figures, in the largest unit of which it is at least one.
+/// A distance to about three figures, in the largest unit that keeps the number at 1 or more.
 pub fn distance(length: Distance, units: Units) -> String {
     let (metres, inches) = (length.metres(), length.inches());
     let (amount, unit) = match units {
@@ -45,7 +45,7 @@ pub fn distance(length: Distance, units: Units) -> String {
     }
 }
 
-/// Users' text on one line, with nothing that could steer a terminal or reorder what follows it.
+/// Users' text on one line, without terminal control codes or changes of writing direction.
 pub fn plain(text: &str) -> String {
     let harmless = |letter: char| match letter {
         '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',

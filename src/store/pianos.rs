@@ -22,7 +22,7 @@ impl Reader<'_> {
         found.ok_or_else(|| Error::not_found(format!("there is no piano {id}")))
     }
 
-    /// Without regard to case or accents.
+    /// The piano with this name, without regard to case or accents.
     pub fn piano_named(&self, name: &str) -> Result<Option<PianoId>> {
         Ok(self.column("SELECT id FROM pianos WHERE folded = ?", [fold(name)])?.pop())
     }
@@ -37,7 +37,7 @@ impl Writer<'_> {
         .map(PianoId)
     }
 
-    /// The caller counts its playing again if the keys have changed.
+    /// If the keys have changed, the caller must count the piano's playing again.
     pub fn update_piano(&self, piano: &Piano) -> Result<()> {
         let Piano { id, name, keys, service_interval } = piano;
         self.run(
@@ -48,7 +48,7 @@ impl Writer<'_> {
         .map(drop)
     }
 
-    /// It must have no sessions left.
+    /// The piano must have no sessions left.
     pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
         self.settle()?;
         self.run("DELETE FROM pianos WHERE id = ?", [id]).map(drop)

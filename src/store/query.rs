@@ -8,42 +8,24 @@ use super::Store;
 use crate::error::{Error, Result};
 use crate::model::SqlValue;
 
-/// Pragmas whose argument names what to describe, and so sets nothing.
-const DESCRIBING_PRAGMAS: [&str; 7] = [
-    "table_info",
-    "table_xinfo",
-    "table_list",
-    "index_list",
-    "index_info",
-    "index_xinfo",
-    "foreign_key_list",
-];
-/// Pragmas that only report when they have no argument.
-const REPORTING_PRAGMAS: [&str; 11] = [
-    "user_version",
-    "application_id",
-    "page_count",
-    "page_size",
-    "freelist_count",
-    "journal_mode",
-    "foreign_keys",
-    "encoding",
-    "integrity_check",
-    "quick_check",
-    "foreign_key_check",
-];
+/// Pragmas that only read. Their argument names the table or index to describe.
+const DESCRIBING_PRAGMAS: &str =
+    "table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list";
+/// Pragmas that are allowed without an argument, since an argument could change a setting.
+const REPORTING_PRAGMAS: &str = "user_version application_id page_count page_size freelist_count \
+    journal_mode foreign_keys encoding integrity_check quick_check foreign_key_check";
 
 fn only_reading(context: AuthContext<'_>) -> Authorization {
     let is_one_of =
-        |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+        |names: &str, name: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     let allowed = match context.action {
         AuthAction::Select
         | AuthAction::Read { .. }
         | AuthAction::Function { .. }
         | AuthAction::Recursive => true,
         AuthAction::Pragma { pragma_name, pragma_value } => {
-            is_one_of(&DESCRIBING_PRAGMAS, pragma_name)
-                || (pragma_value.is_none() && is_one_of(&REPORTING_PRAGMAS, pragma_name))
+            is_one_of(DESCRIBING_PRAGMAS, pragma_name)
+                || (pragma_value.is_none() && is_one_of(REPORTING_PRAGMAS, pragma_name))
         }
         _ => false,
     };
@@ -53,7 +35,7 @@ fn only_reading(context: AuthContext<'_>) -> Authorization {
 const ONLY_READS: &str =
     "a query can only read the log: use SELECT, and pianolog's commands to change things";
 
-fn refusal(error: rusqlite::Error) -> Error {
+fn query_error(error: rusqlite::Error) -> Error {
     match (&error, error.sqlite_error_code()) {
         (rusqlite::Error::MultipleStatement, _) => {
             Error::invalid("give one SQL statement at a time")
@@ -77,8 +59,8 @@ impl Store {
     ) -> Result<T> {
         self.connection.authorizer(Some(only_reading))?;
         let attempt = || {
-            let mut statement = self.connection.prepare(sql).map_err(refusal)?;
-            // VACUUM INTO asks the authoriser nothing until it runs.
+            let mut statement = self.connection.prepare(sql).map_err(query_error)?;
+            // The authoriser does not see VACUUM INTO until it runs, so it is refused here.
             if !statement.readonly() {
                 return Err(Error::invalid(ONLY_READS));
             }
@@ -87,9 +69,9 @@ impl Store {
                 return Err(Error::invalid("the query is empty; try SELECT * FROM wear"));
             }
             let names: Vec<String> = statement.column_names().map(String::from).collect();
-            let mut rows = statement.query([]).map_err(refusal)?;
-            // Before `start`, so that a query which fails at once prints no header.
-            let mut next = rows.next().map_err(refusal)?;
+            let mut rows = statement.query([]).map_err(query_error)?;
+            // The first row is fetched before `start`, so that a failing query prints no header.
+            let mut next = rows.next().map_err(query_error)?;
             let mut output = start(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
             while let Some(row) = next {
                 let values = (0..columns).map(|column| {
@@ -102,7 +84,7 @@ impl Store {
                     })
                 });
                 visit(&mut output, &values.collect::<Result<Vec<_>>>()?)?;
-                next = rows.next().map_err(refusal)?;
+                next = rows.next().map_err(query_error)?;
             }
             Ok(output)
         };

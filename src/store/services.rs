@@ -1,4 +1,7 @@
 //! A piano's service log, and the wear that each key has had since.
+//!
+//! Each service stores a snapshot of the piano's presses per key on the days before it. Wear since
+//! the service is the lifetime total less that snapshot, which takes no longer as the log grows.
 
 use rusqlite::params;
 
@@ -8,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::{Counts, Key, Keyboard, Micros, Moment, PianoId, Scope, Service, ServiceId};
 
 impl Reader<'_> {
-    /// Oldest first.
+    /// The piano's services, oldest first.
     pub fn services(&self, piano: PianoId) -> Result<Vec<Service>> {
         self.all(
             "SELECT at_us, offset_s, has_time, id, work, low_key, high_key FROM services
@@ -27,11 +30,8 @@ impl Reader<'_> {
         let lifetime = self.total(&Scope::of_piano(piano), Detail::Presses)?.key_presses;
         let mut since: Vec<Option<i64>> = vec![None; Key::COUNT];
         for service in self.services(piano)?.iter().rev() {
-            let open = |&key: &usize| since[key].is_none();
-            let keys = service
-                .keys
-                .map_or(0..=Key::COUNT - 1, |keys| keys.low().index()..=keys.high().index());
-            let keys: Vec<usize> = keys.filter(open).collect();
+            let covered = (0..=u8::MAX).filter_map(Key::new).filter(|&key| service.covers(key));
+            let keys: Vec<_> = covered.map(Key::index).filter(|&at| since[at].is_none()).collect();
             if !keys.is_empty() {
                 let before = self.presses_before(service)?;
                 for key in keys {
@@ -80,7 +80,8 @@ impl Writer<'_> {
         self.settle()?;
         let day = self.day_of(at)?;
         self.insert(
-            "INSERT INTO services VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO services (piano_id, at_us, offset_s, has_time, day, work, low_key, high_key,
+                                   presses_before) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 piano,
                 at.utc(),
@@ -103,7 +104,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Passes a change in one day's presses on to the services after that day.
+    /// Adds a change in one day's presses to the snapshots of the services after that day.
     pub(super) fn shift_later_services(
         &self,
         piano: PianoId,

@@ -24,7 +24,7 @@ impl Tracker {
         })
     }
 
-    /// With other keys, all its playing is counted again.
+    /// Stores a changed piano. If its keys have changed, all its playing is counted again.
     pub(crate) fn update_piano(&mut self, piano: &Piano) -> Result<()> {
         self.store.write(|db| {
             let before = db.piano(piano.id)?;
@@ -40,7 +40,7 @@ impl Tracker {
         })
     }
 
-    /// Only one with no playing, so that no single command wipes out years.
+    /// Removes a piano. One that has playing is refused, so that no single call wipes out years.
     pub(crate) fn remove_piano(&mut self, id: PianoId) -> Result<()> {
         self.store.write(|db| {
             check_unused(db, "piano", db.settings()?.piano == id, &Scope::of_piano(id))?;

@@ -7,14 +7,14 @@ const MAJOR: [usize; 7] = [0, 2, 4, 5, 7, 9, 11];
 const FAULTS: [Fault; 3] = [Fault::StuckLoud, Fault::DoubleStriking, Fault::Silent];
 
 /// The strikes of one session, by key.
-type Playing = [Strikes; Key::COUNT];
+type PerKey = [Strikes; Key::COUNT];
 
 fn strikes(presses: i64, velocity: i64) -> Strikes {
     Strikes { presses, velocity_sum: presses * velocity, doubles: 0 }
 }
 
 /// A piece over four octaves in one major key, with passing notes. Each seed gives another.
-fn piece(seed: usize) -> Playing {
+fn piece(seed: usize) -> PerKey {
     std::array::from_fn(|number| {
         let scatter = ((number * 31 + seed * 17) * (number + seed + 5) % 23) as i64;
         match (40..88).contains(&number) {
@@ -25,7 +25,7 @@ fn piece(seed: usize) -> Playing {
     })
 }
 
-fn tune(presses: &[(usize, i64)]) -> Playing {
+fn tune(presses: &[(usize, i64)]) -> PerKey {
     let mut playing = [Strikes::default(); Key::COUNT];
     for &(number, count) in presses {
         playing[number] = strikes(count, 64);
@@ -33,11 +33,11 @@ fn tune(presses: &[(usize, i64)]) -> Playing {
     playing
 }
 
-fn repertoire(sessions: usize) -> Vec<Playing> {
+fn repertoire(sessions: usize) -> Vec<PerKey> {
     (0..sessions).map(piece).collect()
 }
 
-fn plant(mut log: Vec<Playing>, fault: Fault, number: usize, days: Range<usize>) -> Vec<Playing> {
+fn plant(mut log: Vec<PerKey>, fault: Fault, number: usize, days: Range<usize>) -> Vec<PerKey> {
     for own in log[days].iter_mut().map(|playing| &mut playing[number]) {
         match fault {
             Fault::StuckLoud => *own = strikes(own.presses, 127),
@@ -52,7 +52,7 @@ fn noon(day: usize) -> Moment {
     Moment::from_parts(Micros::from_secs(day as i64 * 86_400 + 43_200), 0, true).unwrap()
 }
 
-fn session((day, playing): (usize, &Playing)) -> SessionTally {
+fn session((day, playing): (usize, &PerKey)) -> SessionTally {
     let mut tally = Tally::default();
     for (number, own) in playing.iter().enumerate() {
         tally.medium_presses.add(number, own.presses);
@@ -62,11 +62,11 @@ fn session((day, playing): (usize, &Playing)) -> SessionTally {
     SessionTally { started_at: noon(day), day: noon(day).day(0), tally }
 }
 
-fn judge(log: &[Playing], services: &[Service]) -> Vec<Hint> {
+fn judge(log: &[PerKey], services: &[Service]) -> Vec<Hint> {
     hints(Keyboard::FULL, &log.iter().enumerate().map(session).collect::<Vec<_>>(), services)
 }
 
-fn flagged(log: &[Playing], services: &[Service]) -> Vec<(usize, Fault)> {
+fn flagged(log: &[PerKey], services: &[Service]) -> Vec<(usize, Fault)> {
     judge(log, services).iter().map(|hint| (hint.key.index(), hint.fault)).collect()
 }
 
@@ -136,7 +136,7 @@ fn neighbouring_keys_may_fail_together() {
 }
 
 #[test]
-fn what_befalls_every_key_is_no_fault_of_any() {
+fn a_change_in_every_key_at_once_is_no_fault() {
     for fault in [Fault::StuckLoud, Fault::DoubleStriking] {
         let everywhere = |log, number| plant(log, fault, number, 20..30);
         assert_eq!(flagged(&(0..Key::COUNT).fold(repertoire(30), everywhere), &[]), []);

@@ -34,7 +34,7 @@ impl Command {
     }
 }
 
-/// Of one piano, or of all.
+/// Prints the state of one piano, or of all.
 fn service(log: &Tracker, piano: Option<&str>, layout: Layout) -> Result<()> {
     let piano = piano.map(|typed| log.find_piano(typed)).transpose()?.map(|piano| piano.id);
     let fleet = log.fleet(&Filter { piano, ..Filter::default() })?;

@@ -2,7 +2,7 @@
 
 use crate::model::{Keyboard, Moment, PianoId, ServiceId};
 
-/// An instrument. Wear belongs to it.
+/// An instrument. Wear is counted for each piano separately.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Piano {

@@ -32,7 +32,7 @@ pub struct Hint {
     pub since: NaiveDate,
 }
 
-/// One session on the piano whose keys are judged.
+/// The totals of one session, as key health reads them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SessionTally {
     pub started_at: Moment,

@@ -11,7 +11,7 @@ pub struct Page {
     pub calendar: Calendar,
     pub wear: Wear,
     pub travel: Travel,
-    /// Those that were played, the latest first. Up to `SONGS_WITH_BARS` have their recent bars.
+    /// The songs that were played, the latest first. Up to `SONGS_WITH_BARS` have their recent bars.
     pub songs: Vec<(SongPractice, Vec<BarPractice>)>,
     /// The pianos that were played, each with its own wear.
     pub pianos: Vec<(PianoState, Wear)>,
@@ -19,6 +19,6 @@ pub struct Page {
 
 impl Page {
     pub const SONGS_WITH_BARS: usize = 8;
-    /// Bars are read from so many days up to the last playing, which bounds the work for old logs.
+    /// Bars are read from this many days up to the last playing, so that an old log is no slower.
     pub const BAR_DAYS: u64 = 91;
 }

@@ -8,11 +8,11 @@ use chrono::NaiveDate;
 pub struct PianoState {
     pub piano: Piano,
     pub lifetime: Totals,
-    /// The mean time in use per day, over the last `RECENT_DAYS` or since its first day if later.
+    /// The mean time in use per day, over the last `RECENT_DAYS` or since it was first played.
     pub recent_daily_use: Micros,
     /// Oldest first.
     pub services: Vec<Service>,
-    /// With a service interval, every key that has been pressed: those that reach it first, first.
+    /// The keys in use, in the order in which they reach the service interval. Empty without one.
     pub due: Vec<KeyDue>,
     /// The keys that may be failing, from low to high.
     pub hints: Vec<Hint>,
@@ -34,7 +34,7 @@ pub struct PianoUse {
     pub state: PianoState,
     pub is_default: bool,
     pub totals: Totals,
-    /// The mean over the filter's days, from the piano's first and up to today.
+    /// The mean time in use per day of the filter, from the piano's first playing up to today.
     pub daily_use: Micros,
 }
 
@@ -42,6 +42,7 @@ pub struct PianoUse {
 pub struct KeyDue {
     pub key: Key,
     pub since_service: i64,
-    /// When it reaches the interval at the recent rate: today if it has, `None` if it lies idle.
+    /// The day on which it reaches the interval at its recent rate. That is today if it has
+    /// reached it already, and `None` if the key is not being played.
     pub on: Option<NaiveDate>,
 }

@@ -44,7 +44,7 @@ pub struct KeyWear {
     pub medium: i64,
     /// Presses at velocity 85 to 127.
     pub loud: i64,
-    /// Presses since the key's last service, or ever. Of the filters only the piano bears on it.
+    /// Presses since the key's last service, or ever. Only the filter's piano changes it.
     pub since_service: i64,
 }
 

@@ -9,7 +9,7 @@ use crate::render::scale::Scale;
 use crate::render::svg;
 use crate::render::words::count;
 
-/// A larger fleet has its facts without the pictures, to keep the page small.
+/// Pianos after this many get no picture of their keyboard, to keep the page small.
 const KEYBOARDS_SHOWN: usize = 8;
 
 pub fn section(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {

@@ -24,7 +24,7 @@ const KEY_LENGTH: f64 = 104.0;
 const LABEL_ROOM: f64 = 30.0;
 
 /// Where the keys of one keyboard lie.
-struct Layout {
+struct KeyLayout {
     low: f64,
     left: f64,
     white: f64,
@@ -33,7 +33,7 @@ struct Layout {
     scale: Scale,
 }
 
-impl Layout {
+impl KeyLayout {
     fn new(wear: &Wear, top: f64, length: f64) -> Self {
         let inches = |key: Option<&KeyWear>| key.map_or(0.0, |wear| wear.key.position().inches());
         let (low, high) = (inches(wear.keys.first()), inches(wear.keys.last()));
@@ -74,7 +74,7 @@ impl Layout {
     }
 
     /// The felt above the keys, and beneath them the names of the Cs and a mark for each hint.
-    fn trim(&self, wear: &Wear, hints: &[Hint], wording: Wording) -> Markup {
+    fn felt_and_labels(&self, wear: &Wear, hints: &[Hint], wording: Wording) -> Markup {
         let bottom = self.top + self.length;
         let is_clear =
             |key: Key| hints.iter().all(|hint| hint.key.number().abs_diff(key.number()) > 1);
@@ -117,7 +117,7 @@ fn details(wear: &KeyWear, wording: Wording) -> String {
 }
 
 pub fn with_bars(wear: &Wear, hints: &[Hint], wording: Wording) -> Figure {
-    let layout = Layout::new(wear, KEY_TOP, KEY_LENGTH);
+    let layout = KeyLayout::new(wear, KEY_TOP, KEY_LENGTH);
     let busiest = wear.most_used().into_iter().next();
     let body = html! {
         @for share in [0.5, 1.0] {
@@ -130,7 +130,7 @@ pub fn with_bars(wear: &Wear, hints: &[Hint], wording: Wording) -> Figure {
                 (layout.key(key))
             }
         }
-        (layout.trim(wear, hints, wording))
+        (layout.felt_and_labels(wear, hints, wording))
         @if let Some(key) = busiest {
             @let centre = layout.centre(key.key).clamp(WIDTH / 6.0, WIDTH * 5.0 / 6.0);
             (text("middle strong", centre, BAR_FLOOR - BAR_HEIGHT - 8.0, &presses(key, wording)))
@@ -139,19 +139,19 @@ pub fn with_bars(wear: &Wear, hints: &[Hint], wording: Wording) -> Figure {
     figure(&layout, body)
 }
 
-/// The keys alone, to tell one piano of several from another.
+/// The keys without their bars, for a page that shows several pianos.
 pub fn slim(wear: &Wear, hints: &[Hint], wording: Wording) -> Figure {
-    let layout = Layout::new(wear, 3.0, KEY_LENGTH * 0.6);
+    let layout = KeyLayout::new(wear, 3.0, KEY_LENGTH * 0.6);
     let body = html! {
         @for key in in_drawing_order(wear) {
             g.item { title { (presses(key, wording)) } (layout.key(key)) }
         }
-        (layout.trim(wear, hints, wording))
+        (layout.felt_and_labels(wear, hints, wording))
     };
     figure(&layout, body)
 }
 
-fn figure(layout: &Layout, body: Markup) -> Figure {
+fn figure(layout: &KeyLayout, body: Markup) -> Figure {
     let label = "Keyboard coloured by the presses of each key".into();
     let height = layout.top + layout.length + LABEL_ROOM;
     Figure { class: "keyboard", width: WIDTH, height, label, body }

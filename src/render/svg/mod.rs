@@ -4,25 +4,20 @@
 
 pub(super) mod bars;
 pub(super) mod calendar;
+mod files;
 pub(super) mod hands;
 pub(super) mod keyboard;
 pub(super) mod trend;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
-use super::phrases::{self, Wording};
-use super::words::count;
-use crate::model::{Hand, PianoState, Travel, Wear};
+pub use files::{travel, wear};
 
 pub(super) const STYLE: &str = include_str!("figures.css");
 
 /// The shades `heat1` to `heat7` and `cool1` to `cool4` of the style sheet.
 const HEAT_STEPS: usize = 7;
 const COOL_STEPS: usize = 4;
-
-const MARGIN: f64 = 28.0;
-const HEADING_HEIGHT: f64 = 84.0;
-const NOTE_HEIGHT: f64 = 22.0;
 
 /// A drawing with its own coordinates.
 pub(super) struct Figure {
@@ -35,65 +30,13 @@ pub(super) struct Figure {
 }
 
 impl Figure {
-    /// For a page, which scales it to fit.
+    /// The drawing as an element of a page, which scales it to fit.
     pub fn inline(&self) -> Markup {
         html! {
             svg class={ "figure " (self.class) } viewBox={ "0 0 " (px(self.width)) " " (px(self.height)) }
                 role="img" aria-label=(self.label) { (self.body) }
         }
     }
-}
-
-/// The keyboard heat map as a file. `filter` says in words which playing it shows.
-pub fn wear(wear: &Wear, pianos: &[PianoState], filter: &str, wording: Wording) -> String {
-    // On the keys of several pianos together, a mark would not say whose it is.
-    let hints = if let [only] = pianos { only.hints.as_slice() } else { &[] };
-    let title = format!("Wear: {} key presses", count(wear.presses()));
-    let mut notes = Vec::from_iter(phrases::pedals(wear).map(|pedals| format!("Pedals: {pedals}")));
-    notes.extend(hints.iter().map(|hint| format!("Hint: {}", wording.hint(hint))));
-    let rows = [vec![keyboard::with_bars(wear, hints, wording)], keyboard::legends(wear)];
-    document(&title, filter, &rows, &notes)
-}
-
-/// Both hands as a file.
-pub fn travel(travel: &Travel, filter: &str, wording: Wording) -> String {
-    let title = format!("Finger travel: {}", wording.distance(travel.totals.travel));
-    let hands = Hand::BOTH.map(|hand| hands::hand(travel, hand, wording));
-    let notes = [vec![hands::KEY.into()], wording.travel_notes(travel)].concat();
-    document(&title, filter, &[hands.into()], &notes)
-}
-
-/// Rows of figures under a heading, on a card of their own so that any background will do.
-fn document(title: &str, filter: &str, rows: &[Vec<Figure>], notes: &[String]) -> String {
-    let (mut placed, mut width, mut top) = (Vec::new(), 0.0_f64, HEADING_HEIGHT);
-    for row in rows {
-        let mut left = MARGIN;
-        for figure in row {
-            placed.push((left, top, figure));
-            left += figure.width + MARGIN;
-        }
-        width = width.max(left);
-        top += row.iter().map(|figure| figure.height).fold(0.0, f64::max) + MARGIN / 4.0;
-    }
-    let height = top + notes.len() as f64 * NOTE_HEIGHT + MARGIN * 0.75;
-    let picture = html! {
-        svg.figure xmlns="http://www.w3.org/2000/svg" width=(px(width)) height=(px(height))
-            viewBox={ "0 0 " (px(width)) " " (px(height)) } role="img" aria-label=(title) {
-            style { (PreEscaped(STYLE)) }
-            (rect("card", [0.5, 0.5, width - 1.0, height - 1.0], 12.0))
-            (text("heading", MARGIN, 44.0, title))
-            (text("note", MARGIN, 66.0, &shortened(filter, width - 2.0 * MARGIN)))
-            @for (left, top, figure) in placed {
-                g class=(figure.class) transform={ "translate(" (px(left)) " " (px(top)) ")" } {
-                    (figure.body)
-                }
-            }
-            @for (line, note) in notes.iter().enumerate() {
-                (text("note", MARGIN, top + (line as f64 + 0.8) * NOTE_HEIGHT, note))
-            }
-        }
-    };
-    picture.into_string() + "\n"
 }
 
 /// A row of colour swatches, each followed by its words, which may be none.
@@ -113,7 +56,7 @@ pub(super) fn legend(lead: &str, entries: &[(String, String)]) -> Figure {
     Figure { class: "legend", width: left, height: 20.0, label: "Legend".into(), body }
 }
 
-/// No font is at hand to measure with, so this errs on the side of a wide one.
+/// Estimates the width of text. The reader's font is unknown, so this assumes a wide one.
 fn text_width(words: &str) -> f64 {
     let width = |letter| match letter {
         ' ' | ',' | '.' | 'f' | 'i' | 'l' | 'r' | 't' => 4.6,
@@ -121,14 +64,6 @@ fn text_width(words: &str) -> f64 {
         _ => 8.3,
     };
     words.chars().map(width).sum()
-}
-
-fn shortened(words: &str, width: f64) -> String {
-    let mut ends = words.char_indices().map(|(at, _)| at);
-    match ends.find(|&end| text_width(&words[..end]) > width) {
-        Some(end) => format!("{}…", &words[..end]),
-        None => words.into(),
-    }
 }
 
 /// The legend of the shades `{class}1` to `{class}{steps}`.

@@ -6,7 +6,7 @@ use crate::model::{Distance, Key, Micros, Moment};
 use crate::render::Wording;
 use crate::render::words::{count, duration, plain};
 
-/// A value with its meaning, from which each format takes its own form.
+/// A typed value, which each output format prints in its own way.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell<'a> {
     Empty,
@@ -33,12 +33,12 @@ impl<'a> Cell<'a> {
         text.map_or(Self::Empty, Self::text)
     }
 
-    /// To the millisecond in every format.
+    /// A time in seconds, to the millisecond in every format.
     pub fn seconds(time: Micros) -> Self {
         Self::Decimal(time.to_string())
     }
 
-    /// To so many places at most, without trailing zeros.
+    /// A number with at most this many decimal places, without trailing zeros.
     pub fn rounded(value: f64, places: usize) -> Self {
         let text = format!("{value:.places$}");
         let short =
@@ -57,7 +57,7 @@ impl<'a> Cell<'a> {
         )
     }
 
-    /// `digits` spares an allocation for each of the integers that most rows consist of.
+    /// The value in CSV and JSON. `digits` saves an allocation for each integer.
     pub(super) fn for_programs<'s>(
         &'s self,
         wording: Wording,

@@ -1,8 +1,8 @@
-//! Keeps users' text text in JSON and CSV.
+//! Escapes users' text so that no spreadsheet or terminal interprets it.
 
 use std::borrow::Cow;
 
-/// JSON itself escapes only the controls below space.
+/// A JSON string with every control character escaped. JSON itself escapes only those below space.
 pub fn json_text(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
     let escaped = |letter: char| {
@@ -11,12 +11,16 @@ pub fn json_text(text: &str) -> String {
     if quoted.contains(char::is_control) { quoted.chars().map(escaped).collect() } else { quoted }
 }
 
-/// Text that neither a spreadsheet nor a terminal will run. An apostrophe makes a spreadsheet take
-/// a cell as text; one before an apostrophe lets a reader undo that without doubt.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    let steers = |letter: char| letter.is_control() && !matches!(letter, '\t' | '\r' | '\n');
-    let text: Cow<_> =
-        if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() };
+/// A CSV field without control codes. Text that looks like a formula gets a leading apostrophe,
+/// which makes a spreadsheet treat it as text. So does text that starts with an apostrophe, so
+/// that a reader can always remove exactly one.
+pub fn csv_text(text: &str) -> Cow<'_, str> {
+    let is_control = |letter: char| letter.is_control() && !matches!(letter, '\t' | '\r' | '\n');
+    let text: Cow<_> = if text.contains(is_control) {
+        text.replace(is_control, "\u{fffd}").into()
+    } else {
+        text.into()
+    };
     if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) {
         format!("'{text}").into()
     } else {

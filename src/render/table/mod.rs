@@ -11,7 +11,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
 use super::Wording;
 use super::words::plain;
 pub use cell::Cell;
-use escape::{inert, json_text};
+use escape::{csv_text, json_text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OutputFormat {
@@ -21,20 +21,20 @@ pub enum OutputFormat {
     Json,
 }
 
-/// How rows are put.
+/// How rows are printed.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub format: OutputFormat,
     pub wording: Wording,
-    /// The terminal's, to which a table wraps its text.
+    /// The terminal's width, to which a table wraps its text.
     pub width: Option<u16>,
 }
 
 /// One column of the rows made of `T`s.
 pub struct Column<T> {
-    /// In CSV and JSON. Programs depend on it.
+    /// Its name in CSV and JSON, which programs depend on.
     name: Option<&'static str>,
-    /// For people.
+    /// Its heading in a table.
     heading: Option<&'static str>,
     /// Whether a table of many rows has room for it.
     is_listed: bool,
@@ -42,7 +42,7 @@ pub struct Column<T> {
 }
 
 impl<T> Column<T> {
-    /// Shown everywhere.
+    /// A column that is in every format.
     pub const fn listed(
         name: &'static str,
         heading: &'static str,
@@ -51,7 +51,7 @@ impl<T> Column<T> {
         Self { name: Some(name), heading: Some(heading), is_listed: true, cell }
     }
 
-    /// Left out of a table of many rows.
+    /// A column that is left out of a table of many rows, but shown for a single item.
     pub const fn detail(
         name: &'static str,
         heading: &'static str,
@@ -60,17 +60,17 @@ impl<T> Column<T> {
         Self { name: Some(name), heading: Some(heading), is_listed: false, cell }
     }
 
-    /// Only in a table of many rows, where it stands in for several details.
+    /// A column that is only in a table of many rows, where it sums up several others.
     pub const fn glance(heading: &'static str, cell: fn(&T) -> Cell<'_>) -> Self {
         Self { name: None, heading: Some(heading), is_listed: true, cell }
     }
 
-    /// Only for programs.
+    /// A column that is only in CSV and JSON.
     pub const fn data(name: &'static str, cell: fn(&T) -> Cell<'_>) -> Self {
         Self { name: Some(name), heading: None, is_listed: false, cell }
     }
 
-    /// What programs call these columns, for rows that have more besides.
+    /// The CSV and JSON names of these columns, for a caller that adds columns of its own.
     pub fn names(columns: &[Self]) -> impl Iterator<Item = &'static str> {
         shown(columns, false).map(|(name, _)| name)
     }
@@ -103,7 +103,7 @@ enum Sink<'a> {
     },
 }
 
-/// The columns that a table, or else CSV and JSON, have, with what they call them.
+/// The columns of a table with their headings, or those of CSV and JSON with their names.
 fn shown<T>(
     columns: &[Column<T>],
     is_table: bool,
@@ -137,7 +137,7 @@ impl<'a> Rows<'a> {
             OutputFormat::Csv => {
                 let mut csv =
                     csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-                csv.write_record(names.iter().map(|name| inert(name).into_owned()))
+                csv.write_record(names.iter().map(|name| csv_text(name).into_owned()))
                     .map_err(csv_failure)?;
                 Sink::Csv(Box::new(csv))
             }
@@ -171,7 +171,7 @@ impl<'a> Rows<'a> {
                 let mut digits = itoa::Buffer::new();
                 for cell in cells {
                     let text = cell.for_programs(wording, &mut digits);
-                    let text = if cell.is_number() { Cow::from(&*text) } else { inert(&text) };
+                    let text = if cell.is_number() { Cow::from(&*text) } else { csv_text(&text) };
                     csv.write_field(text.as_bytes()).map_err(csv_failure)?;
                 }
                 csv.write_record(None::<&[u8]>).map_err(csv_failure)
@@ -241,7 +241,7 @@ pub fn write_one<T>(
     }
 }
 
-/// Columns that no row below the first has anything in are left out.
+/// Writes a table whose first row is its heading. Empty columns are left out.
 fn write_aligned(
     out: &mut dyn Write,
     rows: Vec<Vec<String>>,
@@ -291,7 +291,7 @@ fn write_object<'c>(
     out.write_all(b"}")
 }
 
-/// A query may name two columns alike, of which a JSON reader would keep one.
+/// Numbers repeated names. A query may repeat one, and a JSON reader would keep only one value.
 fn distinct(names: &[&str]) -> Vec<String> {
     let mut keys: Vec<String> = Vec::new();
     for name in names {
@@ -302,7 +302,7 @@ fn distinct(names: &[&str]) -> Vec<String> {
     keys
 }
 
-/// The conversion that `csv` offers hides a closed pipe.
+/// Keeps the kind of an I/O error. The crate's own conversion would hide a closed pipe.
 fn csv_failure(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(cause) => cause,

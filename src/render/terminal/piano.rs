@@ -28,7 +28,7 @@ pub fn piano(state: &PianoState, wording: Wording) -> String {
 }
 
 /// What a wear report adds about a piano, if there is anything to add.
-pub(super) fn upkeep(screen: &mut Screen, state: &PianoState, named: bool, wording: Wording) {
+pub(super) fn summary(screen: &mut Screen, state: &PianoState, named: bool, wording: Wording) {
     let last = state.services.last();
     if named && (last.is_some() || !state.due.is_empty() || !state.hints.is_empty()) {
         screen.heading(&format!("Piano {}", plain(&state.piano.name)));

@@ -14,7 +14,7 @@ pub const GOOD: Style = AnsiColor::Cyan.on_default();
 pub const ALERT: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAR: Style = Ansi256Color(68).on_default();
 
-/// From nothing to the most. The colours are middling, to show on light and on dark.
+/// The shades from zero to the most. Their colours show on both light and dark backgrounds.
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
 pub const SHADE_STEPS: usize = SHADES.len() - 1;
 pub const WARM: [u8; SHADE_STEPS] = [221, 214, 208, 196];
@@ -72,25 +72,25 @@ pub fn styled(style: Style, words: impl Into<String>) -> Text {
     Text(vec![(style, words.into())])
 }
 
-/// What to say under a list that is so many rows short.
+/// The line under a list that says how many rows it leaves out, if any.
 pub fn left_out(rows: usize) -> Option<Text> {
     (rows > 0).then(|| styled(QUIET, format!("{rows} more with --all")))
 }
 
-/// So many columns of the shade of a `Scale::step`.
+/// The shade of a `Scale::step`, repeated over `width` columns.
 pub fn shade(step: usize, colours: [u8; SHADE_STEPS], width: usize) -> Text {
     let style = step.checked_sub(1).map_or(QUIET, |at| Ansi256Color(colours[at]).on_default());
     styled(style, SHADES[step].to_string().repeat(width))
 }
 
-/// The shades in a row, between what the least and the most stand for.
+/// A legend of the shades, from "none" to `most`.
 pub fn shade_legend(colours: [u8; SHADE_STEPS], most: &str) -> Text {
     let lead = shade(0, colours, 1).and(styled(QUIET, " none  "));
     let shades = (1..=SHADE_STEPS).fold(lead, |text, step| text.and(shade(step, colours, 2)));
     shades.and(styled(QUIET, format!(" {most}")))
 }
 
-/// A share of `width` columns, short of full height so that bars stay apart. Anything at all shows.
+/// A bar over a share of `width` columns. Any share above zero gets at least one column.
 pub fn bar(style: Style, share: f64, width: usize) -> Text {
     let columns = ((share * width as f64).round() as usize).max(usize::from(share > 0.0));
     styled(style, "▆".repeat(columns)).padded(width)
@@ -188,7 +188,7 @@ impl Screen {
     }
 }
 
-/// Broken at spaces, and within a word that is longer than a line.
+/// Breaks text into lines at spaces, and within a word that is longer than a line.
 fn wrapped(words: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     let mut rest = words.trim();

@@ -15,7 +15,7 @@ const MOST_USED: usize = 8;
 const WHITES_IN_A_ROW: usize = 26;
 const BAR_WIDTH: usize = 16;
 
-/// `pianos` are those whose wear this is.
+/// The wear report. `pianos` are the pianos that `wear` sums.
 pub fn wear(
     wear: &Wear,
     pianos: &[PianoState],
@@ -51,12 +51,12 @@ pub fn wear(
     screen.field("Loudness", &bands.map(share).collect::<Vec<_>>().join(", "));
     screen.field("Pedals", &phrases::pedals(wear).unwrap_or_default());
     for state in pianos {
-        piano::upkeep(&mut screen, state, pianos.len() > 1, wording);
+        piano::summary(&mut screen, state, pianos.len() > 1, wording);
     }
     screen.finish()
 }
 
-/// As many keys as fit, ending where no black key lies across the break.
+/// How many keys go in the next row. A row ends between two adjacent white keys.
 fn row_length(keys: &[KeyWear]) -> usize {
     let whites = (0..keys.len()).filter(|&at| !keys[at].key.is_black());
     let Some(beyond) = whites.clone().nth(WHITES_IN_A_ROW) else { return keys.len() };

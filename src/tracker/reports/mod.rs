@@ -46,12 +46,12 @@ fn last_day(db: &Reader, scope: &Scope) -> Result<NaiveDate> {
     Ok(last.map_or(today, |last| last.min(today)))
 }
 
-/// The first of so many days that end with `last`.
+/// The first day of the span of `days` days that ends with `last`.
 fn first_of(days: u64, last: NaiveDate) -> NaiveDate {
     last - Days::new(days - 1)
 }
 
-/// `None` for sessions, which the day does not decide.
+/// The period that holds this day. It is `None` by session, since a day may have several.
 fn period_of(day: NaiveDate, by: By) -> Option<Period> {
     match by {
         By::Session => None,
@@ -72,8 +72,8 @@ fn by_period<T: Default>(
     let (mut periods, mut starts) = (BTreeMap::new(), HashMap::new());
     db.each_slice(scope, detail, |slice| {
         let Slice { session, day, start, .. } = slice;
-        let sitting = || Period::Session(*starts.entry(session).or_insert(start), session);
-        let period = period_of(day, by).unwrap_or_else(sitting);
+        let of_session = || Period::Session(*starts.entry(session).or_insert(start), session);
+        let period = period_of(day, by).unwrap_or_else(of_session);
         add(periods.entry(period).or_default(), &slice);
         Ok(())
     })?;
@@ -91,7 +91,7 @@ fn tallies_by<T>(
     if by == By::Session {
         tallies = by_period(db, scope, detail, by, |sum: &mut Tally, slice| *sum += &slice.tally)?;
     } else {
-        // Days have totals of their own, which are far fewer to read.
+        // The stored totals of days are far fewer rows than those of performances.
         db.each_day(scope, detail, |day, tally| {
             if let Some(period) = period_of(day, by) {
                 *tallies.entry(period).or_default() += &tally;

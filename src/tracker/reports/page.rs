@@ -17,16 +17,16 @@ impl Tracker {
     pub(crate) fn page(&self, filter: &Filter) -> Result<Page> {
         self.store.read(|db| {
             let scope = scope(filter)?;
-            let (mut book, mut song_books) = (DailyTotals::default(), SongTotals::default());
+            let (mut by_day, mut by_song) = (DailyTotals::default(), SongTotals::default());
             let mut players = BTreeSet::from_iter(scope.player);
             db.each_slice(&scope, Detail::Sums, |slice| {
-                book.add(&slice);
-                song_books.add(&slice);
+                by_day.add(&slice);
+                by_song.add(&slice);
                 players.insert(slice.who.player);
                 Ok(())
             })?;
-            let mut songs = song_books.into_practice(db, &scope)?;
-            // The page is for sending, and the rest of the repertoire may be other people's.
+            let mut songs = by_song.into_practice(db, &scope)?;
+            // The page is sent to other people, so it leaves out songs that may be someone else's.
             songs.retain(|song| song.last_played.is_some());
 
             let wear_of_all = wear(db, &scope)?;
@@ -39,8 +39,8 @@ impl Tracker {
             let name = |player| Ok(db.player(player)?.name);
             Ok(Page {
                 players: players.into_iter().map(name).collect::<Result<_>>()?,
-                practice: book.practice(),
-                calendar: book.into_calendar(db, &scope)?,
+                practice: by_day.practice(),
+                calendar: by_day.into_calendar(db, &scope)?,
                 travel: travel(db, &scope)?,
                 songs: with_bars(db, &scope, songs)?,
                 pianos: states.into_iter().map(with_wear).collect::<Result<_>>()?,
@@ -50,7 +50,7 @@ impl Tracker {
     }
 }
 
-/// Puts the latest played first, and gives the first few that were recognised their recent bars.
+/// Sorts the songs, the latest played first, and adds recent bars to the first few that have any.
 fn with_bars(
     db: &Reader,
     scope: &Scope,

@@ -14,7 +14,7 @@ use crate::model::{
 use crate::store::{Detail, Reader};
 use crate::tracker::{Tracker, scope};
 
-/// A date further off than this says nothing that "not soon" does not.
+/// A key that would take longer than this to reach the service interval gets no date.
 const FURTHEST_FORECAST_DAYS: f64 = 36_500.0;
 
 impl Tracker {
@@ -76,7 +76,8 @@ fn state(db: &Reader, piano: Piano) -> Result<PianoState> {
     })
 }
 
-/// The days from `first` to `last`, less those before the piano was first played. At least one.
+/// Counts the days from `first` to `last`, leaving out those before the piano was first played.
+/// The result is at least one, so that it can divide.
 fn days_in_use(
     db: &Reader,
     piano: PianoId,
@@ -87,7 +88,7 @@ fn days_in_use(
     Ok((last - first).num_days().max(0) + 1)
 }
 
-/// `recent` are the presses of the last `days` days.
+/// Forecasts when each key reaches the service interval. `recent` covers the last `days` days.
 fn due(piano: &Piano, since: &Counts, recent: &Counts, days: i64, today: NaiveDate) -> Vec<KeyDue> {
     let Some(interval) = piano.service_interval else { return Vec::new() };
     let of_key = |key: Key| {
@@ -105,7 +106,7 @@ fn due(piano: &Piano, since: &Counts, recent: &Counts, days: i64, today: NaiveDa
     keys
 }
 
-/// Oldest first.
+/// The sessions that key health judges, oldest first.
 fn latest_sessions(db: &Reader, piano: PianoId) -> Result<Vec<SessionTally>> {
     let mut sessions = Vec::new();
     for id in db.latest_sessions(piano, health::SESSIONS_JUDGED)? {

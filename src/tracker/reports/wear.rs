@@ -16,24 +16,24 @@ impl Tracker {
     pub fn wear_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Wear)>> {
         self.store.read(|db| {
             let scope = scope(filter)?;
-            let keys = Keys::of(db, &scope)?;
+            let keys = ListedKeys::of(db, &scope)?;
             tallies_by(db, &scope, Detail::Wear, by, |tally| keys.wear(tally))
         })
     }
 }
 
 pub(super) fn wear(db: &Reader, scope: &Scope) -> Result<Wear> {
-    Ok(Keys::of(db, scope)?.wear(&db.total(scope, Detail::Wear)?))
+    Ok(ListedKeys::of(db, scope)?.wear(&db.total(scope, Detail::Wear)?))
 }
 
 /// The keys that a wear report lists, and what they have had since their last service.
-struct Keys {
+struct ListedKeys {
     range: Keyboard,
     since_service: Counts,
 }
 
-impl Keys {
-    /// Those of the scope's piano, or else of every piano that has been played.
+impl ListedKeys {
+    /// The keys of the scope's piano, or else of every piano that has been played.
     fn of(db: &Reader, scope: &Scope) -> Result<Self> {
         let (mut range, mut since_service) = (None, Counts::default());
         for piano in db.pianos()? {
