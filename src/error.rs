@@ -15,6 +15,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    is_damage: bool,
     /// The wrapper keeps the error usable across `catch_unwind`; a source is never changed.
     source: Option<Arc<AssertUnwindSafe<Cause>>>,
 }
@@ -60,7 +61,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), source: None }
+        Self { kind, message: message.to_string(), is_damage: false, source: None }
     }
 
     /// Keeps the failure that led to this one, for [`std::error::Error::source`].
@@ -97,10 +98,8 @@ impl Error {
 
     /// Only for stored data that is corrupt or contradicts itself.
     pub(crate) fn damaged(what: impl Display) -> Self {
-        Self::new(
-            ErrorKind::Database,
-            format!("the log is damaged ({what}); `pianolog check` says how far"),
-        )
+        let message = format!("the log is damaged ({what}); `pianolog check` says how far");
+        Self { is_damage: true, ..Self::new(ErrorKind::Database, message) }
     }
 
     /// Puts the name of the file or thing concerned in front.
@@ -111,5 +110,21 @@ impl Error {
     /// Whether it is the log that failed, so that going on to other input is pointless.
     pub(crate) fn is_of_log(&self) -> bool {
         matches!(self.kind, ErrorKind::Busy | ErrorKind::Incompatible | ErrorKind::Database)
+    }
+}
+
+/// Turns one kind of failure into `None`, and lets every other through.
+pub(crate) fn unless<T>(kind: ErrorKind, result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind == kind => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Gives `None` for stored data that is corrupt, and lets every other failure through.
+pub(crate) fn unless_damaged<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_damage => Ok(None),
+        result => result.map(Some),
     }
 }

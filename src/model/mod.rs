@@ -1,10 +1,12 @@
 //! The words of the product as types. Nothing here reads a file or touches the database.
 
+mod frozen;
 mod log;
 mod music;
 mod notation;
 mod report;
 
+pub use frozen::{Digest, Fingerprint, Sha256, TOLERANCE_MS, fold, identity};
 pub use log::*;
 pub use music::*;
 pub use notation::*;

@@ -6,7 +6,7 @@ use super::sessions::sittings;
 use super::totals::scope_of;
 use super::values::Day;
 use super::{Detail, Reader, Sha256, Writer};
-use crate::error::Result;
+use crate::error::{Result, unless_damaged};
 use crate::model::{PianoAndPlayer, Scope, Shares, StoredEntry, Tally, overlaps};
 
 impl Reader<'_> {
@@ -32,11 +32,9 @@ impl Reader<'_> {
                    UNION ALL SELECT sha256, 'score ' || id FROM scores";
         self.each(sql, [], |row| {
             let (sha256, name): (Sha256, String) = row.try_into()?;
-            lost.extend(
-                self.source_bytes(sha256)
-                    .err()
-                    .map(|_| format!("the kept copy of {name} is lost or altered")),
-            );
+            if unless_damaged(self.source_bytes(sha256))?.is_none() {
+                lost.push(format!("the kept copy of {name} is lost or altered"));
+            }
             Ok(())
         })?;
         Ok(lost)
@@ -66,7 +64,7 @@ impl Reader<'_> {
                     tally.totals.overlap = overlap;
                     *days.entry((day, entry.who)).or_default() += tally;
                 }
-                if self.shares(entry.id, day).ok() != Some(shares) {
+                if unless_damaged(self.shares(entry.id, day))? != Some(shares) {
                     wrong.push(format!(
                         "the totals of performance {} do not match what was played",
                         entry.id
@@ -82,20 +80,20 @@ impl Reader<'_> {
             days.entry((day, PianoAndPlayer { piano, player })).or_default();
         }
 
-        let differs = |scope: Scope, right: &Tally| {
-            self.total(&scope, Detail::Everything).ok().as_ref() != Some(right)
+        let differs = |scope: Scope, right: &Tally| -> Result<bool> {
+            Ok(unless_damaged(self.total(&scope, Detail::Everything))?.as_ref() != Some(right))
         };
         let mut lifetimes: BTreeMap<PianoAndPlayer, Tally> = BTreeMap::new();
         for (&(day, who), right) in &days {
             *lifetimes.entry(who).or_default() += right;
-            if differs(scope_of(who).on_days(day, day), right) {
+            if differs(scope_of(who).on_days(day, day), right)? {
                 wrong.push(format!("the totals of {day} do not match its performances"));
             }
         }
         for piano in self.pianos()? {
             for player in self.players()? {
                 let who = PianoAndPlayer { piano: piano.id, player: player.id };
-                if differs(scope_of(who), lifetimes.entry(who).or_default()) {
+                if differs(scope_of(who), lifetimes.entry(who).or_default())? {
                     wrong.push(format!(
                         "the lifetime totals of {:?} on {:?} are wrong",
                         player.name, piano.name

@@ -33,11 +33,12 @@ use chrono::NaiveDate;
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
 use crate::error::{Error, Result};
+pub use crate::model::Sha256;
 use crate::model::{PianoAndPlayer, SessionId};
 pub use open::Patience;
 pub use scores::ScoreOrigin;
 pub use slices::{Detail, Slice};
-pub use sources::{ImportRecord, KnownRecording, Sha256, Source};
+pub use sources::{ImportRecord, KnownRecording, Source};
 
 #[derive(Debug)]
 pub struct Store {
@@ -194,7 +195,7 @@ impl Writer<'_> {
     }
 
     /// Inserts a row `(owner, seq, values...)` for each item, many to a statement, which is about
-    /// twice as fast as one by one.
+    /// twice as fast as one by one. `table` is followed by the names of those columns.
     fn insert_numbered<T, const N: usize>(
         &self,
         table: &str,

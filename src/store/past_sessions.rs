@@ -1,19 +1,9 @@
-//! Every state that a session has been in, so that an export of it is known when it comes back,
-//! whatever has been done to the session since.
+//! Remembers every state that a session has been in. Importing an export of the session then adds
+//! nothing, even if the session has been changed or removed since.
 
-use super::{Detail, Reader, Sha256, Source, Writer};
+use super::{Detail, Reader, Writer};
 use crate::error::Result;
-use crate::model::{Micros, Moment, Scope, SessionId, fold};
-
-/// To the precision of an export. Stored in logs, so it must never change.
-fn identity(id: SessionId, start: Moment, practice: Micros, player: &str) -> Sha256 {
-    let start = if start.has_time() {
-        start.date_time().timestamp_millis().to_string()
-    } else {
-        start.to_string()
-    };
-    Source::hash(format!("session {id} {start} {practice} {}", fold(player)).as_bytes())
-}
+use crate::model::{Micros, Moment, Scope, SessionId, identity};
 
 impl Reader<'_> {
     pub fn has_had_session(
@@ -23,7 +13,7 @@ impl Reader<'_> {
         practice: Micros,
         player: &str,
     ) -> Result<bool> {
-        self.is_counted(identity(id, start, practice, player))
+        self.is_counted(identity::of_session(id, start, practice, player))
     }
 }
 
@@ -31,7 +21,7 @@ impl Writer<'_> {
     pub(super) fn remember_session(&self, id: SessionId) -> Result<()> {
         let Some(first) = self.entries_of_session(id)?.into_iter().next() else { return Ok(()) };
         let practice = self.total(&Scope::of_session(id), Detail::Sums)?.totals.practice();
-        self.mark_counted(identity(
+        self.mark_counted(identity::of_session(
             id,
             first.slot.start,
             practice,

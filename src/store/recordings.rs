@@ -9,6 +9,10 @@ use crate::model::{
     FingerSource, Fingering, PerformanceId, PlayedNote, PlayedPassage, Recording, Velocity,
 };
 
+const NOTES: &str =
+    "notes (performance_id, seq, onset_us, length_us, key, velocity, bounces, finger,
+                            finger_written, strike, bar, in_score)";
+
 impl Reader<'_> {
     pub fn recording(&self, id: PerformanceId) -> Result<Recording> {
         let notes = self.all(
@@ -54,7 +58,7 @@ impl Writer<'_> {
                 self.run(&format!("DELETE FROM {table} WHERE performance_id = ?"), [id])? > 0;
             self.unsettled.scores |= had_rows;
         }
-        self.insert_numbered("notes", id.0, &recording.notes, |note| {
+        self.insert_numbered(NOTES, id.0, &recording.notes, |note| {
             [
                 integer(note.onset.0),
                 integer((note.release - note.onset).0),
@@ -70,7 +74,8 @@ impl Writer<'_> {
         })?;
         for PlayedPassage { song, score, notes, pedal_presses } in &recording.passages {
             self.run(
-                "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO passages (performance_id, first_note, end_note, song_id, score_id, pedal_presses)
+                 VALUES (?, ?, ?, ?, ?, ?)",
                 params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses],
             )?;
         }

@@ -13,6 +13,9 @@ use crate::model::{
     RenditionId, Score, ScoreId, ScoreNote, SongId,
 };
 
+const NOTES: &str = "score_notes (score_id, seq, onset_us, length_us, key, hand, finger, strike,
+                                  start, bar_seq, grace, ornamented)";
+
 /// Where a score was read from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoreOrigin {
@@ -129,12 +132,12 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// Its source must have been kept.
+    /// The caller has kept the score's file with `keep_source`.
     pub fn add_score(&self, score: &Score, origin: &ScoreOrigin) -> Result<ScoreId> {
         let first_onset = score.notes.first().map_or(Micros::ZERO, |first| first.note.onset);
         let last_release = score.notes.iter().map(|written| written.note.release).max();
         let id = self.insert(
-            "INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?)",
+            "INSERT INTO scores (sha256, format, options, part, length_us) VALUES (?, ?, ?, ?, ?)",
             params![
                 origin.sha256,
                 origin.format,
@@ -145,11 +148,12 @@ impl Writer<'_> {
         )?;
         for (seq, bar) in score.bars.iter().enumerate() {
             self.run(
-                "INSERT INTO score_bars VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO score_bars (score_id, seq, written, label, start, length, metre)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
                 params![id, Index(seq), bar.written, bar.label, bar.start, bar.length, bar.metre],
             )?;
         }
-        self.insert_numbered("score_notes", id, &score.notes, |written| {
+        self.insert_numbered(NOTES, id, &score.notes, |written| {
             let note = &written.note;
             [
                 integer(note.onset.0),
@@ -168,7 +172,11 @@ impl Writer<'_> {
     }
 
     pub fn cache_template(&self, score: ScoreId, template: &[u8]) -> Result<()> {
-        self.run("REPLACE INTO score_templates VALUES (?, ?)", params![score, template]).map(drop)
+        self.run(
+            "REPLACE INTO score_templates (score_id, template) VALUES (?, ?)",
+            params![score, template],
+        )
+        .map(drop)
     }
 
     pub fn add_rendition(
@@ -187,7 +195,8 @@ impl Writer<'_> {
         };
         let fingering: Vec<_> = fingering.iter().map(compact).collect();
         self.insert(
-            "INSERT INTO renditions VALUES (NULL, ?, ?, ?, ?)",
+            "INSERT INTO renditions (score_id, hand_span_mm, analysis_version, fingering)
+             VALUES (?, ?, ?, ?)",
             params![score, span, analysis, Json(fingering)],
         )
         .map(RenditionId)

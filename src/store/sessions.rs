@@ -1,4 +1,4 @@
-//! Sessions, kept true to their rule as performances come, move and go.
+//! Joins and splits sessions as performances are added, moved and removed.
 
 use std::ops::Range;
 
@@ -43,7 +43,7 @@ impl Reader<'_> {
         )?;
         let mut rows = statement.query(params![who.piano, span.start - SESSION_GAP, who.player])?;
         let mut near = Vec::new();
-        // One seat's sessions never overlap, so the first that starts too late ends the search.
+        // These sessions never overlap each other, so the first that starts too late is the end.
         while let Some(row) = rows.next()? {
             if row.get::<_, Micros>(1)? >= span.end + SESSION_GAP {
                 break;
@@ -83,7 +83,12 @@ impl Writer<'_> {
     ) -> Result<SessionId> {
         let near = match slot.start.has_time() {
             true => self.sessions_near(who, &slot.span())?,
-            false => undated.into_iter().collect(),
+            // It may have been moved or removed since the caller was given it.
+            false => self.column(
+                "SELECT id FROM sessions
+                 WHERE id = ? AND piano_id = ? AND player_id = ? AND started_us = ? AND NOT has_time",
+                params![undated, who.piano, who.player, slot.start.utc()],
+            )?,
         };
         match self.join_sessions(near, slot.span())? {
             Some(session) => Ok(session),
@@ -98,7 +103,8 @@ impl Writer<'_> {
         span: Range<Micros>,
     ) -> Result<SessionId> {
         self.insert(
-            "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, NULL)",
+            "INSERT INTO sessions (piano_id, player_id, has_time, started_us, ended_us)
+             VALUES (?, ?, ?, ?, ?)",
             params![who.piano, who.player, has_time, span.start, span.end],
         )
         .map(SessionId)
@@ -170,7 +176,8 @@ impl Writer<'_> {
         self.touch(entry.id)
     }
 
-    /// Gives performances of one session a new seat and new slots, which must make one sitting.
+    /// Gives performances of one session a piano, a player and new times, which must still make
+    /// one sitting.
     /// The caller counts them again if the piano's keys differ. Gives the session they end up in.
     pub fn move_performances(
         &mut self,

@@ -9,25 +9,8 @@ use super::Reader;
 use super::values::{Day, moment};
 use crate::error::Result;
 use crate::model::{
-    Micros, Moment, PerformanceId, PianoAndPlayer, Scope, SessionId, SongId, Tally, Totals,
+    Micros, Moment, PerformanceId, PianoAndPlayer, Scope, SessionId, SongId, Tally,
 };
-
-/// In the order of `Totals::to_array`.
-const SUMS: [&str; 7] =
-    ["playing_us", "logged_us", "overlap_us", "presses", "estimated", "travel", "timed_travel"];
-/// In the order of `Tally::series`.
-const SERIES: [&str; 10] = [
-    "finger_presses",
-    "finger_estimated",
-    "finger_travel",
-    "pedal_presses",
-    "key_presses",
-    "soft_presses",
-    "medium_presses",
-    "loud_presses",
-    "velocity_sums",
-    "double_strikes",
-];
 
 /// Which series of a tally to read; the others stay empty. Parsing them is most of the cost.
 #[derive(Clone, Copy, Debug)]
@@ -44,33 +27,35 @@ pub enum Detail {
 }
 
 impl Detail {
-    fn series(self) -> std::ops::Range<usize> {
+    fn includes(self, series: &str) -> bool {
+        let is_band = || matches!(series, "soft_presses" | "medium_presses" | "loud_presses");
         match self {
-            Self::Sums => 0..0,
-            Self::Fingers => 0..3,
-            Self::Presses => 4..5,
-            Self::Wear => 3..8,
-            Self::Strikes => 5..10,
-            Self::Everything => 0..SERIES.len(),
+            Self::Sums => false,
+            Self::Fingers => series.starts_with("finger_"),
+            Self::Presses => series == "key_presses",
+            Self::Wear => is_band() || matches!(series, "key_presses" | "pedal_presses"),
+            Self::Strikes => is_band() || matches!(series, "velocity_sums" | "double_strikes"),
+            Self::Everything => true,
         }
     }
 
+    /// The columns to select from a table of totals called `t`.
     pub(super) fn columns(self) -> String {
-        let names = SUMS.iter().chain(&SERIES[self.series()]);
+        let tally = Tally::default();
+        let series = tally.series().map(|(name, _)| name).filter(|name| self.includes(name));
+        let names = tally.totals.sums().map(|(name, _)| name).chain(series);
         names.map(|name| format!("t.{name}")).collect::<Vec<_>>().join(", ")
     }
 
-    /// Reads `columns`, which start at `first`.
+    /// Reads what `columns` selects, which starts at column `first` of the row.
     pub(super) fn tally(self, row: &Row, first: usize) -> Result<Tally> {
-        let mut sums = [0; SUMS.len()];
-        for (sum, column) in sums.iter_mut().zip(first..) {
+        let (mut tally, mut columns) = (Tally::default(), first..);
+        for ((_, sum), column) in tally.totals.sums_mut().into_iter().zip(&mut columns) {
             *sum = row.get(column)?;
         }
-        let mut tally = Tally { totals: Totals::from_array(sums), ..Tally::default() };
-        for (counts, column) in
-            tally.series_mut()[self.series()].iter_mut().zip(first + SUMS.len()..)
-        {
-            **counts = row.get(column)?;
+        let series = tally.series_mut().filter(|(name, _)| self.includes(name));
+        for ((_, counts), column) in series.zip(columns) {
+            *counts = row.get(column)?;
         }
         Ok(tally)
     }
@@ -103,7 +88,7 @@ pub(super) fn conditions(scope: &Scope) -> String {
     // The + keeps SQLite on the index of days, which also gives the order.
     require("+piano_id =", scope.piano.map(|id| id.to_string()));
     require("+player_id =", scope.player.map(|id| id.to_string()));
-    // A span of days has the same few rows however old the log is; a song has ever more.
+    // The index of days is preferred, because a song's rows keep growing with the log.
     let song = if scope.first_day.is_some() { "+t.song_id =" } else { "t.song_id =" };
     require(song, scope.song.map(|id| id.to_string()));
     require("session_id =", scope.session.map(|id| id.to_string()));
@@ -111,7 +96,7 @@ pub(super) fn conditions(scope: &Scope) -> String {
     sql
 }
 
-/// Whether the scope takes whole days of whole seats.
+/// Whether day totals can answer, which they can if the scope names only days, a piano and a player.
 fn takes_whole_days(scope: &Scope) -> bool {
     let Scope { first_day, last_day, piano, player, .. } = *scope;
     *scope == Scope { first_day, last_day, piano, player, ..Scope::default() }
@@ -148,7 +133,7 @@ impl Reader<'_> {
         })
     }
 
-    /// In order of day, with a day coming as often as it has parts.
+    /// Visits in order of day. A day may be visited several times, each with a part of its playing.
     pub fn each_day(
         &self,
         scope: &Scope,

@@ -6,17 +6,14 @@ use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use rusqlite::{Row, params};
-use sha2::Digest as _;
 
 use super::values::{Index, Json};
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
     Fingerprint, FingerprintId, Format, ImportId, Micros, Moment, PerformanceId, PianoAndPlayer,
-    ReadOptions, TOLERANCE_MS,
+    ReadOptions, Sha256, TOLERANCE_MS, identity,
 };
-
-pub type Sha256 = [u8; 32];
 
 /// A file's bytes, ready to be kept.
 pub struct Source {
@@ -27,7 +24,7 @@ pub struct Source {
 
 impl Source {
     pub fn hash(bytes: &[u8]) -> Sha256 {
-        sha2::Sha256::digest(bytes).into()
+        identity::of_bytes(bytes)
     }
 
     /// `sha256` is the hash of `bytes`, which the caller has needed already.
@@ -94,7 +91,7 @@ impl Reader<'_> {
         self.all(sql, [sha256], |row| Ok((self.import(row.get(0)?)?, row.get(1)?)))
     }
 
-    /// Whether a performance made of these very bytes is now this seat's on this day, as it may be
+    /// Whether a performance made of these very bytes now has this piano, player and day, as it may be
     /// after a correction.
     pub fn holds_file(&self, sha256: Sha256, who: PianoAndPlayer, start: Moment) -> Result<bool> {
         self.exists(
@@ -148,7 +145,7 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn keep_source(&self, source: &Source) -> Result<()> {
         self.run(
-            "INSERT INTO sources VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO sources (sha256, size, zlib) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
             params![source.sha256, Index(source.size), source.zlib],
         )
         .map(drop)
@@ -157,14 +154,15 @@ impl Writer<'_> {
     pub fn add_import(&self, import: &ImportRecord) -> Result<ImportId> {
         let ImportRecord { path, sha256, format, options, parts, span } = import;
         self.insert(
-            "INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO imports (path, sha256, format, options, parts, span_us) VALUES (?, ?, ?, ?, ?, ?)",
             params![path, sha256, format, Json(options), Index(*parts), span],
         )
         .map(ImportId)
     }
 
     pub fn mark_counted(&self, identity: Sha256) -> Result<()> {
-        self.run("INSERT INTO counted VALUES (?) ON CONFLICT DO NOTHING", [identity]).map(drop)
+        self.run("INSERT INTO counted (identity) VALUES (?) ON CONFLICT DO NOTHING", [identity])
+            .map(drop)
     }
 
     /// Adds a fingerprint, or with `replacing` brings one up to date.
@@ -179,7 +177,8 @@ impl Writer<'_> {
         let (whole, opening) = (print.whole(), print.opening());
         self.run("DELETE FROM fingerprints WHERE id = ?", [replacing])?;
         self.run(
-            "INSERT INTO fingerprints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO fingerprints (performance_id, file_name, transpose, whole_hash, whole_ms,
+                 opening_hash, opening_ms, presses) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 performance,
                 file_name,

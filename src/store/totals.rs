@@ -33,19 +33,32 @@ impl Writer<'_> {
     pub fn set_shares(&mut self, id: PerformanceId, shares: &Shares) -> Result<()> {
         self.run("DELETE FROM performance_totals WHERE performance_id = ?", [id])?;
         for (song, tally) in shares {
-            self.put_tally("performance_totals", params![id, song], tally)?;
+            self.put_tally(
+                "performance_totals",
+                "performance_id, song_id",
+                params![id, song],
+                tally,
+            )?;
         }
         self.touch(id)
     }
 
-    fn put_tally(&self, table: &str, key: &[&dyn ToSql], tally: &Tally) -> Result<()> {
-        let sums = tally.totals.to_array();
-        let mut values = key.to_vec();
-        values.extend(sums.iter().map(|sum| sum as &dyn ToSql));
-        values.extend(tally.series().map(|counts| counts as &dyn ToSql));
-        let places = vec!["?"; values.len()].join(",");
-        self.run(&format!("REPLACE INTO {table} VALUES ({places})"), params_from_iter(values))
-            .map(drop)
+    /// `key_columns` names the values in `key`.
+    fn put_tally(
+        &self,
+        table: &str,
+        key_columns: &str,
+        key: &[&dyn ToSql],
+        tally: &Tally,
+    ) -> Result<()> {
+        let sums: Vec<_> = tally.totals.sums().collect();
+        let (names, values): (Vec<_>, Vec<_>) =
+            (sums.iter().map(|(name, sum)| (*name, sum as &dyn ToSql)))
+                .chain(tally.series().map(|(name, counts)| (name, counts as &dyn ToSql)))
+                .unzip();
+        let (names, places) = (names.join(", "), vec!["?"; key.len() + values.len()].join(","));
+        let sql = format!("REPLACE INTO {table} ({key_columns}, {names}) VALUES ({places})");
+        self.run(&sql, params_from_iter(key.iter().chain(&values))).map(drop)
     }
 
     pub(super) fn settle_overlaps(&mut self, session: SessionId) -> Result<()> {
@@ -87,7 +100,7 @@ impl Writer<'_> {
         change.add_times(&self.total(&scope, Detail::Everything)?, -1);
         let key = params![Day(day), who.piano, who.player];
         match sum {
-            Some(sum) => self.put_tally("day_totals", key, &sum)?,
+            Some(sum) => self.put_tally("day_totals", "day, piano_id, player_id", key, &sum)?,
             None => drop(self.run(
                 "DELETE FROM day_totals WHERE day = ? AND piano_id = ? AND player_id = ?",
                 key,
@@ -95,7 +108,12 @@ impl Writer<'_> {
         }
         let mut lifetime = self.total(&scope_of(who), Detail::Everything)?;
         lifetime += &change;
-        self.put_tally("lifetime_totals", params![who.piano, who.player], &lifetime)?;
+        self.put_tally(
+            "lifetime_totals",
+            "piano_id, player_id",
+            params![who.piano, who.player],
+            &lifetime,
+        )?;
         self.shift_later_services(who.piano, Day(day), &change.key_presses)
     }
 

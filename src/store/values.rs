@@ -8,15 +8,15 @@ use rusqlite::{ErrorCode, Row};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{
-    Counts, DatedBy, Finger, FingerprintId, Format, Hand, HandSpan, ImportId, Key, Metre, Micros,
-    Moment, PerformanceId, PianoId, PlayerId, Quarters, RenditionId, ScoreId, ServiceId, SessionId,
-    SongId, Velocity,
+    Counts, DatedBy, Finger, FingerprintId, Format, GoalId, Hand, HandSpan, ImportId, Key, Metre,
+    Micros, Moment, PerformanceId, PianoId, PlayerId, Quarters, RenditionId, ScoreId, ServiceId,
+    SessionId, SongId, Velocity,
 };
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         let unchanged = |kind, cause: &str| Self::new(kind, format!("{cause}; nothing was lost"));
-        match error.sqlite_error_code() {
+        let ours = match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => unchanged(
                 ErrorKind::Busy,
                 "another program is keeping the log locked, so try again when it is done",
@@ -40,9 +40,21 @@ impl From<rusqlite::Error> for Error {
                 ErrorKind::Incompatible,
                 "this is not a pianolog database, and was left untouched; choose another file",
             ),
-            _ => Self::damaged(error),
-        }
+            Some(ErrorCode::DatabaseCorrupt) => Self::damaged(&error),
+            _ if is_impossible_value(&error) => Self::damaged(&error),
+            _ => Self::new(ErrorKind::Database, format!("the log refused a request: {error}")),
+        };
+        ours.caused_by(error)
     }
+}
+
+/// Whether the log holds a value that pianolog would never have written.
+fn is_impossible_value(error: &rusqlite::Error) -> bool {
+    use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
+    matches!(
+        error,
+        FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..)
+    )
 }
 
 macro_rules! wrapped_integers {
@@ -67,6 +79,7 @@ wrapped_integers!(
     ScoreId,
     RenditionId,
     ServiceId,
+    GoalId,
     SessionId,
     PerformanceId,
     ImportId,
@@ -182,6 +195,18 @@ pub fn moment(row: &Row, first: usize) -> Result<Moment> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_corruption_is_called_damage_and_the_cause_is_kept() {
+        let sql = rusqlite::Connection::open_in_memory().unwrap();
+        let read = |query| {
+            Error::from(sql.query_row(query, [], |row| row.get::<_, Key>(0)).err().unwrap())
+        };
+        assert!(read("SELECT 200").to_string().contains("damaged"));
+        let mistake = read("SELECT key FROM absent");
+        assert!(!mistake.to_string().contains("damaged"), "{mistake}");
+        assert!(std::error::Error::source(&mistake).unwrap().is::<rusqlite::Error>());
+    }
 
     #[test]
     fn counts_are_any_json_array_of_whole_numbers_and_nothing_else() {

@@ -62,7 +62,7 @@ impl Redo {
     }
 }
 
-/// The same version of the song, as the seat's player would finger it today.
+/// The same version of the song, as this player would finger it today.
 pub(super) fn refinger_logged(db: &Writer, who: PianoAndPlayer, logged: Logged) -> Result<Logged> {
     let span = db.player(who.player)?.hand_span;
     let today = |rendition| analyst::rendition(db, db.score_of_rendition(rendition)?, span);

@@ -174,7 +174,12 @@ fn sessions_do_not_depend_on_the_order_of_import() {
             let sessions = log.sessions(&Filter::default()).unwrap().into_iter();
             let mut found: Vec<_> = sessions
                 .map(|each| {
-                    (each.started_at, each.ended_at, each.performances, each.totals.to_array())
+                    (
+                        each.started_at,
+                        each.ended_at,
+                        each.performances,
+                        each.totals.sums().collect::<Vec<_>>(),
+                    )
                 })
                 .collect();
             found.sort();

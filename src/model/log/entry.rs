@@ -111,7 +111,7 @@ pub struct PlayedPassage {
 pub struct Recording {
     pub notes: Vec<PlayedNote>,
     pub passages: Vec<PlayedPassage>,
-    /// Of the whole, passages included.
+    /// Those of the whole recording, including the ones within passages.
     pub pedal_presses: Counts,
     pub bars: Vec<SongBars>,
 }
@@ -143,7 +143,7 @@ impl Recording {
         self.bars.retain(|bars| bars.song != song);
     }
 
-    /// That of the latest press, or of the first before there has been one.
+    /// The passage of the latest press at this time, or of the first press if there is none yet.
     pub fn passage_at(&self, time: Micros) -> Option<&PlayedPassage> {
         self.passage_of(self.notes.partition_point(|note| note.onset <= time).saturating_sub(1))
     }

@@ -25,6 +25,8 @@ ids! {
     ScoreId,
     /// The id of one service of a piano.
     ServiceId,
+    /// The id of a goal.
+    GoalId,
     /// The id of a session.
     SessionId,
     /// The id of a performance.

@@ -2,7 +2,6 @@
 
 mod diary;
 mod entry;
-mod fingerprint;
 mod goal;
 mod id;
 mod moment;
@@ -18,7 +17,6 @@ mod tally;
 
 pub use diary::*;
 pub use entry::*;
-pub use fingerprint::*;
 pub use goal::*;
 pub use id::*;
 pub use moment::*;

@@ -1,28 +1,6 @@
 //! Names as people type them from memory.
 
-use unicode_normalization::UnicodeNormalization;
-
-/// A name without case, accents or extra spaces, so that `fur  elise` is `Für Elise`.
-pub fn fold(name: &str) -> String {
-    let mut folded = String::new();
-    for letter in name.nfkd().flat_map(char::to_lowercase) {
-        match letter {
-            // Only the accents of Latin, Greek and Cyrillic: in other scripts marks make the word.
-            '\u{300}'..='\u{36f}' => {}
-            'ß' => folded.push_str("ss"),
-            'æ' => folded.push_str("ae"),
-            'œ' => folded.push_str("oe"),
-            'ø' => folded.push('o'),
-            'ł' => folded.push('l'),
-            'đ' => folded.push('d'),
-            'ı' => folded.push('i'),
-            'ς' => folded.push('σ'),
-            '‘' | '’' => folded.push('\''),
-            other => folded.push(other),
-        }
-    }
-    folded.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+use crate::model::fold;
 
 /// Up to three of `names` that `typed` may have meant, the likeliest first.
 pub fn suggestions<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
@@ -44,13 +22,6 @@ pub fn suggestions<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn case_accents_and_spacing_do_not_tell_names_apart() {
-        assert_eq!(fold(" Für  ÉLISE"), "fur elise");
-        assert_eq!(fold("Große Sonate – Lutosławski"), "grosse sonate – lutoslawski");
-        assert_ne!(fold("ガラス"), fold("カラス"));
-    }
 
     #[test]
     fn a_slip_or_a_part_of_a_title_brings_it_up() {

@@ -36,28 +36,28 @@ impl Totals {
         (minutes > 0.0).then(|| Distance((self.timed_travel.0 as f64 / minutes).round() as i64))
     }
 
-    /// In the order of their columns.
-    pub(crate) fn to_array(self) -> [i64; 7] {
+    /// Every sum with the name of its column. Reads, writes and additions all follow this list.
+    pub(crate) fn sums_mut(&mut self) -> [(&'static str, &mut i64); 7] {
         let Self { playing, logged, overlap, presses, estimated, travel, timed_travel } = self;
-        [playing.0, logged.0, overlap.0, presses, estimated, travel.0, timed_travel.0]
+        [
+            ("playing_us", &mut playing.0),
+            ("logged_us", &mut logged.0),
+            ("overlap_us", &mut overlap.0),
+            ("presses", presses),
+            ("estimated", estimated),
+            ("travel", &mut travel.0),
+            ("timed_travel", &mut timed_travel.0),
+        ]
     }
 
-    pub(crate) fn from_array(values: [i64; 7]) -> Self {
-        let [playing, logged, overlap, presses, estimated, travel, timed_travel] = values;
-        Self {
-            playing: Micros(playing),
-            logged: Micros(logged),
-            overlap: Micros(overlap),
-            presses,
-            estimated,
-            travel: Distance(travel),
-            timed_travel: Distance(timed_travel),
-        }
+    pub(crate) fn sums(mut self) -> impl Iterator<Item = (&'static str, i64)> {
+        self.sums_mut().map(|(column, sum)| (column, *sum)).into_iter()
     }
 
     fn add_times(&mut self, other: Self, times: i64) {
-        let (mine, theirs) = (self.to_array(), other.to_array());
-        *self = Self::from_array(std::array::from_fn(|at| mine[at] + theirs[at] * times));
+        for ((_, mine), (_, theirs)) in self.sums_mut().into_iter().zip(other.sums()) {
+            *mine += theirs * times;
+        }
     }
 }
 
@@ -75,7 +75,7 @@ impl std::iter::Sum for Totals {
     }
 }
 
-/// A count for each key, finger or pedal, by its index. It never ends in a zero.
+/// A count for each key, finger or pedal, by its index. Trailing zeros are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts(Vec<i64>);
 
@@ -133,58 +133,52 @@ impl Loudness {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    pub totals: Totals,
-    /// By `Finger::index`.
-    pub finger_presses: Counts,
-    pub finger_estimated: Counts,
-    /// In the unit of `Distance`.
-    pub finger_travel: Counts,
-    /// By `Pedal::index`.
-    pub pedal_presses: Counts,
-    /// By `Key::index`, as are all below.
-    pub key_presses: Counts,
-    /// Presses with no velocity are in none of the three bands.
-    pub soft_presses: Counts,
-    pub medium_presses: Counts,
-    pub loud_presses: Counts,
-    pub velocity_sums: Counts,
-    /// Bounces, and presses that follow the key's last one sooner than a finger can repeat.
-    pub double_strikes: Counts,
-}
+/// Declares `Tally` from one list of its series, each of which has a column of its own name.
+macro_rules! tally {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// The sums of some playing, with its counts per finger, pedal and key.
+        #[derive(Clone, Debug, Default, PartialEq, Eq)]
+        pub struct Tally {
+            pub totals: Totals,
+            $($(#[$doc])* pub $name: Counts,)*
+        }
 
-macro_rules! series {
-    ($($borrow:tt)+) => {
-        [
-            $($borrow)+.finger_presses,
-            $($borrow)+.finger_estimated,
-            $($borrow)+.finger_travel,
-            $($borrow)+.pedal_presses,
-            $($borrow)+.key_presses,
-            $($borrow)+.soft_presses,
-            $($borrow)+.medium_presses,
-            $($borrow)+.loud_presses,
-            $($borrow)+.velocity_sums,
-            $($borrow)+.double_strikes,
-        ]
+        impl Tally {
+            pub fn series(&self) -> impl Iterator<Item = (&'static str, &Counts)> {
+                [$((stringify!($name), &self.$name)),*].into_iter()
+            }
+
+            pub fn series_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Counts)> {
+                [$((stringify!($name), &mut self.$name)),*].into_iter()
+            }
+        }
     };
 }
 
+tally! {
+    /// By `Finger::index`.
+    finger_presses,
+    finger_estimated,
+    /// In the unit of `Distance`.
+    finger_travel,
+    /// By `Pedal::index`.
+    pedal_presses,
+    /// By `Key::index`, as are all below.
+    key_presses,
+    /// Presses with no velocity are in none of the three bands.
+    soft_presses,
+    medium_presses,
+    loud_presses,
+    velocity_sums,
+    /// Bounces, and presses that follow the key's last one sooner than a finger can repeat.
+    double_strikes,
+}
+
 impl Tally {
-    /// In the order of their columns.
-    pub fn series(&self) -> [&Counts; 10] {
-        series!(&self)
-    }
-
-    pub fn series_mut(&mut self) -> [&mut Counts; 10] {
-        series!(&mut self)
-    }
-
     /// Adds `other` so many times; -1 takes it away.
     pub fn add_times(&mut self, other: &Self, times: i64) {
         self.totals.add_times(other.totals, times);
-        for (mine, theirs) in self.series_mut().into_iter().zip(other.series()) {
+        for ((_, mine), (_, theirs)) in self.series_mut().zip(other.series()) {
             mine.add_times(theirs, times);
         }
     }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::writing::{file_name, identity};
+use super::writing::file_name;
 use super::{ImportOptions, ImportedFile};
 use crate::error::{Error, Result};
 use crate::model::{
     DatedBy, DiaryLength, DiaryRow, HandSpan, Keyboard, Logged, Micros, PianoAndPlayer, PianoId,
-    Played, PlayerId, Scope, SessionId, Slot, SongChoice, When, fold,
+    Played, PlayerId, Scope, SessionId, Slot, SongChoice, fold, identity,
 };
 use crate::store::{Detail, Reader, Sha256, Writer};
 use crate::tracker::names::{tidy_name, tidy_note};
@@ -120,23 +120,18 @@ fn identities(
 ) -> Result<Vec<[Sha256; 2]>> {
     let mut seen: HashMap<Sha256, u32> = HashMap::new();
     let mut numbered = |hash: Sha256| {
-        identity((hash, *seen.entry(hash).and_modify(|times| *times += 1).or_insert(0)))
+        identity::numbered(hash, *seen.entry(hash).and_modify(|times| *times += 1).or_insert(0))
     };
     let (mut parts, usual_player) = (Vec::new(), fold(&db.player(usual.player)?.name));
     for row in rows {
-        // As written, so that neither the machine's time zone nor a renaming makes it another row.
-        let length = match row.written.length {
-            DiaryLength::Lasting(length) => length.0.to_string(),
-            DiaryLength::Until(end) => spelt(end),
-        };
         let player = match row.written.player.as_deref().map(fold) {
             Some(name) if row.player.is_some() || name == usual_player => name,
             _ => format!("#{}", usual.player),
         };
         let facts =
-            identity((spelt(row.written.start), length, row.song.as_deref().map(fold), player));
-        let whole = numbered(identity(("diary row", facts, row.note)));
-        parts.push((whole, identity(("diary file", facts, file)), db.is_counted(whole)?));
+            identity::of_row(row.written.start, row.written.length, row.song.as_deref(), &player);
+        let whole = numbered(identity::of_row_with_note(facts, row.note));
+        parts.push((whole, identity::of_row_in_file(facts, file), db.is_counted(whole)?));
     }
     // The rows that are known as they stand take the lowest numbers, wherever a new one was put.
     let mut identities: Vec<_> = parts.iter().map(|&(whole, ..)| [whole; 2]).collect();
@@ -148,14 +143,6 @@ fn identities(
         }
     }
     Ok(identities)
-}
-
-fn spelt(when: When) -> String {
-    match when {
-        When::Date(day) => day.to_string(),
-        When::Local(time) => time.to_string(),
-        When::Exact(instant) => instant.timestamp_micros().to_string(),
-    }
 }
 
 /// The part of an exported session that this log lacks: none if it came from here, and only the

@@ -8,10 +8,10 @@ use super::{ImportOptions, ImportOutcome, ImportedFile, diary, midi};
 use crate::error::Result;
 use crate::formats::date_in_name;
 use crate::model::{
-    DatedBy, Format, ImportId, Key, Micros, Moment, Origin, PianoAndPlayer, Played, SessionId,
-    Slot, StoredEntry, Take,
+    DatedBy, Format, ImportId, Micros, Moment, Origin, PianoAndPlayer, Played, SessionId, Slot,
+    StoredEntry, Take, identity,
 };
-use crate::store::{ImportRecord, Sha256, Source, Writer};
+use crate::store::{ImportRecord, Writer};
 use crate::tracker::analyst::{self, Analysis, Analyst};
 use crate::tracker::{clock, names};
 
@@ -126,8 +126,17 @@ impl<'a> Importer<'a> {
         report: &mut ImportedFile,
     ) -> Result<()> {
         let identity = match &self.options.live_take {
-            Some(token) => Some(identity(("live", token))),
-            None => (playing.format != Format::Midi).then(|| self.text_identity(playing, start)),
+            Some(token) => Some(identity::of_live_take(token)),
+            None => (playing.format != Format::Midi).then(|| {
+                let takes: Vec<_> = playing.parts.iter().map(|part| part.take.clone()).collect();
+                identity::of_text(
+                    playing.format,
+                    &takes,
+                    self.options.read.transpose,
+                    self.who,
+                    start.day(0),
+                )
+            }),
         };
         if let Some(identity) = identity {
             let was_moved_here = self.options.live_take.is_none()
@@ -161,37 +170,6 @@ impl<'a> Importer<'a> {
             report.warnings.extend(playing.range_warning.clone());
         }
         Ok(())
-    }
-
-    /// Of the notes, not the bytes, so that other line ends or another `--bpm` make no new file.
-    fn text_identity(&self, playing: &Playing, start: Moment) -> Sha256 {
-        let song = |Part { take, .. }: &Part| -> Vec<_> {
-            let key = |key: Key| i16::from(key.number()) - i16::from(self.options.read.transpose);
-            match playing.format {
-                Format::Events => take
-                    .events
-                    .iter()
-                    .map(|event| (key(event.key), u8::from(event.press), event.tick))
-                    .collect(),
-                _ => (take.notes.iter())
-                    .map(|note| {
-                        (
-                            key(note.key),
-                            note.finger.map_or(0, |finger| finger.number()),
-                            note.onset.0,
-                        )
-                    })
-                    .collect(),
-            }
-        };
-        let songs: Vec<_> = playing.parts.iter().map(song).collect();
-        identity((
-            playing.format.name(),
-            self.who.piano.0,
-            self.who.player.0,
-            start.day(0).to_string(),
-            songs,
-        ))
     }
 }
 
@@ -234,8 +212,7 @@ impl Arrival<'_, '_> {
             Origin { import: self.import, format, part, first_note },
             self.options.song,
         );
-        let undated = self.undated.filter(|&session| db.session_note(session).is_ok());
-        let entry = db.add_performance(self.who, slot, played, undated)?;
+        let entry = db.add_performance(self.who, slot, played, *self.undated)?;
         *self.undated = (!start.has_time()).then_some(entry.session);
         analysis.store(db, entry.id)?;
         if let Some(note) = names::tidy_note(self.options.note.as_deref())? {
@@ -246,11 +223,6 @@ impl Arrival<'_, '_> {
         self.report.dated_by = Some(self.dated_by);
         Ok(entry)
     }
-}
-
-/// Stored in logs, so neither this nor what is passed to it may change.
-pub fn identity(of: impl serde::Serialize) -> Sha256 {
-    Source::hash(&serde_json::to_vec(&of).expect("numbers and text always make JSON"))
 }
 
 pub fn file_name(path: &str) -> String {

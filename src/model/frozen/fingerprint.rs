@@ -10,10 +10,10 @@ pub const TOLERANCE_MS: i64 = 8;
 const OPENING: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fingerprint(Vec<Press>);
+pub struct Fingerprint(Vec<Keystroke>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Press {
+struct Keystroke {
     /// As the file has it, before any transposition.
     key: u8,
     velocity: u8,
@@ -30,7 +30,7 @@ pub struct Digest {
 impl Fingerprint {
     /// `notes` are in order of onset, and were moved by `transpose` when read.
     pub fn new(notes: &[Note], transpose: i8) -> Self {
-        let press = |note: &Note| Press {
+        let press = |note: &Note| Keystroke {
             key: note.key.number().wrapping_sub(transpose.cast_unsigned()) % Key::COUNT as u8,
             velocity: note.velocity.map_or(0, |velocity| velocity.value()),
             onset_ms: (note.onset.0 + 500) / 1000,
@@ -90,15 +90,19 @@ impl Fingerprint {
             let (step, after) =
                 rest.split_at(rest.iter().take(5).position(|&byte| byte < 0x80)? + 1);
             onset_ms += step.iter().rfold(0, |sum, &byte| sum << 7 | i64::from(byte & 0x7f));
-            presses.push(Press { key: Key::new(*key)?.number(), velocity: *velocity, onset_ms });
+            presses.push(Keystroke {
+                key: Key::new(*key)?.number(),
+                velocity: *velocity,
+                onset_ms,
+            });
             bytes = after;
         }
         bytes.is_empty().then_some(Self(presses))
     }
 }
 
-/// Stored in logs, so it must never change. The mixing step is that of SplitMix64.
-fn digest(presses: &[Press]) -> Digest {
+/// The mixing step is that of SplitMix64.
+fn digest(presses: &[Keystroke]) -> Digest {
     let mixed = presses.iter().map(|press| {
         let mut bits =
             (u64::from(press.key) << 8 | u64::from(press.velocity)) + 0x9e37_79b9_7f4a_7c15;
@@ -117,7 +121,7 @@ mod tests {
     use super::*;
 
     fn print(presses: &[(u8, i64)]) -> Fingerprint {
-        let press = |&(key, onset_ms): &(u8, i64)| Press { key, velocity: 64, onset_ms };
+        let press = |&(key, onset_ms): &(u8, i64)| Keystroke { key, velocity: 64, onset_ms };
         Fingerprint(presses.iter().map(press).collect())
     }
 
