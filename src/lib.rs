@@ -16,6 +16,24 @@
 //! # Ok::<(), pianolog::Error>(())
 //! ```
 //!
+//! A stored performance can become notation:
+//!
+//! ```
+//! use pianolog::{ImportOptions, QuantiseOptions, Tracker};
+//!
+//! let mut log = Tracker::in_memory()?;
+//! let take = std::fs::read("examples/practice/2026-03-09 19.00.00.mid")?;
+//! let file = log.import_bytes("take.mid", &take, &ImportOptions::default())?;
+//!
+//! let quantised = log.quantise(file.performances[0], &QuantiseOptions::default())?;
+//! let musicxml = String::from_utf8(quantised.to_musicxml(false))?;
+//! assert!(musicxml.contains("<score-partwise"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The `cli` feature, which is on by default, is the `pianolog` program. A caller of the library
+//! can turn it off.
+//!
 //! What is documented here keeps working in later versions. Options and results are
 //! `#[non_exhaustive]` so that they can gain fields: start options from `default()`. Times are
 //! those of [`chrono`], and local ones are in the machine's time zone.
@@ -40,6 +58,9 @@ mod tracker;
 pub use chrono;
 
 pub use error::{Error, ErrorKind, Result};
+pub use model::{
+    Beat, FingerSource, Fingering, NoteRow, PlayedNote, SqlValue, Velocity, WrittenNote,
+};
 pub use model::{BeatChoice, Grid, Metre, QuantiseOptions, Quarters, TempoSummary, TimingSummary};
 pub use model::{
     By, DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear,
@@ -52,6 +73,7 @@ pub use tracker::{
     AddedSongs, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile, LogEntry,
     SongOptions, Tracker,
 };
+pub use tracker::{Changes, Reanalysis, calc};
 
 /// The `pianolog` program. Not a stable interface.
 #[cfg(feature = "cli")]

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::formats;
 use crate::model::{HandSpan, Take};
 
+/// Each finger's travel in each song of fingered text.
 pub fn travel(fingered: &[u8]) -> Result<String> {
     // Every finger is written, so the size of the hand plays no part.
     let of_song = |song: &Take| {
@@ -17,10 +18,12 @@ pub fn travel(fingered: &[u8]) -> Result<String> {
     Ok(formats::write_travel(&songs.iter().map(of_song).collect::<Vec<_>>()))
 }
 
+/// The presses of every key in each song of solfège text. `compact` leaves out the spaces.
 pub fn presses(solfege: &[u8], compact: bool) -> Result<String> {
     Ok(formats::write_presses(&formats::read_solfege(solfege).map_err(Error::format)?, compact))
 }
 
+/// Event text with every event moved to the nearest eighth of a beat.
 pub fn quantise(events: &[u8]) -> Result<String> {
     let songs = formats::read_events(events).map_err(Error::format)?;
     Ok(formats::write_events(

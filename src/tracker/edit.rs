@@ -10,30 +10,38 @@ use crate::model::{
 };
 use crate::store::Writer;
 
-/// Corrections to a session or a performance; what is not set stays.
+/// Corrections to a session or a performance. Start from [`Changes::default`]; whatever is not set
+/// stays as it is.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Changes {
+    /// The new start.
     pub at: Option<When>,
+    /// The piano that was really played.
     pub piano: Option<PianoId>,
+    /// Who really played.
     pub player: Option<PlayerId>,
+    /// The song, or how to find it.
     pub song: Option<SongChoice>,
-    /// Of what was logged.
+    /// How often a logged song was played through.
     pub times: Option<u32>,
+    /// The time that was typed in.
     pub length: Option<Micros>,
-    /// Replaces the session's; a blank one removes it.
+    /// Replaces the session's note; a blank one removes it.
     pub note: Option<String>,
 }
 
 impl Changes {
     /// Whether a fall in presses can only be due to the keys of another piano.
-    pub fn only_range_can_lose_presses(&self) -> bool {
+    pub(crate) fn only_range_can_lose_presses(&self) -> bool {
         self.piano.is_some() && self.times.is_none() && self.song.is_none()
     }
 }
 
 impl Tracker {
-    /// Gives each session's id afterwards, which is another where it has joined an older one.
-    pub(crate) fn edit_sessions(
+    /// Corrects sessions, all or none. Returns each one's id afterwards, which changes if the
+    /// correction joined it to an older session.
+    pub fn edit_sessions(
         &mut self,
         ids: &[SessionId],
         changes: &Changes,
@@ -42,7 +50,7 @@ impl Tracker {
             return Err(Error::invalid("--at moves one session at a time"));
         }
         self.store.write(|db| {
-            // An edit may join sessions and so end an id, which is why each is held by a performance.
+            // An edit may join two sessions and so retire an id, so each is found through a performance.
             let mut anchors = Vec::new();
             for &id in ids {
                 db.session_note(id)?;
@@ -62,12 +70,8 @@ impl Tracker {
         })
     }
 
-    /// Gives the session that it is in afterwards.
-    pub(crate) fn edit_performance(
-        &mut self,
-        id: PerformanceId,
-        changes: &Changes,
-    ) -> Result<SessionId> {
+    /// Corrects one performance, and returns the session that it is in afterwards.
+    pub fn edit_performance(&mut self, id: PerformanceId, changes: &Changes) -> Result<SessionId> {
         self.store.write(|db| edit(db, &[db.entry(id)?], changes))
     }
 

@@ -22,12 +22,13 @@ impl Tracker {
         self.store.read(|db| performances(db, &scope(filter)?))
     }
 
-    pub(crate) fn totals(&self, filter: &Filter) -> Result<Totals> {
+    /// The time, presses and travel of this playing.
+    pub fn totals(&self, filter: &Filter) -> Result<Totals> {
         self.store.read(|db| Ok(db.total(&scope(filter)?, Detail::Sums)?.totals))
     }
 
     /// Every song, with the totals of its part of this playing.
-    pub(crate) fn song_totals(&self, filter: &Filter) -> Result<Vec<(Song, Totals)>> {
+    pub fn song_totals(&self, filter: &Filter) -> Result<Vec<(Song, Totals)>> {
         self.store.read(|db| {
             let mut totals: HashMap<_, Totals> = HashMap::new();
             db.each_slice(&scope(filter)?, Detail::Sums, |slice| {
@@ -42,7 +43,8 @@ impl Tracker {
         })
     }
 
-    pub(crate) fn session(&self, id: SessionId) -> Result<Session> {
+    /// One session.
+    pub fn session(&self, id: SessionId) -> Result<Session> {
         self.store.read(|db| {
             db.session_note(id)?;
             sessions(db, &Scope::of_session(id))?
@@ -51,12 +53,14 @@ impl Tracker {
         })
     }
 
-    pub(crate) fn performance(&self, id: PerformanceId) -> Result<Performance> {
+    /// One performance.
+    pub fn performance(&self, id: PerformanceId) -> Result<Performance> {
         self.store.read(|db| performance(db, id))
     }
 
-    /// Holds one performance in memory at a time. Logged songs have no notes of their own.
-    pub(crate) fn each_note(
+    /// Visits every recorded note of this playing, in order, with one performance in memory at a
+    /// time. Logged songs have no notes of their own.
+    pub fn each_note(
         &self,
         filter: &Filter,
         mut visit: impl FnMut(&NoteRow) -> Result<()>,
@@ -92,8 +96,8 @@ impl Tracker {
         })
     }
 
-    /// The beats of each performance's latest quantisation.
-    pub(crate) fn each_beat(
+    /// Visits the beats of each performance's latest quantisation.
+    pub fn each_beat(
         &self,
         filter: &Filter,
         mut visit: impl FnMut(&(PerformanceId, Beat)) -> Result<()>,

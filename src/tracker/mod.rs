@@ -3,7 +3,7 @@
 mod analyst;
 pub(crate) mod audio;
 pub(crate) mod backup;
-pub(crate) mod calc;
+pub mod calc;
 mod check;
 pub(crate) mod clock;
 mod edit;
@@ -40,6 +40,7 @@ pub use edit::Changes;
 pub use files::{Input, read_stream};
 pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
 pub use log::LogEntry;
+pub use reanalyse::Reanalysis;
 pub use record::{LiveTake, StoredTake, TakeLabel, store_take};
 pub use songs::{AddedSongs, SongOptions};
 
@@ -79,8 +80,9 @@ impl Tracker {
         self.store.path()
     }
 
-    /// Calls `start` with the column names, and then `visit` with its result and each row.
-    pub(crate) fn query<T>(
+    /// Runs one statement of read-only SQL. Calls `start` with the column names, and then `visit`
+    /// with what `start` returned and each row.
+    pub fn query<T>(
         &mut self,
         sql: &str,
         start: impl FnOnce(&[&str]) -> Result<T>,

@@ -15,9 +15,13 @@ const NOTES_AT_ONCE: usize = 100_000;
 
 /// How far a reanalysis has come.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Reanalysis {
+    /// How many performances were selected.
     pub performances: usize,
+    /// How many of them have been looked at.
     pub done: usize,
+    /// How many of those came out differently.
     pub changed: usize,
     /// What was left as it is, and why.
     pub warnings: Vec<String>,
@@ -70,8 +74,9 @@ pub(super) fn refinger_logged(db: &Writer, who: PianoAndPlayer, logged: Logged) 
 }
 
 impl Tracker {
-    /// Stopping it at any time leaves every performance either as it was or up to date.
-    pub(crate) fn reanalyse(
+    /// Works out songs, hands and fingers again, and corrects the totals. Stopping it at any time
+    /// leaves every performance either as it was or up to date.
+    pub fn reanalyse(
         &mut self,
         filter: &Filter,
         mut progress: impl FnMut(&Reanalysis),

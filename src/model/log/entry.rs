@@ -78,20 +78,28 @@ pub struct Logged {
 
 /// A press with all that is known about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PlayedNote {
+    /// When the key went down, counted from the performance's first press.
     pub onset: Micros,
+    /// When it came up.
     pub release: Micros,
+    /// Which key.
     pub key: Key,
+    /// How hard it was struck, which only MIDI says.
     pub velocity: Option<Velocity>,
-    pub bounces: u8,
+    /// Further note-ons that were merged into this press.
+    pub(crate) bounces: u8,
+    /// The finger that played it.
     pub fingering: Fingering,
     /// `Bar::written`, in the score of its passage.
-    pub bar: Option<u32>,
+    pub(crate) bar: Option<u32>,
+    /// False for a slip, and `None` where no song was recognised.
     pub in_score: Option<bool>,
 }
 
 impl PlayedNote {
-    pub fn new(note: &Note, fingering: Fingering) -> Self {
+    pub(crate) fn new(note: &Note, fingering: Fingering) -> Self {
         let Note { onset, release, key, velocity, bounces, .. } = *note;
         Self { onset, release, key, velocity, bounces, fingering, bar: None, in_score: None }
     }

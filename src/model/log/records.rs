@@ -52,17 +52,25 @@ pub struct Performance {
     pub totals: Totals,
 }
 
-/// A note with the names that an export gives it.
+/// A recorded note, with the names that an export gives it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct NoteRow<'a> {
+    /// The performance that it is part of.
     pub performance: PerformanceId,
+    /// The press itself.
     pub note: &'a PlayedNote,
-    /// False where the notes have only an order.
+    /// False for solfège, whose notes have an order but no real times.
     pub is_timed: bool,
+    /// The title of the song that it belongs to.
     pub song: Option<&'a str>,
+    /// The number of its bar, as printed.
     pub bar: Option<&'a str>,
 }
 
-/// One value of a row that a user's query gives.
+/// One value of a row that a query gives, in one of SQLite's five types.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names are SQLite's")]
 pub enum SqlValue<'a> {
     Null,
     Integer(i64),

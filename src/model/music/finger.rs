@@ -73,14 +73,16 @@ impl Finger {
 pub enum FingerSource {
     /// Given by fingered text or printed in a score.
     Written,
+    /// Chosen by pianolog.
     Estimated,
 }
 
 impl FingerSource {
-    pub const fn of(written: bool) -> Self {
+    pub(crate) const fn of(written: bool) -> Self {
         if written { Self::Written } else { Self::Estimated }
     }
 
+    /// `written` or `estimated`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Written => "written",
@@ -92,9 +94,11 @@ impl FingerSource {
 /// How one note was played. Travel is a function of these and the keys alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fingering {
+    /// Which finger.
     pub finger: Finger,
+    /// Whether that was written or estimated.
     pub source: FingerSource,
-    /// Notes of one hand with the same number are one strike; a hand strikes in rising order.
+    /// Notes of one hand with the same number were struck together. Numbers rise with time.
     pub strike: u32,
 }
 

@@ -7,10 +7,12 @@ use crate::model::{Finger, Hand, Key, Micros};
 pub struct Velocity(u8);
 
 impl Velocity {
+    /// The velocity with this value, if it is in range.
     pub const fn new(value: u8) -> Option<Self> {
         if matches!(value, 1..=127) { Some(Self(value)) } else { None }
     }
 
+    /// 1 to 127.
     pub const fn value(self) -> u8 {
         self.0
     }
