@@ -61,7 +61,7 @@ impl Writer<'_> {
         for SongBars { song, score, bars } in songs {
             let bars: Vec<_> = bars.iter().map(bar_row).collect();
             self.run(
-                "INSERT INTO bar_tallies VALUES (?, ?, ?, ?)",
+                "INSERT INTO bar_tallies (performance_id, song_id, score_id, bars) VALUES (?, ?, ?, ?)",
                 params![id, song, score, Json(bars)],
             )?;
         }

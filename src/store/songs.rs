@@ -28,7 +28,7 @@ impl Reader<'_> {
         self.first(&format!("{SELECT} WHERE folded = ?"), [fold(title)], song)
     }
 
-    /// The performances that have a share of it.
+    /// The performances in which the song was played or logged.
     pub fn performances_of_song(&self, song: SongId) -> Result<Vec<PerformanceId>> {
         self.column(
             "SELECT performance_id FROM passages WHERE song_id = ?1
@@ -57,7 +57,8 @@ impl Writer<'_> {
         .map(drop)
     }
 
-    /// Logged performances keep its title and its notes. Recordings must have let go of it.
+    /// Logged performances of the song keep its title and its notes. The caller must first take the
+    /// song out of every recording.
     pub fn remove_song(&mut self, song: &Song) -> Result<()> {
         self.unsettled.scores = true;
         self.run("UPDATE performance_totals SET song_id = NULL WHERE song_id = ?", [song.id])?;

@@ -24,7 +24,8 @@ impl Tracker {
         })
     }
 
-    pub(crate) fn update_player(&mut self, player: &Player) -> Result<()> {
+    /// Stores the changes made to a player. Earlier playing keeps its fingers until it is reanalysed.
+    pub fn update_player(&mut self, player: &Player) -> Result<()> {
         self.store.write(|db| {
             let name =
                 free_name("player", &player.name, Some(player.id), |name| db.player_named(name))?;
@@ -32,8 +33,8 @@ impl Tracker {
         })
     }
 
-    /// Only one with no playing.
-    pub(crate) fn remove_player(&mut self, id: PlayerId) -> Result<()> {
+    /// Removes a player who has no playing and is not the default player.
+    pub fn remove_player(&mut self, id: PlayerId) -> Result<()> {
         self.store.write(|db| {
             let theirs = Scope { player: Some(id), ..Scope::default() };
             check_unused(db, "player", db.settings()?.player == id, &theirs)?;

@@ -6,11 +6,13 @@ use crate::model::{PianoAndPlayer, PianoId, PlayerId, Settings};
 use crate::store::Reader;
 
 impl Tracker {
-    pub(crate) fn settings(&self) -> Result<Settings> {
+    /// The preferences that the log keeps.
+    pub fn settings(&self) -> Result<Settings> {
         self.store.read(|db| db.settings())
     }
 
-    pub(crate) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
+    /// Lets `change` alter the settings, and stores the result.
+    pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
         self.store.write(|db| {
             let mut settings = db.settings()?;
             change(&mut settings);

@@ -70,8 +70,9 @@ impl Tracker {
         self.store.write(|db| file.add(db, options))
     }
 
-    /// Tells `added` each file's name and result, with the number of files; `None` is a file that
-    /// was passed over.
+    /// Adds the songs of files and folders. For each file, `added` gets its name, its result and
+    /// the total number of files. A result of `None` means that the file holds no song and was
+    /// passed over.
     pub(crate) fn add_song_files(
         &mut self,
         inputs: Vec<Input>,
@@ -103,7 +104,8 @@ impl Tracker {
         Ok(())
     }
 
-    /// A blank composer removes the present one. Gives the warnings of reading a new score.
+    /// Changes a song's title, composer or score, and gives any warnings from reading the new
+    /// score. A blank composer removes the present one.
     pub(crate) fn edit_song(
         &mut self,
         id: SongId,

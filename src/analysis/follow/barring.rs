@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::grams::TOGETHER;
-use crate::model::{Bar, Format, Metre, Micros, Quarters, Score, ScoreNote, Take, TempoMap, Ticks};
+use crate::model::{
+    Bar, Format, Metre, Micros, Note, Quarters, Score, ScoreNote, Take, TempoMap, Ticks,
+};
 
 /// An inferred beat is at least this long and less than four times as long.
 const SHORTEST_BEAT: Micros = Take::UNTIMED_STEP;
-/// A note this little ahead of a bar line was meant to be on it.
+/// A note that is at most this far ahead of a bar line was meant to be on it.
 const EARLY: Quarters = Quarters::ratio(1, 20);
-/// Of a longer rest only the bar numbers remain, so that no tempo can make bars without end.
+/// A longer rest skips its bar numbers instead of adding bars, so that an absurd tempo cannot
+/// exhaust memory.
 const MOST_EMPTY_BARS: i64 = 16;
 /// Written times are cut off here, far beyond any music, so that their sums cannot overflow.
 const LATEST: Quarters = Quarters(1 << 48);
@@ -63,7 +65,7 @@ fn beat_of(take: &Take) -> Micros {
     for pair in take.notes.windows(2) {
         *counts.entry(pair[1].onset - pair[0].onset).or_insert(0_usize) += 1;
     }
-    let commonest = counts.range(TOGETHER..).max_by_key(|&(_, count)| count);
+    let commonest = counts.range(Note::CHORD_TOLERANCE..).max_by_key(|&(_, count)| count);
     let mut beat = commonest.map_or(TempoMap::DEFAULT_QUARTER, |(&step, _)| step).0;
     while beat < SHORTEST_BEAT.0 {
         beat *= 2;
@@ -74,7 +76,7 @@ fn beat_of(take: &Take) -> Micros {
     Micros(beat)
 }
 
-/// Bar lines without end, numbered from 0. A change of metre starts a new bar.
+/// An endless sequence of bars, numbered from 0. A change of metre starts a new bar.
 struct Grid(Vec<Section>);
 
 struct Section {

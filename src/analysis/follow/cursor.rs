@@ -1,132 +1,124 @@
-//! One guess at where in a score the player is, and the ways it can take the next note.
+//! One hypothesis of the beam search: where in a score the player is, and how the next press can
+//! continue from there.
 //!
-//! Costs are in nats: minus the logarithm of how often such a thing happens.
+//! Costs are negative natural logarithms of probabilities (nats).
 
-use super::Slot;
-use super::chart::{Chart, Part, Place, Step};
-use super::playing::Press;
-use super::trail::{Mark, MarkId, Reading};
+use super::SongIndex;
+use super::observations::Observation;
+use super::reference::{Hands, LineNote, Position, Reference};
+use super::traceback::{Node, NodeId, Verdict};
 
 /// A note that the score does not have.
 const SLIP: f32 = 3.0;
 /// An extra note where the score asks for an ornament.
 const ORNAMENT: f32 = 0.1;
-/// An extra note that goes on with a quick alternation, as in an unmarked trill.
-const FLOURISH: f32 = 1.0;
+/// An extra note that continues a quick alternation of two keys.
+const UNMARKED_TRILL: f32 = 1.0;
 /// A score note passed over.
 const MISS: f32 = 1.6;
 const GRACE_MISS: f32 = 0.4;
-/// A note that comes after a later one. Its miss has been paid for already.
+/// A note that is played after a later one. It has already been charged as a miss.
 const LATE: f32 = 0.2;
-/// The most that odd timing costs, since practice keeps no tempo.
+/// The highest cost of wrong timing. It is low, because people practise out of tempo.
 const MISTIMED: f32 = 1.6;
-/// No way of taking a note is tried that costs more than this.
-const DEAREST: f32 = 13.0;
-/// How far back a late note is looked for.
+/// Continuations that cost more than this are not tried.
+const MAX_COST: f32 = 13.0;
+/// How many score notes back a late note is looked for.
 const BEHIND: u32 = 24;
-/// The weight that the tempo so far keeps at each chord.
+/// At each chord, the running tempo estimate keeps this share of its weight.
 const TEMPO_MEMORY: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor {
-    pub song: Slot,
-    pub part: Part,
-    /// The end of the latest chord reached, in the part's line.
+    pub song: SongIndex,
+    pub hands: Hands,
+    /// The end of the latest chord reached, as an index into the line for `hands`.
     pub end: u32,
     /// Bit `n` is set while the note `n + 1` before `end` has not been played.
     pending: u32,
-    /// Whether it has matched nothing since it was put down.
+    /// Whether it has matched no note yet.
     fresh: bool,
     /// Seconds since the latest chord was reached.
     waited: f32,
-    /// Fading sums of the seconds and quarter notes between chords, whose ratio is the tempo.
+    /// Decaying sums of the seconds and the quarter notes between chords. Their ratio is the tempo.
     seconds: f32,
     quarters: f32,
-    /// The log odds of its path, against the best one.
+    /// The log-likelihood of its path, relative to the best path.
     pub score: f32,
-    pub mark: Option<MarkId>,
-    /// What it made of the latest note; `None` if it has just been put down.
-    reading: Option<Reading>,
+    pub node: Option<NodeId>,
+    /// How it explained the latest press. A new cursor has `None`.
+    verdict: Option<Verdict>,
     starts_run: bool,
 }
 
 impl Cursor {
-    /// A cursor about to play the chord at a place.
-    pub fn before(song: Slot, place: Place, score: f32, mark: Option<MarkId>) -> Self {
+    /// A new cursor that expects the chord at this position next.
+    pub fn before(song: SongIndex, position: Position, score: f32, node: Option<NodeId>) -> Self {
         Self {
             song,
-            part: place.part,
-            end: place.step,
+            hands: position.hands,
+            end: position.step,
             pending: 0,
             fresh: true,
             waited: 0.0,
             seconds: 0.0,
             quarters: 0.0,
             score,
-            mark,
-            reading: None,
+            node,
+            verdict: None,
             starts_run: true,
         }
     }
 
-    /// The last note of the chord reached, or the first of the one awaited.
-    pub fn head<'a>(&self, chart: &'a Chart) -> &'a Step {
-        &chart.line(self.part)[self.end as usize - usize::from(!self.fresh)]
+    /// The last note of the chord reached or, for a new cursor, the first note of the chord it
+    /// expects.
+    pub fn head<'a>(&self, reference: &'a Reference) -> &'a LineNote {
+        &reference.line(self.hands)[self.end as usize - usize::from(!self.fresh)]
     }
 
-    /// The record of how it took its latest press.
-    pub fn mark_at(&self, press: usize) -> Mark {
-        let Self { song, part, starts_run, .. } = *self;
-        let reading = self.reading.unwrap_or(Reading::Slip);
-        Mark { previous: self.mark, press: press as u32, song, part, starts_run, reading }
+    /// The traceback node that records how it explained its latest press.
+    pub fn node_at(&self, press: usize) -> Node {
+        let Self { song, hands, starts_run, .. } = *self;
+        let verdict = self.verdict.unwrap_or(Verdict::Slip);
+        Node { previous: self.node, press: press as u32, song, hands, starts_run, verdict }
     }
 
-    /// Offers each cursor that this one may become by a press, if it scores at least `floor`.
+    /// Calls `offer` with each way of explaining the next press that scores at least `floor`.
     pub fn take(
         &self,
-        chart: &Chart,
-        press: &Press,
+        reference: &Reference,
+        press: &Observation,
         timed: bool,
         floor: f32,
         mut offer: impl FnMut(Self),
     ) {
-        let line = chart.line(self.part);
-        let head = self.head(chart);
+        let line = reference.line(self.hands);
+        let head = self.head(reference);
         let gain = press.gain();
-        let affordable = (self.score + gain - floor).min(DEAREST);
+        let affordable = (self.score + gain - floor).min(MAX_COST);
         let waited = self.waited + press.gap;
-        let mut offer = |next: Self, reading: Reading, cost: f32| {
-            let score = self.score - cost + if reading.matched().is_some() { gain } else { 0.0 };
+        let mut offer = |next: Self, verdict: Verdict, cost: f32| {
+            let score = self.score - cost + if verdict.matched().is_some() { gain } else { 0.0 };
             if score >= floor {
-                let reading = Some(reading);
-                offer(Self { score, reading, starts_run: self.reading.is_none(), ..next });
+                let verdict = Some(verdict);
+                offer(Self { score, verdict, starts_run: self.verdict.is_none(), ..next });
             }
         };
 
-        let mut pending = self.pending;
-        let mut unplayed = 0.0;
-        let mut found = false;
-        while pending != 0 {
-            let back = pending.trailing_zeros();
-            pending &= pending - 1;
+        let (pending, mut passed) = self.find_pending(line, press.key);
+        if let Some(back) = pending {
             let step = &line[(self.end - 1 - back) as usize];
-            let in_head = step.chord_end == self.end;
-            if step.key == press.key && !found {
-                found = true;
-                let overdue = waited + self.expected(head.quarter - step.quarter).unwrap_or(0.0);
-                let cost = match (in_head, timed) {
-                    (true, true) => ((waited - 0.05) * 5.0).clamp(0.0, MISTIMED),
-                    (true, false) => 0.0,
-                    (false, _) => LATE + (overdue * 4.0).min(2.0 * SLIP),
-                };
-                let next = Self { pending: self.pending & !(1 << back), waited, ..*self };
-                offer(next, Reading::Written(step.note), cost);
-            } else if in_head {
-                unplayed += miss(step);
-            }
+            let overdue = waited + self.expected(head.quarter - step.quarter).unwrap_or(0.0);
+            let cost = match (step.chord_end == self.end, timed) {
+                (true, true) => ((waited - 0.05) * 5.0).clamp(0.0, MISTIMED),
+                (true, false) => 0.0,
+                (false, _) => LATE + (overdue * 4.0).min(2.0 * SLIP),
+            };
+            let next = Self { pending: self.pending & !(1 << back), waited, ..*self };
+            offer(next, Verdict::Written(step.note), cost);
+            passed += MISS;
         }
 
-        let mut passed = unplayed + if found { MISS } else { 0.0 };
         let (mut in_chord, mut tries) = (0.0, 0);
         for (at, step) in (self.end..).zip(&line[self.end as usize..]) {
             if at == step.chord_start {
@@ -135,26 +127,43 @@ impl Cursor {
             if passed > affordable || tries == 2 || step.chord_end - self.end > u32::BITS {
                 break;
             }
-            // A player may begin anywhere, so little is missed before the first note.
+            // A player may begin anywhere in a chord, so misses before the first note cost less.
             in_chord += if self.fresh { miss(step) / 2.0 } else { miss(step) };
             if step.key == press.key {
                 tries += 1;
                 let (next, mistimed) = self.advanced(head, step, at, waited);
                 let mistimed = if timed { mistimed * (1.0 - press.pause / 2.0) } else { 0.0 };
-                offer(next, Reading::Written(step.note), passed + mistimed);
+                offer(next, Verdict::Written(step.note), passed + mistimed);
             }
         }
 
-        let (reading, cost) = match (chart.embellishes(head.note, press.key), press.shakes) {
-            (true, _) => (Reading::Ornament, ORNAMENT),
-            (false, true) => (Reading::Ornament, FLOURISH),
-            (false, false) => (Reading::Slip, SLIP),
+        let (verdict, cost) = match (reference.embellishes(head.note, press.key), press.in_trill) {
+            (true, _) => (Verdict::Ornament, ORNAMENT),
+            (false, true) => (Verdict::Ornament, UNMARKED_TRILL),
+            (false, false) => (Verdict::Slip, SLIP),
         };
-        offer(Self { waited, ..*self }, reading, cost);
+        offer(Self { waited, ..*self }, verdict, cost);
     }
 
-    /// The cursor once it has moved on to the step `at`, and the cost of the timing.
-    fn advanced(&self, head: &Step, step: &Step, at: u32, waited: f32) -> (Self, f32) {
+    /// Finds the nearest unplayed note of this key, as its bit in `pending`. Also gives the cost of
+    /// leaving the other notes of the current chord unplayed.
+    fn find_pending(&self, line: &[LineNote], key: u8) -> (Option<u32>, f32) {
+        let (mut pending, mut found, mut cost) = (self.pending, None, 0.0);
+        while pending != 0 {
+            let back = pending.trailing_zeros();
+            pending &= pending - 1;
+            let step = &line[(self.end - 1 - back) as usize];
+            if step.key == key && found.is_none() {
+                found = Some(back);
+            } else if step.chord_end == self.end {
+                cost += miss(step);
+            }
+        }
+        (found, cost)
+    }
+
+    /// The cursor after moving on to the note `at` of its line, and the cost of that move's timing.
+    fn advanced(&self, head: &LineNote, step: &LineNote, at: u32, waited: f32) -> (Self, f32) {
         let moved = step.chord_end - self.end;
         let entered = if self.fresh { step.chord_end - step.chord_start } else { moved };
         let pending = self.pending.unbounded_shl(moved) & u32::MAX >> (u32::BITS - BEHIND)
@@ -168,13 +177,13 @@ impl Cursor {
         let expected = self.expected(written).unwrap_or(waited);
         next.seconds = self.seconds * TEMPO_MEMORY + waited.min(3.0 * expected + 0.1);
         next.quarters = self.quarters * TEMPO_MEMORY + written;
-        // Hands are never exact to less than this many seconds.
+        // Timing errors of this many seconds are normal at any tempo.
         const JITTER: f32 = 0.04;
         let ratio = (waited.max(expected) + JITTER) / (waited.min(expected) + JITTER);
         (next, (ratio - 1.3).clamp(0.0, MISTIMED))
     }
 
-    /// The seconds that so many quarter notes take at the going tempo, once there is one.
+    /// How many seconds this many quarter notes take at the current tempo, if one is known.
     fn expected(&self, quarters: f32) -> Option<f32> {
         (self.quarters > 0.0).then(|| quarters.max(0.0) * self.seconds / self.quarters)
     }
@@ -182,14 +191,14 @@ impl Cursor {
 
 /// Adds a cursor, unless there is as good a one at the same place.
 pub fn keep_better(cursors: &mut Vec<Cursor>, next: Cursor) {
-    let place = |cursor: &Cursor| (cursor.end, cursor.song, cursor.part);
-    match cursors.iter_mut().find(|other| place(other) == place(&next)) {
+    let position = |cursor: &Cursor| (cursor.end, cursor.song, cursor.hands);
+    match cursors.iter_mut().find(|other| position(other) == position(&next)) {
         Some(other) if other.score >= next.score => {}
         Some(other) => *other = next,
         None => cursors.push(next),
     }
 }
 
-fn miss(step: &Step) -> f32 {
+fn miss(step: &LineNote) -> f32 {
     if step.grace { GRACE_MISS } else { MISS }
 }

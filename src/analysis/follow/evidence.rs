@@ -1,40 +1,47 @@
-//! Which of the runs found are too good to be chance. Saying "unknown" beats naming a wrong song.
+//! Drops the runs that could be chance matches. It is better to say "unknown" than to name a wrong
+//! song.
+//!
+//! Runs in one region of a song form an `Episode`, which is kept if its evidence exceeds a
+//! threshold. Both are in nats.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::Repertoire;
-use super::chart::Chart;
-use super::clock::anchors;
-use super::playing::{Playing, STOP};
-use super::trail::{Reading, Run};
+use super::observations::{Observations, STOP};
+use super::reference::Reference;
+use super::time_map::anchors;
+use super::traceback::{Run, Verdict};
 use crate::model::Hand;
 
-/// The evidence needed, in nats, beyond what picks one place out of the whole repertoire.
+/// The evidence needed beyond what it takes to pick one position out of the whole repertoire.
 const MARGIN: f32 = 9.0;
-/// What is needed besides for each end of an episode that lies in the midst of other playing.
+/// The extra evidence needed for each end of an episode that is not at a pause.
 const RAGGED_END: f32 = 12.0;
-/// The share of it that suffices for a song that is certain elsewhere in the performance.
+/// The share of the threshold that suffices for a song that is certain elsewhere in the
+/// performance.
 const ONCE_CERTAIN: f32 = 0.5;
-/// The share of its surprise that a note of a scale or arpeggio is worth.
-const SWEEP_WORTH: f32 = 0.15;
-/// What a change of note length is worth. In doublings, the least that is a change, and how far
-/// from it the playing may be.
+/// A note of a scale or arpeggio counts for this share of its surprise.
+const SCALE_WORTH: f32 = 0.15;
+/// The evidence in a change of note length that was played as written. The next two constants are
+/// base-2 logarithms of length ratios: the smallest change that counts, and the largest error
+/// allowed.
 const RHYTHM_WORTH: f32 = 2.0;
 const CLEAR_CHANGE: f32 = 0.7;
 const AS_WRITTEN: f32 = 0.5;
-/// With this share of the tune wrong, it is another tune.
+/// If this share of the melody is wrong, it is another melody.
 const MOST_WRONG: f32 = 0.5;
-/// So many left-hand notes weigh as much as one of the tune, where the right hand has little.
+/// Where the right hand plays little, this many left-hand notes count as one note of the melody.
 const ACCOMPANYING_NOTES: usize = 3;
-/// Right notes granted, so that one slip does not condemn a short phrase.
+/// This many correct notes are assumed, so that one slip does not rule out a short phrase.
 const BENEFIT_OF_DOUBT: usize = 2;
-/// What is left of the evidence at worst: pages of a song are that song, however badly played.
+/// The evidence is never scaled below this share, so that a long stretch is recognised however
+/// badly it is played.
 const LEAST_FIT: f32 = 0.1;
-/// The costs of going on, without a pause, from nearby or the first place, and from any other.
+/// The cost of jumping without a pause: to a nearby bar or the episode's first, and to any other.
 const STUMBLE: f32 = 4.0;
 const LEAP: f32 = 16.0;
-/// The evidence spared by starting where the song does.
+/// An episode that starts where the song does needs this much less evidence.
 const FROM_THE_TOP: f32 = 2.0;
 /// A run belongs with those before it if it is within so many bars of them.
 const NEARBY_BARS: u32 = 4;
@@ -46,13 +53,13 @@ struct Episode {
 }
 
 /// The runs that can be believed.
-pub fn convincing(repertoire: &Repertoire, playing: &Playing, runs: Vec<Run>) -> Vec<Run> {
-    let episodes = episodes(repertoire, playing, runs);
+pub fn convincing(repertoire: &Repertoire, observed: &Observations, runs: Vec<Run>) -> Vec<Run> {
+    let episodes = episodes(repertoire, observed, runs);
     let strengths: Vec<f32> = episodes
         .iter()
         .map(|episode| {
-            let chart = repertoire.chart(episode.runs[0].song);
-            episode.evidence(chart, playing) / episode.needed(repertoire, chart, playing)
+            let reference = repertoire.reference(episode.runs[0].song);
+            episode.evidence(reference, observed) / episode.needed(repertoire, reference, observed)
         })
         .collect();
     let judged = episodes.iter().zip(&strengths);
@@ -64,17 +71,18 @@ pub fn convincing(repertoire: &Repertoire, playing: &Playing, runs: Vec<Run>) ->
     believed.flat_map(|(episode, _)| episode.runs).collect()
 }
 
-fn episodes(repertoire: &Repertoire, playing: &Playing, runs: Vec<Run>) -> Vec<Episode> {
+fn episodes(repertoire: &Repertoire, observed: &Observations, runs: Vec<Run>) -> Vec<Episode> {
     let mut episodes: Vec<Episode> = Vec::new();
     for run in runs {
-        let chart = repertoire.chart(run.song);
+        let reference = repertoire.reference(run.song);
         let (low, high) = run
             .matches()
-            .map(|(_, note)| chart.written_bar(note))
+            .map(|(_, note)| reference.written_bar(note))
             .fold((u32::MAX, 0), |(low, high), bar| (low.min(bar), high.max(bar)));
         let continues = |episode: &&mut Episode| {
             let last = &episode.runs[episode.runs.len() - 1];
-            let flows_on = last.notes().end == run.first && playing.presses[run.first].pause < STOP;
+            let flows_on =
+                last.notes().end == run.first && observed.presses[run.first].pause < STOP;
             let nearby = low <= episode.bars.end().saturating_add(NEARBY_BARS)
                 && *episode.bars.start() <= high.saturating_add(NEARBY_BARS);
             last.song == run.song && (flows_on || nearby)
@@ -91,28 +99,28 @@ fn episodes(repertoire: &Repertoire, playing: &Playing, runs: Vec<Run>) -> Vec<E
 }
 
 impl Episode {
-    /// What the score explains, the less the worse it fits.
-    fn evidence(&self, chart: &Chart, playing: &Playing) -> f32 {
+    /// Log-likelihood in favour of this song, scaled down as wrong notes and jumps increase.
+    fn evidence(&self, reference: &Reference, observed: &Observations) -> f32 {
         let matches = self.runs.iter().flat_map(Run::matches);
-        let gained: f32 = matches.map(|(at, _)| playing.presses[at].gain()).sum();
-        let darting = self.leaps_cost(chart, playing) / gained;
-        let fit = 1.0 - self.wrong_share(chart) / MOST_WRONG - darting;
-        (self.keys_explained(chart, playing) + self.rhythm_explained(chart, playing))
+        let gained: f32 = matches.map(|(at, _)| observed.presses[at].gain()).sum();
+        let jumpiness = self.leaps_cost(reference, observed) / gained;
+        let fit = 1.0 - self.wrong_share(reference) / MOST_WRONG - jumpiness;
+        (self.keys_explained(reference, observed) + self.rhythm_explained(reference, observed))
             * fit.max(LEAST_FIT)
     }
 
-    /// The surprise of the matched notes. Each step from key to key counts once, since a chance
-    /// likeness is no less chance for being played ten times.
-    fn keys_explained(&self, chart: &Chart, playing: &Playing) -> f32 {
+    /// The total surprise of the matched notes. Each pair of consecutive keys counts once, because
+    /// repeating a chance resemblance does not make it less likely to be chance.
+    fn keys_explained(&self, reference: &Reference, observed: &Observations) -> f32 {
         let mut steps = HashMap::new();
         let mut explained = 0.0;
         for run in &self.runs {
-            let line = chart.line(run.part);
+            let line = reference.line(run.hands);
             for (press, note) in run.matches() {
-                let press = &playing.presses[press];
+                let press = &observed.presses[press];
                 let at = line.partition_point(|step| step.note < note);
                 let step = (at.checked_sub(1).map(|before| line[before].key), press.key);
-                let worth = press.surprise * if press.sweeps { SWEEP_WORTH } else { 1.0 };
+                let worth = press.surprise * if press.in_scale { SCALE_WORTH } else { 1.0 };
                 let counted = steps.entry(step).or_insert(0.0_f32);
                 explained += (worth - *counted).max(0.0);
                 *counted = counted.max(worth);
@@ -121,37 +129,39 @@ impl Episode {
         explained
     }
 
-    /// The worth of the changes of note length that were played as written, each kind once.
-    fn rhythm_explained(&self, chart: &Chart, playing: &Playing) -> f32 {
+    /// The evidence from changes of note length that were played as written. Each kind counts once.
+    fn rhythm_explained(&self, reference: &Reference, observed: &Observations) -> f32 {
         let mut changes = HashSet::new();
-        for run in self.runs.iter().filter(|_| playing.timed) {
-            let matches = run.readings.iter().map(|reading| reading.matched());
-            for three in anchors(chart, &playing.presses[run.notes()], matches).windows(3) {
+        for run in self.runs.iter().filter(|_| observed.timed) {
+            let matches = run.verdicts.iter().map(|verdict| verdict.matched());
+            for three in anchors(reference, &observed.presses[run.notes()], matches).windows(3) {
                 let [(before, took), (after, takes)] =
                     [0, 1].map(|at| three[at].to(&three[at + 1]));
                 let (written, played) = ((after / before).log2(), (takes / took).log2());
                 if written.abs() > CLEAR_CHANGE && (written - played).abs() < AS_WRITTEN {
-                    changes
-                        .insert((chart.notes[three[1].note as usize].key, written.round() as i8));
+                    changes.insert((
+                        reference.notes[three[1].note as usize].key,
+                        written.round() as i8,
+                    ));
                 }
             }
         }
         RHYTHM_WORTH * changes.len() as f32
     }
 
-    /// Slips and missed notes as a share of the tune. Many tunes have the same accompaniment, so
-    /// where both hands play, a left hand that fits excuses little.
-    fn wrong_share(&self, chart: &Chart) -> f32 {
+    /// Slips and missed notes as a share of the melody. Many songs have the same accompaniment, so
+    /// where both hands play, a correct left hand counts for little.
+    fn wrong_share(&self, reference: &Reference) -> f32 {
         let (mut slips, mut matched, mut due) = (0, [0_usize; 2], [0_usize; 2]);
         for run in &self.runs {
-            slips += run.readings.iter().filter(|&&reading| reading == Reading::Slip).count();
+            slips += run.verdicts.iter().filter(|&&verdict| verdict == Verdict::Slip).count();
             let (mut low, mut high) = (u32::MAX, 0);
             for (_, note) in run.matches() {
-                matched[chart.notes[note as usize].hand.index()] += 1;
+                matched[reference.notes[note as usize].hand.index()] += 1;
                 (low, high) = (low.min(note), high.max(note));
             }
-            let passed = chart.notes[low as usize..=high as usize].iter();
-            for note in passed.filter(|note| run.part.includes(note.hand) && !note.grace) {
+            let passed = reference.notes[low as usize..=high as usize].iter();
+            for note in passed.filter(|note| run.hands.includes(note.hand) && !note.grace) {
                 due[note.hand.index()] += 1;
             }
         }
@@ -161,26 +171,33 @@ impl Episode {
         (slips + missed) as f32 / (slips + missed + right + BENEFIT_OF_DOUBT) as f32
     }
 
-    fn needed(&self, repertoire: &Repertoire, chart: &Chart, playing: &Playing) -> f32 {
-        let places = repertoire.songs.len() as f32 * chart.notes.len() as f32;
-        let pause = |at: usize| playing.presses.get(at).map_or(1.0, |press| press.pause);
+    fn needed(
+        &self,
+        repertoire: &Repertoire,
+        reference: &Reference,
+        observed: &Observations,
+    ) -> f32 {
+        let positions = repertoire.songs.len() as f32 * reference.notes.len() as f32;
+        let pause = |at: usize| observed.presses.get(at).map_or(1.0, |press| press.pause);
         let ends = [self.runs[0].first, self.runs[self.runs.len() - 1].notes().end];
         let ragged: f32 = ends.into_iter().map(|at| (1.0 - pause(at) / STOP).max(0.0)).sum();
-        let opens =
-            self.runs[0].matches().next().is_some_and(|(_, note)| chart.chord_of(note).start == 0);
-        places.ln() + MARGIN + RAGGED_END * ragged - if opens { FROM_THE_TOP } else { 0.0 }
+        let opens = self.runs[0]
+            .matches()
+            .next()
+            .is_some_and(|(_, note)| reference.chord_of(note).start == 0);
+        positions.ln() + MARGIN + RAGGED_END * ragged - if opens { FROM_THE_TOP } else { 0.0 }
     }
 
-    /// How unlike practice the moves from run to run are. Players stop and go back; a reading that
-    /// darts about in full flow is piecing another tune together from scraps of this one.
-    fn leaps_cost(&self, chart: &Chart, playing: &Playing) -> f32 {
+    /// The cost of the jumps between runs. Real players stop before they go back. Many jumps
+    /// without a pause mean that the search is assembling some other tune from scraps of this one.
+    fn leaps_cost(&self, reference: &Reference, observed: &Observations) -> f32 {
         let bar =
-            |found: Option<(usize, u32)>| found.map_or(0, |(_, note)| chart.written_bar(note));
+            |found: Option<(usize, u32)>| found.map_or(0, |(_, note)| reference.written_bar(note));
         let opening = bar(self.runs[0].matches().next());
         let cost = |pair: &[Run]| {
             let (left, reached) =
                 (bar(pair[0].matches().next_back()), bar(pair[1].matches().next()));
-            let flow = 1.0 - playing.presses[pair[1].first].pause;
+            let flow = 1.0 - observed.presses[pair[1].first].pause;
             let usual = left.abs_diff(reached) <= 1 || reached == opening;
             if usual { flow * STUMBLE } else { (flow + 0.25) * LEAP }
         };

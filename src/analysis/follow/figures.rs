@@ -1,19 +1,21 @@
-//! Stock figures that can be told from the playing alone: trills, scales and arpeggios.
+//! Finds trills, scales and arpeggios from the playing alone. They occur in many songs, so they say
+//! little about which one is being played.
 
 use std::ops::RangeInclusive;
 
-use super::playing::{Press, seconds_between};
+use super::observations::{Observation, seconds_between};
 
 /// The seconds from one note of a trill to the next.
-const SHAKE_STEP: RangeInclusive<f32> = 0.02..=0.16;
-/// A sweep has at least this many notes, all rising or all falling by so many semitones.
-const SHORTEST_SWEEP: u8 = 7;
-const SWEEP_STEP: RangeInclusive<i16> = 1..=5;
-/// How many presses back its previous note may be, with the other hand's in between.
-const SWEEP_STRIDE: usize = 3;
+const TRILL_STEP: RangeInclusive<f32> = 0.02..=0.16;
+/// A scale or arpeggio has at least this many notes, all rising or all falling by `SCALE_STEP`
+/// semitones.
+const SHORTEST_SCALE: u8 = 7;
+const SCALE_STEP: RangeInclusive<i16> = 1..=5;
+/// Its previous note may be this many presses back, because the other hand plays in between.
+const SCALE_STRIDE: usize = 3;
 
 /// Marks every four or more notes that alternate quickly between keys at most a tone apart.
-pub fn mark_shakes(presses: &mut [Press]) {
+pub fn mark_trills(presses: &mut [Observation]) {
     // Per key, its last two presses, the latest first.
     let mut latest = [[None::<usize>; 2]; 128];
     for at in 0..presses.len() {
@@ -25,10 +27,10 @@ pub fn mark_shakes(presses: &mut [Press]) {
             let turns = [first, second, third, at];
             let brisk = |pair: &[usize]| {
                 let step = seconds_between(presses[pair[0]].onset, presses[pair[1]].onset);
-                SHAKE_STEP.contains(&step)
+                TRILL_STEP.contains(&step)
             };
             if turns.windows(2).all(brisk) {
-                turns.into_iter().for_each(|turn| presses[turn].shakes = true);
+                turns.into_iter().for_each(|turn| presses[turn].in_trill = true);
             }
         }
         latest[key] = [Some(at), latest[key][0]];
@@ -36,26 +38,27 @@ pub fn mark_shakes(presses: &mut [Press]) {
 }
 
 /// Marks the notes of scales and arpeggios.
-pub fn mark_sweeps(presses: &mut [Press]) {
+pub fn mark_lines(presses: &mut [Observation]) {
     for direction in [1, -1] {
-        let follows = |presses: &[Press], before: usize, at: usize| {
+        let follows = |presses: &[Observation], before: usize, at: usize| {
             let step = i16::from(presses[at].key) - i16::from(presses[before].key);
-            SWEEP_STEP.contains(&(direction * step))
+            SCALE_STEP.contains(&(direction * step))
                 && presses[before + 1..=at].iter().any(|press| press.opens_chord)
         };
-        // The longest sweep that ends at each press, and which press comes before it there.
-        let mut sweeps: Vec<(u8, usize)> = Vec::with_capacity(presses.len());
+        // For each press, the length of the longest line that ends there, and the press before it
+        // in that line.
+        let mut lines: Vec<(u8, usize)> = Vec::with_capacity(presses.len());
         for at in 0..presses.len() {
-            let earlier = (at.saturating_sub(SWEEP_STRIDE)..at)
+            let earlier = (at.saturating_sub(SCALE_STRIDE)..at)
                 .filter(|&before| follows(presses, before, at));
-            let longest = earlier.map(|before| (sweeps[before].0.saturating_add(1), before)).max();
-            sweeps.push(longest.unwrap_or((1, at)));
+            let longest = earlier.map(|before| (lines[before].0.saturating_add(1), before)).max();
+            lines.push(longest.unwrap_or((1, at)));
         }
         for at in (0..presses.len()).rev() {
-            let (length, before) = sweeps[at];
-            if length >= SHORTEST_SWEEP {
-                presses[at].sweeps = true;
-                sweeps[before].0 = length;
+            let (length, before) = lines[at];
+            if length >= SHORTEST_SCALE {
+                presses[at].in_scale = true;
+                lines[before].0 = length;
             }
         }
     }

@@ -3,14 +3,11 @@
 //! Score and playing are both read chord by chord, each chord from the bottom up, so the order in
 //! which the fingers of a chord happen to land does not matter.
 
-use crate::model::Micros;
-
-/// Keys in a gram. Fewer would be found everywhere; more would seldom be free of slips.
+/// The number of keys in a gram. Shorter grams would match everywhere, and longer ones would seldom
+/// be free of slips.
 pub const LENGTH: usize = 5;
-/// Notes closer than this are one chord.
-pub const TOGETHER: Micros = Micros::from_millis(35);
 
-/// The high bits of a gram, which are all that choosing songs needs.
+/// Shortlisting uses only this many high bits of a gram, which keeps templates small.
 pub const ABRIDGED_BITS: u32 = 24;
 
 /// The hash of `LENGTH` keys.

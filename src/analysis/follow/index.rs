@@ -1,11 +1,12 @@
 //! Which songs hold which grams.
 
-use super::Slot;
+use super::SongIndex;
 use super::grams::ABRIDGED_BITS;
 
-/// A gram that is in more songs says nothing, and counting its votes would take long.
+/// Only this many songs are listed for a gram. A commoner gram says little, and counting all its
+/// votes would be slow.
 const MOST_SONGS: usize = 256;
-/// The bits of the sieve for wanted grams: few enough to stay in the fastest cache.
+/// The size of the bit set of wanted grams, which is small enough to stay in the fastest cache.
 const SIEVE_BITS: u32 = 1 << 18;
 
 /// A hash table of abridged grams in two flat arrays, so that one counting sort builds it.
@@ -13,26 +14,27 @@ const SIEVE_BITS: u32 = 1 << 18;
 pub struct Index {
     /// Where each bucket's entries begin, and where the last one's end.
     starts: Vec<u32>,
-    /// A slot, above a gram's low byte.
+    /// Each holds a song's index in its high bits, and the gram's low byte.
     entries: Vec<u32>,
-    /// The low bits of a gram that do not choose its bucket; at most a byte.
+    /// How many low bits of a gram play no part in choosing its bucket; at most eight.
     shift: u32,
 }
 
 impl Index {
-    /// Indexes about `count` grams, each with a song that holds it. They come in order of slot.
-    pub fn new(count: usize, grams: impl Iterator<Item = (u32, Slot)> + Clone) -> Self {
+    /// Indexes about `count` pairs of a gram and a song that holds it, which come in order of song.
+    pub fn new(count: usize, grams: impl Iterator<Item = (u32, SongIndex)> + Clone) -> Self {
         let shift = ABRIDGED_BITS.saturating_sub((count / 8).max(1).ilog2()).min(u8::BITS);
         let mut starts = vec![0_u32; (1 << (ABRIDGED_BITS - shift)) + 2];
         grams.clone().for_each(|(gram, _)| starts[(gram >> shift) as usize + 2] += 1);
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
-        // Each start stands one place late, and filling its bucket turns it into the next one's.
+        // The start of each bucket is stored one place to the right for now. Filling the bucket
+        // advances it to the start of the next bucket, which belongs in that place.
         let mut entries = vec![0; starts[starts.len() - 1] as usize];
-        grams.for_each(|(gram, slot)| {
+        grams.for_each(|(gram, song)| {
             let next = &mut starts[(gram >> shift) as usize + 1];
-            entries[*next as usize] = slot << u8::BITS | gram & 0xFF;
+            entries[*next as usize] = song << u8::BITS | gram & 0xFF;
             *next += 1;
         });
         Self { starts, entries, shift }
@@ -41,22 +43,23 @@ impl Index {
     /// An index that is complete only for the `wanted` grams, and far quicker to make.
     pub fn of_wanted(
         wanted: impl Iterator<Item = u32>,
-        grams: impl Iterator<Item = (u32, Slot)>,
+        grams: impl Iterator<Item = (u32, SongIndex)>,
     ) -> Self {
-        let place = |gram: u32| ((gram % SIEVE_BITS / u64::BITS) as usize, 1 << (gram % u64::BITS));
+        let bit_of =
+            |gram: u32| ((gram % SIEVE_BITS / u64::BITS) as usize, 1 << (gram % u64::BITS));
         let mut sieve = [0_u64; (SIEVE_BITS / u64::BITS) as usize];
-        wanted.map(place).for_each(|(word, bit)| sieve[word] |= bit);
+        wanted.map(bit_of).for_each(|(word, bit)| sieve[word] |= bit);
         let mut kept = Vec::new();
-        grams.for_each(|(gram, slot)| {
-            let (word, bit) = place(gram);
+        grams.for_each(|(gram, song)| {
+            let (word, bit) = bit_of(gram);
             if sieve[word] & bit != 0 {
-                kept.push((gram, slot));
+                kept.push((gram, song));
             }
         });
         Self::new(kept.len(), kept.into_iter())
     }
 
-    pub fn songs_with(&self, gram: u32) -> impl Iterator<Item = Slot> {
+    pub fn songs_with(&self, gram: u32) -> impl Iterator<Item = SongIndex> {
         let bucket = (gram >> self.shift) as usize;
         let entries = &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
         let own = entries.iter().filter(move |&entry| entry & 0xFF == gram & 0xFF);

@@ -1,31 +1,35 @@
 //! Score following: which songs a performance holds, and where in them each note lies.
 //!
-//! The notes are heard as chords and pauses (`playing`). An `index` of short runs of keys gives a
-//! `shortlist` of songs for each stretch. A beam `search` then moves `cursor`s through their
-//! `chart`s, against the rival reading that nothing known is being played (`surprise`). What it
-//! finds is kept if the `evidence` suffices, settled note by note (`settle`) and summed by bar
-//! (`tally`).
+//! A `Repertoire` holds a stored `Template` for each song. To follow a performance, it groups the
+//! notes into chords and pauses (`Observations`) and looks up short sequences of keys, called
+//! grams, in an `Index`. That gives a `Shortlist` of likely songs for each stretch. Those songs are
+//! unpacked as `Reference` scores, and a beam search moves `Cursor`s through them. The search
+//! always competes with the hypothesis that nothing known is being played (`PatternModel`).
+//!
+//! The result is a list of `Run`s, each of which goes forward through one score. `evidence` drops
+//! the runs that could be chance, `settle` classifies every note of the rest, and `Tallies` sums
+//! them by bar.
 
 mod barring;
-mod chart;
-mod clock;
+mod compact_score;
 mod cursor;
 mod evidence;
 mod figures;
 mod grams;
 mod index;
 mod lead_in;
-mod playing;
+mod observations;
+mod reference;
 mod search;
 mod settle;
-mod sheet;
 mod shortlist;
 mod surprise;
 mod tally;
 mod template;
 #[cfg(test)]
 mod tests;
-mod trail;
+mod time_map;
+mod traceback;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -35,26 +39,26 @@ pub use barring::score_of_take;
 pub use template::Template;
 
 use crate::model::{Following, Note, Passage, SongId};
-use chart::Chart;
 use grams::Gram;
 use index::Index;
-use playing::Playing;
-use search::Scope;
+use observations::Observations;
+use reference::Reference;
+use search::Candidates;
 use shortlist::{Shortlist, shortlists};
 use tally::Tallies;
-use trail::Run;
+use traceback::Run;
 
 /// A song's position in the repertoire, which is ordered by id.
-type Slot = u32;
+type SongIndex = u32;
 
-/// Building the whole index takes about as long as scanning the grams for so many performances.
+/// Up to this many performances scan the stored grams. More make it worth building the whole index.
 const MOST_SCANS: usize = 4;
 
 /// The songs that have scores, ready to be recognised.
 #[derive(Debug, Default)]
 pub struct Repertoire {
-    songs: Vec<Song>,
-    /// By slot, the logarithm of each song's share of all grams.
+    songs: Vec<KnownSong>,
+    /// For each song, the logarithm of its share of all grams.
     log_shares: Vec<f32>,
     /// Built once `scans` shows that many performances are coming.
     index: OnceLock<Index>,
@@ -62,13 +66,13 @@ pub struct Repertoire {
 }
 
 #[derive(Debug)]
-struct Song {
+struct KnownSong {
     id: SongId,
     template: Template,
     /// Whether an earlier song has the same score. A copy could only tie, so it is not indexed.
     is_copy: bool,
     /// Unpacked on first use, since most songs are never a candidate.
-    chart: OnceLock<Chart>,
+    reference: OnceLock<Reference>,
 }
 
 impl Repertoire {
@@ -76,12 +80,16 @@ impl Repertoire {
         songs.sort_by_key(|&(id, _)| id);
         let mut seen = HashSet::new();
         let copies: Vec<bool> = songs.iter().map(|(_, template)| !seen.insert(template)).collect();
-        let song =
-            |((id, template), is_copy)| Song { id, template, is_copy, chart: OnceLock::new() };
+        let song = |((id, template), is_copy)| KnownSong {
+            id,
+            template,
+            is_copy,
+            reference: OnceLock::new(),
+        };
         let mut repertoire =
             Self { songs: songs.into_iter().zip(copies).map(song).collect(), ..Self::default() };
         let total = repertoire.gram_count() as f32;
-        let log_share = |song: &Song| (song.template.gram_count() as f32 / total).ln();
+        let log_share = |song: &KnownSong| (song.template.gram_count() as f32 / total).ln();
         repertoire.log_shares = repertoire.songs.iter().map(log_share).collect();
         repertoire
     }
@@ -91,26 +99,26 @@ impl Repertoire {
         if self.songs.is_empty() {
             return Following { placements: vec![None; notes.len()], ..Following::default() };
         }
-        let playing = Playing::new(notes);
-        let shortlists = self.shortlists(&playing);
-        let runs = search::runs(self, &playing, Scope::Shortlisted(&shortlists));
-        let runs = evidence::convincing(self, &playing, runs);
-        Following { passages: self.passages(&playing, &runs), ..self.place(&playing, &runs) }
+        let observed = Observations::new(notes);
+        let shortlists = self.shortlists(&observed);
+        let runs = search::runs(self, &observed, Candidates::Shortlisted(&shortlists));
+        let runs = evidence::convincing(self, &observed, runs);
+        Following { passages: self.passages(&observed, &runs), ..self.position(&observed, &runs) }
     }
 
-    /// Follows a performance that is known to be this song. It is one passage, even where no bar
-    /// can be told or the song has no score here.
+    /// Follows a performance that is known to be this song. The whole of it becomes one passage,
+    /// even if no bar can be identified or the song has no score.
     pub fn follow_song(&self, notes: &[Note], song: SongId) -> Following {
-        let playing = Playing::new(notes);
+        let observed = Observations::new(notes);
         let runs = match self.songs.binary_search_by_key(&song, |song| song.id) {
-            Ok(slot) => search::runs(self, &playing, Scope::Given(slot as Slot)),
+            Ok(index) => search::runs(self, &observed, Candidates::Given(index as SongIndex)),
             Err(_) => Vec::new(),
         };
         let whole = (!notes.is_empty()).then_some(Passage { song, notes: 0..notes.len() });
-        Following { passages: whole.into_iter().collect(), ..self.place(&playing, &runs) }
+        Following { passages: whole.into_iter().collect(), ..self.position(&observed, &runs) }
     }
 
-    fn originals(&self) -> impl Iterator<Item = (&Song, Slot)> + Clone {
+    fn originals(&self) -> impl Iterator<Item = (&KnownSong, SongIndex)> + Clone {
         self.songs.iter().zip(0..).filter(|(song, _)| !song.is_copy)
     }
 
@@ -118,36 +126,38 @@ impl Repertoire {
         self.originals().map(|(song, _)| song.template.gram_count()).sum()
     }
 
-    /// The same whether the grams are scanned or looked up.
-    fn shortlists(&self, playing: &Playing) -> Vec<Shortlist> {
+    /// The result is the same whether the grams are scanned or looked up in the whole index.
+    fn shortlists(&self, observed: &Observations) -> Vec<Shortlist> {
         let grams = self
             .originals()
-            .flat_map(|(song, slot)| song.template.grams().map(move |gram| (gram, slot)));
+            .flat_map(|(song, at)| song.template.grams().map(move |gram| (gram, at)));
         let index = if self.scans.fetch_add(1, Ordering::Relaxed) < MOST_SCANS {
-            let wanted = playing.presses.iter().filter_map(|press| press.gram);
+            let wanted = observed.presses.iter().filter_map(|press| press.gram);
             &Index::of_wanted(wanted.map(Gram::abridged), grams)
         } else {
             self.index.get_or_init(|| Index::new(self.gram_count(), grams))
         };
-        shortlists(index, &self.log_shares, playing)
+        shortlists(index, &self.log_shares, observed)
     }
 
-    fn id(&self, slot: Slot) -> SongId {
-        self.songs[slot as usize].id
+    fn id(&self, index: SongIndex) -> SongId {
+        self.songs[index as usize].id
     }
 
-    fn chart(&self, slot: Slot) -> &Chart {
-        let song = &self.songs[slot as usize];
-        song.chart.get_or_init(|| Chart::new(song.template.sheet()))
+    fn reference(&self, index: SongIndex) -> &Reference {
+        let song = &self.songs[index as usize];
+        song.reference.get_or_init(|| Reference::new(song.template.compact()))
     }
 
-    /// Joins the runs of one song that have no more than a fumble between them.
-    fn passages(&self, playing: &Playing, runs: &[Run]) -> Vec<Passage> {
+    /// Joins consecutive runs of one song, if only a short digression lies between them.
+    fn passages(&self, observed: &Observations, runs: &[Run]) -> Vec<Passage> {
         let mut passages: Vec<Passage> = Vec::new();
         for run in runs {
             let song = self.id(run.song);
             match passages.last_mut() {
-                Some(last) if last.song == song && playing.is_aside(last.notes.end..run.first) => {
+                Some(last)
+                    if last.song == song && observed.is_digression(last.notes.end..run.first) =>
+                {
                     last.notes.end = run.notes().end;
                 }
                 _ => passages.push(Passage { song, notes: run.notes() }),
@@ -156,16 +166,16 @@ impl Repertoire {
         passages
     }
 
-    /// The placements and bars of a following.
-    fn place(&self, playing: &Playing, runs: &[Run]) -> Following {
-        let mut placements = vec![None; playing.presses.len()];
+    /// Places each note of the runs in its score, and tallies the bars.
+    fn position(&self, observed: &Observations, runs: &[Run]) -> Following {
+        let mut placements = vec![None; observed.presses.len()];
         let mut tallies = Tallies::default();
         for run in runs {
-            let chart = self.chart(run.song);
-            let settled = settle::settle(chart, playing, run);
-            tallies.add(self.id(run.song), chart, playing, run, &settled);
+            let reference = self.reference(run.song);
+            let settled = settle::settle(reference, observed, run);
+            tallies.add(self.id(run.song), reference, observed, run, &settled);
             for (placement, note) in placements[run.notes()].iter_mut().zip(&settled) {
-                *placement = Some(note.placement(chart));
+                *placement = Some(note.placement(reference));
             }
         }
         Following { passages: Vec::new(), placements, bars: tallies.finish() }

@@ -1,25 +1,26 @@
-//! The last word on each note of a run, now that the notes after it are known as well.
+//! Classifies each note of a run for good, using the notes after it as well as those before.
 //!
-//! The matches of the search give a map between the two clocks. A note left over takes a free
-//! score note of its key that was due at about that time; otherwise it is an ornament or a slip.
+//! The search's matches give a `TimeMap` between written and elapsed time. An unmatched press takes
+//! a free score note of its key that was due at about that time. Otherwise it is an ornament or a
+//! slip.
 
-use super::chart::Chart;
-use super::clock::Clock;
-use super::playing::{Playing, Press, seconds_between};
-use super::trail::Run;
+use super::observations::{Observation, Observations, seconds_between};
+use super::reference::Reference;
+use super::time_map::TimeMap;
+use super::traceback::Run;
 use crate::model::{Match, Placement};
 
-/// How many score notes either side a leftover note may look for its own.
+/// An unmatched press looks for a free score note up to this many notes away.
 const REACH: usize = 32;
-/// How many seconds from its due time it may be.
+/// It may be this many seconds early or late for that note.
 const TOLERANCE: f32 = 0.35;
 /// A leftover note this many seconds from a matched one was struck with it.
 const STRUCK_WITH: f32 = 0.03;
 
 /// What one played note is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Settled {
-    /// This one of `Chart::notes`.
+pub enum AlignedNote {
+    /// This one of `Reference::notes`.
     Written(u32),
     /// An extra note of an ornament, near this one.
     Ornament(u32),
@@ -27,7 +28,7 @@ pub enum Settled {
     Slip(u32),
 }
 
-impl Settled {
+impl AlignedNote {
     pub fn matched(self) -> Option<u32> {
         if let Self::Written(note) = self { Some(note) } else { None }
     }
@@ -42,70 +43,78 @@ impl Settled {
         matches!(self, Self::Slip(_))
     }
 
-    pub fn placement(self, chart: &Chart) -> Placement {
-        let matched = self.matched().map(|note| &chart.notes[note as usize]).map(|note| Match {
-            start: note.start,
-            grace: note.grace,
-            hand: note.hand_is_written.then_some(note.hand),
-            finger: note.finger,
-        });
-        Placement { bar: chart.written_bar(self.near()), in_score: !self.is_slip(), matched }
+    pub fn placement(self, reference: &Reference) -> Placement {
+        let matched =
+            self.matched().map(|note| &reference.notes[note as usize]).map(|note| Match {
+                start: note.start,
+                grace: note.grace,
+                hand: note.hand_is_written.then_some(note.hand),
+                finger: note.finger,
+            });
+        Placement { bar: reference.written_bar(self.near()), in_score: !self.is_slip(), matched }
     }
 }
 
-pub fn settle(chart: &Chart, playing: &Playing, run: &Run) -> Vec<Settled> {
-    let presses = &playing.presses[run.notes()];
-    let mut matches: Vec<Option<u32>> = run.readings.iter().map(|it| it.matched()).collect();
-    let clock = Clock::new(chart, presses, &matches);
+pub fn settle(reference: &Reference, observed: &Observations, run: &Run) -> Vec<AlignedNote> {
+    let presses = &observed.presses[run.notes()];
+    let mut matches: Vec<Option<u32>> = run.verdicts.iter().map(|it| it.matched()).collect();
+    let time_map = TimeMap::new(reference, presses, &matches);
 
-    // Which press has each score note, from the first that can be reached.
-    let matched = || matches.iter().flatten().map(|&note| note as usize);
-    let low = matched().min().unwrap_or(0).saturating_sub(REACH);
-    let high = chart.notes.len().min(matched().max().unwrap_or(0) + REACH + 1);
-    let mut takers: Vec<Option<usize>> = vec![None; high - low];
-    for (at, note) in matches.iter().enumerate() {
-        note.iter().for_each(|&note| takers[note as usize - low] = Some(at));
-    }
-
-    for (at, press) in presses.iter().enumerate() {
-        if matches[at].is_some() {
-            continue;
-        }
-        let near = clock.note_at(press.onset) as usize;
-        let free = (near.saturating_sub(REACH).max(low)..high.min(near + REACH))
-            .filter(|&note| chart.notes[note].key == press.key && takers[note - low].is_none())
-            .map(|note| (clock.lateness(note, press.onset).abs(), note));
-        let nearest = free.min_by(|a, b| a.0.total_cmp(&b.0));
-        if let Some((_, note)) = nearest.filter(|&(error, _)| error < TOLERANCE) {
-            (matches[at], takers[note - low]) = (Some(note as u32), Some(at));
-        }
-    }
-
-    let settled = |(at, press): (usize, &Press)| {
+    match_leftovers(reference, presses, &time_map, &mut matches);
+    let settled = |(at, press): (usize, &Observation)| {
         if let Some(note) = matches[at] {
-            return Settled::Written(note);
+            return AlignedNote::Written(note);
         }
         let struck_with = |other: usize| {
             let apart = seconds_between(presses.get(other)?.onset, press.onset).abs();
             matches[other].filter(|_| apart < STRUCK_WITH)
         };
         let companion = at.checked_sub(1).and_then(struck_with).or_else(|| struck_with(at + 1));
-        let near = companion.unwrap_or_else(|| clock.note_at(press.onset));
-        let during = clock.note_during(press.onset);
-        let marked = [near, during].into_iter().any(|note| chart.embellishes(note, press.key));
-        match (marked || press.shakes, is_smudge(presses, at)) {
-            (true, false) => Settled::Ornament(if companion.is_some() { near } else { during }),
-            _ => Settled::Slip(near),
+        let near = companion.unwrap_or_else(|| time_map.note_at(press.onset));
+        let during = time_map.note_during(press.onset);
+        let marked = [near, during].into_iter().any(|note| reference.embellishes(note, press.key));
+        match (marked || press.in_trill, is_brushed(presses, at)) {
+            (true, false) => AlignedNote::Ornament(if companion.is_some() { near } else { during }),
+            _ => AlignedNote::Slip(near),
         }
     };
     presses.iter().enumerate().map(settled).collect()
 }
 
-/// Whether a key went down together with its neighbour, which no ornament asks for.
-fn is_smudge(presses: &[Press], at: usize) -> bool {
+/// Gives each unmatched press a free score note of its key, if one was due at about that time.
+fn match_leftovers(
+    reference: &Reference,
+    presses: &[Observation],
+    time_map: &TimeMap,
+    matches: &mut [Option<u32>],
+) {
+    // Which score notes are matched already, counting from `low`.
+    let matched = || matches.iter().flatten().map(|&note| note as usize);
+    let low = matched().min().unwrap_or(0).saturating_sub(REACH);
+    let high = reference.notes.len().min(matched().max().unwrap_or(0) + REACH + 1);
+    let mut taken = vec![false; high - low];
+    matched().for_each(|note| taken[note - low] = true);
+
+    for (at, press) in presses.iter().enumerate() {
+        if matches[at].is_some() {
+            continue;
+        }
+        let near = time_map.note_at(press.onset) as usize;
+        let free = (near.saturating_sub(REACH).max(low)..high.min(near + REACH))
+            .filter(|&note| reference.notes[note].key == press.key && !taken[note - low])
+            .map(|note| (time_map.lateness(note, press.onset).abs(), note));
+        let nearest = free.min_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some((_, note)) = nearest.filter(|&(error, _)| error < TOLERANCE) {
+            (matches[at], taken[note - low]) = (Some(note as u32), true);
+        }
+    }
+}
+
+/// Whether a key went down together with its neighbour. That is a slip even within an ornament.
+fn is_brushed(presses: &[Observation], at: usize) -> bool {
     let press = &presses[at];
     let around = &presses[at.saturating_sub(4)..presses.len().min(at + 5)];
-    !press.shakes
+    !press.in_trill
         && around.iter().any(|other| {
             (1..=2).contains(&other.key.abs_diff(press.key))
                 && seconds_between(other.onset, press.onset).abs() < STRUCK_WITH

@@ -1,51 +1,56 @@
-//! The few songs worth trying for each stretch of playing, by the votes of its grams.
+//! Picks the few songs worth searching for each stretch of playing. Each played gram votes for the
+//! songs that hold it.
 
-use super::Slot;
+use super::SongIndex;
 use super::index::Index;
-use super::playing::{Playing, STOP};
+use super::observations::{Observations, STOP};
 
-/// Notes that share a shortlist.
+/// At most this many consecutive presses share a shortlist.
 const BLOCK: usize = 16;
-/// Over about how many notes votes fade: a short view, to find short passages, and a long one, to
-/// tell apart versions of a song that differ only later.
+/// Votes are counted twice, decaying over about these numbers of notes. The short view finds short
+/// passages, and the long view tells apart versions of a song that differ only later.
 const VIEWS: [f32; 2] = [16.0, 300.0];
 /// What even the commonest gram counts for.
 const LEAST_VOTE: f32 = 0.5;
-/// Songs shortlisted by each view, if they have this share of the best one's votes.
+/// Each view shortlists up to this many songs, if they have `CONTENDING` times the votes of its
+/// best.
 const PER_VIEW: usize = 3;
 const CONTENDING: f32 = 0.5;
-/// Some song always has the votes of so many rare grams by chance, and is not worth unpacking.
+/// Some song always gets the votes of this many rare grams by chance, so a song needs more.
 const CHANCE_GRAMS: f32 = 3.0;
 
 /// The likeliest songs, best first, from one note up to that of the next shortlist.
 #[derive(Debug)]
 pub struct Shortlist {
     pub from: usize,
-    pub songs: Vec<Slot>,
+    pub songs: Vec<SongIndex>,
 }
 
-/// Shortlists that cover the playing, in order. Each looks ahead, so they are made backwards.
+/// Shortlists that cover the playing, in order. Each depends on the notes after it, so they are
+/// made backwards.
 ///
-/// `log_shares` holds, by slot, the logarithm of each song's share of all grams.
-pub fn shortlists(index: &Index, log_shares: &[f32], playing: &Playing) -> Vec<Shortlist> {
-    let mut poll = Poll { votes: vec![Votes::default(); log_shares.len()], standing: Vec::new() };
+/// `log_shares` holds the logarithm of each song's share of all grams.
+pub fn shortlists(index: &Index, log_shares: &[f32], observed: &Observations) -> Vec<Shortlist> {
+    let mut counter =
+        VoteCounter { votes: vec![Votes::default(); log_shares.len()], standing: Vec::new() };
     let least = CHANCE_GRAMS * (log_shares.len() as f32).ln();
     let (mut shortlists, mut holders) = (Vec::new(), Vec::new());
-    let mut end = playing.presses.len();
-    for (at, press) in playing.presses.iter().enumerate().rev() {
+    let mut end = observed.presses.len();
+    for (at, press) in observed.presses.iter().enumerate().rev() {
         holders.clear();
         holders.extend(press.gram.iter().flat_map(|&gram| index.songs_with(gram.abridged())));
         let log_holders = (holders.len() as f32).ln();
-        for &slot in &holders {
+        for &song in &holders {
             // A rare gram counts for more, and so does one found in a short song.
-            let rarity = -log_holders - log_shares[slot as usize];
-            poll.vote(slot, LEAST_VOTE + rarity.max(0.0), end);
+            let rarity = -log_holders - log_shares[song as usize];
+            counter.vote(song, LEAST_VOTE + rarity.max(0.0), end);
         }
-        if at == 0 || end - at >= BLOCK || playing.timed && press.pause >= STOP {
-            let songs = poll.leaders(least);
+        if at == 0 || end - at >= BLOCK || observed.timed && press.pause >= STOP {
+            let songs = counter.leaders(least);
             end = at;
-            // They stand again, since a block of a few notes may hold no gram of its song.
-            songs.iter().for_each(|&slot| poll.vote(slot, 0.0, end));
+            // The leaders stay candidates, since the next block may be too short to hold a gram of
+            // its song.
+            songs.iter().for_each(|&song| counter.vote(song, 0.0, end));
             shortlists.push(Shortlist { from: at, songs });
         }
     }
@@ -54,11 +59,11 @@ pub fn shortlists(index: &Index, log_shares: &[f32], playing: &Playing) -> Vec<S
 }
 
 /// The votes of the grams from some note to the end of the playing.
-struct Poll {
-    /// By slot.
+struct VoteCounter {
+    /// Indexed by song.
     votes: Vec<Votes>,
     /// The songs voted for in the current block.
-    standing: Vec<Slot>,
+    standing: Vec<SongIndex>,
 }
 
 /// A song's votes in each view, as they stood in the block that ends at a note.
@@ -68,35 +73,36 @@ struct Votes {
     block_end: usize,
 }
 
-impl Poll {
-    fn vote(&mut self, slot: Slot, weight: f32, block_end: usize) {
-        let votes = &mut self.votes[slot as usize];
+impl VoteCounter {
+    fn vote(&mut self, song: SongIndex, weight: f32, block_end: usize) {
+        let votes = &mut self.votes[song as usize];
         if votes.block_end != block_end {
             let age = votes.block_end.saturating_sub(block_end) as f32;
             votes.views = [0, 1].map(|view| votes.views[view] / (1.0 + age / VIEWS[view]));
             votes.block_end = block_end;
-            self.standing.push(slot);
+            self.standing.push(song);
         }
         votes.views = votes.views.map(|sum| sum + weight);
     }
 
     /// Closes a block and names its best songs.
-    fn leaders(&mut self, least: f32) -> Vec<Slot> {
+    fn leaders(&mut self, least: f32) -> Vec<SongIndex> {
         let Self { votes, standing } = self;
         let mut songs = Vec::new();
         for view in 0..VIEWS.len() {
-            let count = |slot: Slot| votes[slot as usize].views[view];
-            let order = |a: &Slot, b: &Slot| count(*b).total_cmp(&count(*a)).then(a.cmp(b));
+            let count = |song: SongIndex| votes[song as usize].views[view];
+            let order =
+                |a: &SongIndex, b: &SongIndex| count(*b).total_cmp(&count(*a)).then(a.cmp(b));
             let kept = standing.len().min(PER_VIEW);
             if kept < standing.len() {
                 standing.select_nth_unstable_by(kept, order);
             }
             standing[..kept].sort_unstable_by(order);
-            for &slot in &standing[..kept] {
-                if count(slot) >= least.max(CONTENDING * count(standing[0]))
-                    && !songs.contains(&slot)
+            for &song in &standing[..kept] {
+                if count(song) >= least.max(CONTENDING * count(standing[0]))
+                    && !songs.contains(&song)
                 {
-                    songs.push(slot);
+                    songs.push(song);
                 }
             }
         }

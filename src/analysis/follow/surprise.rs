@@ -1,9 +1,10 @@
-//! The rival of every song: a listener who knows no music but picks up patterns.
+//! The null hypothesis of the search: a model that knows no songs, but predicts the next key from
+//! recent patterns.
 //!
-//! A note that fits a score is evidence for it only as far as this listener did not see it coming.
-//! Scales, arpeggios, sequences and doubled octaves hold next to none, whatever song has them too.
+//! A note that fits a score is evidence for that score only as far as this model failed to predict
+//! it. So scales, arpeggios, sequences and doubled octaves give next to no evidence.
 
-/// The longest pattern picked up, in notes.
+/// The longest pattern that is detected, in notes.
 const LAGS: usize = 32;
 /// The longest pattern whose voices may move apart, as the hands do in contrary motion.
 const SHORT_LAGS: usize = 8;
@@ -12,24 +13,33 @@ const CHANGE: f32 = 0.04;
 /// The share of such changes after which there is no pattern.
 const PATTERNLESS: f32 = 0.7;
 
-/// Weighs one guess per lag by how well it has been doing (fixed share: Herbster and Warmuth).
-pub struct Listener {
+/// Makes one prediction for each pattern length, and weights each by its recent success (the
+/// fixed-share algorithm of Herbster and Warmuth).
+pub struct PatternModel {
     /// The latest keys, newest first.
     keys: [f32; LAGS + 1],
-    /// Belief that the last interval so many notes ago comes again.
-    echoes: [f32; LAGS],
-    /// Belief that each voice of a pattern so long moves on as it last did.
-    drifts: [f32; SHORT_LAGS],
+    /// For each lag, the weight of the prediction that the interval of that many notes ago recurs.
+    repeats: [f32; LAGS],
+    /// For each lag, the weight of the prediction that each voice moves on by the interval it last
+    /// did.
+    sequences: [f32; SHORT_LAGS],
     patternless: f32,
     /// A bit for each pitch class in the current chord.
     chord: u16,
 }
 
-impl Listener {
+impl PatternModel {
     pub fn new() -> Self {
-        // Far from every key and, being squares, in no pattern.
+        // The initial keys are far from every real key, and are squares so that they form no
+        // pattern.
         let keys = std::array::from_fn(|at| (1000 + 7 * at * at) as f32);
-        Self { keys, echoes: [0.0; LAGS], drifts: [0.0; SHORT_LAGS], patternless: 1.0, chord: 0 }
+        Self {
+            keys,
+            repeats: [0.0; LAGS],
+            sequences: [0.0; SHORT_LAGS],
+            patternless: 1.0,
+            chord: 0,
+        }
     }
 
     /// How unexpected the next key is, in nats. Chords come from the bottom up.
@@ -44,20 +54,20 @@ impl Listener {
         let update = |belief: &mut f32, error: f32, shift: f32| {
             *belief = (*belief * (1.0 - CHANGE) + fresh) * (chance(error, shift) + 0.1 * plain);
         };
-        for (lag, belief) in self.echoes.iter_mut().enumerate() {
+        for (lag, belief) in self.repeats.iter_mut().enumerate() {
             let shift = keys[0] - keys[lag + 1];
             update(belief, key - keys[lag] - shift, shift);
         }
-        for (lag, belief) in self.drifts.iter_mut().enumerate() {
+        for (lag, belief) in self.sequences.iter_mut().enumerate() {
             let shift = keys[lag] - keys[2 * lag + 1];
             update(belief, key - keys[lag] - shift, shift);
         }
         self.patternless = (self.patternless * (1.0 - CHANGE) + CHANGE * PATTERNLESS) * plain;
 
-        let total = self.patternless + self.echoes.iter().chain(&self.drifts).sum::<f32>();
+        let total = self.patternless + self.repeats.iter().chain(&self.sequences).sum::<f32>();
         let scale = total.recip();
         self.patternless *= scale;
-        self.echoes.iter_mut().chain(&mut self.drifts).for_each(|belief| *belief *= scale);
+        self.repeats.iter_mut().chain(&mut self.sequences).for_each(|belief| *belief *= scale);
         self.keys.copy_within(..LAGS, 1);
         self.keys[0] = key;
         -total.ln()
@@ -76,8 +86,9 @@ impl Listener {
     }
 }
 
-/// The chance of missing a pattern's next key by `error` semitones. A pattern that is repeated or
-/// moved by an octave is exact; one moved along a scale has tones and semitones change places.
+/// The probability that a pattern's prediction is off by `error` semitones. A pattern that is
+/// repeated or moved by an octave is exact. One that is moved along a scale swaps some tones and
+/// semitones.
 fn chance(error: f32, shift: f32) -> f32 {
     let exact = shift == 0.0 || shift.abs() == 12.0;
     let (hit, near) = if exact { (0.88, 0.01) } else { (0.5, 0.25) };

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::chart::Chart;
-use super::clock::anchors;
-use super::playing::{Playing, Press};
-use super::settle::Settled;
-use super::trail::Run;
+use super::observations::{Observation, Observations};
+use super::reference::{Hands, Reference};
+use super::settle::AlignedNote;
+use super::time_map::anchors;
+use super::traceback::Run;
 use crate::model::{BarTally, Hand, Micros, Quarters, SongId};
 
 /// A bar is played once this share of its notes, in the hands that play, has been attempted.
 const FAIR_PART: f32 = 0.5;
-/// A step is a stop, not slow playing, if it takes this many times as long as those around it
-/// and so many seconds more.
+/// A step between chords is a stop, not slow playing, if it takes `STOP_RATIO` times as long as the
+/// local pace suggests, and `STOP_SECONDS` more.
 const STOP_RATIO: f32 = 3.0;
 const STOP_SECONDS: f32 = 1.0;
-/// The steps either side that show the going tempo.
+/// The local pace is taken from this many steps on either side.
 const NEIGHBOURS: usize = 4;
 
 #[derive(Default)]
@@ -50,65 +50,41 @@ impl Tallies {
     pub fn add(
         &mut self,
         song: SongId,
-        chart: &Chart,
-        playing: &Playing,
+        reference: &Reference,
+        observed: &Observations,
         run: &Run,
-        settled: &[Settled],
+        settled: &[AlignedNote],
     ) {
-        let mut matched: Vec<u32> = settled.iter().filter_map(|note| note.matched()).collect();
-        matched.sort_unstable();
-        let (Some(&first), Some(&last)) = (matched.first(), matched.last()) else { return };
-        let span = chart.chord_of(first).start..chart.chord_of(last).end;
-        let visits = visits(chart, settled);
+        let Some(coverage) = Coverage::new(reference, settled) else { return };
+        let visits = visits(reference, settled);
         let bars = self.songs.entry(song).or_default();
-
         for (&bar, visit) in &visits {
-            let written = chart.bars[bar as usize].written;
+            let written = reference.bars[bar as usize].written;
             let tally =
                 bars.entry(written).or_insert(BarTally { bar: written, ..Default::default() });
+            let (missed, share) = coverage.of_bar(bar, hands_playing(&visits, bar, run.hands));
             tally.notes += visit.notes;
             tally.slips += visit.slips;
+            tally.missed += missed;
 
-            // A hand that plays in the bars either side has not been left out.
-            let played_in =
-                |bar: u32, hand: Hand| visits.get(&bar).is_some_and(|it| it.hands[hand.index()]);
-            let plays = Hand::BOTH.map(|hand| {
-                let around = played_in(bar.wrapping_sub(1), hand) && played_in(bar + 1, hand);
-                run.part.includes(hand) && (visit.hands[hand.index()] || around)
-            });
-            let due = |notes: Range<usize>| {
-                notes.filter(|&at| plays[chart.notes[at].hand.index()] && !chart.notes[at].grace)
-            };
-            let whole = chart.notes_of_bar(bar);
-            let tried = whole.start.max(span.start)..whole.end.min(span.end);
-            let unplayed = |&at: &usize| matched.binary_search(&(at as u32)).is_err();
-            // The chord at which a run breaks off was not passed over.
-            let passed =
-                if span.end < chart.notes.len() { chart.chord_of(last).start } else { span.end };
-            tally.missed += due(tried.start..tried.end.min(passed)).filter(unplayed).count() as u32;
-
-            let all = due(whole.clone()).count().max(1) as f32;
-            let share_before = |end: usize| due(whole.start..end).count() as f32 / all;
-            let (from, to) = (share_before(tried.start), share_before(tried.end));
+            let from = share.start;
             let resumed = self
                 .open
                 .filter(|open| (open.song, open.written) == (song, written) && from > open.from);
             let mut attempt = resumed.unwrap_or(Attempt { song, written, from, counted: false });
-            if !attempt.counted && to - attempt.from >= FAIR_PART {
+            if !attempt.counted && share.end - attempt.from >= FAIR_PART {
                 attempt.counted = true;
                 tally.plays += 1;
             }
             self.open = Some(attempt);
         }
 
-        if playing.timed {
-            let presses = &playing.presses[run.notes()];
-            for (bar, timed, elapsed) in timings(chart, presses, settled) {
-                let written = visits.contains_key(&bar).then(|| chart.bars[bar as usize].written);
-                if let Some(tally) = written.and_then(|written| bars.get_mut(&written)) {
-                    tally.timed += timed;
-                    tally.elapsed = Micros(tally.elapsed.0.saturating_add(elapsed.0));
-                }
+        let presses = if observed.timed { &observed.presses[run.notes()] } else { &[] };
+        for (bar, timed, elapsed) in timings(reference, presses, settled) {
+            let written = visits.contains_key(&bar).then(|| reference.bars[bar as usize].written);
+            if let Some(tally) = written.and_then(|written| bars.get_mut(&written)) {
+                tally.timed += timed;
+                tally.elapsed = Micros(tally.elapsed.0.saturating_add(elapsed.0));
             }
         }
     }
@@ -118,11 +94,56 @@ impl Tallies {
     }
 }
 
-/// By index into `Chart::bars`.
-fn visits(chart: &Chart, settled: &[Settled]) -> BTreeMap<u32, Visit> {
+/// Which score notes a run went through, and which of them it played.
+struct Coverage<'a> {
+    reference: &'a Reference,
+    /// Sorted.
+    matched: Vec<u32>,
+    span: Range<usize>,
+    /// Notes from here on were not passed over, since the run broke off in their chord.
+    passed: usize,
+}
+
+impl<'a> Coverage<'a> {
+    fn new(reference: &'a Reference, settled: &[AlignedNote]) -> Option<Self> {
+        let mut matched: Vec<u32> = settled.iter().filter_map(|note| note.matched()).collect();
+        matched.sort_unstable();
+        let last = reference.chord_of(*matched.last()?);
+        let passed = if last.end < reference.notes.len() { last.start } else { last.end };
+        let span = reference.chord_of(matched[0]).start..last.end;
+        Some(Self { reference, matched, span, passed })
+    }
+
+    /// How many notes these hands missed in a bar, and which share of the bar they went through.
+    fn of_bar(&self, bar: u32, playing: [bool; 2]) -> (u32, Range<f32>) {
+        let notes = &self.reference.notes;
+        let due = |range: Range<usize>| {
+            range.filter(|&at| playing[notes[at].hand.index()] && !notes[at].grace)
+        };
+        let whole = self.reference.notes_of_bar(bar);
+        let tried = whole.start.max(self.span.start)..whole.end.min(self.span.end);
+        let unplayed = |&at: &usize| self.matched.binary_search(&(at as u32)).is_err();
+        let missed = due(tried.start..tried.end.min(self.passed)).filter(unplayed).count();
+        let all = due(whole.clone()).count().max(1) as f32;
+        let share_before = |end: usize| due(whole.start..end).count() as f32 / all;
+        (missed as u32, share_before(tried.start)..share_before(tried.end))
+    }
+}
+
+/// For each hand, whether it plays in a bar. One that plays in the bars either side counts too.
+fn hands_playing(visits: &BTreeMap<u32, Visit>, bar: u32, hands: Hands) -> [bool; 2] {
+    Hand::BOTH.map(|hand| {
+        let played_in = |bar: u32| visits.get(&bar).is_some_and(|it| it.hands[hand.index()]);
+        hands.includes(hand)
+            && (played_in(bar) || played_in(bar.wrapping_sub(1)) && played_in(bar + 1))
+    })
+}
+
+/// The visits of a run, by index into `Reference::bars`.
+fn visits(reference: &Reference, settled: &[AlignedNote]) -> BTreeMap<u32, Visit> {
     let mut visits = BTreeMap::<u32, Visit>::new();
     for played in settled {
-        let note = &chart.notes[played.near() as usize];
+        let note = &reference.notes[played.near() as usize];
         let visit = visits.entry(note.bar).or_default();
         visit.notes += 1;
         visit.slips += u32::from(played.is_slip());
@@ -131,10 +152,14 @@ fn visits(chart: &Chart, settled: &[Settled]) -> BTreeMap<u32, Visit> {
     visits
 }
 
-/// The steps from chord to chord that were not stops, cut at bar lines: each piece's index into
-/// `Chart::bars`, its written length and how long it took.
-fn timings(chart: &Chart, presses: &[Press], settled: &[Settled]) -> Vec<(u32, Quarters, Micros)> {
-    let anchors = anchors(chart, presses, settled.iter().map(|note| note.matched()));
+/// The steps from chord to chord that were not stops, cut at bar lines. Each piece has its index
+/// into `Reference::bars`, its written length and the time that it took.
+fn timings(
+    reference: &Reference,
+    presses: &[Observation],
+    settled: &[AlignedNote],
+) -> Vec<(u32, Quarters, Micros)> {
+    let anchors = anchors(reference, presses, settled.iter().map(|note| note.matched()));
     let steps = || anchors.iter().zip(anchors.iter().skip(1));
     let lengths = steps().map(|(from, to)| from.to(to));
     let paces: Vec<f32> = lengths.map(|(quarters, seconds)| seconds / quarters).collect();
@@ -150,10 +175,10 @@ fn timings(chart: &Chart, presses: &[Press], settled: &[Settled]) -> Vec<(u32, Q
                 continue;
             }
         }
-        let [first, last] = [from, to].map(|anchor| chart.notes[anchor.note as usize].bar);
+        let [first, last] = [from, to].map(|anchor| reference.notes[anchor.note as usize].bar);
         let mut start = from.start;
         for bar in first..=last {
-            let line = if bar < last { chart.bars[bar as usize + 1].start } else { to.start };
+            let line = if bar < last { reference.bars[bar as usize + 1].start } else { to.start };
             let end = line.clamp(start, to.start);
             let share = (end - start).as_f64() / (to.start - from.start).as_f64();
             let elapsed = to.onset.0.saturating_sub(from.onset.0).max(0) as f64 * share;

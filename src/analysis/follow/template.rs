@@ -1,70 +1,73 @@
-//! One score made ready for following, in a form that is quick to store and load.
+//! One score prepared for following, in a form that is quick to store and load.
 //!
-//! Every import reads every template, so they are small. A header is followed by the steps from
-//! each gram to the next higher, and then by the sheet, which stays deflated until it is needed.
+//! Every import reads every template, so they are small. A template holds the score's grams, and
+//! the score itself, which stays deflated until the song is shortlisted.
 
 use std::hash::{Hash, Hasher};
 use std::io::Read;
 
 use flate2::Compression;
 use flate2::bufread::{DeflateDecoder, DeflateEncoder};
+use serde::{Deserialize, Serialize};
 
-use super::chart::Chart;
+use super::compact_score::CompactScore;
 use super::grams::{ABRIDGED_BITS, Gram};
-use super::sheet::Sheet;
+use super::reference::Reference;
 use crate::model::Score;
 
-/// To be raised with any change to the bytes or to how grams, chords or hands are worked out.
-const LAYOUT: u32 = 2;
-const WORD: usize = size_of::<u32>();
-const HEADER: usize = 4 * WORD;
-const STEP: usize = size_of::<u16>();
-/// A step this long reaches no gram; it bridges a gap.
+/// The tag that follows the checksum. Raise it with any change to the bytes, or to how grams,
+/// chords or hands are worked out. Bytes with another tag are treated as absent.
+const LAYOUT: u8 = 3;
+const CHECKSUM_BYTES: usize = size_of::<u32>();
+/// A gap of this size is followed by no gram, so that longer gaps can be written in several parts.
 const BRIDGE: u16 = u16::MAX;
 
-/// The words of the header, in order.
-#[derive(Clone, Copy)]
-enum Field {
-    /// Of all that follows it.
-    Checksum,
-    Layout,
-    Grams,
-    Steps,
+/// What follows the checksum, in postcard's encoding.
+#[derive(Default, Serialize, Deserialize)]
+struct Contents<'a> {
+    layout: u8,
+    gram_count: u32,
+    /// The gaps between the sorted grams. Each takes two bytes, which is quicker to scan than varints.
+    gaps: &'a [u8],
+    deflated_score: &'a [u8],
 }
 
 /// What following needs of one score.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Template {
-    /// At least the header and as many steps as it says.
+    /// A checksum and then valid `Contents`.
     bytes: Vec<u8>,
 }
 
-/// By the checksum alone, which spares reading the bytes.
+/// Only the checksum is hashed, to avoid reading all the bytes.
 impl Hash for Template {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.field(Field::Checksum).hash(state);
+        self.bytes[..CHECKSUM_BYTES].hash(state);
     }
 }
 
 impl Template {
     pub fn new(score: &Score) -> Self {
-        let sheet = Sheet::new(score);
-        let mut packed = Vec::new();
-        sheet.pack(&mut packed);
-        let mut grams: Vec<u32> = Chart::new(sheet).grams().map(Gram::abridged).collect();
+        let compact = CompactScore::new(score);
+        let mut deflated_score = Vec::new();
+        DeflateEncoder::new(&compact.pack()[..], Compression::default())
+            .read_to_end(&mut deflated_score)
+            .expect("reading from memory cannot fail");
+        let mut grams: Vec<u32> = Reference::new(compact).grams().map(Gram::abridged).collect();
         grams.dedup();
-        let (mut steps, mut last) = (Vec::new(), 0);
+        let (mut gaps, mut last) = (Vec::new(), 0);
         for &gram in &grams {
             let gap = gram - std::mem::replace(&mut last, gram);
-            steps.extend(std::iter::repeat_n(BRIDGE, (gap / u32::from(BRIDGE)) as usize));
-            steps.push((gap % u32::from(BRIDGE)) as u16);
+            let bridges = std::iter::repeat_n(BRIDGE, (gap / u32::from(BRIDGE)) as usize);
+            gaps.extend(
+                bridges.chain([(gap % u32::from(BRIDGE)) as u16]).flat_map(u16::to_le_bytes),
+            );
         }
 
-        let header = [0, LAYOUT, grams.len() as u32, steps.len() as u32];
-        let mut bytes = header.map(u32::to_le_bytes).concat();
-        bytes.extend(steps.into_iter().flat_map(u16::to_le_bytes));
-        let mut deflated = DeflateEncoder::new(&packed[..], Compression::default());
-        deflated.read_to_end(&mut bytes).expect("reading from memory cannot fail");
+        let (gram_count, gaps, deflated_score) = (grams.len() as u32, &gaps, &deflated_score);
+        let contents = Contents { layout: LAYOUT, gram_count, gaps, deflated_score };
+        let mut bytes = postcard::to_extend(&contents, vec![0; CHECKSUM_BYTES])
+            .expect("writing to memory cannot fail");
         seal(&mut bytes);
         Self { bytes }
     }
@@ -73,51 +76,46 @@ impl Template {
         self.bytes.clone()
     }
 
-    /// `None` for damaged bytes or those of another version; make the template afresh then.
+    /// Gives `None` for corrupt bytes and for those of another version. Make the template afresh then.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let body = bytes.len().checked_sub(HEADER)?;
-        let template = Self { bytes: bytes.to_vec() };
-        let sound = template.field(Field::Layout) == LAYOUT
-            && template.field(Field::Grams) <= template.field(Field::Steps)
-            && template.field(Field::Steps) as usize <= body / STEP
-            && template.field(Field::Checksum) == checksum(&bytes[WORD..]);
-        sound.then_some(template)
+        let (stored_checksum, rest) = bytes.split_first_chunk()?;
+        let contents: Contents = postcard::from_bytes(rest).ok()?;
+        let is_valid = contents.layout == LAYOUT
+            && contents.gram_count as usize <= contents.gaps.len()
+            && u32::from_le_bytes(*stored_checksum) == checksum(rest);
+        is_valid.then(|| Self { bytes: bytes.to_vec() })
     }
 
     pub(super) fn gram_count(&self) -> usize {
-        self.field(Field::Grams) as usize
+        self.contents().gram_count as usize
     }
 
-    /// The different grams of the score, abridged.
+    /// The distinct grams of the score, abridged.
     pub(super) fn grams(&self) -> impl Iterator<Item = u32> + Clone {
         let mut sum = 0_u32;
-        self.parts().0.as_chunks().0.iter().filter_map(move |&bytes| {
-            let step = u16::from_le_bytes(bytes);
-            sum = sum.wrapping_add(step.into());
-            (step != BRIDGE).then_some(sum % (1 << ABRIDGED_BITS))
+        self.contents().gaps.as_chunks().0.iter().filter_map(move |&bytes| {
+            let gap = u16::from_le_bytes(bytes);
+            sum = sum.wrapping_add(gap.into());
+            (gap != BRIDGE).then_some(sum % (1 << ABRIDGED_BITS))
         })
     }
 
-    /// Bytes that pass the checksum and yet make no sense are a song without notes.
-    pub(super) fn sheet(&self) -> Sheet {
+    /// Bytes that pass the checksum but make no sense give a score without notes.
+    pub(super) fn compact(&self) -> CompactScore {
         let mut packed = Vec::new();
-        let inflated = DeflateDecoder::new(self.parts().1).read_to_end(&mut packed);
-        inflated.ok().and_then(|_| Sheet::unpack(&packed)).unwrap_or_default()
+        let inflated = DeflateDecoder::new(self.contents().deflated_score).read_to_end(&mut packed);
+        inflated.ok().and_then(|_| CompactScore::unpack(&packed)).unwrap_or_default()
     }
 
-    /// The bytes of the steps and of the sheet.
-    fn parts(&self) -> (&[u8], &[u8]) {
-        self.bytes[HEADER..].split_at(self.field(Field::Steps) as usize * STEP)
-    }
-
-    fn field(&self, field: Field) -> u32 {
-        u32::from_le_bytes(self.bytes.as_chunks().0[field as usize])
+    /// This only borrows from the bytes, so it costs next to nothing.
+    fn contents(&self) -> Contents<'_> {
+        postcard::from_bytes(&self.bytes[CHECKSUM_BYTES..]).unwrap_or_default()
     }
 }
 
 /// Writes the checksum.
 pub fn seal(bytes: &mut [u8]) {
-    let (word, rest) = bytes.split_at_mut(WORD);
+    let (word, rest) = bytes.split_at_mut(CHECKSUM_BYTES);
     word.copy_from_slice(&checksum(rest).to_le_bytes());
 }
 

@@ -8,7 +8,7 @@ use crate::model::{By, Calendar, Filter, Period, Practice, Scope, SessionId, Tot
 use crate::store::{Detail, Reader, Slice};
 use crate::tracker::{Tracker, scope};
 
-/// A calendar shows a break that is still going on, unless it is longer than this.
+/// A calendar runs on to today, unless the last playing was longer ago than this.
 const LONGEST_BREAK_SHOWN: Days = Days::new(28);
 
 impl Tracker {
@@ -22,17 +22,17 @@ impl Tracker {
         let periods = self
             .store
             .read(|db| by_period(db, &scope(filter)?, Detail::Sums, by, DailyTotals::add))?;
-        Ok(periods.into_iter().map(|(period, book)| (period, book.practice())).collect())
+        Ok(periods.into_iter().map(|(period, daily)| (period, daily.practice())).collect())
     }
 
     pub(crate) fn calendar(&self, filter: &Filter) -> Result<(Practice, Calendar)> {
         self.store.read(|db| {
-            let (scope, mut book) = (scope(filter)?, DailyTotals::default());
+            let (scope, mut daily) = (scope(filter)?, DailyTotals::default());
             db.each_slice(&scope, Detail::Sums, |slice| {
-                book.add(&slice);
+                daily.add(&slice);
                 Ok(())
             })?;
-            Ok((book.practice(), book.into_calendar(db, &scope)?))
+            Ok((daily.practice(), daily.into_calendar(db, &scope)?))
         })
     }
 }
@@ -41,7 +41,7 @@ impl Tracker {
 #[derive(Default)]
 pub(super) struct DailyTotals {
     days: Vec<(NaiveDate, Totals)>,
-    /// Those of different players interleave, so one may stand here more than once.
+    /// Sessions of different players interleave, so a session may be listed more than once.
     sessions: Vec<SessionId>,
 }
 

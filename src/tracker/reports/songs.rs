@@ -32,12 +32,12 @@ impl Tracker {
 }
 
 pub(super) fn practised(db: &Reader, scope: &Scope) -> Result<Vec<SongPractice>> {
-    let mut books = SongTotals::default();
+    let mut daily = SongTotals::default();
     db.each_slice(scope, Detail::Sums, |slice| {
-        books.add(&slice);
+        daily.add(&slice);
         Ok(())
     })?;
-    books.into_practice(db, scope)
+    daily.into_practice(db, scope)
 }
 
 #[derive(Default)]
@@ -55,16 +55,16 @@ impl SongTotals {
         let end = last_day(db, scope)?;
         let lately = Scope { player: scope.player, ..Scope::default() }
             .on_days(first_of(SongPractice::NEGLECTED_AFTER_DAYS, end), end);
-        let mut in_hand = HashSet::new();
+        let mut played_lately = HashSet::new();
         db.each_slice(&lately, Detail::Sums, |slice| {
-            in_hand.extend(slice.song);
+            played_lately.extend(slice.song);
             Ok(())
         })?;
         let summed = |song: Song| {
-            let book = self.0.remove(&song.id).unwrap_or_default();
-            let last_played = book.last_played();
-            let neglected = !in_hand.contains(&song.id) && last_played < Some(end);
-            SongPractice { song, practice: book.practice(), last_played, neglected }
+            let daily = self.0.remove(&song.id).unwrap_or_default();
+            let last_played = daily.last_played();
+            let neglected = !played_lately.contains(&song.id) && last_played < Some(end);
+            SongPractice { song, practice: daily.practice(), last_played, neglected }
         };
         let is_wanted = |song: &Song| scope.song.is_none_or(|id| id == song.id);
         let mut songs: Vec<_> = db.songs()?.into_iter().filter(is_wanted).map(summed).collect();

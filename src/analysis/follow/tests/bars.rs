@@ -1,7 +1,7 @@
 //! What is tallied for each bar.
 
 use super::learner::*;
-use crate::analysis::follow::chart::Part;
+use crate::analysis::follow::reference::Hands;
 use crate::model::{BarTally, Micros, Note, Score, ScoreNote};
 
 type Counts = Vec<(u32, u32)>;
@@ -41,9 +41,9 @@ const FLAWLESS: (Counts, Counts) = (Vec::new(), Vec::new());
 #[test]
 fn only_the_bars_attempted_are_tallied_each_time_that_they_are_played() {
     let score = doodle();
-    let learner = Learner::at(0.6).plays(&score, 5..=12, Part::Both).stops();
-    let learner = learner.plays(&score, 9..=11, Part::Both).stops();
-    let notes = learner.plays(&score, 9..=11, Part::Both).notes;
+    let learner = Learner::at(0.6).plays(&score, 5..=12, Hands::Both).stops();
+    let learner = learner.plays(&score, 9..=11, Hands::Both).stops();
+    let notes = learner.plays(&score, 9..=11, Hands::Both).notes;
     let bars = tallies(&score, &notes);
     assert_eq!(bars.len(), 8);
     assert_eq!(plays(&bars), [0, 0, 0, 0, 1, 1, 1, 1, 3, 3, 3, 1, 0, 0, 0, 0]);
@@ -54,7 +54,7 @@ fn only_the_bars_attempted_are_tallied_each_time_that_they_are_played() {
 #[test]
 fn breaking_off_and_starting_within_a_bar_miss_nothing() {
     let score = doodle();
-    let notes = Learner::at(0.6).plays_quarters(&score, 23.0, 53.0, Part::Both).notes;
+    let notes = Learner::at(0.6).plays_quarters(&score, 23.0, 53.0, Hands::Both).notes;
     let bars = tallies(&score, &notes);
     assert_eq!(plays(&bars), [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0]);
     assert_eq!(mistakes(&bars), FLAWLESS);
@@ -63,8 +63,8 @@ fn breaking_off_and_starting_within_a_bar_miss_nothing() {
 #[test]
 fn a_stumble_within_a_bar_is_one_play_of_it() {
     let score = doodle();
-    let learner = Learner::at(0.6).plays_quarters(&score, 0.0, 23.0, Part::Both).stops();
-    let bars = tallies(&score, &learner.plays_quarters(&score, 21.0, 64.0, Part::Both).notes);
+    let learner = Learner::at(0.6).plays_quarters(&score, 0.0, 23.0, Hands::Both).stops();
+    let bars = tallies(&score, &learner.plays_quarters(&score, 21.0, 64.0, Hands::Both).notes);
     assert_eq!(plays(&bars), [1; 16]);
     assert_eq!(mistakes(&bars), FLAWLESS);
 }
@@ -73,11 +73,11 @@ fn a_stumble_within_a_bar_is_one_play_of_it() {
 fn a_hand_left_out_misses_nothing() {
     for left in [LeftHand::Bass, LeftHand::Alberti] {
         let score = score(YANKEE_DOODLE, left);
-        let learner = Learner::at(0.6).plays(&score, 1..=6, Part::Both);
-        let learner = learner.plays(&score, 7..=10, Part::Right);
-        let learner = learner.plays(&score, 11..=16, Part::Both).stops();
-        let learner = learner.plays(&score, 1..=16, Part::Left).stops();
-        let bars = tallies(&score, &learner.plays(&score, 1..=16, Part::Right).notes);
+        let learner = Learner::at(0.6).plays(&score, 1..=6, Hands::Both);
+        let learner = learner.plays(&score, 7..=10, Hands::Right);
+        let learner = learner.plays(&score, 11..=16, Hands::Both).stops();
+        let learner = learner.plays(&score, 1..=16, Hands::Left).stops();
+        let bars = tallies(&score, &learner.plays(&score, 1..=16, Hands::Right).notes);
         assert_eq!(plays(&bars), [3; 16], "{left:?}");
         assert_eq!(mistakes(&bars), FLAWLESS, "{left:?}");
     }
@@ -86,7 +86,7 @@ fn a_hand_left_out_misses_nothing() {
 #[test]
 fn a_wrong_key_is_a_slip_and_a_miss_an_extra_one_a_slip_and_one_left_out_a_miss() {
     let score = doodle();
-    let learner = Learner::at(0.6).plays(&score, 1..=16, Part::Both);
+    let learner = Learner::at(0.6).plays(&score, 1..=16, Hands::Both);
     let mut notes = learner.notes.clone();
     notes.remove(learner.note_of(14, 4));
     notes.remove(learner.note_of(10, 1));
@@ -104,8 +104,8 @@ fn a_wrong_key_is_a_slip_and_a_miss_an_extra_one_a_slip_and_one_left_out_a_miss(
 #[test]
 fn a_wrong_note_counts_in_its_own_bar_at_the_very_start_and_where_the_player_gives_up() {
     let score = doodle();
-    let learner = Learner::at(0.6).plays_quarters(&score, 0.0, 33.0, Part::Right).stops();
-    let mut learner = learner.plays(&score, 9..=16, Part::Right);
+    let learner = Learner::at(0.6).plays_quarters(&score, 0.0, 33.0, Hands::Right).stops();
+    let mut learner = learner.plays(&score, 9..=16, Hands::Right);
     let (first, last) = (learner.note_of(1, 1), learner.note_of(9, 1));
     (learner.notes[first].key, learner.notes[last].key) = (key(61), key(58));
     assert_eq!(mistakes(&tallies(&score, &learner.notes)).0, [(1, 1), (9, 1)]);
@@ -114,8 +114,8 @@ fn a_wrong_note_counts_in_its_own_bar_at_the_very_start_and_where_the_player_giv
 #[test]
 fn a_wrong_note_that_is_put_right_is_a_slip_in_its_own_bar_and_no_miss() {
     let score = doodle();
-    let learner = Learner::at(0.6).plays(&score, 1..=6, Part::Right).drills(&[57]).stops();
-    let learner = learner.plays(&score, 7..=16, Part::Right);
+    let learner = Learner::at(0.6).plays(&score, 1..=6, Hands::Right).drills(&[57]).stops();
+    let learner = learner.plays(&score, 7..=16, Hands::Right);
     let bars = tallies(&score, &learner.notes);
     assert_eq!(mistakes(&bars), (vec![(7, 1)], Vec::new()));
     assert_eq!(plays(&bars), [1; 16]);
@@ -124,7 +124,7 @@ fn a_wrong_note_that_is_put_right_is_a_slip_in_its_own_bar_and_no_miss() {
 #[test]
 fn a_trill_is_no_slip_and_a_grace_note_left_out_no_miss() {
     let mut score = doodle();
-    let learner = Learner::at(0.6).plays(&score, 1..=16, Part::Both);
+    let learner = Learner::at(0.6).plays(&score, 1..=16, Hands::Both);
     let (trilled, graced) = (learner.note_of(4, 3), learner.note_of(10, 3));
     score.notes[trilled].ornamented = true;
     let mut grace = ScoreNote { grace: true, ..score.notes[graced] };
@@ -153,7 +153,7 @@ fn a_repeat_may_be_taken_left_out_or_played_once_more() {
     };
     for times in 1..=3 {
         let played = passes(times);
-        let learner = Learner::at(0.6).plays(&played, 1..=played.bars.len() as u32, Part::Both);
+        let learner = Learner::at(0.6).plays(&played, 1..=played.bars.len() as u32, Hands::Both);
         let bars = tallies(&passes(2), &learner.notes);
         let mut expected = [1; 16];
         expected[..6].fill(times as u32);
@@ -166,10 +166,10 @@ fn a_repeat_may_be_taken_left_out_or_played_once_more() {
 #[test]
 fn each_bar_has_the_tempo_it_was_played_at_and_a_stop_is_not_slowness() {
     let score = doodle();
-    let learner = Learner::at(0.5).plays_quarters(&score, 0.0, 10.0, Part::Both).stops();
-    let mut learner = learner.plays_quarters(&score, 10.0, 32.0, Part::Both);
+    let learner = Learner::at(0.5).plays_quarters(&score, 0.0, 10.0, Hands::Both).stops();
+    let mut learner = learner.plays_quarters(&score, 10.0, 32.0, Hands::Both);
     learner.beat = 1.0;
-    let bars = tallies(&score, &learner.plays(&score, 9..=16, Part::Both).notes);
+    let bars = tallies(&score, &learner.plays(&score, 9..=16, Hands::Both).notes);
     assert_eq!(bars.len(), 16);
     bars[..8].iter().for_each(|bar| assert_beat(bar, 0.5));
     bars[8..].iter().for_each(|bar| assert_beat(bar, 1.0));

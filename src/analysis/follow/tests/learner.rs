@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::analysis::follow::chart::Part;
+use crate::analysis::follow::reference::Hands;
 use crate::analysis::follow::{Repertoire, Template};
 use crate::model::{
     Bar, Hand, Key, Metre, Micros, Note, Quarters, Score, ScoreNote, SongId, Velocity,
@@ -104,15 +104,15 @@ impl Learner {
     }
 
     /// Plays bars of a score, counted from 1 in playing order.
-    pub fn plays(self, score: &Score, bars: RangeInclusive<u32>, part: Part) -> Self {
+    pub fn plays(self, score: &Score, bars: RangeInclusive<u32>, hands: Hands) -> Self {
         let quarters = 4.0 * f64::from(bars.start() - 1)..4.0 * f64::from(*bars.end());
-        self.plays_quarters(score, quarters.start, quarters.end, part)
+        self.plays_quarters(score, quarters.start, quarters.end, hands)
     }
 
-    pub fn plays_quarters(mut self, score: &Score, from: f64, to: f64, part: Part) -> Self {
+    pub fn plays_quarters(mut self, score: &Score, from: f64, to: f64, hands: Hands) -> Self {
         for written in &score.notes {
             let (start, note) = (written.start.as_f64(), written.note);
-            if (from..to).contains(&start) && part.includes(note.hand.unwrap()) {
+            if (from..to).contains(&start) && hands.includes(note.hand.unwrap()) {
                 let held = (note.release - note.onset).seconds() / WRITTEN_BEAT;
                 self.press(note.key, start - from, held);
                 self.bars.push(score.bars[written.bar as usize].written);

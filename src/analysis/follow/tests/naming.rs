@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::learner::*;
-use crate::analysis::follow::chart::Part;
+use crate::analysis::follow::reference::Hands;
 use crate::analysis::follow::{MOST_SCANS, Repertoire, score_of_take};
 use crate::model::{
     Finger, Following, Format, Hand, Micros, Note, Passage, Quarters, Score, SongId, Take,
@@ -37,7 +37,7 @@ fn a_tune_is_followed_at_any_tempo_however_it_was_added_and_whatever_else_is_kno
         for added in [ode.clone(), added_as(&ode, Format::Midi), added_as(&ode, Format::Fingered)] {
             for known in [repertoire([&added]), repertoire([&added, &row, &rhody])] {
                 for beat in [0.2, 0.6, 3.0] {
-                    let notes = Learner::at(beat).plays(&ode, 1..=16, Part::Both).notes;
+                    let notes = Learner::at(beat).plays(&ode, 1..=16, Hands::Both).notes;
                     let found = known.follow(&notes);
                     assert_eq!(found.passages, [Passage { song: FIRST, notes: 0..notes.len() }]);
                     let written: Vec<u32> = added.notes.iter().map(|note| note.bar).collect();
@@ -52,10 +52,11 @@ fn a_tune_is_followed_at_any_tempo_however_it_was_added_and_whatever_else_is_kno
 fn excerpts_restarts_and_single_hands_are_one_passage_with_every_bar_right() {
     for left in [LeftHand::Bass, LeftHand::Alberti] {
         let [doodle, ode] = [YANKEE_DOODLE, ODE].map(|tune| score(tune, left));
-        let learner = Learner::at(0.7).plays(&doodle, 5..=12, Part::Both).stops();
-        let learner = learner.plays(&doodle, 9..=12, Part::Right).stops();
-        let learner = learner.plays(&doodle, 6..=12, Part::Left).stops();
-        let learner = learner.plays(&doodle, 1..=7, Part::Both).plays(&doodle, 6..=16, Part::Both);
+        let learner = Learner::at(0.7).plays(&doodle, 5..=12, Hands::Both).stops();
+        let learner = learner.plays(&doodle, 9..=12, Hands::Right).stops();
+        let learner = learner.plays(&doodle, 6..=12, Hands::Left).stops();
+        let learner =
+            learner.plays(&doodle, 1..=7, Hands::Both).plays(&doodle, 6..=16, Hands::Both);
         let found = repertoire([&doodle, &ode]).follow(&learner.notes);
         assert_eq!(found.passages, [Passage { song: FIRST, notes: 0..learner.notes.len() }]);
         assert_eq!(bars_of(&found), learner.bars, "{left:?}");
@@ -65,18 +66,18 @@ fn excerpts_restarts_and_single_hands_are_one_passage_with_every_bar_right() {
 #[test]
 fn four_bars_of_melody_are_enough() {
     let scores = [ODE, LIGHTLY_ROW, YANKEE_DOODLE].map(|tune| score(tune, LeftHand::Silent));
-    let learner = Learner::at(0.8).plays(&scores[0], 9..=12, Part::Both);
+    let learner = Learner::at(0.8).plays(&scores[0], 9..=12, Hands::Both);
     assert_eq!(bars_of(&repertoire(&scores).follow(&learner.notes)), learner.bars);
 }
 
 #[test]
 fn songs_are_told_from_each_other_and_from_what_lies_between() {
     let [ode, row, doodle] = [ODE, LIGHTLY_ROW, YANKEE_DOODLE].map(|it| score(it, LeftHand::Bass));
-    let learner = Learner::at(0.5).plays(&row, 1..=16, Part::Both);
+    let learner = Learner::at(0.5).plays(&row, 1..=16, Hands::Both);
     let row_ends = learner.notes.len();
-    let learner = learner.stops().plays(&doodle, 1..=16, Part::Both).stops();
+    let learner = learner.stops().plays(&doodle, 1..=16, Hands::Both).stops();
     let ode_begins = learner.notes.len();
-    let notes = learner.plays(&ode, 9..=16, Part::Both).notes;
+    let notes = learner.plays(&ode, 9..=16, Hands::Both).notes;
     let found = repertoire([&ode, &row]).follow(&notes);
     let first = Passage { song: SongId(2), notes: 0..row_ends };
     assert_eq!(found.passages, [first, Passage { song: FIRST, notes: ode_begins..notes.len() }]);
@@ -89,7 +90,7 @@ fn another_tune_is_unknown_though_it_has_the_same_keys_and_accompaniment() {
         let scores = [ODE, LIGHTLY_ROW, AUNT_RHODY, YANKEE_DOODLE].map(|tune| score(tune, left));
         for (at, known) in scores.iter().enumerate() {
             for other in scores.iter().filter(|&other| other != known) {
-                let notes = Learner::at(0.6).plays(other, 1..=16, Part::Both).notes;
+                let notes = Learner::at(0.6).plays(other, 1..=16, Hands::Both).notes;
                 assert_eq!(repertoire([known]).follow(&notes).passages, [], "{left:?} {at}");
             }
         }
@@ -111,7 +112,7 @@ fn exercises_are_unknown_though_a_song_has_them_too() {
 fn a_matched_note_has_the_hand_finger_and_time_of_the_score() {
     let mut ode = score(ODE, LeftHand::Bass);
     ode.notes[2].note.finger = Finger::new(8);
-    let notes = Learner::at(0.9).plays(&ode, 1..=16, Part::Both).notes;
+    let notes = Learner::at(0.9).plays(&ode, 1..=16, Hands::Both).notes;
     let matched = |score: &Score, at: usize| {
         let found = repertoire([score]).follow(&notes).placements[at].unwrap().matched.unwrap();
         (found.start, found.hand, found.finger)
@@ -139,7 +140,7 @@ fn solfege_is_followed_by_its_keys_alone_and_has_no_tempo() {
 #[test]
 fn a_given_song_takes_every_note_and_needs_less_to_place_them() {
     let doodle = score(YANKEE_DOODLE, LeftHand::Silent);
-    let learner = Learner::at(0.6).drills(&[90, 91, 95]).stops().plays(&doodle, 6..=7, Part::Both);
+    let learner = Learner::at(0.6).drills(&[90, 91, 95]).stops().plays(&doodle, 6..=7, Hands::Both);
     let whole = |song| [Passage { song, notes: 0..learner.notes.len() }];
     let found = repertoire([&doodle]).follow_song(&learner.notes, FIRST);
     assert_eq!(found.passages, whole(FIRST));
@@ -157,7 +158,7 @@ fn of_two_versions_the_one_played_is_named_and_of_two_copies_the_earlier() {
     let variant = score(&variant, LeftHand::Bass);
     let known = repertoire([&doodle, &variant, &variant]);
     for (played, song) in [(&doodle, FIRST), (&variant, SongId(2))] {
-        let notes = Learner::at(0.6).plays(played, 1..=16, Part::Both).notes;
+        let notes = Learner::at(0.6).plays(played, 1..=16, Hands::Both).notes;
         assert_eq!(known.follow(&notes).passages, [Passage { song, notes: 0..notes.len() }]);
     }
 }
@@ -165,8 +166,8 @@ fn of_two_versions_the_one_played_is_named_and_of_two_copies_the_earlier() {
 #[test]
 fn the_index_gives_what_the_scan_gave() {
     let scores = [ODE, LIGHTLY_ROW, YANKEE_DOODLE].map(|tune| score(tune, LeftHand::Alberti));
-    let learner = Learner::at(0.6).plays(&scores[2], 3..=12, Part::Both).stops();
-    let notes = learner.plays(&scores[0], 1..=8, Part::Right).notes;
+    let learner = Learner::at(0.6).plays(&scores[2], 3..=12, Hands::Both).stops();
+    let notes = learner.plays(&scores[0], 1..=8, Hands::Right).notes;
     let known = repertoire(&scores);
     let scanned = known.follow(&notes);
     assert_eq!(scanned.passages.len(), 2);

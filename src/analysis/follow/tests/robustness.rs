@@ -4,8 +4,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::learner::*;
-use crate::analysis::follow::chart::{Chart, Part};
-use crate::analysis::follow::sheet::Sheet;
+use crate::analysis::follow::compact_score::CompactScore;
+use crate::analysis::follow::reference::{Hands, Reference};
 use crate::analysis::follow::template::seal;
 use crate::analysis::follow::{Repertoire, Template, score_of_take};
 use crate::model::{Finger, Format, Micros, Note, Score, Take};
@@ -35,10 +35,9 @@ fn assert_consistent(known: &Repertoire, notes: &[Note]) {
 }
 
 #[test]
-fn a_sheet_comes_back_from_its_bytes() {
-    let (sheet, mut bytes) = (Sheet::new(&ornate()), Vec::new());
-    sheet.pack(&mut bytes);
-    assert_eq!(Sheet::unpack(&bytes), Some(sheet));
+fn a_compact_score_comes_back_from_its_bytes() {
+    let compact = CompactScore::new(&ornate());
+    assert_eq!(CompactScore::unpack(&compact.pack()), Some(compact));
 }
 
 #[test]
@@ -54,12 +53,16 @@ fn a_template_that_is_cut_short_changed_or_of_another_version_is_refused() {
     newer[4] += 1;
     seal(&mut newer);
     assert_eq!(Template::from_bytes(&newer), None);
+    // The header of layout 2: a checksum, the layout, and counts of grams and gaps.
+    let mut released = [0_u32, 2, 0, 0].map(u32::to_le_bytes).concat();
+    seal(&mut released);
+    assert_eq!(Template::from_bytes(&released), None);
 }
 
 #[test]
 fn no_notes_and_songs_of_next_to_none_are_harmless() {
     let (ode, one_note) = (ornate(), score("C4", LeftHand::Silent));
-    let notes = Learner::at(0.6).plays(&ode, 1..=4, Part::Both).notes;
+    let notes = Learner::at(0.6).plays(&ode, 1..=4, Hands::Both).notes;
     for song in [&Score::default(), &one_note, &ode] {
         (0..=notes.len()).for_each(|end| assert_consistent(&repertoire([song]), &notes[..end]));
     }
@@ -68,7 +71,7 @@ fn no_notes_and_songs_of_next_to_none_are_harmless() {
 #[test]
 fn hours_of_playing_are_followed_to_the_end() {
     let doodle = score(YANKEE_DOODLE, LeftHand::Alberti);
-    let again = |learner: Learner, _| learner.plays(&doodle, 1..=16, Part::Both).stops();
+    let again = |learner: Learner, _| learner.plays(&doodle, 1..=16, Hands::Both).stops();
     let found = repertoire([&doodle]).follow(&(0..200).fold(Learner::at(0.6), again).notes);
     assert_eq!(found.bars[0].1.iter().map(|bar| bar.plays).collect::<Vec<_>>(), [200; 16]);
 }
@@ -99,20 +102,20 @@ proptest! {
         damage.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
         seal(&mut bytes);
         let songs = Template::from_bytes(&bytes).map(|template| (FIRST, template));
-        let notes = Learner::at(0.6).plays(&score, 1..=16, Part::Both).notes;
+        let notes = Learner::at(0.6).plays(&score, 1..=16, Hands::Both).notes;
         assert_consistent(&Repertoire::new(songs.into_iter().collect()), &notes);
     }
 
     #[test]
-    fn a_sheet_with_other_numbers_is_harmless(damage in vec((any::<usize>(), 0..128_u8), 1..4)) {
-        let (score, mut bytes) = (ornate(), Vec::new());
-        Sheet::new(&score).pack(&mut bytes);
+    fn a_compact_score_with_other_numbers_is_harmless(damage in vec((any::<usize>(), 0..128_u8), 1..4)) {
+        let score = ornate();
+        let mut bytes = CompactScore::new(&score).pack();
         let length = bytes.len();
         // The high bits stay, so that the numbers keep their places and most sheets still unpack.
         damage.into_iter().for_each(|(at, bits)| bytes[at % length] ^= bits);
         let known = repertoire([&score]);
-        known.songs[0].chart.set(Chart::new(Sheet::unpack(&bytes).unwrap_or_default())).unwrap();
-        assert_consistent(&known, &Learner::at(0.6).plays(&score, 1..=16, Part::Both).notes);
+        known.songs[0].reference.set(Reference::new(CompactScore::unpack(&bytes).unwrap_or_default())).unwrap();
+        assert_consistent(&known, &Learner::at(0.6).plays(&score, 1..=16, Hands::Both).notes);
     }
 
     #[test]

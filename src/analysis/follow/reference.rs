@@ -1,9 +1,10 @@
-//! A score laid out for alignment: a line of notes for both hands together and one for each alone.
+//! A score laid out for alignment. It has three lines of notes: one for both hands together, and
+//! one for each hand alone.
 
 use std::ops::Range;
 
+use super::compact_score::{CompactBar, CompactNote, CompactScore};
 use super::grams::Gram;
-use super::sheet::{Sheet, SheetBar, SheetNote};
 use crate::model::{Hand, Quarters};
 
 /// An ornament uses keys up to this many semitones from its note.
@@ -13,13 +14,13 @@ const ORNAMENT_LEAD: usize = 2;
 
 /// Which hands are playing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+pub enum Hands {
     Both,
     Right,
     Left,
 }
 
-impl Part {
+impl Hands {
     pub const ALL: [Self; 3] = [Self::Both, Self::Right, Self::Left];
 
     pub fn includes(self, hand: Hand) -> bool {
@@ -27,10 +28,10 @@ impl Part {
     }
 }
 
-/// One note in the line of a part.
+/// One note in one of the three lines.
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
-    /// An index into `Chart::notes`.
+pub struct LineNote {
+    /// An index into `Reference::notes`.
     pub note: u32,
     /// Where its chord begins and ends in the line.
     pub chord_start: u32,
@@ -40,75 +41,77 @@ pub struct Step {
     pub grace: bool,
 }
 
-/// The start of a chord in the line of a part.
+/// The start of a chord: a line, and an index into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    pub part: Part,
+pub struct Position {
+    pub hands: Hands,
     pub step: u32,
 }
 
 #[derive(Debug)]
-pub struct Chart {
-    pub bars: Vec<SheetBar>,
-    pub notes: Vec<SheetNote>,
-    /// By `Part`. A score for one hand has only the first.
-    lines: [Vec<Step>; 3],
+pub struct Reference {
+    pub bars: Vec<CompactBar>,
+    pub notes: Vec<CompactNote>,
+    /// Indexed by `Hands`. A score for one hand has only the first line.
+    lines: [Vec<LineNote>; 3],
     /// The gram that begins at each chord, sorted.
-    places: Vec<(Gram, Place)>,
-    /// Per note, a bit for each key that an ornament may add there. Empty if there are none.
+    positions: Vec<(Gram, Position)>,
+    /// For each note, a bit for each key that an ornament may add there. It is empty if the score
+    /// has no ornaments.
     ornaments: Vec<u128>,
 }
 
-impl Chart {
-    pub fn new(Sheet { bars, notes }: Sheet) -> Self {
+impl Reference {
+    pub fn new(CompactScore { bars, notes }: CompactScore) -> Self {
         let two_handed = notes.iter().any(|note| note.hand != notes[0].hand);
-        let lines = Part::ALL.map(|part| {
-            if two_handed || part == Part::Both { line_of(&notes, part) } else { Vec::new() }
+        let lines = Hands::ALL.map(|hands| {
+            if two_handed || hands == Hands::Both { line_of(&notes, hands) } else { Vec::new() }
         });
-        let mut places = Vec::new();
-        for (part, line) in Part::ALL.into_iter().zip(&lines) {
+        let mut positions = Vec::new();
+        for (hands, line) in Hands::ALL.into_iter().zip(&lines) {
             for (step, _) in (0..).zip(line).filter(|(at, step)| step.chord_start == *at) {
                 let gram = Gram::of(line[step as usize..].iter().map(|step| step.key));
-                places.extend(gram.map(|gram| (gram, Place { part, step })));
+                positions.extend(gram.map(|gram| (gram, Position { hands, step })));
             }
         }
-        places.sort_unstable_by_key(|&(gram, Place { part, step })| {
-            u128::from(gram.0) << 64 | (part as u128) << 32 | u128::from(step)
+        positions.sort_unstable_by_key(|&(gram, Position { hands, step })| {
+            u128::from(gram.0) << 64 | (hands as u128) << 32 | u128::from(step)
         });
         let ornaments = ornaments_of(&notes);
-        Self { bars, notes, lines, places, ornaments }
+        Self { bars, notes, lines, positions, ornaments }
     }
 
-    /// Some of the notes, last first, to follow a performance backwards. It has no bars or grams.
+    /// These notes in reverse, for following a performance backwards. The result has no bars or
+    /// grams.
     pub fn backwards(&self, notes: Range<usize>) -> Self {
         let ornaments = self.ornaments.get(notes.clone()).unwrap_or_default();
-        let mirrored = |at: usize| SheetNote {
+        let mirrored = |at: usize| CompactNote {
             start: Quarters::ZERO - self.notes[at].start,
             opens_chord: self.notes.get(at + 1).is_none_or(|next| next.opens_chord),
             ..self.notes[at]
         };
-        let notes: Vec<SheetNote> = notes.rev().map(mirrored).collect();
+        let notes: Vec<CompactNote> = notes.rev().map(mirrored).collect();
         Self {
             bars: Vec::new(),
-            lines: Part::ALL.map(|part| line_of(&notes, part)),
+            lines: Hands::ALL.map(|hands| line_of(&notes, hands)),
             notes,
-            places: Vec::new(),
+            positions: Vec::new(),
             ornaments: ornaments.iter().rev().copied().collect(),
         }
     }
 
-    pub fn line(&self, part: Part) -> &[Step] {
-        &self.lines[part as usize]
+    pub fn line(&self, hands: Hands) -> &[LineNote] {
+        &self.lines[hands as usize]
     }
 
     /// Every gram, in order and as often as it occurs.
     pub fn grams(&self) -> impl Iterator<Item = Gram> {
-        self.places.iter().map(|&(gram, _)| gram)
+        self.positions.iter().map(|&(gram, _)| gram)
     }
 
     /// Where a gram begins, in order.
-    pub fn places_of(&self, gram: Gram) -> &[(Gram, Place)] {
-        let rest = &self.places[self.places.partition_point(|entry| entry.0 < gram)..];
+    pub fn positions_of(&self, gram: Gram) -> &[(Gram, Position)] {
+        let rest = &self.positions[self.positions.partition_point(|entry| entry.0 < gram)..];
         // Most grams are rare, so look nearby first.
         let near = rest.get(8).is_none_or(|entry| entry.0 != gram);
         let rest = if near { &rest[..rest.len().min(8)] } else { rest };
@@ -133,20 +136,20 @@ impl Chart {
 
     /// The notes of the chord that a note is in.
     pub fn chord_of(&self, note: u32) -> Range<usize> {
-        let step = &self.line(Part::Both)[note as usize];
+        let step = &self.line(Hands::Both)[note as usize];
         step.chord_start as usize..step.chord_end as usize
     }
 }
 
-fn line_of(notes: &[SheetNote], part: Part) -> Vec<Step> {
-    let mut line: Vec<Step> =
-        Vec::with_capacity(notes.iter().filter(|note| part.includes(note.hand)).count());
+fn line_of(notes: &[CompactNote], hands: Hands) -> Vec<LineNote> {
+    let mut line: Vec<LineNote> =
+        Vec::with_capacity(notes.iter().filter(|note| hands.includes(note.hand)).count());
     let mut first = 0;
     for chord in notes.chunk_by(|_, next| !next.opens_chord) {
-        let own = (first..).zip(chord).filter(|(_, note)| part.includes(note.hand));
+        let own = (first..).zip(chord).filter(|(_, note)| hands.includes(note.hand));
         let chord_start = line.len() as u32;
         let chord_end = chord_start + own.clone().count() as u32;
-        line.extend(own.map(|(note, &SheetNote { start, key, grace, .. })| Step {
+        line.extend(own.map(|(note, &CompactNote { start, key, grace, .. })| LineNote {
             note,
             chord_start,
             chord_end,
@@ -159,7 +162,7 @@ fn line_of(notes: &[SheetNote], part: Part) -> Vec<Step> {
     line
 }
 
-fn ornaments_of(notes: &[SheetNote]) -> Vec<u128> {
+fn ornaments_of(notes: &[CompactNote]) -> Vec<u128> {
     let mut ornaments = Vec::new();
     for (at, note) in notes.iter().enumerate() {
         let Some(lasting) = note.ornament else { continue };

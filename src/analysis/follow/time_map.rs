@@ -1,7 +1,7 @@
 //! The map between written and elapsed time along one run.
 
-use super::chart::Chart;
-use super::playing::{Press, seconds_between};
+use super::observations::{Observation, seconds_between};
+use super::reference::Reference;
 use crate::model::{Micros, Quarters};
 
 /// The most score notes looked at between two anchors.
@@ -9,7 +9,7 @@ const MOST_BETWEEN: usize = 128;
 /// How many score notes before or after its run a slip may have been meant for.
 const BEYOND_ENDS: u32 = 8;
 
-/// A written time and when it was played.
+/// A chord of the score, with its written time and the time at which it was played.
 #[derive(Clone, Copy, Debug)]
 pub struct Anchor {
     pub note: u32,
@@ -24,41 +24,43 @@ impl Anchor {
     }
 }
 
-/// An anchor for each chord reached, rising in both times. There is at least one if any matched.
+/// An anchor for each chord that was reached, rising in both written and elapsed time. There is at
+/// least one if any press matched.
 pub fn anchors(
-    chart: &Chart,
-    presses: &[Press],
+    reference: &Reference,
+    presses: &[Observation],
     matches: impl Iterator<Item = Option<u32>>,
 ) -> Vec<Anchor> {
     let mut anchors: Vec<Anchor> = Vec::new();
     for (press, note) in presses.iter().zip(matches) {
         let Some(note) = note else { continue };
-        let anchor = Anchor { note, start: chart.notes[note as usize].start, onset: press.onset };
-        let is_grace = |note: u32| chart.notes[note as usize].grace;
+        let anchor =
+            Anchor { note, start: reference.notes[note as usize].start, onset: press.onset };
+        let is_grace = |note: u32| reference.notes[note as usize].grace;
         match anchors.last_mut() {
             Some(last) if anchor.start == last.start && is_grace(last.note) => *last = anchor,
             Some(last)
                 if anchor.start <= last.start
-                    || (note as usize) < chart.chord_of(last.note).end => {}
+                    || (note as usize) < reference.chord_of(last.note).end => {}
             _ => anchors.push(anchor),
         }
     }
     anchors
 }
 
-pub struct Clock<'a> {
-    chart: &'a Chart,
+pub struct TimeMap<'a> {
+    reference: &'a Reference,
     /// Not empty.
     anchors: Vec<Anchor>,
 }
 
-impl<'a> Clock<'a> {
-    /// `matches` holds the score note of each press, and at least one.
-    pub fn new(chart: &'a Chart, presses: &[Press], matches: &[Option<u32>]) -> Self {
-        Self { chart, anchors: anchors(chart, presses, matches.iter().copied()) }
+impl<'a> TimeMap<'a> {
+    /// `matches` holds the score note of each press. At least one press must have one.
+    pub fn new(reference: &'a Reference, presses: &[Observation], matches: &[Option<u32>]) -> Self {
+        Self { reference, anchors: anchors(reference, presses, matches.iter().copied()) }
     }
 
-    /// A note of the chord last reached at a time.
+    /// A note of the latest chord that had been reached at this time.
     pub fn note_during(&self, onset: Micros) -> u32 {
         self.anchors[self.anchor_before(onset)].note
     }
@@ -73,29 +75,31 @@ impl<'a> Clock<'a> {
         let at = self.anchor_before(onset);
         let from = self.anchors[at];
         let since = seconds_between(from.onset, onset);
-        let beyond = (from.note + BEYOND_ENDS).min(self.chart.notes.len() as u32 - 1);
+        let beyond = (from.note + BEYOND_ENDS).min(self.reference.notes.len() as u32 - 1);
         let notes = match self.anchors.get(at + 1) {
             _ if since < 0.0 => from.note.saturating_sub(BEYOND_ENDS)..=from.note,
             next => from.note..=next.map_or(beyond, |next| next.note),
         };
-        // Putting a slip right stretches its step, so the pace before it may be the truer one.
+        // Correcting a slip lengthens its step, so the pace of the step before may be more
+        // accurate.
         let pace = self.pace(at).min(self.pace(at.saturating_sub(1)));
         let error = |note: &u32| {
-            let ahead = self.chart.notes[*note as usize].start - from.start;
+            let ahead = self.reference.notes[*note as usize].start - from.start;
             (since - pace * ahead.as_f64() as f32).abs()
         };
         notes.take(MOST_BETWEEN).min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(from.note)
     }
 
-    /// How many seconds after a score note was due a time is.
+    /// How late a press at `onset` would be for this score note, in seconds.
     pub fn lateness(&self, note: usize, onset: Micros) -> f32 {
-        let start = self.chart.notes[note].start;
+        let start = self.reference.notes[note].start;
         let at = self.anchors.partition_point(|anchor| anchor.start <= start).saturating_sub(1);
         let from = self.anchors[at];
         seconds_between(from.onset, onset) - self.pace(at) * (start - from.start).as_f64() as f32
     }
 
-    /// The seconds to a quarter note from an anchor on. The last keeps the pace that led to it.
+    /// The seconds per quarter note after an anchor. The last anchor keeps the pace of the step
+    /// before it.
     fn pace(&self, at: usize) -> f32 {
         let at = at.min(self.anchors.len().saturating_sub(2));
         self.anchors.get(at + 1).map_or(1.0, |next| {

@@ -1,29 +1,30 @@
-//! A performance as following hears it: chords, pauses and how telling each note is.
+//! A performance as the search sees it: presses grouped into chords, with pauses and how
+//! informative each press is.
 
 use std::ops::Range;
 
-use super::figures::{mark_shakes, mark_sweeps};
-use super::grams::{Gram, TOGETHER};
-use super::surprise::Listener;
+use super::figures::{mark_lines, mark_trills};
+use super::grams::Gram;
+use super::surprise::PatternModel;
 use crate::model::{Micros, Note, Take};
 
 /// In slow playing, notes up to this many seconds apart can be one chord.
 const LOOSEST_CHORD: f32 = 0.12;
 /// No chord is spread over more than this many times the gap allowed within it.
 const CHORD_SPREAD: f32 = 2.0;
-/// The gaps either side of a note that show the going pace.
+/// The local pace is taken from this many gaps on either side of a note.
 const NEIGHBOURS: usize = 8;
-/// A `Press::pause` from which the player may well have stopped.
+/// From this value of `Observation::pause`, the player has probably stopped.
 pub const STOP: f32 = 0.4;
-/// Even a note that anyone would have guessed counts a little for the score that has it.
+/// Even a wholly predictable note counts this much in favour of a score that has it.
 const LEAST_GAIN: f32 = 0.5;
-/// So few notes between two stretches of a song are a fumble, even between pauses.
+/// Up to this many unknown notes between two stretches of a song belong to it, even between pauses.
 const LONGEST_FUMBLE: usize = 10;
-/// So many notes without a stop may be a cadenza or a variant, and still part of the song.
-const LONGEST_ASIDE: usize = 200;
+/// Up to this many belong to it if they adjoin it without a stop, as a cadenza or a variant does.
+const LONGEST_DIGRESSION: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Press {
+pub struct Observation {
     pub onset: Micros,
     pub key: u8,
     /// Seconds since the press before.
@@ -31,17 +32,17 @@ pub struct Press {
     pub opens_chord: bool,
     /// How much the gap before it looks like a break in the playing, from 0 to 1.
     pub pause: f32,
-    /// How unexpected its key is to someone who knows no songs, in nats.
+    /// How unexpected its key is to the `PatternModel`, in nats.
     pub surprise: f32,
     /// Whether it is part of a scale or arpeggio.
-    pub sweeps: bool,
+    pub in_scale: bool,
     /// Whether it is part of a quick alternation of two neighbouring keys.
-    pub shakes: bool,
+    pub in_trill: bool,
     /// The gram that begins here once every chord is sorted.
     pub gram: Option<Gram>,
 }
 
-impl Press {
+impl Observation {
     /// What a score gains by having this note, in nats.
     pub fn gain(&self) -> f32 {
         self.surprise.max(LEAST_GAIN)
@@ -49,13 +50,13 @@ impl Press {
 }
 
 #[derive(Debug)]
-pub struct Playing {
-    pub presses: Vec<Press>,
+pub struct Observations {
+    pub presses: Vec<Observation>,
     /// False for solfège, whose times are made up.
     pub timed: bool,
 }
 
-impl Playing {
+impl Observations {
     pub fn new(notes: &[Note]) -> Self {
         let made_up = |pair: &[Note]| {
             let step = pair[1].onset.0.saturating_sub(pair[0].onset.0);
@@ -63,26 +64,27 @@ impl Playing {
         };
         let timed = !notes.windows(2).all(made_up);
         let mut presses = presses_of(notes, timed);
-        mark_shakes(&mut presses);
-        mark_sweeps(&mut presses);
+        mark_trills(&mut presses);
+        mark_lines(&mut presses);
 
         let mut sorted: Vec<usize> = (0..presses.len()).collect();
         for chord in sorted.chunk_by_mut(|_, &next| !presses[next].opens_chord) {
             chord.sort_by_key(|&at| presses[at].key);
         }
-        let mut listener = Listener::new();
+        let mut patterns = PatternModel::new();
         for (rank, &at) in sorted.iter().enumerate() {
             presses[rank].gram = Gram::of(sorted[rank..].iter().map(|&at| presses[at].key));
-            presses[at].surprise = listener.hear(presses[at].key, presses[rank].opens_chord);
+            presses[at].surprise = patterns.hear(presses[at].key, presses[rank].opens_chord);
         }
         Self { presses, timed }
     }
 
-    /// Whether these notes, between two stretches of one song, belong to it all the same.
-    pub fn is_aside(&self, notes: Range<usize>) -> bool {
+    /// Whether these unknown notes, which lie between two stretches of one song, belong to that
+    /// song.
+    pub fn is_digression(&self, notes: Range<usize>) -> bool {
         let flows_on = |at: usize| self.timed && self.presses[at].pause < STOP;
         notes.len() <= LONGEST_FUMBLE
-            || notes.len() <= LONGEST_ASIDE && (flows_on(notes.start) || flows_on(notes.end))
+            || notes.len() <= LONGEST_DIGRESSION && (flows_on(notes.start) || flows_on(notes.end))
     }
 }
 
@@ -91,11 +93,11 @@ pub fn seconds_between(from: Micros, to: Micros) -> f32 {
     to.0.saturating_sub(from.0) as f32 * 1e-6
 }
 
-fn presses_of(notes: &[Note], timed: bool) -> Vec<Press> {
+fn presses_of(notes: &[Note], timed: bool) -> Vec<Observation> {
     let gap_before =
         |at: usize| seconds_between(notes[at.saturating_sub(1)].onset, notes[at].onset);
     let gaps: Vec<f32> = (0..notes.len()).map(|at| gap_before(at).max(0.0)).collect();
-    let together = TOGETHER.seconds() as f32;
+    let together = Note::CHORD_TOLERANCE.seconds() as f32;
     let (mut spread, mut released) = (0.0, Micros(i64::MIN));
     let press = |(at, note): (usize, &Note)| {
         let gap = gaps[at];
@@ -106,27 +108,28 @@ fn presses_of(notes: &[Note], timed: bool) -> Vec<Press> {
         let pause = match (at, timed) {
             (0, _) => 1.0,
             (_, true) => pause_of(gap, pace, seconds_between(released, note.onset)),
-            // Nothing shows where the player stopped, so it may have been anywhere.
+            // Untimed text does not show where the player stopped, so it may have been anywhere.
             (_, false) => STOP,
         };
         released = released.max(note.release);
         let (onset, key) = (note.onset, note.key.number());
-        Press {
+        Observation {
             onset,
             key,
             gap,
             opens_chord,
             pause,
             surprise: 0.0,
-            sweeps: false,
-            shakes: false,
+            in_scale: false,
+            in_trill: false,
             gram: None,
         }
     };
     notes.iter().enumerate().map(press).collect()
 }
 
-/// The usual step near a note: the third longest gap, which neither chords nor a rest disturb.
+/// The usual time between chords near a note. The third longest gap is used, because neither the
+/// short gaps within chords nor one long rest affect it.
 fn pace_around(gaps: &[f32], at: usize) -> f32 {
     let mut longest = [0.0_f32; 3];
     for &gap in &gaps[at.saturating_sub(NEIGHBOURS)..gaps.len().min(at + NEIGHBOURS)] {
