@@ -150,7 +150,7 @@ pub struct ListArgs {
 /// What `-` is called in messages and in the log.
 pub const STDIN: &str = "stdin";
 
-/// `-` is standard input.
+/// The file at `path`, or standard input if `path` is `-`.
 pub fn input(path: PathBuf) -> Result<Input> {
     if path != Path::new("-") {
         return Ok(Input::Path(path));

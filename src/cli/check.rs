@@ -6,7 +6,7 @@ use super::{LogLocation, console, output};
 use crate::error::{Error, Result};
 use crate::render::phrases::counted;
 
-/// The faults that are listed; one wrong total can bring thousands of others.
+/// The most faults that are listed, since one wrong total can cause thousands of others.
 const FAULTS_SHOWN: usize = 20;
 
 /// Verify the log, and count every total again from what was played

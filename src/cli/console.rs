@@ -27,12 +27,13 @@ pub fn say(message: impl Display) {
     let _ = writeln!(stderr(), "{}", harmless(message));
 }
 
-/// Messages quote file names and titles. Only an indented line is taken to be the message's own.
+/// Removes control characters, since messages quote file names and titles. A line break is kept only
+/// before an indented line, which is how our own messages continue.
 pub fn harmless(message: impl Display) -> String {
     message.to_string().split("\n  ").map(plain).collect::<Vec<_>>().join("\n  ")
 }
 
-/// `None` where there is nobody to ask.
+/// Asks a yes-or-no question. Returns `None` if there is no terminal to ask on.
 pub fn ask(question: &str) -> Option<bool> {
     if !stdin().is_terminal() || !stderr().is_terminal() {
         return None;
@@ -73,7 +74,7 @@ impl Progress {
         });
     }
 
-    /// For printing without the bar in the way.
+    /// Hides the bar while `print` runs.
     pub fn pause(&self, print: impl FnOnce()) {
         self.0.suspend(print);
     }

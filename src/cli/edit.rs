@@ -72,14 +72,15 @@ pub struct RemoveArgs {
 }
 
 impl RemoveArgs {
-    /// Each once.
+    /// The ids in order, without repeats.
     pub fn ids<Id>(&self, wrap: fn(i64) -> Id) -> Vec<Id> {
         let ids: std::collections::BTreeSet<_> = self.ids.iter().copied().collect();
         ids.into_iter().map(wrap).collect()
     }
 }
 
-/// Makes a change, and if it `may_lose_keys` says how many presses that leaves uncounted.
+/// Makes a change. If `may_lose_keys` is set, it warns of any presses that the change puts outside the
+/// piano's range.
 pub fn minding_keys<T>(
     log: &mut Tracker,
     may_lose_keys: bool,

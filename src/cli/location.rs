@@ -6,12 +6,12 @@ use super::record;
 use crate::error::{Error, Result};
 use crate::tracker::Tracker;
 
-/// Where the log is, as the user said.
+/// The value of `--db` or `PIANOLOG_DB`, if either was given.
 #[derive(Clone)]
 pub struct LogLocation(pub Option<PathBuf>);
 
 impl LogLocation {
-    /// `None` in memory.
+    /// The log's file, or `None` for a log in memory.
     pub fn path(&self) -> Result<Option<PathBuf>> {
         match &self.0 {
             Some(path) if path.as_os_str().is_empty() => {
@@ -31,14 +31,14 @@ impl LogLocation {
         self.path()?.map_or_else(Tracker::in_memory, Tracker::open)
     }
 
-    /// For adding to the log, which is made if need be and given any takes that a recorder left.
+    /// Opens the log for adding to it, and makes it if need be. Takes that a recorder left are stored.
     pub fn create(&self) -> Result<Tracker> {
         let mut log = self.connect()?;
         record::recover(&mut log);
         Ok(log)
     }
 
-    /// For everything else. A log that does not exist reads as an empty one, and is not made.
+    /// Opens the log without making it. A log that does not exist reads as an empty one.
     pub fn open(&self) -> Result<Tracker> {
         match self.path()? {
             Some(path) if matches!(path.try_exists(), Ok(false)) => Tracker::in_memory(),

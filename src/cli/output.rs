@@ -21,7 +21,7 @@ fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -
     out.flush().map_err(Error::output)
 }
 
-/// Text with colours, which are left out where they are not wanted.
+/// Prints coloured text. The colours are left out in a pipe and under `NO_COLOR`.
 pub fn styled(text: &str) -> Result<()> {
     let mut out = anstream::stdout().lock();
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::output)
@@ -32,7 +32,7 @@ pub fn line(text: impl Display) -> Result<()> {
     to_stdout(|out| writeln!(out, "{}", console::harmless(text)).map_err(Error::output))
 }
 
-/// `if_none` is said in place of a table with no rows.
+/// Prints rows. For people, the sentence `if_none` replaces an empty table.
 pub fn list<T>(layout: Layout, columns: &[Column<T>], items: &[T], if_none: &str) -> Result<()> {
     if items.is_empty() && layout.format == OutputFormat::Table {
         return line(if_none);
@@ -48,7 +48,7 @@ pub fn bytes(log: &Tracker, target: Option<&Path>, bytes: &[u8]) -> Result<()> {
     to_target(log, target, |out| out.write_all(bytes).map_err(Error::output))
 }
 
-/// No target, or `-`, is standard output.
+/// Writes to a file, or to standard output if there is no target or it is `-`.
 pub fn to_target(
     log: &Tracker,
     target: Option<&Path>,

@@ -13,7 +13,7 @@ pub fn on_request_to_stop(handle: impl FnMut() + Send + 'static) -> Result<()> {
     Ok(())
 }
 
-/// Whether they were ignored already.
+/// Ignores SIGHUP, and returns whether it was ignored already.
 #[cfg(unix)]
 fn ignore_hangups() -> bool {
     // SAFETY: both arguments are constants of the system, and no code of ours is installed.

@@ -16,7 +16,7 @@ pub fn bpm(text: &str) -> Result<f64, String> {
     }
 }
 
-/// A number here is a size, with the keys that makers give that size.
+/// A range of keys, or a number of keys that stands for the usual range of such a keyboard.
 pub fn piano_keys(text: &str) -> Result<Keyboard, String> {
     const SIZES: [(&str, u8, u8); 6] = [
         ("49", 36, 84),

@@ -1,4 +1,4 @@
-//! WHEN, as people type it.
+//! Reads the dates and times that people type for `--at`, `--since` and `--until`.
 
 use std::str::FromStr;
 
@@ -11,7 +11,8 @@ use crate::tracker::{Tracker, clock};
 const NOT_A_WHEN: &str = "give a date (2026-03-01), a date and time (\"2026-03-01 18:30\"), RFC 3339, \
                           today, yesterday or \"3 days ago\"";
 
-/// Well formed, and kept as text because only the log knows which day `today` is after midnight.
+/// A date or time that is known to be well formed. It stays text until the log is open, because the
+/// meaning of `today` depends on the hour at which the log's days end.
 #[derive(Clone, Debug)]
 pub struct TypedWhen(String);
 
@@ -19,7 +20,7 @@ impl FromStr for TypedWhen {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let year = match on(text, Local::now().date_naive(), 0).ok_or(NOT_A_WHEN)? {
+        let year = match parse(text, Local::now().date_naive(), 0).ok_or(NOT_A_WHEN)? {
             When::Date(day) => day.year(),
             When::Local(time) => time.year(),
             When::Exact(instant) => instant.year(),
@@ -35,13 +36,13 @@ impl FromStr for TypedWhen {
 pub fn resolve(log: &Tracker, typed: &Option<TypedWhen>) -> Result<Option<When>> {
     let Some(TypedWhen(text)) = typed else { return Ok(None) };
     let day_ends_at = log.settings()?.day_ends_at;
-    on(text, clock::today(day_ends_at)?, day_ends_at)
+    parse(text, clock::today(day_ends_at)?, day_ends_at)
         .map(Some)
         .ok_or_else(|| Error::invalid(NOT_A_WHEN))
 }
 
-/// `today` is a practice day, which runs on to this hour of the next morning.
-fn on(text: &str, today: NaiveDate, day_ends_at: u8) -> Option<When> {
+/// `today` is the current practice day, which runs until the hour `day_ends_at` of the next morning.
+fn parse(text: &str, today: NaiveDate, day_ends_at: u8) -> Option<When> {
     let lower = text.to_lowercase();
     let words: Vec<&str> = lower.split_whitespace().collect();
     let ago = |count: &str, days: u64| {
@@ -53,9 +54,9 @@ fn on(text: &str, today: NaiveDate, day_ends_at: u8) -> Option<When> {
         ["yesterday", ref time @ ..] => (today.pred_opt()?, time),
         [count, "day" | "days", "ago", ref time @ ..] => (ago(count, 1)?, time),
         [count, "week" | "weeks", "ago", ref time @ ..] => (ago(count, 7)?, time),
-        _ => return written(&words.join("T").to_uppercase()),
+        _ => return parse_iso(&words.join("T").to_uppercase()),
     };
-    match written(&[&[day.to_string().as_str()], time].concat().join("T"))? {
+    match parse_iso(&[&[day.to_string().as_str()], time].concat().join("T"))? {
         When::Local(time) if time.hour() < u32::from(day_ends_at) => {
             time.checked_add_days(Days::new(1)).map(When::Local)
         }
@@ -63,7 +64,7 @@ fn on(text: &str, today: NaiveDate, day_ends_at: u8) -> Option<When> {
     }
 }
 
-fn written(text: &str) -> Option<When> {
+fn parse_iso(text: &str) -> Option<When> {
     const FORMS: [&str; 2] = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"];
     let exact = |form| DateTime::parse_from_str(text, &format!("{form}%#z")).ok().map(When::Exact);
     let local = |form| NaiveDateTime::parse_from_str(text, form).ok().map(When::Local);
@@ -95,7 +96,7 @@ mod tests {
             ("2026-01-02 15:30-05:00", When::Exact("2026-01-02T15:30:00-05:00".parse().unwrap())),
         ];
         for (text, expected) in cases {
-            assert_eq!(on(text, today, 0), Some(expected), "{text}");
+            assert_eq!(parse(text, today, 0), Some(expected), "{text}");
         }
         for text in [
             "",
@@ -105,14 +106,14 @@ mod tests {
             "99999999999999999 days ago",
             "-1 days ago",
         ] {
-            assert_eq!(on(text, today, 0), None, "{text}");
+            assert_eq!(parse(text, today, 0), None, "{text}");
         }
         assert!("26-01-02".parse::<TypedWhen>().unwrap_err().contains("1900"));
     }
 
     #[test]
     fn a_night_owls_small_hours_come_at_the_end_of_their_day() {
-        let read = |text| on(text, "2026-03-01".parse().unwrap(), 4);
+        let read = |text| parse(text, "2026-03-01".parse().unwrap(), 4);
         let local = |text: &str| Some(When::Local(text.parse().unwrap()));
         assert_eq!(read("today 01:00"), local("2026-03-02T01:00:00"));
         assert_eq!(read("today 23:00"), local("2026-03-01T23:00:00"));

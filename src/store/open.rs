@@ -12,10 +12,11 @@ use super::migrate::{MIGRATIONS, migrate, version};
 use super::{Store, naming};
 use crate::error::{Error, ErrorKind, Result};
 
-/// Short and even, unlike SQLite's own growing pauses, so as to get in between an import's commits.
+/// The pause between tries for a lock. SQLite's own pauses grow, and would miss the short gaps
+/// between an import's commits.
 const LOCK_POLL: Duration = Duration::from_millis(4);
-const LOCK_PATIENCE: Duration = Duration::from_secs(60);
-/// Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
+/// `SQLITE_OPEN_URI` is left out, so that no file name is read as a URI.
 const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
     .union(OpenFlags::SQLITE_OPEN_CREATE)
     .union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
@@ -24,7 +25,7 @@ const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
 #[derive(Clone, Copy)]
 pub enum Patience {
     Long,
-    /// About one commit of an import, for work that can be left for later.
+    /// About as long as one commit of an import. This suits work that can be left for later.
     Brief,
 }
 
@@ -35,7 +36,7 @@ impl Patience {
             LOCK_POLL * attempts.unsigned_abs() < longest
         }
         Ok(connection.busy_handler(Some(match self {
-            Self::Long => |attempts| wait(attempts, LOCK_PATIENCE),
+            Self::Long => |attempts| wait(attempts, LOCK_TIMEOUT),
             Self::Brief => |attempts| wait(attempts, Duration::from_secs(1)),
         }))?)
     }
@@ -92,7 +93,7 @@ impl Store {
         loop {
             match self.connection.pragma_update(None, "journal_mode", "WAL").map_err(Error::from) {
                 Err(error)
-                    if error.kind() == ErrorKind::Busy && started.elapsed() < LOCK_PATIENCE =>
+                    if error.kind() == ErrorKind::Busy && started.elapsed() < LOCK_TIMEOUT =>
                 {
                     std::thread::sleep(LOCK_POLL);
                 }
@@ -133,19 +134,19 @@ impl Store {
         real(log).zip(real(path)).is_some_and(is_one)
     }
 
-    /// Whether some process has, or died having, a database of this name open.
+    /// Whether a process has this database open, or died without closing it.
     pub fn is_in_use(path: &Path) -> bool {
         beside(path, "-wal").exists()
     }
 }
 
-/// Connects, and refuses the file before anything could have changed it.
+/// Connects to a log. Any other file is refused before anything could have changed it.
 fn connect(path: &Path, latest: usize) -> Result<Connection> {
     let has_pending_writes = Store::is_in_use(path);
     let mut connection = Connection::open_with_flags(path, READ_WRITE)?;
     // Reading would leave read-only files beside the log, which would then stop its owner writing.
     if !has_pending_writes && connection.is_readonly(rusqlite::MAIN_DB)? {
-        return connect_unchanging(path, latest);
+        return connect_immutable(path, latest);
     }
     Patience::Long.apply(&mut connection)?;
     // Closing would fold another program's write-ahead log into its file.
@@ -158,14 +159,15 @@ fn connect(path: &Path, latest: usize) -> Result<Connection> {
         Err(error) if error.kind() == ErrorKind::Database && !has_pending_writes => {
             let is_read_only_folder =
                 path.parent().is_some_and(|folder| tempfile::tempfile_in(folder).is_err());
-            if is_read_only_folder { connect_unchanging(path, latest) } else { Err(error) }
+            if is_read_only_folder { connect_immutable(path, latest) } else { Err(error) }
         }
         Err(error) => Err(error),
     }
 }
 
-/// Reading a WAL database takes a file beside it, unless SQLite is told that it cannot change.
-fn connect_unchanging(path: &Path, latest: usize) -> Result<Connection> {
+/// Connects without making any file beside the log. SQLite allows that only if it is told that the
+/// log cannot change.
+fn connect_immutable(path: &Path, latest: usize) -> Result<Connection> {
     let escaped: String =
         path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
@@ -182,7 +184,7 @@ fn copy_to(source: &Connection, target: &Path) -> Result<()> {
         let mut copy = Connection::open_with_flags(draft.path(), READ_WRITE)?;
         // A draft that fails is thrown away, and a journal would be left behind.
         copy.pragma_update(None, "journal_mode", "OFF")?;
-        // All pages in one step, so that they are one snapshot whatever others write meanwhile.
+        // Copying all pages in one step gives one snapshot, whatever others write meanwhile.
         let step = Backup::new(source, &mut copy)?.step(-1)?;
         match step {
             StepResult::Done => copy.close().map_err(|(_, error)| Error::from(error)),

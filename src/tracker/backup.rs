@@ -1,9 +1,10 @@
 //! Copying the log, and going back to a copy.
 
+use std::path::Path;
+
 use super::Tracker;
 use crate::error::{Error, Result};
 use crate::store::Store;
-use std::path::Path;
 
 impl Tracker {
     /// Writes a copy of the log as it is at one instant, while others may be using it. The copy
@@ -18,7 +19,7 @@ impl Tracker {
     }
 
     /// Refuses a path that leads to the log or to a file that SQLite keeps beside it.
-    pub(crate) fn check_is_not_the_log(&self, target: &Path) -> Result<()> {
+    pub fn check_is_not_the_log(&self, target: &Path) -> Result<()> {
         match self.path().is_some_and(|log| Store::is_part_of(log, target)) {
             true => Err(Error::io(target, "this is the log itself; choose another name")),
             false => Ok(()),

@@ -8,11 +8,11 @@ use crate::error::Result;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Findings {
-    /// Harm to the file itself, which only a backup mends.
+    /// Corruption of the file itself. The only remedy is to go back to a backup.
     pub damage: Vec<String>,
     /// Totals that differ from what was played, which [`Tracker::repair`] rebuilds.
     pub wrong_totals: Vec<String>,
-    /// Recordings that an older version analysed. They are no fault.
+    /// How many recordings an older version analysed. This is not a fault.
     pub outdated: usize,
 }
 

@@ -14,12 +14,12 @@ pub fn now() -> Result<Moment> {
     local(Micros::ZERO, SystemTime::now())
 }
 
-/// The practice day that it is now.
+/// The current practice day, which runs until the hour `day_ends_at` of the next morning.
 pub fn today(day_ends_at: u8) -> Result<NaiveDate> {
     Ok(now()?.day(day_ends_at))
 }
 
-/// The start of something that lasted so long and ended then, at the offset of the machine's zone.
+/// When something started, in the machine's time zone, given its length and its end.
 pub fn local(lasting: Micros, ended: SystemTime) -> Result<Moment> {
     let micros = |time: std::time::Duration| i64::try_from(time.as_micros()).ok();
     let end = match ended.duration_since(SystemTime::UNIX_EPOCH) {
@@ -32,17 +32,17 @@ pub fn local(lasting: Micros, ended: SystemTime) -> Result<Moment> {
         .ok_or_else(out_of_range)
 }
 
-/// A time in UTC says nothing about where it was, so it takes the machine's offset; any other offset
-/// is kept.
+/// Fixes a date or time to an instant and an offset. A time given in UTC says nothing about where the
+/// playing was, so it takes the machine's offset. Any other given offset is kept.
 pub fn moment(when: When) -> Result<Moment> {
     let moment = match when {
         When::Exact(instant) if instant.offset().local_minus_utc() != 0 => {
             Moment::new(instant, true)
         }
         When::Exact(instant) => Moment::new(instant.with_timezone(&Local).fixed_offset(), true),
-        When::Local(time) => on_the_wall(time).and_then(|instant| Moment::new(instant, true)),
+        When::Local(time) => from_local_time(time).and_then(|instant| Moment::new(instant, true)),
         // Some zones have no midnight on the day that the clocks change, so noon gives the offset.
-        When::Date(day) => day.and_hms_opt(12, 0, 0).and_then(on_the_wall).and_then(|noon| {
+        When::Date(day) => day.and_hms_opt(12, 0, 0).and_then(from_local_time).and_then(|noon| {
             Moment::new(
                 day.and_time(NaiveTime::MIN).and_local_timezone(*noon.offset()).single()?,
                 false,
@@ -52,7 +52,8 @@ pub fn moment(when: When) -> Result<Moment> {
     moment.ok_or_else(out_of_range)
 }
 
-/// So much later. A moment in the machine's zone follows that zone through a change of the clocks.
+/// Adds `elapsed` to `start`. If `start` is in the machine's time zone and the clocks change in
+/// between, the result has the new offset.
 pub fn later(start: Moment, elapsed: Micros) -> Result<Moment> {
     let in_zone = |at: Moment| at.date_time().with_timezone(&Local).fixed_offset();
     let later = start.plus(elapsed).ok_or_else(out_of_range)?;
@@ -62,8 +63,9 @@ pub fn later(start: Moment, elapsed: Micros) -> Result<Moment> {
     Moment::new(in_zone(later), true).ok_or_else(out_of_range)
 }
 
-/// Of a time that comes twice, the first. One that the clocks skip is read on the clock as it was.
-fn on_the_wall(time: NaiveDateTime) -> Option<DateTime<FixedOffset>> {
+/// The instant of a local time. When the clocks go back and a time comes twice, this is the first. When
+/// they go forward and skip a time, it is read with the offset from before the change.
+fn from_local_time(time: NaiveDateTime) -> Option<DateTime<FixedOffset>> {
     if !Moment::YEARS.contains(&time.year()) {
         return None;
     }

@@ -79,7 +79,7 @@ pub(super) fn check_times(times: u32, length: Micros) -> Result<u32> {
     }
 }
 
-/// The song's present version, as the seat's player would finger it.
+/// Describes a logged song by its current score, fingered for the size of the player's hand.
 pub(super) fn logged(
     db: &Writer,
     who: PianoAndPlayer,
@@ -97,11 +97,12 @@ pub(super) fn logged(
     Ok(Logged { song, rendition, times })
 }
 
-/// What is logged without a time is today's, even when it is longer than today has been.
+/// The start of practice that has just ended. It is never before the start of today, so that practice
+/// logged without a time always counts for today.
 fn start_of_just_now(length: Micros, day_ends_at: u8) -> Result<Moment> {
     let (start, today) = (clock::local(length, SystemTime::now())?, clock::today(day_ends_at)?);
     match today.and_hms_opt(day_ends_at.into(), 0, 0) {
-        Some(dawn) if start.day(day_ends_at) < today => clock::moment(When::Local(dawn)),
+        Some(earliest) if start.day(day_ends_at) < today => clock::moment(When::Local(earliest)),
         _ => Ok(start),
     }
 }

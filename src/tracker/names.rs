@@ -7,7 +7,7 @@ use crate::store::Reader;
 const LONGEST_NAME: usize = 300;
 const LONGEST_NOTE: usize = 100_000;
 
-/// A name or title on one line. `what` says which, for the error.
+/// Puts a name on one line, with single spaces. `what` is its word in errors, such as `title`.
 pub(super) fn tidy_name(what: &str, name: &str) -> Result<String> {
     let words: Vec<_> =
         name.split(|letter: char| letter.is_whitespace() || letter.is_control()).collect();
@@ -21,7 +21,7 @@ pub(super) fn tidy_name(what: &str, name: &str) -> Result<String> {
     }
 }
 
-/// A note as it is stored; a blank one is none.
+/// Trims a note for storing. A blank note counts as no note.
 pub(super) fn tidy_note(note: Option<&str>) -> Result<Option<&str>> {
     match note.map(str::trim).filter(|note| !note.is_empty()) {
         Some(note) if note.chars().count() > LONGEST_NOTE => Err(Error::invalid(format!(
@@ -31,7 +31,8 @@ pub(super) fn tidy_note(note: Option<&str>) -> Result<Option<&str>> {
     }
 }
 
-/// The item with this id or else this name. `kind` is its command, such as `song`.
+/// Finds an item by its id, or else by its name. `kind` is the command that manages such items, such
+/// as `song`.
 pub(super) fn find<T>(
     kind: &str,
     typed: &str,
@@ -54,7 +55,8 @@ pub(super) fn find<T>(
     }))
 }
 
-/// The tidied name, if `holder` finds nothing else that has it.
+/// Tidies a name, and refuses it if it is taken. `holder` looks up who has a name, and `own` is the
+/// item that is being renamed.
 pub(super) fn free_name<Id: PartialEq>(
     kind: &str,
     name: &str,
@@ -70,6 +72,7 @@ pub(super) fn free_name<Id: PartialEq>(
     }
 }
 
+/// Refuses the removal of a piano or player that has sessions or is the default.
 pub(super) fn check_unused(
     db: &Reader,
     kind: &str,
