@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::Args;
 
@@ -69,6 +70,28 @@ impl FilterArgs {
             return Err(Error::invalid("--since is after --until"));
         }
         Ok(filter)
+    }
+}
+
+/// The id of a session or a performance, as it was typed.
+#[derive(Clone, Copy, Debug)]
+pub struct IdArg(i64);
+
+impl FromStr for IdArg {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.trim().parse().map(Self).map_err(|_| "give an id, as `list` shows it")
+    }
+}
+
+impl IdArg {
+    pub fn session(self, _: &Tracker) -> Result<SessionId> {
+        Ok(SessionId(self.0))
+    }
+
+    pub fn performance(self, _: &Tracker) -> Result<PerformanceId> {
+        Ok(PerformanceId(self.0))
     }
 }
 

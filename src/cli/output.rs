@@ -98,3 +98,41 @@ pub fn check_target(log: &Tracker, target: &Path) -> Result<()> {
         false => Ok(()),
     }
 }
+
+/// Formats that people know by a file's extension. The first five are plain text.
+const FORMATS: [(&str, &[&str]); 17] = [
+    ("CSV", &["csv", "tsv"]),
+    ("JSON", &["json"]),
+    ("MusicXML", &["musicxml", "xml"]),
+    ("SVG", &["svg", "xml"]),
+    ("HTML", &["html", "htm"]),
+    ("plain text", &["txt"]),
+    ("MIDI", &["mid", "midi", "smf", "kar", "rmi"]),
+    ("compressed MusicXML", &["mxl"]),
+    ("a MuseScore file", &["mscz", "mscx"]),
+    ("WAV", &["wav"]),
+    ("MP3", &["mp3"]),
+    ("FLAC", &["flac"]),
+    ("compressed audio", &["ogg", "opus", "m4a", "aac", "mp4"]),
+    ("a spreadsheet", &["xlsx", "xls", "ods"]),
+    ("PDF", &["pdf"]),
+    ("a picture", &["png", "jpg", "jpeg", "gif"]),
+    ("a database", &["db", "sqlite"]),
+];
+
+/// Warns if the name of `target` promises another format than the one that is written. `written` is
+/// the usual extension of that format, such as `mid`.
+pub fn warn_if_misnamed(target: Option<&Path>, written: &str) {
+    let Some(target) = target else { return };
+    let named = target.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let format = |extension: &str| FORMATS.iter().position(|(_, all)| all.contains(&extension));
+    let (Some(promised), Some(actual)) = (format(&named), format(written)) else { return };
+    let (name, extensions) = FORMATS[actual];
+    if !(extensions.contains(&named.as_str()) || (named == "txt" && actual < promised)) {
+        console::warning(format_args!(
+            "{} will hold {name}, not {}; such a file usually ends in .{written}",
+            target.display(),
+            FORMATS[promised].0
+        ));
+    }
+}

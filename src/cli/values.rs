@@ -9,6 +9,30 @@ pub fn minutes(text: &str) -> Result<Micros, String> {
     }
 }
 
+/// A point in a performance, as seconds, `M:SS` or `H:MM:SS`. The seconds may have a fraction.
+pub fn offset(text: &str) -> Result<Micros, String> {
+    let seconds = clock_seconds(&text.trim().replace(',', ".")).filter(|&seconds| seconds < 1e9);
+    seconds
+        .map(Micros::from_secs_f64)
+        .ok_or_else(|| "give a time from the start, such as 90, 1:30 or 1:02:03.5".into())
+}
+
+fn clock_seconds(text: &str) -> Option<f64> {
+    let (larger, seconds) = text.rsplit_once(':').unwrap_or(("0", text));
+    let (hours, minutes) = larger.split_once(':').unwrap_or(("0", larger));
+    let whole = |digits: &str| digits.parse::<u32>().ok().map(f64::from);
+    let (hours, minutes, seconds) = (whole(hours)?, whole(minutes)?, decimal(seconds)?);
+    // Only the first field may be 60 or more.
+    let in_range =
+        [seconds, minutes].iter().take(text.matches(':').count()).all(|&part| part < 60.0);
+    in_range.then_some((hours * 60.0 + minutes) * 60.0 + seconds)
+}
+
+/// Digits and a point only, where `parse` would also take a sign, an exponent or `inf`.
+fn decimal(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
+}
+
 pub fn bpm(text: &str) -> Result<f64, String> {
     match text.trim().parse::<f64>() {
         Ok(bpm @ 1.0..=1000.0) => Ok(bpm),
@@ -49,6 +73,20 @@ pub fn hand_span(text: &str) -> Result<HandSpan, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_offset_is_seconds_or_a_clock_reading() {
+        for (text, millis) in
+            [("90", 90_000), ("1:30", 90_000), ("75:00", 4_500_000), ("1:02:03.5", 3_723_500)]
+        {
+            assert_eq!(offset(text), Ok(Micros::from_millis(millis)), "{text}");
+        }
+        for text in
+            ["", "-1", "1:60", "1:60:00", "1:", "1:2:3:4", "1.5:00", "inf", "1e3", "99999999999"]
+        {
+            assert!(offset(text).is_err(), "{text}");
+        }
+    }
 
     #[test]
     fn a_number_is_a_size_of_keyboard_and_never_a_key() {
