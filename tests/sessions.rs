@@ -139,7 +139,7 @@ fn typed_minutes_leave_a_song_its_time_and_overlap_nothing_once_the_time_is_gone
     for _ in 0..2 {
         log.ok("log --minutes 10 --at '2026-03-01 10:00'");
     }
-    assert_eq!(log.column("export sessions", "practice_s"), ["1200.000"]);
+    assert_eq!(log.column("export sessions", "practice_s"), ["600.000"]);
     assert_eq!(log.column("export sessions --song scales", "practice_s"), ["9.000"]);
     log.ok("session edit 1 --at 2026-03-02");
     assert_eq!(log.column("export sessions", "practice_s"), ["1209.000"]);

@@ -1,6 +1,6 @@
 //! From notes to totals: wear, travel and playing time, by song.
 
-use super::travel::for_each_move;
+use super::travel::{Move, for_each_move};
 use crate::model::{
     Distance, FingerSource, Key, Keyboard, Loudness, Micros, PlayedNote, Recording, Shares, Tally,
 };
@@ -40,9 +40,10 @@ pub fn shares(recording: &Recording, keyboard: Keyboard, timed: bool) -> Shares 
             press_owners.push(owner);
         }
     }
-    for_each_move(&presses, |press, finger, distance| {
+    for_each_move(&presses, |Move { press, finger, distance, is_striking }| {
         let tally = &mut tallies[press_owners[press]];
         tally.finger_travel.add(finger, distance.twenty_fourths());
+        tally.finger_striking.add(finger, if is_striking { distance.twenty_fourths() } else { 0 });
         tally.totals.travel += distance;
         tally.totals.timed_travel += if timed { distance } else { Distance::default() };
     });
@@ -85,4 +86,53 @@ fn count_press(tally: &mut Tally, note: &PlayedNote, last_onset: Option<Micros>)
     tally.velocity_sums.add(key, velocity.value().into());
     let too_quick = last_onset.is_some_and(|last| note.onset - last < QUICKEST_REPETITION);
     tally.double_strikes.add(key, i64::from(note.bounces) + i64::from(too_quick));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::travel::travel;
+    use crate::model::{Finger, Fingering, Note};
+
+    fn played(strike: u32, finger: u8, key: u8) -> PlayedNote {
+        let fingering = Fingering {
+            finger: Finger::new(finger).unwrap(),
+            source: FingerSource::Written,
+            strike,
+        };
+        PlayedNote::new(&Note::new(Key::new(key).unwrap(), Micros::ZERO, Micros::ZERO), fingering)
+    }
+
+    #[test]
+    fn a_thumb_that_crosses_strikes_and_the_others_are_carried() {
+        // The right hand's third finger plays E4, and its thumb F4, two inches further on.
+        let tally = of_logged(vec![played(0, 8, 64), played(1, 6, 65)], Keyboard::FULL, 3);
+        assert_eq!(tally.finger_travel.as_slice(), [0, 0, 0, 0, 0, 144, 144, 144, 144, 144]);
+        assert_eq!(tally.finger_striking.as_slice(), [0, 0, 0, 0, 0, 144]);
+    }
+
+    #[test]
+    fn striking_and_carried_travel_sum_to_the_rules_figure() {
+        for seed in 0..200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let notes: Vec<_> =
+                (0..60).map(|at| played(at / 3, random.u8(1..=10), random.u8(21..=108))).collect();
+            let presses: Vec<_> = notes.iter().map(|note| (note.key, note.fingering)).collect();
+            // Found apart from the tally: the travel that each strike adds to the fingers that it leaves idle.
+            let mut carried = [0; 10];
+            for end in (3..=presses.len()).step_by(3) {
+                let (before, after) = (travel(&presses[..end - 3]), travel(&presses[..end]));
+                let is_idle = |finger: &usize| {
+                    presses[end - 3..end].iter().all(|press| press.1.finger.index() != *finger)
+                };
+                (0..10)
+                    .filter(is_idle)
+                    .for_each(|finger| carried[finger] += (after[finger] - before[finger]).0);
+            }
+            let striking = of_logged(notes, Keyboard::FULL, 1).finger_striking;
+            let sums: [_; 10] =
+                std::array::from_fn(|finger| Distance(striking.get(finger) + carried[finger]));
+            assert_eq!(sums, travel(&presses), "seed {seed}");
+        }
+    }
 }

@@ -8,13 +8,23 @@ const IDLE_GAP: i64 = Distance::PER_INCH / 2;
 /// Each finger's travel over one song or performance, by `Finger::index`.
 pub fn travel(presses: &[(Key, Fingering)]) -> [Distance; 10] {
     let mut total = [Distance::default(); 10];
-    for_each_move(presses, |_, finger, distance| total[finger] += distance);
+    for_each_move(presses, |moved| total[moved.finger] += moved.distance);
     total
 }
 
-/// Calls `moved(press, finger index, distance)` for every move of a finger, where `press` is the
-/// first press of the strike that caused it.
-pub fn for_each_move(presses: &[(Key, Fingering)], mut moved: impl FnMut(usize, usize, Distance)) {
+/// One finger going from where it stood to where the next strike of its hand puts it.
+pub struct Move {
+    /// The first press of that strike.
+    pub press: usize,
+    /// `Finger::index`.
+    pub finger: usize,
+    pub distance: Distance,
+    /// Whether the finger strikes at the end of it. Otherwise the hand carries it.
+    pub is_striking: bool,
+}
+
+/// Visits every move of every finger.
+pub fn for_each_move(presses: &[(Key, Fingering)], mut visit: impl FnMut(Move)) {
     let mut order = Vec::with_capacity(presses.len());
     for hand in Hand::BOTH {
         order.clear();
@@ -23,8 +33,12 @@ pub fn for_each_move(presses: &[(Key, Fingering)], mut moved: impl FnMut(usize, 
         let mut before: Option<[i64; 5]> = None;
         for strike in order.chunk_by(|&a, &b| presses[a].1.strike == presses[b].1.strike) {
             let now = positions(strike.iter().map(|&press| presses[press]));
-            for (finger, (from, to)) in before.iter().flatten().zip(now).enumerate() {
-                moved(strike[0], hand.index() * 5 + finger, Distance((to - from).abs()));
+            let striking =
+                strike.iter().fold(0_u16, |all, &press| all | 1 << presses[press].1.finger.index());
+            for (finger, (from, to)) in (hand.index() * 5..).zip(before.iter().flatten().zip(now)) {
+                let (distance, is_striking) =
+                    (Distance((to - from).abs()), striking >> finger & 1 == 1);
+                visit(Move { press: strike[0], finger, distance, is_striking });
             }
             before = Some(now);
         }

@@ -30,6 +30,7 @@ mod signals;
 mod song;
 mod song_show;
 mod timer;
+mod undo;
 mod values;
 mod when;
 
@@ -126,6 +127,7 @@ enum Command {
     /// Write the log as CSV, or give back an imported file
     #[command(subcommand, after_help = "Example:\n  pianolog export sessions -o sessions.csv")]
     Export(export::Command),
+    Undo(undo::Undo),
     Query(query::Query),
     /// Apply the rules of the text formats to a file, without a log
     #[command(subcommand, after_help = "Example:\n  pianolog calc travel tune.txt")]
@@ -178,6 +180,7 @@ fn run(Cli { db, command }: Cli) -> Result<ExitCode> {
         Command::Player(command) => command.run(location),
         Command::Quantise(command) => command.run(location),
         Command::Export(command) => command.run(location),
+        Command::Undo(command) => command.run(location),
         Command::Query(command) => command.run(location),
         Command::Calc(command) => command.run(),
         Command::Check(command) => command.run(location),

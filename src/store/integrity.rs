@@ -7,7 +7,7 @@ use super::totals::scope_of;
 use super::values::Day;
 use super::{Detail, Reader, Sha256, Writer};
 use crate::error::{Result, unless_damaged};
-use crate::model::{PianoAndPlayer, Scope, Shares, StoredEntry, Tally, overlaps};
+use crate::model::{PianoAndPlayer, Scope, Shares, StoredEntry, Tally};
 
 impl Reader<'_> {
     /// Damage to the file itself, which no rebuilding mends.
@@ -53,12 +53,11 @@ impl Reader<'_> {
             if sittings(&entries) != [self.session_span(session)?] {
                 wrong.push(format!("session {session} does not match its performances"));
             }
-            let counted = entries.iter().map(&mut recount).collect::<Result<Vec<_>>>()?;
-            let playing = counted
-                .iter()
-                .map(|shares| shares.values().map(|tally| tally.totals.playing).sum());
-            let overlaps = overlaps(&entries.iter().copied().zip(playing).collect::<Vec<_>>());
-            for ((entry, mut shares), overlap) in entries.iter().zip(counted).zip(overlaps) {
+            let Some(first) = entries.first() else { continue };
+            let overlaps = self.overlaps_in(first.who.player, session)?;
+            for entry in &entries {
+                let (mut shares, overlap) =
+                    (recount(entry)?, overlaps.get(&entry.id).copied().unwrap_or_default());
                 let day = entry.slot.start.day(day_ends_at);
                 for tally in shares.values_mut() {
                     tally.totals.overlap = overlap;

@@ -5,10 +5,24 @@
 
 use rusqlite::{Connection, TransactionBehavior};
 
+use super::values::Index;
+use super::{Reader, Writer};
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::PerformanceId;
 
 /// `PRAGMA user_version` is the number of these that have been applied. A released one never changes.
-pub(super) const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
+pub(super) const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/0001_initial.sql"),
+    concat!(
+        include_str!("../../migrations/0002/totals.sql"),
+        include_str!("../../migrations/0002/imports.sql"),
+        include_str!("../../migrations/0002/progress.sql"),
+        include_str!("../../migrations/0002/pianos.sql"),
+        include_str!("../../migrations/0002/everyday.sql"),
+        include_str!("../../migrations/0002/merging.sql"),
+        include_str!("../../migrations/0002/undo.sql"),
+    ),
+];
 /// "PNLG".
 const APPLICATION_ID: i32 = 0x504e_4c47;
 
@@ -57,4 +71,19 @@ pub(super) fn migrate(
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
     Ok(transaction.commit()?)
+}
+
+impl Reader<'_> {
+    pub fn upgrade_queue_length(&self) -> Result<usize> {
+        self.value("SELECT count(*) FROM upgrade_queue", []).map(|Index(length)| length)
+    }
+}
+
+impl Writer<'_> {
+    pub fn take_from_upgrade_queue(&self) -> Result<Option<PerformanceId>> {
+        let sql = "DELETE FROM upgrade_queue
+                   WHERE performance_id = (SELECT min(performance_id) FROM upgrade_queue)
+                   RETURNING performance_id";
+        Ok(self.column(sql, [])?.pop())
+    }
 }

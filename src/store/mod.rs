@@ -6,6 +6,7 @@ mod goals;
 mod integrity;
 mod migrate;
 mod open;
+mod overlaps;
 mod past_sessions;
 mod performances;
 mod pianos;
@@ -13,6 +14,8 @@ mod players;
 mod quantisations;
 mod query;
 mod recordings;
+mod revisions;
+mod row_images;
 mod scales;
 mod scores;
 mod services;
@@ -23,6 +26,7 @@ mod songs;
 mod sources;
 mod timer;
 mod totals;
+mod undo;
 mod values;
 
 use std::collections::BTreeSet;
@@ -34,11 +38,13 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
 use crate::error::{Error, Result};
 pub use crate::model::Sha256;
-use crate::model::{PianoAndPlayer, SessionId};
+use crate::model::{Micros, PianoAndPlayer, PlayerId, SessionId};
 pub use open::Patience;
+pub use revisions::Thing;
 pub use scores::ScoreOrigin;
 pub use slices::{Detail, Slice};
 pub use sources::{ImportRecord, KnownRecording, Source};
+pub use undo::UNDO_DAYS;
 
 #[derive(Debug)]
 pub struct Store {
@@ -60,6 +66,9 @@ pub struct Writer<'a> {
 #[derive(Default)]
 struct Unsettled {
     sessions: BTreeSet<SessionId>,
+    /// The times at which a player's typed-in minutes may overlap other entries differently now.
+    spans: BTreeSet<(PlayerId, Micros, Micros)>,
+    revised: BTreeSet<Thing>,
     days: BTreeSet<(NaiveDate, PianoAndPlayer)>,
     /// Files that may no longer be needed.
     sources: BTreeSet<Sha256>,
@@ -102,7 +111,7 @@ impl Store {
                 Writer { reader: Reader { sql: &transaction }, unsettled: Unsettled::default() };
             let value = write(&mut writer)?;
             if keep {
-                writer.settle()?;
+                writer.finish()?;
                 transaction.commit()?;
             }
             Ok(value)
@@ -110,6 +119,11 @@ impl Store {
         let result = { attempt }();
         result.map_err(|error| naming(self.path(), error))
     }
+}
+
+/// The time since the Unix epoch.
+fn now() -> Micros {
+    Micros(chrono::Utc::now().timestamp_micros())
 }
 
 /// Names the log's file in an error that is about it.
@@ -232,15 +246,26 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Brings overlaps, day totals and lifetime totals up to date, and drops what nothing needs.
+    /// Brings overlaps, day totals and lifetime totals up to date.
     pub fn settle(&mut self) -> Result<()> {
+        self.settle_overlaps()?;
         for session in std::mem::take(&mut self.unsettled.sessions) {
-            self.settle_overlaps(session)?;
             self.remember_session(session)?;
         }
         for (day, who) in std::mem::take(&mut self.unsettled.days) {
             self.settle_day(day, who)?;
         }
+        Ok(())
+    }
+
+    /// The last work of a transaction: totals, revisions, and dropping what nothing needs.
+    fn finish(&mut self) -> Result<()> {
+        self.settle()?;
+        for (kind, id) in std::mem::take(&mut self.unsettled.revised).into_iter().map(Thing::parts)
+        {
+            self.add_revision(kind, id)?;
+        }
+        self.drop_old_steps()?;
         if std::mem::take(&mut self.unsettled.scores) {
             self.drop_unused_scores()?;
         }

@@ -1,9 +1,11 @@
 //! The row of each performance: when it was, what it came from and which song it is.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Row, params};
 
 use super::values::{Day, Index, moment};
-use super::{Reader, Writer};
+use super::{Reader, Thing, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
     ImportId, Logged, Micros, Moment, Origin, PerformanceId, PianoAndPlayer, Played, SessionId,
@@ -117,6 +119,7 @@ impl Writer<'_> {
             ],
         )?);
         self.write_played(id, played)?;
+        self.revise(Thing::Performance(id));
         Ok(StoredEntry { id, session, who, slot, played })
     }
 
@@ -156,14 +159,23 @@ impl Writer<'_> {
         .map(drop)
     }
 
-    /// Removes performances of one session, with their notes and their part of every total.
+    /// Removes performances, with their notes and their part of every total.
     pub fn remove_performances(&mut self, entries: &[StoredEntry]) -> Result<()> {
         for entry in entries {
             self.touch(entry.id)?;
             self.release(entry)?;
+            self.revise(Thing::Performance(entry.id));
             self.run("DELETE FROM performances WHERE id = ?", [entry.id])?;
         }
-        entries.first().map_or(Ok(()), |entry| self.regroup(entry.session))
+        let sessions: BTreeSet<_> = entries.iter().map(|entry| entry.session).collect();
+        sessions.into_iter().try_for_each(|session| self.regroup(session))
+    }
+
+    /// Files a performance under the day that the present settings give it.
+    pub(super) fn refile(&mut self, id: PerformanceId) -> Result<()> {
+        let sql = "UPDATE performances SET day = ?1 WHERE id = ?2 AND day <> ?1";
+        self.run(sql, params![self.day_of(self.entry(id)?.slot.start)?, id])?;
+        self.touch(id)
     }
 
     /// Notes that what the performance refers to may be needed no longer.
@@ -178,13 +190,14 @@ impl Writer<'_> {
 
     /// Notes that the totals of the performance's session and day must be worked out again.
     pub(super) fn touch(&mut self, id: PerformanceId) -> Result<()> {
-        let place = self.first(
-            "SELECT session_id, day, piano_id, player_id
+        let filed = self.first(
+            "SELECT session_id, day, piano_id, player_id, p.started_us, p.started_us + length_us
              FROM performances p JOIN sessions s ON s.id = session_id WHERE p.id = ?",
             [id],
             |row| Ok(row.try_into()?),
         )?;
-        if let Some((session, Day(day), piano, player)) = place {
+        if let Some((session, Day(day), piano, player, start, end)) = filed {
+            self.unsettled.spans.insert((player, start, end));
             self.unsettled.sessions.insert(session);
             self.unsettled.days.insert((day, PianoAndPlayer { piano, player }));
         }

@@ -49,7 +49,7 @@ impl Reader<'_> {
         if notes.iter().any(|note| note.bar as usize >= bars.len()) {
             return Err(Error::damaged("a score has lost some of its bars"));
         }
-        Ok(Score { bars, notes })
+        Ok(Score { bars, notes, ..Score::default() })
     }
 
     /// Of one play-through at the written tempo.
@@ -205,7 +205,9 @@ impl Writer<'_> {
     pub(super) fn drop_unused_scores(&mut self) -> Result<()> {
         self.run(
             "DELETE FROM renditions
-             WHERE NOT EXISTS (SELECT 1 FROM performances WHERE rendition_id = renditions.id)",
+             WHERE NOT EXISTS (SELECT 1 FROM performances WHERE rendition_id = renditions.id)
+               AND NOT EXISTS (SELECT 1 FROM undo_sources JOIN scores USING (sha256)
+                               WHERE scores.id = score_id)",
             [],
         )?;
         let sources: Vec<Sha256> = self.column(
@@ -214,6 +216,7 @@ impl Writer<'_> {
                AND NOT EXISTS (SELECT 1 FROM renditions WHERE score_id = scores.id)
                AND NOT EXISTS (SELECT 1 FROM passages WHERE score_id = scores.id)
                AND NOT EXISTS (SELECT 1 FROM bar_tallies WHERE score_id = scores.id)
+               AND NOT EXISTS (SELECT 1 FROM undo_sources WHERE sha256 = scores.sha256)
              RETURNING sha256",
             [],
         )?;

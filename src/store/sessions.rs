@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rusqlite::params;
 
-use super::{Reader, Writer};
+use super::{Reader, Thing, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
     Micros, PianoAndPlayer, PianoId, SESSION_GAP, SessionId, Slot, StoredEntry, join_notes,
@@ -66,12 +66,21 @@ pub(super) fn sittings(entries: &[StoredEntry]) -> Vec<Range<Micros>> {
 }
 
 impl Writer<'_> {
-    pub fn set_session_note(&self, id: SessionId, note: Option<&str>) -> Result<()> {
-        self.run("UPDATE sessions SET note = ? WHERE id = ?", params![note, id]).map(drop)
+    pub fn set_session_note(&mut self, id: SessionId, note: Option<&str>) -> Result<()> {
+        let sql = "UPDATE sessions SET note = ?1 WHERE id = ?2 AND note IS NOT ?1";
+        if self.run(sql, params![note, id])? > 0 {
+            self.revise(Thing::Note(id));
+        }
+        Ok(())
     }
 
-    pub fn add_session_note(&self, id: SessionId, note: Option<&str>) -> Result<()> {
-        self.set_session_note(id, join_notes(self.session_note(id)?, note).as_deref())
+    pub fn add_session_note(&mut self, id: SessionId, note: Option<&str>) -> Result<()> {
+        match note {
+            Some(_) => {
+                self.set_session_note(id, join_notes(self.session_note(id)?, note).as_deref())
+            }
+            None => Ok(()),
+        }
     }
 
     /// The session for a new performance. One with no time goes into `undated`, or else a new one.
@@ -121,8 +130,11 @@ impl Writer<'_> {
         for &session in &sessions {
             let own = self.session_span(session)?;
             span = span.start.min(own.start)..span.end.max(own.end);
-            note = join_notes(note, self.session_note(session)?.as_deref());
+            if sessions.len() > 1 {
+                note = join_notes(note, self.session_note(session)?.as_deref());
+            }
             if session != kept {
+                self.move_revisions(Thing::Note(session), Thing::Note(kept))?;
                 self.run(
                     "UPDATE performances SET session_id = ? WHERE session_id = ?",
                     [kept, session],
@@ -130,7 +142,9 @@ impl Writer<'_> {
                 self.run("DELETE FROM sessions WHERE id = ?", [session])?;
             }
         }
-        self.set_session_note(kept, note.as_deref())?;
+        if note.is_some() {
+            self.run("UPDATE sessions SET note = ? WHERE id = ?", params![note, kept])?;
+        }
         self.set_session_span(kept, &span)?;
         Ok(Some(kept))
     }
@@ -165,8 +179,25 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Makes these sessions fit their performances, and joins them to any that they now reach.
+    pub(super) fn fit_sessions(&mut self, sessions: &[SessionId]) -> Result<()> {
+        let mut entries = Vec::new();
+        for &session in sessions {
+            entries.extend(self.entries_of_session(session)?);
+            self.regroup(session)?;
+        }
+        for entry in entries.iter().filter(|entry| entry.slot.start.has_time()) {
+            self.join_sessions(
+                self.sessions_near(entry.who, &entry.slot.span())?,
+                entry.slot.span(),
+            )?;
+        }
+        Ok(())
+    }
+
     /// Changes the time that a performance takes up, which may join or split sessions.
     pub fn set_length(&mut self, entry: &StoredEntry, length: Micros) -> Result<()> {
+        self.touch(entry.id)?;
         self.run("UPDATE performances SET length_us = ? WHERE id = ?", params![length, entry.id])?;
         self.regroup(self.entry(entry.id)?.session)?;
         if entry.slot.start.has_time() {
@@ -219,6 +250,7 @@ impl Writer<'_> {
         self.set_session_span(session, &span)?;
         for (entry, _) in moves {
             self.touch(entry.id)?;
+            self.revise(Thing::Performance(entry.id));
         }
         let mut near = if has_time { self.sessions_near(who, &span)? } else { Vec::new() };
         if !near.contains(&session) {

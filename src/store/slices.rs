@@ -179,6 +179,17 @@ impl Reader<'_> {
         Ok(ids)
     }
 
+    /// The performance that started last, with its session.
+    pub fn latest_performance(&self, scope: &Scope) -> Result<Option<(PerformanceId, SessionId)>> {
+        let sql = format!(
+            "SELECT p.id, session_id FROM performances p JOIN sessions s ON s.id = session_id
+             JOIN performance_totals t ON t.performance_id = p.id
+             WHERE {} ORDER BY day DESC, p.started_us DESC, p.id DESC LIMIT 1",
+            conditions(scope)
+        );
+        self.first(&sql, [], |row| Ok(row.try_into()?))
+    }
+
     /// The first day of any practice in a scope that names no more than a piano and a player.
     pub fn first_day(&self, scope: &Scope) -> Result<Option<NaiveDate>> {
         let sql =

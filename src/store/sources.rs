@@ -197,6 +197,7 @@ impl Writer<'_> {
         self.run(
             "DELETE FROM sources WHERE sha256 = ?1
                AND NOT EXISTS (SELECT 1 FROM scores WHERE sha256 = ?1)
+               AND NOT EXISTS (SELECT 1 FROM undo_sources WHERE sha256 = ?1)
                AND NOT EXISTS (SELECT 1 FROM imports JOIN performances ON import_id = imports.id
                                WHERE sha256 = ?1)",
             [sha256],

@@ -6,7 +6,7 @@ use rusqlite::{ToSql, params, params_from_iter};
 use super::values::{Day, moment};
 use super::{Detail, Reader, Writer};
 use crate::error::Result;
-use crate::model::{PerformanceId, PianoAndPlayer, Scope, SessionId, Shares, Tally, overlaps};
+use crate::model::{PerformanceId, PianoAndPlayer, Scope, Shares, Tally};
 
 pub(super) fn scope_of(who: PianoAndPlayer) -> Scope {
     Scope { player: Some(who.player), ..Scope::of_piano(who.piano) }
@@ -61,33 +61,6 @@ impl Writer<'_> {
         self.run(&sql, params_from_iter(key.iter().chain(&values))).map(drop)
     }
 
-    pub(super) fn settle_overlaps(&mut self, session: SessionId) -> Result<()> {
-        let concerned = self.exists(
-            "SELECT 1 FROM performances p JOIN performance_totals ON performance_id = p.id
-             WHERE session_id = ? AND (logged_us > 0 OR overlap_us <> 0)",
-            [session],
-        )?;
-        if !concerned {
-            return Ok(());
-        }
-        let mut entries = Vec::new();
-        let mut stored = Vec::new();
-        for entry in self.entries_of_session(session)? {
-            let totals = self.total(&Scope::of_performance(entry.id), Detail::Sums)?.totals;
-            entries.push((entry, totals.playing));
-            stored.push(totals.overlap);
-        }
-        for (((entry, _), stored), right) in entries.iter().zip(stored).zip(overlaps(&entries)) {
-            if stored != right {
-                // Only what was logged has an overlap, and it has one row.
-                let sql = "UPDATE performance_totals SET overlap_us = ? WHERE performance_id = ?";
-                self.run(sql, params![right, entry.id])?;
-                self.unsettled.days.insert((self.day_of(entry.slot.start)?.0, entry.who));
-            }
-        }
-        Ok(())
-    }
-
     /// Sums the day afresh from its performances, and passes the difference on.
     pub(super) fn settle_day(&mut self, day: NaiveDate, who: PianoAndPlayer) -> Result<()> {
         let scope = scope_of(who).on_days(day, day);
@@ -123,22 +96,12 @@ impl Writer<'_> {
             "DELETE FROM day_totals; DELETE FROM lifetime_totals;
              UPDATE services SET presses_before = '[]'",
         )?;
-        let dated = |sql| self.all(sql, [], |row| Ok((moment(row, 0)?, row.get::<_, i64>(3)?)));
-        let services = dated("SELECT at_us, offset_s, has_time, id FROM services")?;
-        let performances = dated(
-            "SELECT p.started_us, offset_s, has_time, p.id
-             FROM performances p JOIN sessions s ON s.id = session_id",
-        )?;
-        for (at, id) in services {
+        let sql = "SELECT at_us, offset_s, has_time, id FROM services";
+        for (at, id) in self.all(sql, [], |row| Ok((moment(row, 0)?, row.get::<_, i64>(3)?)))? {
             self.run("UPDATE services SET day = ? WHERE id = ?", params![self.day_of(at)?, id])?;
         }
-        for (start, id) in performances {
-            self.run(
-                "UPDATE performances SET day = ?1 WHERE id = ?2 AND day <> ?1",
-                params![self.day_of(start)?, id],
-            )?;
-            self.touch(PerformanceId(id))?;
-        }
-        Ok(())
+        self.column("SELECT id FROM performances", [])?
+            .into_iter()
+            .try_for_each(|id| self.refile(id))
     }
 }

@@ -1,6 +1,9 @@
 //! Correcting and removing sessions and performances.
 
-use super::analyst::{self, Analyst};
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use super::analyst::{self, Analyst, Rereader};
 use super::reanalyse::{Redo, refinger_logged};
 use super::{Tracker, clock, log, names, settings};
 use crate::error::{Error, Result};
@@ -8,7 +11,7 @@ use crate::model::{
     DatedBy, Logged, Micros, PerformanceId, PianoAndPlayer, PianoId, Played, PlayerId, SessionId,
     Slot, SongChoice, StoredEntry, When,
 };
-use crate::store::Writer;
+use crate::store::{Thing, Writer};
 
 /// Corrections to a session or a performance. Start from [`Changes::default`]; whatever is not set
 /// stays as it is.
@@ -49,7 +52,8 @@ impl Tracker {
         if ids.len() > 1 && changes.at.is_some() {
             return Err(Error::invalid("--at moves one session at a time"));
         }
-        self.store.write(|db| {
+        self.store.change(format_args!("the edit of {}", named("session", ids)), |db| {
+            let mut redoer = Redoer::default();
             // An edit may join two sessions and so retire an id, so each is found through a performance.
             let mut anchors = Vec::new();
             for &id in ids {
@@ -64,7 +68,7 @@ impl Tracker {
                         entries[0].session
                     )));
                 }
-                edit(db, &entries, changes)?;
+                edit(db, &mut redoer, &entries, changes)?;
             }
             anchors.into_iter().map(|anchor| Ok(db.entry(anchor)?.session)).collect()
         })
@@ -72,13 +76,15 @@ impl Tracker {
 
     /// Corrects one performance, and returns the session that it is in afterwards.
     pub fn edit_performance(&mut self, id: PerformanceId, changes: &Changes) -> Result<SessionId> {
-        self.store.write(|db| edit(db, &[db.entry(id)?], changes))
+        self.store.change(format_args!("the edit of performance {id}"), |db| {
+            edit(db, &mut Redoer::default(), &[db.entry(id)?], changes)
+        })
     }
 
     /// Removes sessions with all their performances, or, if one of them does not exist, none.
     /// What is removed is not added again by importing the same files.
     pub fn remove_sessions(&mut self, ids: &[SessionId]) -> Result<()> {
-        self.store.write(|db| {
+        self.store.change(format_args!("the removal of {}", named("session", ids)), |db| {
             ids.iter().try_for_each(|&id| db.session_note(id).map(drop))?;
             ids.iter().try_for_each(|&id| db.remove_performances(&db.entries_of_session(id)?))
         })
@@ -86,14 +92,35 @@ impl Tracker {
 
     /// Removes performances, or, if one of them does not exist, none. This may split a session.
     pub fn remove_performances(&mut self, ids: &[PerformanceId]) -> Result<()> {
-        let ids: std::collections::BTreeSet<_> = ids.iter().copied().collect();
-        self.store
-            .write(|db| ids.into_iter().try_for_each(|id| db.remove_performances(&[db.entry(id)?])))
+        let ids = Vec::from_iter(BTreeSet::from_iter(ids.iter().copied()));
+        self.store.change(format_args!("the removal of {}", named("performance", &ids)), |db| {
+            db.remove_performances(&ids.iter().map(|&id| db.entry(id)).collect::<Result<Vec<_>>>()?)
+        })
     }
 }
 
+/// `session 3`, or `12 sessions`.
+fn named(kind: &str, ids: &[impl Display]) -> String {
+    match ids {
+        [id] => format!("{kind} {id}"),
+        _ => format!("{} {kind}s", ids.len()),
+    }
+}
+
+/// What analysing recordings again needs, loaded once for all that an edit touches.
+#[derive(Default)]
+struct Redoer {
+    analyst: Option<Analyst>,
+    files: Rereader,
+}
+
 /// `entries` are one performance or all of a session's, in order.
-fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<SessionId> {
+fn edit(
+    db: &mut Writer,
+    redoer: &mut Redoer,
+    entries: &[StoredEntry],
+    changes: &Changes,
+) -> Result<SessionId> {
     let Some(first) = entries.first() else { return Err(Error::damaged("a session is empty")) };
     let who = settings::who(
         db,
@@ -111,9 +138,11 @@ fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<S
         db.move_performances(&moves(entries, changes.at)?, who)?;
         db.add_session_note(db.entry(first.id)?.session, note)?;
     }
-    let mut analyst = None;
     for before in entries {
         let entry = db.entry(before.id)?;
+        if changes.song.is_some() || changes.times.is_some() || changes.length.is_some() {
+            db.revise(Thing::Performance(entry.id));
+        }
         match entry.played {
             Played::Logged(logged) => edit_logged(db, &entry, logged, before.who, changes)?,
             Played::Recorded(..) if changes.times.is_some() || changes.length.is_some() => {
@@ -130,12 +159,11 @@ fn edit(db: &mut Writer, entries: &[StoredEntry], changes: &Changes) -> Result<S
                 }
                 let played = Played::Recorded(origin, changes.song.unwrap_or(choice));
                 db.set_played(&entry, played)?;
-                let analyst = match &analyst {
+                let analyst = match &redoer.analyst {
                     Some(analyst) => analyst,
-                    None => analyst.insert(Analyst::new(db)?),
+                    None => redoer.analyst.insert(Analyst::new(db)?),
                 };
-                let redo =
-                    Redo::load(db, &mut Default::default(), &StoredEntry { played, ..entry })?;
+                let redo = Redo::load(db, &mut redoer.files, &StoredEntry { played, ..entry })?;
                 redo.into_iter().try_for_each(|redo| redo.store(db, &redo.analyse(analyst)))?;
             }
             Played::Recorded(..) if who.piano != before.who.piano => {

@@ -28,6 +28,8 @@ pub(crate) mod songs;
 #[cfg(test)]
 mod tests;
 pub(crate) mod timer;
+mod undo;
+mod upgrade;
 
 use std::path::Path;
 use std::time::Duration;
@@ -47,6 +49,9 @@ pub use songs::{AddedSongs, SongOptions};
 /// Left between the commits of long work, so that a recorder or an import gets its turn.
 const PAUSE_BETWEEN_COMMITS: Duration = Duration::from_millis(10);
 
+/// How long work of many steps holds the write lock, before it commits and lets others write.
+const LONGEST_WRITE: Duration = Duration::from_millis(300);
+
 /// One practice log. Several trackers, in any processes, may have the same file open.
 ///
 /// Every change is one transaction that leaves all totals right.
@@ -64,10 +69,21 @@ impl Tracker {
     /// A log from an older version is copied and then upgraded. Another program's database, or a log
     /// from a newer version, is refused and left untouched.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        match path.as_ref() {
-            path if path == Path::new(Self::IN_MEMORY) => Self::in_memory(),
-            path => Store::open(path).map(|store| Self { store }),
+        Self::open_with_progress(path, |_, _| {})
+    }
+
+    /// Like [`Tracker::open`]. During an upgrade, `progress` is given how many performances have
+    /// been counted again, and how many there are.
+    pub fn open_with_progress(
+        path: impl AsRef<Path>,
+        progress: impl FnMut(usize, usize),
+    ) -> Result<Self> {
+        if path.as_ref() == Path::new(Self::IN_MEMORY) {
+            return Self::in_memory();
         }
+        let mut log = Self { store: Store::open(path.as_ref())? };
+        log.finish_upgrade(progress)?;
+        Ok(log)
     }
 
     /// An empty log that lasts as long as the tracker.

@@ -1,5 +1,6 @@
 //! Known values. If one of these fails, logs that people have would no longer be understood.
 
+use super::fingerprint::Digest;
 use super::*;
 use crate::model::{
     DiaryLength, Format, Key, Micros, Moment, Note, PianoAndPlayer, PianoId, PlayerId, ReadOptions,

@@ -18,6 +18,8 @@ pub struct Totals {
     pub presses: i64,
     /// Presses whose finger was estimated, not written.
     pub estimated: i64,
+    /// Presses that were transcribed from a sound recording.
+    pub heard: i64,
     /// The travel of all ten fingers.
     pub travel: Distance,
     /// The part of `travel` that was recorded with timing, to set against `playing`.
@@ -37,14 +39,16 @@ impl Totals {
     }
 
     /// Every sum with the name of its column. Reads, writes and additions all follow this list.
-    pub(crate) fn sums_mut(&mut self) -> [(&'static str, &mut i64); 7] {
-        let Self { playing, logged, overlap, presses, estimated, travel, timed_travel } = self;
+    pub(crate) fn sums_mut(&mut self) -> [(&'static str, &mut i64); 8] {
+        let Self { playing, logged, overlap, presses, estimated, heard, travel, timed_travel } =
+            self;
         [
             ("playing_us", &mut playing.0),
             ("logged_us", &mut logged.0),
             ("overlap_us", &mut overlap.0),
             ("presses", presses),
             ("estimated", estimated),
+            ("heard", heard),
             ("travel", &mut travel.0),
             ("timed_travel", &mut timed_travel.0),
         ]
@@ -161,6 +165,8 @@ tally! {
     finger_estimated,
     /// In the unit of `Distance`.
     finger_travel,
+    /// The part of that travel which ended with the finger striking.
+    finger_striking,
     /// By `Pedal::index`.
     pedal_presses,
     /// By `Key::index`, as are all below.

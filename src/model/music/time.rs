@@ -76,11 +76,13 @@ impl fmt::Display for Micros {
 pub struct Quarters(pub i64);
 
 impl Quarters {
+    /// No time.
     pub const ZERO: Self = Self(0);
     /// One quarter note.
     pub const ONE: Self = Self(10_080);
     /// The parts of a quarter note, for a `TempoMap` whose ticks they are.
-    pub const PARTS: std::num::NonZeroU32 = std::num::NonZeroU32::new(Self::ONE.0 as u32).unwrap();
+    pub(crate) const PARTS: std::num::NonZeroU32 =
+        std::num::NonZeroU32::new(Self::ONE.0 as u32).unwrap();
 
     /// `numerator / denominator` quarter notes.
     pub const fn ratio(numerator: i64, denominator: i64) -> Self {
@@ -93,10 +95,11 @@ impl Quarters {
     }
 
     /// The longest step of which both are multiples.
-    pub const fn common_step(self, other: Self) -> Self {
+    pub(crate) const fn common_step(self, other: Self) -> Self {
         if other.0 == 0 { Self(self.0.abs()) } else { other.common_step(Self(self.0 % other.0)) }
     }
 
+    /// The length in quarter notes.
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / Self::ONE.0 as f64
     }

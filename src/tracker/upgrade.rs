@@ -1,0 +1,46 @@
+//! The part of an upgrade that needs analysis: counting every performance again.
+
+use std::time::Instant;
+
+use super::{LONGEST_WRITE, PAUSE_BETWEEN_COMMITS, Tracker, analyst};
+use crate::analysis::follow::Template;
+use crate::error::Result;
+use crate::store::Writer;
+
+impl Tracker {
+    /// Works through what a migration has queued, in short transactions, so that an upgrade which
+    /// is stopped goes on from there. `progress` is given how many are done, and of how many.
+    pub(super) fn finish_upgrade(&mut self, mut progress: impl FnMut(usize, usize)) -> Result<()> {
+        let all = self.store.read(|db| db.upgrade_queue_length())?;
+        if all > 0 {
+            self.store.write(cache_templates)?;
+        }
+        let mut left = all;
+        while left > 0 {
+            progress(all.saturating_sub(left), all);
+            left = self.store.write(|db| {
+                let started = Instant::now();
+                while started.elapsed() < LONGEST_WRITE
+                    && let Some(id) = db.take_from_upgrade_queue()?
+                {
+                    analyst::count_again(db, id)?;
+                }
+                db.upgrade_queue_length()
+            })?;
+            std::thread::sleep(PAUSE_BETWEEN_COMMITS);
+        }
+        Ok(())
+    }
+}
+
+/// An older version's templates count as absent, and every import would make them anew.
+fn cache_templates(db: &mut Writer) -> Result<()> {
+    let mut lacking = Vec::new();
+    db.each_template(|_, score, cached| {
+        lacking.extend(cached.and_then(Template::from_bytes).is_none().then_some(score));
+        Ok(())
+    })?;
+    lacking
+        .into_iter()
+        .try_for_each(|id| db.cache_template(id, &Template::new(&db.score(id)?).to_bytes()))
+}
