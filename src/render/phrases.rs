@@ -4,9 +4,9 @@ use chrono::NaiveDate;
 
 use super::words::{count, distance, duration, plain};
 use crate::model::{
-    BarTally, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint, Key, KeyDue, Keyboard,
-    Micros, NoteNames, Pedal, PianoState, Service, Settings, SongPractice, Totals, Travel, Units,
-    Wear, When,
+    BarTally, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint, Key, KeyDue, KeySet,
+    Micros, NoteNames, Pedal, Piano, PianoState, Service, Settings, SongPractice, Totals, Travel,
+    Units, Wear, When,
 };
 
 /// In the order of `KeyWear::bands`.
@@ -35,11 +35,12 @@ impl Wording {
         key.name(self.names)
     }
 
-    pub fn keys(self, keys: Keyboard) -> String {
-        match keys.keys().len() {
-            1 => self.key(keys.low()),
-            _ => format!("{}-{}", self.key(keys.low()), self.key(keys.high())),
-        }
+    pub fn key_runs(self, keys: KeySet) -> Vec<String> {
+        keys.run_names(self.names)
+    }
+
+    pub fn keys(self, keys: impl Into<KeySet>) -> String {
+        self.key_runs(keys.into()).join(", ")
     }
 
     pub fn distance(self, length: Distance) -> String {
@@ -105,8 +106,25 @@ impl Wording {
     }
 
     pub fn service(self, service: &Service) -> String {
-        let keys = service.keys.map_or("all keys".into(), |keys| self.keys(keys));
-        format!("{}: {} ({keys})", date(service.day()), plain(&service.work))
+        let kind = service.kind.map(|kind| kind.name()).filter(|&kind| kind != service.work);
+        let all_keys = (!service.is_tuning()).then(|| "all keys".into());
+        let details = [
+            kind.map(String::from),
+            service.keys.map(|keys| self.keys(keys)).or(all_keys),
+            service.cost.map(|cost| format!("cost {cost}")),
+        ];
+        let (day, work) = (date(service.day()), plain(&service.work));
+        match joined(details, "; ").as_str() {
+            "" => format!("{day}: {work}"),
+            details => format!("{day}: {work} ({details})"),
+        }
+    }
+
+    /// A piano's make, serial number, room and keys, as far as they are known.
+    pub fn piano(self, piano: &Piano) -> String {
+        let serial = piano.serial.as_ref().map(|serial| format!("serial {serial}"));
+        let keys = format!("{}, {}", keys(piano.keys.keys().len()), self.keys(piano.keys));
+        plain(&joined([piano.room.clone(), piano.make.clone(), serial, Some(keys)], " · "))
     }
 
     pub fn due(self, due: &KeyDue) -> String {
@@ -115,10 +133,6 @@ impl Wording {
             Some(day) => format!("about {}", date(day)),
             None => "not played lately".into(),
         }
-    }
-
-    pub fn range(self, keys: Keyboard) -> String {
-        format!("{}, {}", counted(keys.keys().len() as i64, "key", "keys"), self.keys(keys))
     }
 }
 
@@ -133,6 +147,15 @@ pub fn counted(number: i64, one: &str, many: &str) -> String {
 
 pub fn presses(number: i64) -> String {
     counted(number, "press", "presses")
+}
+
+pub fn keys(number: usize) -> String {
+    counted(number as i64, "key", "keys")
+}
+
+/// The parts that there are, with a separator between them.
+pub fn joined(parts: impl IntoIterator<Item = Option<String>>, separator: &str) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(separator)
 }
 
 pub fn days(number: usize) -> String {
@@ -228,7 +251,7 @@ pub fn filter(filter: &Filter, names: &FilterNames) -> String {
         filter.since.map(|since| format!("since {}", when(since))),
         filter.until.map(|until| format!("until {}", when(until))),
     ];
-    plain(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    plain(&joined(parts, ", "))
 }
 
 pub fn health(hints: &[Hint]) -> String {

@@ -8,11 +8,13 @@ use rusqlite::params;
 impl Reader<'_> {
     pub fn pianos(&self) -> Result<Vec<Piano>> {
         self.all(
-            "SELECT id, name, low_key, high_key, service_interval FROM pianos ORDER BY id",
+            "SELECT id, name, low_key, high_key, service_interval, make, serial, room
+             FROM pianos ORDER BY id",
             [],
             |row| {
-                let (id, name, low, high, service_interval) = row.try_into()?;
-                Ok(Piano { id, name, keys: Keyboard::between(low, high), service_interval })
+                let (id, name, low, high, service_interval, make, serial, room) = row.try_into()?;
+                let keys = Keyboard::between(low, high);
+                Ok(Piano { id, name, keys, service_interval, make, serial, room })
             },
         )
     }
@@ -39,11 +41,13 @@ impl Writer<'_> {
 
     /// If the keys have changed, the caller must count the piano's playing again.
     pub fn update_piano(&self, piano: &Piano) -> Result<()> {
-        let Piano { id, name, keys, service_interval } = piano;
+        let Piano { id, name, keys, service_interval, make, serial, room } = piano;
+        let (low, high) = (keys.low(), keys.high());
         self.run(
-            "UPDATE pianos SET name = ?, folded = ?, low_key = ?, high_key = ?, service_interval = ?
+            "UPDATE pianos SET name = ?, folded = ?, low_key = ?, high_key = ?, service_interval = ?,
+                               make = ?, serial = ?, room = ?
              WHERE id = ?",
-            params![name, fold(name), keys.low(), keys.high(), service_interval, id],
+            params![name, fold(name), low, high, service_interval, make, serial, room, id],
         )
         .map(drop)
     }

@@ -3,55 +3,72 @@
 //! Each service stores a snapshot of the piano's presses per key on the days before it. Wear since
 //! the service is the lifetime total less that snapshot, which takes no longer as the log grows.
 
-use rusqlite::params;
+use rusqlite::{Row, params};
 
-use super::values::{Day, moment};
+use super::values::{Day, Json, moment};
 use super::{Detail, Reader, Writer};
 use crate::error::{Error, Result};
-use crate::model::{Counts, Key, Keyboard, Micros, Moment, PianoId, Scope, Service, ServiceId};
+use crate::model::{
+    Cost, Counts, Key, KeySet, Keyboard, Micros, PianoId, Scope, Service, ServiceId, ServiceKind,
+};
+
+const SELECT: &str = "SELECT at_us, offset_s, has_time, id, piano_id, work, low_key, high_key,
+                             key_list, kind, cost_cents FROM services";
+
+fn service_of(row: &Row) -> Result<Service> {
+    let ends = row.get::<_, Option<Key>>(6)?.zip(row.get(7)?);
+    let range = ends.map(|(low, high)| KeySet::from(Keyboard::between(low, high)));
+    let list: Option<Json<Vec<u8>>> = row.get(8)?;
+    let kind: Option<String> = row.get(9)?;
+    Ok(Service {
+        at: moment(row, 0)?,
+        id: row.get(3)?,
+        piano: row.get(4)?,
+        work: row.get(5)?,
+        keys: list.map(|Json(list)| list.into_iter().filter_map(Key::new).collect()).or(range),
+        kind: ServiceKind::ALL.into_iter().find(|each| Some(each.name()) == kind.as_deref()),
+        cost: row.get::<_, Option<i64>>(10)?.map(Cost),
+    })
+}
 
 impl Reader<'_> {
     /// The piano's services, oldest first.
     pub fn services(&self, piano: PianoId) -> Result<Vec<Service>> {
-        self.all(
-            "SELECT at_us, offset_s, has_time, id, work, low_key, high_key FROM services
-             WHERE piano_id = ? ORDER BY at_us, id",
-            [piano],
-            |row| {
-                let ends = row.get::<_, Option<Key>>(5)?.zip(row.get(6)?);
-                let keys = ends.map(|(low, high)| Keyboard::between(low, high));
-                Ok(Service { at: moment(row, 0)?, id: row.get(3)?, piano, work: row.get(4)?, keys })
-            },
-        )
+        self.all(&format!("{SELECT} WHERE piano_id = ? ORDER BY at_us, id"), [piano], service_of)
     }
 
-    /// Per key, the presses of the performances that began at or after its latest service.
+    pub fn service(&self, id: ServiceId) -> Result<Service> {
+        let found = self.first(&format!("{SELECT} WHERE id = ?"), [id], service_of)?;
+        found.ok_or_else(|| no_service(id))
+    }
+
+    /// Per key, the presses of the performances that began at or after the last service to reset it.
     pub fn since_service(&self, piano: PianoId) -> Result<Counts> {
         let lifetime = self.total(&Scope::of_piano(piano), Detail::Presses)?.key_presses;
-        let mut since: Vec<Option<i64>> = vec![None; Key::COUNT];
+        let mut since: Vec<i64> = (0..Key::COUNT).map(|at| lifetime.get(at)).collect();
+        let mut never_reset: Vec<Key> = (0..=u8::MAX).filter_map(Key::new).collect();
         for service in self.services(piano)?.iter().rev() {
-            let covered = (0..=u8::MAX).filter_map(Key::new).filter(|&key| service.covers(key));
-            let keys: Vec<_> = covered.map(Key::index).filter(|&at| since[at].is_none()).collect();
-            if !keys.is_empty() {
+            let reset: Vec<Key> = never_reset.extract_if(.., |key| service.resets(*key)).collect();
+            if !reset.is_empty() {
                 let before = self.presses_before(service)?;
-                for key in keys {
-                    since[key] = Some(lifetime.get(key) - before.get(key));
-                }
+                reset.iter().for_each(|key| since[key.index()] -= before.get(key.index()));
             }
         }
-        Ok(Counts::new(
-            (0..Key::COUNT).map(|key| since[key].unwrap_or(lifetime.get(key))).collect(),
-        ))
+        Ok(Counts::new(since))
+    }
+
+    /// The piano's time in use in the performances that began at or after the service.
+    pub fn use_since(&self, service: &Service) -> Result<Micros> {
+        let Day(day) = self.value("SELECT day FROM services WHERE id = ?", [service.id])?;
+        let time = |scope| Ok::<_, Error>(self.total(&scope, Detail::Sums)?.totals.practice());
+        let from_that_day = time(Scope { first_day: Some(day), ..Scope::of_piano(service.piano) })?;
+        Ok(from_that_day - earlier_that_day(service, Day(day)).map_or(Ok(Micros::ZERO), time)?)
     }
 
     fn presses_before(&self, service: &Service) -> Result<Counts> {
-        let (Day(day), mut before) = self.service_snapshot(service.id)?;
-        if service.at.has_time() {
-            let earlier_that_day = Scope {
-                last_start: Some(service.at.utc() - Micros(1)),
-                ..Scope::of_piano(service.piano).on_days(day, day)
-            };
-            before.add_times(&self.total(&earlier_that_day, Detail::Presses)?.key_presses, 1);
+        let (day, mut before) = self.service_snapshot(service.id)?;
+        if let Some(earlier) = earlier_that_day(service, day) {
+            before.add_times(&self.total(&earlier, Detail::Presses)?.key_presses, 1);
         }
         Ok(before)
     }
@@ -67,34 +84,75 @@ impl Reader<'_> {
         let scope = Scope { last_day: day.pred_opt(), ..Scope::of_piano(piano) };
         Ok(self.total(&scope, Detail::Presses)?.key_presses)
     }
+
+    /// The piano's services whose snapshot is unreadable or differs from its day totals. Each day
+    /// is read once, however many services there are.
+    pub(super) fn wrong_service_snapshots(&self, piano: PianoId) -> Result<Vec<ServiceId>> {
+        let (mut wrong, mut right, mut first_day) = (Vec::new(), Counts::default(), None);
+        let sql =
+            "SELECT id, day, presses_before FROM services WHERE piano_id = ? ORDER BY day, id";
+        self.each(sql, [piano], |row| {
+            let Day(day) = row.get(1)?;
+            let between = Scope { first_day, last_day: day.pred_opt(), ..Scope::of_piano(piano) };
+            right.add_times(&self.total(&between, Detail::Presses)?.key_presses, 1);
+            first_day = Some(day);
+            if !matches!(row.get::<_, Counts>(2), Ok(stored) if stored == right) {
+                wrong.push(row.get(0)?);
+            }
+            Ok(())
+        })?;
+        Ok(wrong)
+    }
+}
+
+/// The playing of the service's own day that began before it. A service with no time has none.
+fn earlier_that_day(service: &Service, Day(day): Day) -> Option<Scope> {
+    service.at.has_time().then(|| Scope {
+        last_start: Some(service.at.utc() - Micros(1)),
+        ..Scope::of_piano(service.piano).on_days(day, day)
+    })
 }
 
 impl Writer<'_> {
-    pub fn add_service(
-        &mut self,
-        piano: PianoId,
-        at: Moment,
-        work: &str,
-        keys: Option<Keyboard>,
-    ) -> Result<ServiceId> {
+    /// Stores the service under a new id, which it returns. `service.id` is ignored.
+    pub fn add_service(&mut self, service: &Service) -> Result<ServiceId> {
+        let sql =
+            "INSERT INTO services (id, piano_id, at_us, offset_s, has_time, day, work, low_key,
+                                         high_key, key_list, kind, cost_cents, presses_before)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        self.write_service(sql, None, service)?;
+        Ok(ServiceId(self.sql.last_insert_rowid()))
+    }
+
+    pub fn update_service(&mut self, service: &Service) -> Result<()> {
+        let sql = "UPDATE services SET piano_id = ?2, at_us = ?3, offset_s = ?4, has_time = ?5,
+                       day = ?6, work = ?7, low_key = ?8, high_key = ?9, key_list = ?10, kind = ?11,
+                       cost_cents = ?12, presses_before = ?13
+                   WHERE id = ?1";
+        self.write_service(sql, Some(service.id), service)
+    }
+
+    fn write_service(&mut self, sql: &str, id: Option<ServiceId>, service: &Service) -> Result<()> {
         self.settle()?;
-        let day = self.day_of(at)?;
-        self.insert(
-            "INSERT INTO services (piano_id, at_us, offset_s, has_time, day, work, low_key, high_key,
-                                   presses_before) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                piano,
-                at.utc(),
-                at.offset_s(),
-                at.has_time(),
-                day,
-                work,
-                keys.map(Keyboard::low),
-                keys.map(Keyboard::high),
-                self.presses_on_days_before(piano, day)?,
-            ],
-        )
-        .map(ServiceId)
+        let Service { piano, at, keys, kind, cost, .. } = *service;
+        let (day, span) = (self.day_of(at)?, keys.and_then(KeySet::span));
+        let with_gaps = keys.filter(|_| keys != span.map(KeySet::from));
+        let values = params![
+            id,
+            piano,
+            at.utc(),
+            at.offset_s(),
+            at.has_time(),
+            day,
+            service.work,
+            span.map(Keyboard::low),
+            span.map(Keyboard::high),
+            with_gaps.map(|keys| Json(keys.keys().map(Key::number).collect::<Vec<_>>())),
+            kind.map(ServiceKind::name),
+            cost.map(|cost| cost.0),
+            self.presses_on_days_before(piano, day)?,
+        ];
+        self.run(sql, values).map(drop)
     }
 
     pub fn remove_service(&self, id: ServiceId) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Adding, finding, changing and removing pianos.
 
-use super::names::{check_unused, find, free_name};
+use super::names::{check_unused, find, free_name, tidy_name};
 use super::{Tracker, analyst};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Keyboard, Piano, PianoId, Scope};
 
 impl Tracker {
@@ -25,12 +25,21 @@ impl Tracker {
     }
 
     /// Stores a changed piano. If its keys have changed, all its playing is counted again.
-    pub(crate) fn update_piano(&mut self, piano: &Piano) -> Result<()> {
+    pub fn update_piano(&mut self, piano: &Piano) -> Result<()> {
+        if piano.service_interval.is_some_and(|presses| presses < 1) {
+            return Err(Error::invalid("a service interval must be at least one press"));
+        }
         self.store.write(|db| {
             let before = db.piano(piano.id)?;
             let name =
                 free_name("piano", &piano.name, Some(piano.id), |name| db.piano_named(name))?;
-            db.update_piano(&Piano { name, ..*piano })?;
+            db.update_piano(&Piano {
+                name,
+                make: tidy_detail("make", &piano.make)?,
+                serial: tidy_detail("serial number", &piano.serial)?,
+                room: tidy_detail("room", &piano.room)?,
+                ..*piano
+            })?;
             if before.keys != piano.keys {
                 for id in db.performance_ids(&Scope::of_piano(piano.id))? {
                     analyst::count_again(db, id)?;
@@ -41,10 +50,16 @@ impl Tracker {
     }
 
     /// Removes a piano. One that has playing is refused, so that no single call wipes out years.
-    pub(crate) fn remove_piano(&mut self, id: PianoId) -> Result<()> {
+    pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
         self.store.write(|db| {
             check_unused(db, "piano", db.settings()?.piano == id, &Scope::of_piano(id))?;
             db.remove_piano(id)
         })
     }
+}
+
+/// A detail of a piano on one line. A blank one is none.
+fn tidy_detail(what: &str, text: &Option<String>) -> Result<Option<String>> {
+    let text = text.as_deref().filter(|text| !text.trim().is_empty());
+    text.map(|text| tidy_name(what, text)).transpose()
 }

@@ -2,7 +2,7 @@
 //!
 //! [`hints`] reduces each [`SessionTally`] to a `Sample`, which holds the `Strikes` of every
 //! key, and tests each key for each [`Fault`]. A fault must last up to the latest session, so its
-//! [`Hint`] disappears when the key recovers. Playing from before the key's last service is never
+//! [`Hint`] disappears when the key recovers. Playing from before a service that reset the key is never
 //! evidence of a fault.
 
 mod silence;
@@ -59,7 +59,7 @@ pub fn hints(keyboard: Keyboard, tallies: &[SessionTally], services: &[Service])
         .filter(|(_, session)| session.keys.iter().any(|key| key.presses > 0))
         .unzip();
     let hint = |key: Key| {
-        let of_key = services.iter().filter(|work| work.covers(key));
+        let of_key = services.iter().filter(|work| work.resets(key));
         let serviced = of_key.map(|service| service.at).max();
         let fresh = starts.partition_point(|&start| Some(start) < serviced);
         let as_hint = |fault, since: Option<NaiveDate>| Some(Hint { key, fault, since: since? });

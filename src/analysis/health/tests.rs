@@ -72,7 +72,7 @@ fn flagged(log: &[PerKey], services: &[Service]) -> Vec<(usize, Fault)> {
 
 fn service(day: usize, keys: &str) -> Service {
     let (id, piano, keys) = (ServiceId(1), PianoId(1), keys.parse().ok());
-    Service { id, piano, at: noon(day), work: "new contact".into(), keys }
+    Service { id, piano, at: noon(day), work: "new contact".into(), keys, kind: None, cost: None }
 }
 
 #[test]

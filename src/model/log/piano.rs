@@ -1,6 +1,11 @@
 //! Instruments and the work done on them.
 
-use crate::model::{Keyboard, Moment, PianoId, ServiceId};
+mod key_set;
+mod service;
+
+use crate::model::{Keyboard, PianoId};
+pub use key_set::KeySet;
+pub use service::{Cost, Service, ServiceKind};
 
 /// An instrument. Wear is counted for each piano separately.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,25 +19,10 @@ pub struct Piano {
     pub keys: Keyboard,
     /// The presses of one key after which its owner wants it looked at.
     pub service_interval: Option<i64>,
-}
-
-/// Work done on some keys of a piano.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Service {
-    pub id: ServiceId,
-    pub piano: PianoId,
-    pub at: Moment,
-    pub work: String,
-    /// `None` is the whole piano.
-    pub keys: Option<Keyboard>,
-}
-
-impl Service {
-    pub fn day(&self) -> chrono::NaiveDate {
-        self.at.date_time().date_naive()
-    }
-
-    pub fn covers(&self, key: crate::model::Key) -> bool {
-        self.keys.is_none_or(|keys| keys.contains(key))
-    }
+    /// Its maker and model.
+    pub make: Option<String>,
+    /// Its serial number.
+    pub serial: Option<String>,
+    /// Where it stands.
+    pub room: Option<String>,
 }

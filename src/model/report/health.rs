@@ -6,9 +6,13 @@ use crate::model::{Key, Moment, Tally};
 
 /// The ways in which a failing key shows in MIDI.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fault {
+    /// It sounds at full volume however it is played.
     StuckLoud,
+    /// One press sounds twice.
     DoubleStriking,
+    /// It no longer sounds.
     Silent,
 }
 
@@ -25,8 +29,11 @@ impl Fault {
 
 /// A reason to try a key by hand. It is no diagnosis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hint {
+    /// Which key.
     pub key: Key,
+    /// What seems to be wrong with it.
     pub fault: Fault,
     /// The day of the first session that shows it.
     pub since: NaiveDate,

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::{day, flag};
-use crate::model::{Hint, KeyWear, Micros, PianoState, PianoUse, Wear};
+use crate::model::{Hint, KeyWear, Micros, Piano, PianoState, PianoUse, Service, Wear};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
 
@@ -36,6 +36,25 @@ pub const PIANOS: &[Column<PianoUse>] = &[
     Column::data("hints", |row| Cell::Count(row.state.hints.len() as i64)),
     Column::glance("Attention", |row| Cell::text(phrases::attention(&row.state))),
     Column::data("is_default", |row| flag(row.is_default)),
+    Column::data("make", |row| Cell::optional_text(row.state.piano.make.as_deref())),
+    Column::data("serial", |row| Cell::optional_text(row.state.piano.serial.as_deref())),
+    Column::listed("room", "Room", |row| Cell::optional_text(row.state.piano.room.as_deref())),
+];
+
+pub const SERVICES: &[Column<(Piano, Service)>] = &[
+    Column::data("id", |(_, service)| Cell::Integer(service.id.0)),
+    Column::data("piano", |(piano, _)| Cell::text(&piano.name)),
+    Column::data("day", |(_, service)| day(Some(service.day()))),
+    Column::data("at", |(_, service)| Cell::Moment(service.at)),
+    Column::data("kind", |(_, service)| Cell::optional_text(service.kind.map(|kind| kind.name()))),
+    Column::data("work", |(_, service)| Cell::text(&service.work)),
+    Column::data("keys", |(_, service)| service.keys.map_or(Cell::Empty, Cell::Keys)),
+    Column::data("cost", |(_, service)| {
+        service.cost.map_or(Cell::Empty, |cost| Cell::Decimal(cost.to_string()))
+    }),
+    Column::data("make", |(piano, _)| Cell::optional_text(piano.make.as_deref())),
+    Column::data("serial", |(piano, _)| Cell::optional_text(piano.serial.as_deref())),
+    Column::data("room", |(piano, _)| Cell::optional_text(piano.room.as_deref())),
 ];
 
 /// One key of one piano as its technician sees it.
@@ -54,7 +73,7 @@ pub fn key_states(state: &PianoState, wear: &Wear) -> Vec<KeyState> {
         last_service: state
             .services
             .iter()
-            .rfind(|work| work.covers(wear.key))
+            .rfind(|work| work.resets(wear.key))
             .map(|work| work.day()),
         due_on: state.due.iter().find(|due| due.key == wear.key).and_then(|due| due.on),
         hint: state.hints.iter().find(|hint| hint.key == wear.key).copied(),

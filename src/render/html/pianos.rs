@@ -21,7 +21,7 @@ pub fn section(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
                 article {
                     header {
                         h3 { (phrases::name(&state.piano.name).unwrap_or("Default piano".into())) }
-                        p.quiet { (wording.range(state.piano.keys)) }
+                        p.quiet { (wording.piano(&state.piano)) }
                     }
                     @if several {
                         @if at < KEYBOARDS_SHOWN { (svg::keyboard::slim(wear, &state.hints, wording).inline()) }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::{Distance, Key, Micros, Moment};
+use crate::model::{Distance, Key, KeySet, Micros, Moment};
 use crate::render::Wording;
 use crate::render::words::{count, duration, plain};
 
@@ -21,6 +21,7 @@ pub enum Cell<'a> {
     Inches(Distance),
     Moment(Moment),
     KeyName(Key),
+    Keys(KeySet),
     Text(Cow<'a, str>),
 }
 
@@ -71,6 +72,7 @@ impl<'a> Cell<'a> {
             Self::Inches(length) => length.to_string().into(),
             Self::Moment(moment) => moment.to_string().into(),
             Self::KeyName(key) => wording.key(*key).into(),
+            Self::Keys(keys) => wording.key_runs(*keys).join(",").into(),
             Self::Text(text) => text.as_ref().into(),
         }
     }

@@ -12,7 +12,7 @@ const BAR_WIDTH: usize = 20;
 pub fn piano(state: &PianoState, wording: Wording) -> String {
     let mut screen = Screen::titled(
         &format!("Piano {}", plain(&state.piano.name)),
-        &wording.range(state.piano.keys),
+        &wording.piano(&state.piano),
     );
     screen.field("Use", &phrases::usage(state));
     if state.services.is_empty() {

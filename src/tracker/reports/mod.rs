@@ -20,6 +20,7 @@ use super::{Tracker, clock};
 use crate::error::Result;
 use crate::model::{By, Filter, FilterNames, Period, Scope, Tally, When};
 use crate::store::{Detail, Reader, Slice};
+pub(super) use pianos::key_hints;
 
 impl Tracker {
     pub(crate) fn filter_names(&self, filter: &Filter) -> Result<FilterNames> {

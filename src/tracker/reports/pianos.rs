@@ -8,8 +8,8 @@ use super::{first_of, last_day, today};
 use crate::analysis::health;
 use crate::error::Result;
 use crate::model::{
-    Counts, Filter, Key, KeyDue, Micros, Piano, PianoId, PianoState, PianoUse, Scope, SessionTally,
-    Totals,
+    Counts, Filter, Hint, Key, KeyDue, Micros, Piano, PianoId, PianoState, PianoUse, Scope,
+    SessionTally, Totals,
 };
 use crate::store::{Detail, Reader};
 use crate::tracker::{Tracker, scope};
@@ -69,11 +69,16 @@ fn state(db: &Reader, piano: Piano) -> Result<PianoState> {
     Ok(PianoState {
         lifetime: db.total(&own, Detail::Sums)?.totals,
         recent_daily_use: Micros(recent.totals.practice().0 / days),
-        hints: health::hints(piano.keys, &latest_sessions(db, piano.id)?, &services),
+        hints: key_hints(db, &piano)?,
         due,
         services,
         piano,
     })
+}
+
+/// The keys of a piano that may be failing, from low to high.
+pub fn key_hints(db: &Reader, piano: &Piano) -> Result<Vec<Hint>> {
+    Ok(health::hints(piano.keys, &latest_sessions(db, piano.id)?, &db.services(piano.id)?))
 }
 
 /// Counts the days from `first` to `last`, leaving out those before the piano was first played.
