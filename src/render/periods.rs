@@ -1,6 +1,7 @@
 //! Reports broken down by session, day, week or month, with running totals.
 //!
 //! A table has a row for each period. CSV and JSON have one for each key or finger in each period.
+//! Each function takes `each`, which calls it back with the periods in order, and writes as it goes.
 
 use std::io::{self, Write};
 use std::iter::zip;
@@ -10,13 +11,21 @@ use super::columns::practice::PRACTICE;
 use super::columns::travel::TRAVEL;
 use super::columns::wear::WEAR;
 use super::table::{Cell, Column, Layout, OutputFormat, Rows};
-use crate::model::{Distance, Hand, Period, Practice, Totals, Travel, Wear};
+use crate::error::{Error, Result};
+use crate::model::{Distance, Hand, Key, Period, Practice, Totals, Travel, Wear};
 
-pub fn wear(out: &mut dyn Write, layout: Layout, periods: &[(Period, Wear)]) -> io::Result<()> {
+/// What is called with each period and its report.
+pub type Visit<'a, T> = &'a mut dyn FnMut(Period, T) -> Result<()>;
+
+pub fn wear_by(
+    out: &mut dyn Write,
+    layout: Layout,
+    each: impl FnOnce(Visit<Wear>) -> Result<()>,
+) -> Result<()> {
     if layout.format == OutputFormat::Table {
         let names = ["Presses", "Running total", "Most used", "Its presses", "Pedal presses"];
         let mut total = 0;
-        return summary(out, layout, periods, names, |wear| {
+        return summary(out, layout, each, names, |wear| {
             total += wear.presses();
             let busiest = wear.most_used().into_iter().next();
             [
@@ -28,22 +37,24 @@ pub fn wear(out: &mut dyn Write, layout: Layout, periods: &[(Period, Wear)]) -> 
             ]
         });
     }
-    let mut rows = Breakdown::start(out, layout, WEAR, ["total_presses"])?;
-    let mut totals = vec![0; periods.first().map_or(0, |(_, wear)| wear.keys.len())];
-    for (period, wear) in periods {
-        for (key, total) in zip(&wear.keys, &mut totals) {
+    let mut totals = [0; Key::COUNT];
+    breakdown(out, layout, each, WEAR, ["total_presses"], |rows, wear| {
+        zip(&wear.keys, &mut totals).try_for_each(|(key, total)| {
             *total += key.presses;
-            rows.add(*period, key, [Cell::Count(*total)])?;
-        }
-    }
-    rows.rows.finish()
+            rows.add(key, [Cell::Count(*total)])
+        })
+    })
 }
 
-pub fn travel(out: &mut dyn Write, layout: Layout, periods: &[(Period, Travel)]) -> io::Result<()> {
+pub fn travel_by(
+    out: &mut dyn Write,
+    layout: Layout,
+    each: impl FnOnce(Visit<Travel>) -> Result<()>,
+) -> Result<()> {
     if layout.format == OutputFormat::Table {
         let names = ["Left", "Right", "Both", "Per minute", "Running total"];
         let mut total = Distance::default();
-        return summary(out, layout, periods, names, |travel| {
+        return summary(out, layout, each, names, |travel| {
             total += travel.totals.travel;
             [
                 Cell::Inches(travel.of_hand(Hand::Left)),
@@ -55,28 +66,25 @@ pub fn travel(out: &mut dyn Write, layout: Layout, periods: &[(Period, Travel)])
         });
     }
     let running = ["total_presses", "total_inches", "total_metres"];
-    let mut rows = Breakdown::start(out, layout, TRAVEL, running)?;
     let mut totals = [(0, Distance::default()); 10];
-    for (period, travel) in periods {
-        for (work, (presses, length)) in zip(&travel.fingers, &mut totals) {
+    breakdown(out, layout, each, TRAVEL, running, |rows, travel| {
+        zip(&travel.fingers, &mut totals).try_for_each(|(work, (presses, length))| {
             *presses += work.presses;
             *length += work.distance;
-            let running = [Cell::Count(*presses), Cell::Inches(*length), metres(*length)];
-            rows.add(*period, work, running)?;
-        }
-    }
-    rows.rows.finish()
+            rows.add(work, [Cell::Count(*presses), Cell::Inches(*length), metres(*length)])
+        })
+    })
 }
 
-pub fn practice(
+pub fn practice_by(
     out: &mut dyn Write,
     layout: Layout,
-    periods: &[(Period, Practice)],
-) -> io::Result<()> {
+    each: impl FnOnce(Visit<Practice>) -> Result<()>,
+) -> Result<()> {
     let mut total = Totals::default();
     if layout.format == OutputFormat::Table {
         let names = ["Playing", "Logged", "Presses", "Running total"];
-        return summary(out, layout, periods, names, |&Practice { totals, .. }| {
+        return summary(out, layout, each, names, |Practice { totals, .. }| {
             total += totals;
             [
                 Cell::Lasting(totals.playing),
@@ -87,93 +95,103 @@ pub fn practice(
         });
     }
     let running = ["total_practice_s", "total_presses", "total_inches"];
-    let mut rows = Breakdown::start(out, layout, PRACTICE, running)?;
-    for (period, practice) in periods {
+    breakdown(out, layout, each, PRACTICE, running, |rows, practice| {
         total += practice.totals;
         let time = Cell::Lasting(total.practice());
-        rows.add(
-            *period,
-            practice,
-            [time, Cell::Count(total.presses), Cell::Inches(total.travel)],
-        )?;
-    }
-    rows.rows.finish()
+        rows.add(&practice, [time, Cell::Count(total.presses), Cell::Inches(total.travel)])
+    })
 }
 
+/// A table with a row for each period.
 fn summary<T, const N: usize>(
     out: &mut dyn Write,
     layout: Layout,
-    periods: &[(Period, T)],
+    each: impl FnOnce(Visit<T>) -> Result<()>,
     names: [&str; N],
-    mut cells: impl FnMut(&T) -> [Cell<'static>; N],
-) -> io::Result<()> {
-    let lead = match periods.first() {
-        None => return writeln!(out, "{}", super::phrases::NO_PLAYING),
-        Some((Period::Session(..), _)) => ["Id", "Started"].as_slice(),
-        Some((Period::Day(_), _)) => &["Day"],
-        Some((Period::Week(_), _)) => &["Week of"],
-        Some((Period::Month(_), _)) => &["Month"],
-    };
-    let mut rows = Rows::named(out, layout, &[lead, &names].concat())?;
-    for (period, report) in periods {
-        let when = match *period {
-            Period::Session(start, id) => vec![Cell::Integer(id.0), Cell::Moment(start)],
-            other => vec![Cell::text(name_of(other))],
-        };
-        rows.add_cells(when.into_iter().chain(cells(report)))?;
+    mut cells: impl FnMut(T) -> [Cell<'static>; N],
+) -> Result<()> {
+    // A table leaves out its empty columns, so only those of this kind of period are shown.
+    let headings = [&["Id", "Started", "Day", "Week of", "Month"], names.as_slice()].concat();
+    let mut rows = Rows::named(out, layout, &headings).map_err(Error::output)?;
+    let mut is_empty = true;
+    each(&mut |period, report| {
+        let mut when = [const { Cell::Empty }; 5];
+        match period {
+            Period::Session(start, _) => {
+                [when[0], when[1]] = [name_of(period), Cell::Moment(start)]
+            }
+            Period::Day(_) => when[2] = name_of(period),
+            Period::Week(_) => when[3] = name_of(period),
+            Period::Month(_) => when[4] = name_of(period),
+        }
+        is_empty = false;
+        rows.add_cells(when.into_iter().chain(cells(report))).map_err(Error::output)
+    })?;
+    if is_empty {
+        drop(rows);
+        return writeln!(out, "{}", super::phrases::NO_PLAYING).map_err(Error::output);
     }
-    rows.finish()
+    rows.finish().map_err(Error::output)
 }
 
-fn name_of(period: Period) -> String {
+fn name_of(period: Period) -> Cell<'static> {
     match period {
-        Period::Session(_, id) => id.to_string(),
-        Period::Day(first) | Period::Week(first) => first.to_string(),
-        Period::Month(first) => first.format("%Y-%m").to_string(),
+        Period::Session(_, id) => Cell::Integer(id.0),
+        Period::Day(first) | Period::Week(first) => Cell::text(first.to_string()),
+        Period::Month(first) => Cell::text(first.format("%Y-%m").to_string()),
     }
 }
 
-/// A report's own columns, between the period and `N` running totals.
-struct Breakdown<'a, T: 'static, const N: usize> {
-    rows: Rows<'a>,
-    columns: &'static [Column<T>],
-    /// The latest period with its name and start in words, which up to 88 rows share.
-    latest: Option<(Period, [String; 2])>,
-}
-
-impl<'a, T, const N: usize> Breakdown<'a, T, N> {
-    fn start(
-        out: &'a mut dyn Write,
-        layout: Layout,
-        columns: &'static [Column<T>],
-        running: [&'static str; N],
-    ) -> io::Result<Self> {
-        let own = Column::names(columns);
-        let names: Vec<_> = ["period", "start"].into_iter().chain(own).chain(running).collect();
-        Ok(Self { rows: Rows::named(out, layout, &names)?, columns, latest: None })
-    }
-
-    fn add<'c>(
-        &'c mut self,
-        period: Period,
-        item: &'c T,
-        running: [Cell<'c>; N],
-    ) -> io::Result<()> {
-        self.latest.take_if(|(latest, _)| *latest != period);
-        let (_, [name, start]) = self.latest.get_or_insert_with(|| {
-            let start = match period {
-                Period::Session(start, _) => start.to_string(),
-                Period::Day(first) | Period::Week(first) | Period::Month(first) => {
-                    first.to_string()
-                }
-            };
-            (period, [name_of(period), start])
-        });
-        let name = match period {
-            Period::Session(_, id) => Cell::Integer(id.0),
-            _ => Cell::text(name.as_str()),
+/// CSV or JSON with a report's own columns between the period and `N` running totals.
+fn breakdown<T, Item, const N: usize>(
+    out: &mut dyn Write,
+    layout: Layout,
+    each: impl FnOnce(Visit<T>) -> Result<()>,
+    columns: &[Column<Item>],
+    running: [&'static str; N],
+    mut write: impl FnMut(&mut PeriodRows<Item>, T) -> io::Result<()>,
+) -> Result<()> {
+    let own = Column::names(columns);
+    let names: Vec<_> = ["period", "start"].into_iter().chain(own).chain(running).collect();
+    let mut rows = Rows::named(out, layout, &names).map_err(Error::output)?;
+    each(&mut |period, report| {
+        let start = match period {
+            Period::Session(start, _) => start.to_string(),
+            Period::Day(first) | Period::Week(first) | Period::Month(first) => first.to_string(),
         };
-        let when = [name, Cell::text(start.as_str())].into_iter();
+        let mut rows = PeriodRows { rows: &mut rows, columns, name: name_of(period), start };
+        write(&mut rows, report).map_err(Error::output)
+    })?;
+    rows.finish().map_err(Error::output)
+}
+
+/// Writes the rows of one period, whose name and start are formatted once for up to 88 rows.
+struct PeriodRows<'a, 'out, Item> {
+    rows: &'a mut Rows<'out>,
+    columns: &'a [Column<Item>],
+    name: Cell<'static>,
+    start: String,
+}
+
+impl<Item> PeriodRows<'_, '_, Item> {
+    fn add<const N: usize>(&mut self, item: &Item, running: [Cell; N]) -> io::Result<()> {
+        let when = [self.name.clone(), Cell::text(&self.start)].into_iter();
         self.rows.add_cells(when.chain(Column::cells(self.columns, item)).chain(running))
     }
+}
+
+pub fn travel(out: &mut dyn Write, layout: Layout, periods: &[(Period, Travel)]) -> io::Result<()> {
+    travel_by(out, layout, |visit| {
+        periods.iter().try_for_each(|(at, each)| visit(*at, each.clone()))
+    })
+    .map_err(io::Error::other)
+}
+
+pub fn practice(
+    out: &mut dyn Write,
+    layout: Layout,
+    periods: &[(Period, Practice)],
+) -> io::Result<()> {
+    practice_by(out, layout, |visit| periods.iter().try_for_each(|&(at, each)| visit(at, each)))
+        .map_err(io::Error::other)
 }

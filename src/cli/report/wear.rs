@@ -47,7 +47,9 @@ impl Report<'_> {
     pub(super) fn wear(&self, by: Option<By>, all: bool, picture: Option<&Path>) -> Result<()> {
         let Self { log, filter, about, layout } = self;
         if let Some(by) = by {
-            return self.breakdown(periods::wear, &log.wear_by(filter, by)?);
+            return output::to_stdout(|out| {
+                periods::wear_by(out, *layout, |visit| log.each_wear(filter, by, visit))
+            });
         }
         let wear = log.wear(filter)?;
         if layout.format != OutputFormat::Table {

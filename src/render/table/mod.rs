@@ -1,15 +1,14 @@
-//! Rows as an aligned table, CSV or JSON. CSV and JSON stream, and hold every column.
+//! Rows as an aligned table, CSV or JSON. All three stream; CSV and JSON hold every column.
 
+mod aligned;
 mod cell;
 mod escape;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
-
 use super::Wording;
-use super::words::plain;
+use aligned::{Aligned, write_aligned};
 pub use cell::Cell;
 use escape::{csv_text, json_text};
 
@@ -88,19 +87,9 @@ pub struct Rows<'a> {
 }
 
 enum Sink<'a> {
-    Table {
-        out: &'a mut dyn Write,
-        headings: Vec<String>,
-        rows: Vec<Vec<String>>,
-        is_numeric: Vec<bool>,
-        width: Option<u16>,
-    },
+    Table(Aligned<'a>),
     Csv(Box<csv::Writer<&'a mut dyn Write>>),
-    Json {
-        out: &'a mut dyn Write,
-        keys: Vec<String>,
-        is_empty: bool,
-    },
+    Json { out: &'a mut dyn Write, keys: Vec<String>, is_empty: bool },
 }
 
 /// The columns of a table with their headings, or those of CSV and JSON with their names.
@@ -127,13 +116,7 @@ impl<'a> Rows<'a> {
 
     pub fn named(out: &'a mut dyn Write, layout: Layout, names: &[&str]) -> io::Result<Self> {
         let sink = match layout.format {
-            OutputFormat::Table => Sink::Table {
-                out,
-                headings: names.iter().map(|name| plain(name)).collect(),
-                rows: Vec::new(),
-                is_numeric: vec![false; names.len()],
-                width: layout.width,
-            },
+            OutputFormat::Table => Sink::Table(Aligned::new(out, names, layout.width)),
             OutputFormat::Csv => {
                 let mut csv =
                     csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
@@ -152,21 +135,14 @@ impl<'a> Rows<'a> {
 
     /// `columns` are those that the rows were started with.
     pub fn add<T>(&mut self, columns: &[Column<T>], item: &T) -> io::Result<()> {
-        let is_table = matches!(self.sink, Sink::Table { .. });
+        let is_table = matches!(self.sink, Sink::Table(_));
         self.add_cells(shown(columns, is_table).map(|(_, column)| (column.cell)(item)))
     }
 
     pub fn add_cells<'c>(&mut self, cells: impl Iterator<Item = Cell<'c>>) -> io::Result<()> {
         let wording = self.wording;
         match &mut self.sink {
-            Sink::Table { rows, is_numeric, .. } => {
-                let put = |(cell, is_numeric): (Cell, &mut bool)| {
-                    *is_numeric |= cell.is_number();
-                    cell.for_people(wording)
-                };
-                rows.push(cells.zip(is_numeric).map(put).collect());
-                Ok(())
-            }
+            Sink::Table(table) => table.add(cells, wording),
             Sink::Csv(csv) => {
                 let mut digits = itoa::Buffer::new();
                 for cell in cells {
@@ -185,10 +161,7 @@ impl<'a> Rows<'a> {
 
     pub fn finish(self) -> io::Result<()> {
         match self.sink {
-            Sink::Table { out, headings, mut rows, is_numeric, width } => {
-                rows.insert(0, headings);
-                write_aligned(out, rows, &is_numeric, width)
-            }
+            Sink::Table(table) => table.finish(),
             Sink::Csv(mut csv) => csv.flush(),
             Sink::Json { out, is_empty, .. } => {
                 out.write_all(if is_empty { b"[]\n" } else { b"\n]\n" })
@@ -239,37 +212,6 @@ pub fn write_one<T>(
             )
         }
     }
-}
-
-/// Writes a table whose first row is its heading. Empty columns are left out.
-fn write_aligned(
-    out: &mut dyn Write,
-    rows: Vec<Vec<String>>,
-    is_numeric: &[bool],
-    width: Option<u16>,
-) -> io::Result<()> {
-    /// Wider columns of text are the ones that wrap.
-    const NEVER_WRAPPED: u16 = 16;
-    let is_used = |at: usize| rows.len() == 1 || rows[1..].iter().any(|row| !row[at].is_empty());
-    let used: Vec<_> = (0..is_numeric.len()).map(is_used).collect();
-    let mut table = comfy_table::Table::new();
-    table.load_style(presets::NOTHING).add_rows(rows);
-    if let Some(width) = width {
-        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
-    }
-    let widths = table.column_max_content_widths();
-    for (at, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if is_numeric[at] {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-        if !used[at] {
-            column.set_constraint(ColumnConstraint::Hidden);
-        } else if is_numeric[at] || widths[at] <= NEVER_WRAPPED {
-            column.set_constraint(ColumnConstraint::ContentWidth);
-        }
-    }
-    writeln!(out, "{}", table.trim_fmt())
 }
 
 fn write_object<'c>(

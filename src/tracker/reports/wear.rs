@@ -1,6 +1,6 @@
 //! Presses per key.
 
-use super::tallies_by;
+use super::periods::{collected, each_tally};
 use crate::error::Result;
 use crate::model::{By, Counts, Filter, Key, KeyWear, Keyboard, Period, Scope, Tally, Wear};
 use crate::store::{Detail, Reader};
@@ -14,10 +14,20 @@ impl Tracker {
 
     /// The wear of each period that has any playing, in order.
     pub fn wear_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Wear)>> {
+        collected(|visit| self.each_wear(filter, by, visit))
+    }
+
+    /// Visits what [`Tracker::wear_by`] lists, without holding it all in memory.
+    pub fn each_wear(
+        &self,
+        filter: &Filter,
+        by: By,
+        mut visit: impl FnMut(Period, Wear) -> Result<()>,
+    ) -> Result<()> {
         self.store.read(|db| {
             let scope = scope(filter)?;
             let keys = ListedKeys::of(db, &scope)?;
-            tallies_by(db, &scope, Detail::Wear, by, |tally| keys.wear(tally))
+            each_tally(db, &scope, Detail::Wear, by, |period, sum| visit(period, keys.wear(&sum)))
         })
     }
 }
