@@ -4,6 +4,7 @@ use super::names::{check_unused, find, free_name, tidy_name};
 use super::{Tracker, analyst};
 use crate::error::{Error, Result};
 use crate::model::{Keyboard, Piano, PianoId, Scope};
+use crate::store::Thing;
 
 impl Tracker {
     /// Every piano, oldest first. A new log has one, called `default`.
@@ -20,7 +21,9 @@ impl Tracker {
     pub fn add_piano(&mut self, name: &str, keys: Keyboard) -> Result<Piano> {
         self.store.write(|db| {
             let name = free_name("piano", name, None, |name| db.piano_named(name))?;
-            db.piano(db.add_piano(&name, keys)?)
+            let id = db.add_piano(&name, keys)?;
+            db.revise(Thing::Piano(id));
+            db.piano(id)
         })
     }
 
@@ -29,7 +32,7 @@ impl Tracker {
         if piano.service_interval.is_some_and(|presses| presses < 1) {
             return Err(Error::invalid("a service interval must be at least one press"));
         }
-        self.store.write(|db| {
+        self.store.change(&format!("the edit of piano {}", piano.id), |db| {
             let before = db.piano(piano.id)?;
             let name =
                 free_name("piano", &piano.name, Some(piano.id), |name| db.piano_named(name))?;
@@ -40,6 +43,7 @@ impl Tracker {
                 room: tidy_detail("room", &piano.room)?,
                 ..*piano
             })?;
+            db.revise(Thing::Piano(piano.id));
             if before.keys != piano.keys {
                 for id in db.performance_ids(&Scope::of_piano(piano.id))? {
                     analyst::count_again(db, id)?;
@@ -51,8 +55,9 @@ impl Tracker {
 
     /// Removes a piano. One that has playing is refused, so that no single call wipes out years.
     pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
-        self.store.write(|db| {
+        self.store.change(&format!("the removal of piano {id}"), |db| {
             check_unused(db, "piano", db.settings()?.piano == id, &Scope::of_piano(id))?;
+            db.revise(Thing::Piano(id));
             db.remove_piano(id)
         })
     }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::{
     Cost, Filter, Hint, Key, KeySet, Piano, PianoId, Service, ServiceId, ServiceKind, When,
 };
-use crate::store::Reader;
+use crate::store::{Reader, Thing};
 
 /// Work to enter with [`Tracker::add_service`]. It needs `work`, `kind` or both.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +55,12 @@ impl Tracker {
         let condition = |db: &Reader| Ok((db.since_service(piano.id)?, key_hints(db, &piano)?));
         let (presses_before, mut cleared) = self.store.read(condition)?;
         let mut service = Service { id: ServiceId(0), piano: piano.id, at, work, keys, kind, cost };
-        service.id = self.store.write(|db| db.add_service(&service))?;
+        service.id =
+            self.store.change(&format!("a service of the piano {:?}", piano.name), |db| {
+                let id = db.add_service(&service)?;
+                db.revise(Thing::Service(id));
+                Ok(id)
+            })?;
         let (presses, hints) = self.store.read(condition)?;
         cleared.retain(|old| hints.iter().all(|hint| hint.key != old.key));
         let went_down = |key: &Key| presses.get(key.index()) < presses_before.get(key.index());
@@ -94,7 +99,10 @@ impl Tracker {
 
     /// Removes a service, so that its keys count their presses as if it had not been entered.
     pub fn remove_service(&mut self, id: ServiceId) -> Result<()> {
-        self.store.write(|db| db.remove_service(id))
+        self.store.change(&format!("the removal of service {id}"), |db| {
+            db.revise(Thing::Service(id));
+            db.remove_service(id)
+        })
     }
 }
 
