@@ -9,7 +9,7 @@ use crate::model::{DateOrder, ReadOptions};
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct MidiArgs {
-    /// Take only these MIDI channels, such as 1,2 [default: all but 10]
+    /// Take only these MIDI channels, such as 1,2 [default: all but drums]
     #[arg(long = "channel", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u8).range(1..=16))]
     channels: Vec<u8>,
     /// Add so many semitones to every key, to undo a keyboard's transposition
@@ -34,6 +34,12 @@ pub struct ReadArgs {
     /// Take only these MIDI tracks, counted from 1
     #[arg(long = "track", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
     tracks: Vec<u16>,
+    /// The MIDI tracks that the left hand plays
+    #[arg(long, value_name = "TRACK", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
+    left: Vec<u16>,
+    /// The MIDI tracks that the right hand plays
+    #[arg(long, value_name = "TRACK", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
+    right: Vec<u16>,
     /// The tempo of event text [default: 120]
     #[arg(long, value_parser = values::bpm)]
     bpm: Option<f64>,
@@ -41,9 +47,11 @@ pub struct ReadArgs {
 
 impl ReadArgs {
     pub fn options(self) -> ReadOptions {
-        let Self { midi, mut tracks, bpm } = self;
-        tracks.sort();
-        ReadOptions { tracks, bpm, ..midi.options() }
+        let Self { midi, mut tracks, mut left, mut right, bpm } = self;
+        for numbers in [&mut tracks, &mut left, &mut right] {
+            numbers.sort();
+        }
+        ReadOptions { tracks, left, right, bpm, ..midi.options() }
     }
 }
 

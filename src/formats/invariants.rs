@@ -3,13 +3,13 @@
 
 use super::error::Location;
 use super::limits::MAX_CLOCK;
-use super::{Content, FormatError, Reading, read_as, read_events, sniff, write_events};
+use super::{Content, FormatError, Purpose, Reading, read_as, read_events, sniff, write_events};
 use crate::model::{DiaryLength, Format, Micros, Note, Pedal, ReadOptions, Score, Take};
 
 /// Reads the bytes as this format, whatever they look like, and panics if an invariant is broken.
 pub fn check(format: Format, bytes: &[u8]) {
     sniff(bytes);
-    match read_as(format, bytes, &ReadOptions::default()) {
+    match read_as(format, bytes, &ReadOptions::default(), Purpose::Song) {
         Ok(reading) => check_reading(&reading),
         Err(error) => check_error(&error, bytes),
     }

@@ -8,6 +8,12 @@ pub const MAX_FILE_BYTES: usize = 128 << 20;
 /// How much of a file decides its format.
 pub const SNIFF_BYTES: usize = 64 << 10;
 pub(super) const MAX_NOTES: usize = 5_000_000;
+/// Releases, pedal messages and changes of sound in a MIDI file.
+const MAX_CONTROLS: usize = 10_000_000;
+const MAX_TEMPO_CHANGES: usize = 1_000_000;
+const MAX_TRACKS: usize = 1_000_000;
+/// The notes of all the songs in a file, with repeats played out.
+pub(super) const MAX_SONG_NOTES: usize = 500_000;
 const MAX_PERFORMANCES: usize = 1_000_000;
 pub(super) const MAX_DIARY_ROWS: usize = 500_000;
 /// The longest practice that one row of a diary may give.
@@ -37,6 +43,37 @@ pub(super) fn check_performances(performances: usize) -> Result<(), FormatError>
     check_count(performances, MAX_PERFORMANCES, "performances").map_err(FormatError::new)
 }
 
+pub(super) fn check_song_notes(notes: usize) -> Result<(), FormatError> {
+    check_count(notes, MAX_SONG_NOTES, "notes for songs").map_err(FormatError::new)
+}
+
+/// How much a MIDI file, or one of its tracks, holds of all that takes memory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MidiCounts {
+    pub tracks: usize,
+    pub notes: usize,
+    pub controls: usize,
+    pub tempos: usize,
+}
+
+impl MidiCounts {
+    pub fn add(&mut self, other: Self) {
+        self.tracks += other.tracks;
+        self.notes += other.notes;
+        self.controls += other.controls;
+        self.tempos += other.tempos;
+    }
+
+    #[inline]
+    pub fn check(self) -> Result<(), String> {
+        check_notes(self.notes)?;
+        check_count(self.controls, MAX_CONTROLS, "releases, pedal messages and changes of sound")?;
+        check_count(self.tempos, MAX_TEMPO_CHANGES, "changes of tempo and metre")?;
+        check_count(self.tracks, MAX_TRACKS, "tracks")
+    }
+}
+
+#[inline]
 fn check_count(count: usize, limit: usize, things: &str) -> Result<(), String> {
     if count > limit {
         return Err(format!(

@@ -24,6 +24,7 @@ use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
 pub use error::FormatError;
 pub use file_name::date_in_name;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
+pub use midi::{DrumChannels, DrumSwitch};
 pub use text::{
     read_events, read_fingered, read_solfege, write_events, write_presses, write_travel,
 };
@@ -57,7 +58,7 @@ impl Reading {
 ///
 /// A damaged or mistyped file is recognised too, so that `read` can say what is wrong with it.
 pub fn sniff(bytes: &[u8]) -> Option<Format> {
-    if midi::opens_as_midi(bytes) {
+    if midi::sniff(bytes) {
         return Some(Format::Midi);
     }
     if musicxml::sniff(bytes) {
@@ -82,13 +83,38 @@ fn start(bytes: &[u8]) -> &[u8] {
 
 /// Reads a file in whichever format it is in.
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    check_file_size(bytes.len() as u64)?;
-    read_as(sniff(bytes).ok_or_else(|| unknown(bytes))?, bytes, options)
+    read_as(format_of(bytes)?, bytes, options, Purpose::Playing)
 }
 
-fn read_as(format: Format, bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
+/// Reads a file for the repertoire. Of a band's MIDI file this takes only the piano's part.
+pub fn read_songs(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
+    let reading = read_as(format_of(bytes)?, bytes, options, Purpose::Song)?;
+    if let Content::Takes(takes) = &reading.content {
+        limits::check_song_notes(takes.iter().map(|take| take.notes.len()).sum())?;
+    }
+    Ok(reading)
+}
+
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Playing,
+    Song,
+}
+
+fn format_of(bytes: &[u8]) -> Result<Format, FormatError> {
+    check_file_size(bytes.len() as u64)?;
+    sniff(bytes).ok_or_else(|| unknown(bytes))
+}
+
+fn read_as(
+    format: Format,
+    bytes: &[u8],
+    options: &ReadOptions,
+    purpose: Purpose,
+) -> Result<Reading, FormatError> {
     let mut reading = match format {
-        Format::Midi => midi::read(bytes, options)?,
+        Format::Midi => midi::read(bytes, options, purpose)?,
         Format::MusicXml => {
             let musicxml::ScoreFile { score, title, composer, warnings } =
                 musicxml::read(bytes, options.repeats)?;
@@ -153,4 +179,14 @@ fn transpose(content: &mut Content, semitones: i8) {
 /// A count with its noun, such as `1 note` or `2 notes`.
 fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Lists the first few items for a message, and says how many more there are.
+fn some_of(mut items: impl Iterator<Item = String>) -> String {
+    const SHOWN: usize = 8;
+    let shown = items.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }

@@ -26,7 +26,7 @@ pub struct SongFile {
 impl SongFile {
     pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
         let options = ReadOptions { split_after_s: None, ..options.clone() };
-        let reading = formats::read(bytes, &options).map_err(Error::format)?;
+        let reading = formats::read_songs(bytes, &options).map_err(Error::format)?;
         let scores = match reading.content {
             Content::Score(score) => vec![score],
             Content::Takes(takes) => {

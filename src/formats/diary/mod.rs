@@ -17,12 +17,11 @@ use self::length::Unit;
 use self::table::Row;
 use super::decode::{folded, is_listed, quoted};
 use super::limits::MAX_DIARY_ROWS;
-use super::{Content, FormatError, Reading, counted};
+use super::{Content, FormatError, Reading, counted, some_of};
 use crate::model::{DateOrder, Format};
 
 pub use sessions::is_other_export;
 
-const NAMES_SHOWN: usize = 5;
 const TOTALS: &str =
     "total totals subtotal sum average avg mean summe gesamt totale totaal итого 合計";
 
@@ -122,23 +121,15 @@ fn entries(header: &Header<'_>, mut layout: Layout) -> Result<Reading, FormatErr
         about(untimed, "passed over a row that gives no practice time"),
         about(undated, "a row with no date was given that of the row above"),
         (projects.len() > 1).then(|| {
-            let projects = some_of(projects.iter().map(String::as_str));
+            let projects = some_of(projects.iter().map(|name| quoted(name)));
             format!("the rows belong to several projects, and all count as practice: {projects}")
         }),
-        (!is_export && header.unknown().next().is_some())
-            .then(|| format!("columns that were not read: {}", some_of(header.unknown()))),
+        (!is_export && header.unknown().next().is_some()).then(|| {
+            format!("columns that were not read: {}", some_of(header.unknown().map(quoted)))
+        }),
     ];
     let warnings = warnings.into_iter().flatten().collect();
     Ok(Reading { warnings, ..Reading::new(Format::Diary, Content::Diary(entries)) })
-}
-
-/// The first few names, quoted, and how many more there are.
-fn some_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let shown = names.by_ref().take(NAMES_SHOWN).map(quoted).collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }
 
 /// What a row of units under the header says of this column.

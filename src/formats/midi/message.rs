@@ -5,7 +5,8 @@ use crate::model::{Key, Keyboard};
 pub const NOTE_OFF: u8 = 0x80;
 pub const NOTE_ON: u8 = 0x90;
 pub const CONTROLLER: u8 = 0xb0;
-const SYSTEM_EXCLUSIVE: u8 = 0xf0;
+pub const PROGRAM_CHANGE: u8 = 0xc0;
+pub const SYSTEM_EXCLUSIVE: u8 = 0xf0;
 const END_OF_EXCLUSIVE: u8 = 0xf7;
 const META: u8 = 0xff;
 const META_END_OF_TRACK: u8 = 0x2f;
@@ -25,6 +26,7 @@ const UNUSUAL_DELTA: u32 = 1 << 11;
 pub enum Message<'a> {
     Channel { status: u8, data: [u8; 2] },
     Meta { kind: u8, data: &'a [u8] },
+    Exclusive(&'a [u8]),
     EndOfTrack,
     Other,
 }
@@ -174,7 +176,7 @@ impl<'a> Cursor<'a> {
             }
             SYSTEM_EXCLUSIVE => {
                 let length = self.exclusive_length()?;
-                self.take(length)?;
+                return Ok(Message::Exclusive(self.take(length)?));
             }
             END_OF_EXCLUSIVE => {
                 let length = self.number()?;

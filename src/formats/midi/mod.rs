@@ -5,11 +5,14 @@
 //! says where notes may have been lost.
 //!
 //! `chunks` finds the tracks, `message` and `track` decode their events, and `timeline` puts those
-//! on one clock. `presses` and `pedals` then turn the events into takes.
+//! on one clock. `drums` and `parts` tell the piano and its hands from other instruments. `presses`
+//! and `pedals` then turn the events into takes.
 
 mod chunks;
+mod drums;
 mod message;
 mod names;
+mod parts;
 mod pedals;
 mod presses;
 #[cfg(test)]
@@ -19,32 +22,59 @@ mod track;
 
 use std::sync::Arc;
 
+use self::parts::Parts;
 use self::timeline::Timeline;
-use self::track::{Action, Event, Track};
-use super::{Content, FormatError, Reading, limits};
+use self::track::{Action, CHANNELS, Event, Track};
+use super::limits::MidiCounts;
+use super::{Content, FormatError, Purpose, Reading, counted};
 use crate::model::{Format, Micros, ReadOptions};
 
-pub(super) use chunks::opens_as_midi;
+pub use drums::{DrumChannels, DrumSwitch};
 
-const PERCUSSION_CHANNEL: u8 = 10;
 const MOST_DAMAGE_WARNINGS: usize = 5;
+
+/// Whether the bytes start like a MIDI file, or like a recording that must be converted to one.
+pub fn sniff(bytes: &[u8]) -> bool {
+    chunks::opens_as_midi(bytes) || is_eseq(bytes)
+}
 
 /// Whether a MIDI header lies behind a wrapper or other stray bytes.
 pub fn is_wrapped(bytes: &[u8]) -> bool {
     chunks::first_header(bytes).is_some()
 }
 
-pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    let file = File::read(bytes)?;
-    let (mut events, tempo_map) = file.timeline.finish();
-    let mut warnings = file.warnings;
-    warnings.extend(keep_chosen(&mut events, options));
+fn is_eseq(bytes: &[u8]) -> bool {
+    bytes.get(7..).is_some_and(|rest| rest.starts_with(b"COM-ESEQ"))
+}
+
+pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Reading, FormatError> {
+    if is_eseq(bytes) {
+        return Err(FormatError::new(
+            "this is a Yamaha E-SEQ recording, from a Disklavier or Clavinova; convert it to a \
+             Standard MIDI File (SMF) with the piano's song conversion or a program such as ESEQ2MID",
+        ));
+    }
+    let File { timeline, names, title, mut warnings, together } = File::read(bytes)?;
+    let (mut events, tempo_map) = timeline.finish();
+    warnings.extend(drop_drums(&mut events, options));
+    let parts = Parts::find(&events, &names, options)?;
+    let hands = parts.hands(&events, &tempo_map, together);
+    let takes_all = options.channels.is_empty() && options.tracks.is_empty();
+    let accompaniment = parts.accompaniment_warning().filter(|_| purpose == Purpose::Song);
+    if !takes_all {
+        warnings.extend(keep_chosen(&mut events, options));
+    } else if accompaniment.is_some() {
+        events.retain(|event| !parts.is_accompaniment(event));
+    }
     let tempo_map = Arc::new(tempo_map);
-    let hands = names::hands(&file.names);
     let split_after = options.split_after_s.map(Micros::from_secs_f64);
     let mut takes = presses::takes(&events, &tempo_map, &hands, split_after)?;
     pedals::share_out(pedals::moves(&events, &tempo_map), &mut takes);
-    let title = file.title.filter(|_| hands.first().is_some_and(Option::is_none));
+    if takes_all {
+        let notes = takes.iter().map(|take| take.notes.len()).sum();
+        warnings.extend(accompaniment.or_else(|| parts.ensemble_warning(notes)));
+    }
+    let title = title.filter(|_| names::hands(&names).first().is_some_and(Option::is_none));
     Ok(Reading { title, warnings, ..Reading::new(Format::Midi, Content::Takes(takes)) })
 }
 
@@ -55,20 +85,22 @@ struct File {
     names: Vec<Option<String>>,
     title: Option<String>,
     warnings: Vec<String>,
+    /// Whether all the tracks sound at the same time.
+    together: bool,
 }
 
 impl File {
     fn read(bytes: &[u8]) -> Result<Self, FormatError> {
         let sequences = chunks::sequences(bytes)?;
         let mut timeline = Timeline::new(&sequences);
-        let (mut names, mut title, mut presses) = (Vec::new(), None, 0);
+        let (mut names, mut title, mut counts) = (Vec::new(), None, MidiCounts::default());
         let mut damage = Vec::new();
         for sequence in &sequences {
             for (index, &chunk) in sequence.tracks.iter().enumerate() {
                 let number = names.len();
                 let track = Track::read(bytes, chunk, number as u32)?;
-                presses += track.presses;
-                limits::check_notes(presses).map_err(FormatError::new)?;
+                counts.add(track.counts());
+                counts.check().map_err(FormatError::new)?;
                 let name = track.name.map(names::text);
                 if number == 0 {
                     title = name.clone().filter(|name| names::is_title(name));
@@ -90,7 +122,7 @@ impl File {
                 damage.push(FormatError::at_byte(sequence.end, cause));
             }
         }
-        if let Some(first) = damage.first_mut().filter(|_| presses == 0) {
+        if let Some(first) = damage.first_mut().filter(|_| counts.notes == 0) {
             first.cause += ", and no note can be read; copy or export the file again";
             return Err(first.clone());
         }
@@ -103,34 +135,49 @@ impl File {
                 damage.len() - warnings.len()
             ));
         }
-        Ok(Self { timeline, names, title, warnings })
+        let together = matches!(&sequences[..], [only] if !only.tracks_in_turn);
+        Ok(Self { timeline, names, title, warnings, together })
     }
 }
 
-/// Drops the channels and tracks that are not wanted, and says how many notes went with them.
-fn keep_chosen(events: &mut Vec<Event>, options: &ReadOptions) -> Vec<String> {
-    let (mut percussion, mut unchosen) = (0, 0);
-    events.retain(|event| {
-        let channel = event.channel + 1;
-        let is_track = |&track: &u16| u32::from(track) == event.track + 1;
-        let tally = if !(options.tracks.is_empty() || options.tracks.iter().any(is_track))
-            || !(options.channels.is_empty() || options.channels.contains(&channel))
-        {
-            &mut unchosen
-        } else if options.channels.is_empty() && channel == PERCUSSION_CHANNEL {
-            &mut percussion
-        } else {
-            return true;
-        };
-        *tally += usize::from(matches!(event.action, Action::Press(..)));
-        false
+/// Drops what channels play while they are drums, unless they are chosen, and warns of each.
+fn drop_drums(events: &mut Vec<Event>, options: &ReadOptions) -> Vec<String> {
+    let (mut drums, mut dropped) = (DrumChannels::default(), [0; CHANNELS]);
+    events.retain(|event| match event.action {
+        Action::Drums(switch) => {
+            drums.apply(switch);
+            false
+        }
+        Action::Program(_) => true,
+        _ if !drums.contains(event.channel) || options.channels.contains(&(event.channel + 1)) => {
+            true
+        }
+        action => {
+            dropped[usize::from(event.channel)] += usize::from(matches!(action, Action::Press(..)));
+            false
+        }
     });
-    [
-        (percussion, "on channel 10, which is percussion; --channel 10 takes it"),
-        (unchosen, "outside the chosen channels and tracks"),
-    ]
-    .into_iter()
-    .filter(|&(notes, _)| notes > 0)
-    .map(|(notes, place)| format!("left out {} {place}", super::counted(notes, "note")))
-    .collect()
+    let warning = |(channel, notes)| {
+        let notes = counted(notes, "note");
+        format!(
+            "left out {notes} on channel {channel}, which is percussion; --channel {channel} takes it"
+        )
+    };
+    (1..).zip(dropped).filter(|&(_, notes)| notes > 0).map(warning).collect()
+}
+
+/// Drops the channels and tracks that are not chosen, and says how many notes went with them.
+fn keep_chosen(events: &mut Vec<Event>, options: &ReadOptions) -> Option<String> {
+    let ReadOptions { channels, tracks, .. } = options;
+    let mut dropped = 0;
+    events.retain(|event| {
+        let is_chosen = (channels.is_empty() || channels.contains(&(event.channel + 1)))
+            && (tracks.is_empty()
+                || tracks.iter().any(|&track| u32::from(track) == event.track + 1));
+        dropped += usize::from(!is_chosen && matches!(event.action, Action::Press(..)));
+        is_chosen
+    });
+    (dropped > 0).then(|| {
+        format!("left out {} outside the chosen channels and tracks", counted(dropped, "note"))
+    })
 }

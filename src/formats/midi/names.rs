@@ -1,4 +1,4 @@
-//! What the name of a track says: which hand plays it, or what the piece is called.
+//! What the name of a track says: which hand or instrument plays it, or what the piece is called.
 
 use encoding_rs::SHIFT_JIS;
 
@@ -24,6 +24,42 @@ const HAND: &str = "hand handen hander main mano mao kasi reka ruka рука 手
 const PLAIN: &str = "piano pianoforte pno pf klavier keyboard acoustic grand ピアノ track spur piste \
      traccia pista staff stave clef part voice channel ch midi the untitled unnamed new tempo \
      control conductor sequence seq";
+
+const PIANO: &str = "piano pianoforte pno pf klavier ピアノ";
+const OTHER_INSTRUMENTS: &str = "violin violins violine violino violon viola violas cello cellos violoncello \
+     contrabass strings string guitar guitars gitarre guitare flute flote oboe clarinet bassoon sax \
+     saxophone trumpet trombone horn horns tuba brass voice vocal vocals vox choir singer gesang \
+     organ harp synth pad drum drums percussion click metronome";
+/// In a band these are other instruments, but in piano music they may be the hands.
+const BAND_ROLES: &str = "bass melody lead";
+const DUET: &str = "primo secondo prima seconda duet teacher student pupil";
+
+/// The instrument that the name of a track speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instrument {
+    Piano,
+    BandRole,
+    Other,
+}
+
+pub fn instrument(name: &str) -> Option<Instrument> {
+    let words = words(name);
+    let has = |list| words.iter().any(|word| is_listed(list, word));
+    // Notation programs call the lines of piano music `Voice 1` and `Voice 2`.
+    let is_numbered_voice = has("voice") && name.contains(char::is_numeric);
+    [
+        (has(PIANO), Instrument::Piano),
+        (has(OTHER_INSTRUMENTS) && !is_numbered_voice, Instrument::Other),
+        (has(BAND_ROLES), Instrument::BandRole),
+    ]
+    .into_iter()
+    .find_map(|(is_named, instrument)| is_named.then_some(instrument))
+}
+
+/// Whether the name is that of one player's part in a duet, and so of two hands.
+pub fn is_duet_part(name: &str) -> bool {
+    words(name).iter().any(|word| is_listed(DUET, word))
+}
 
 /// A name as text on one line, with nothing in it that a terminal would obey.
 pub fn text(name: &[u8]) -> String {

@@ -33,7 +33,7 @@ pub fn takes(
             }
             Action::Release(key) => builder.release(time(), key, channel),
             Action::ReleaseAll => builder.release_all(time(), channel),
-            Action::Pedal(..) => {}
+            Action::Pedal(..) | Action::Program(_) | Action::Drums(_) => {}
         }
     }
     takes.extend(builder.finish(tempo_map)?);

@@ -1,10 +1,13 @@
 //! Reads the events of one track, going on past damage and saying where notes may have been lost.
 
 use super::chunks::TrackChunk;
+use super::drums::DrumSwitch;
 use super::message::{
-    CONTROLLER, Cursor, Dialect, Fault, Message, NOTE_OFF, NOTE_ON, is_real_time,
+    CONTROLLER, Cursor, Dialect, Fault, Message, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE,
+    SYSTEM_EXCLUSIVE, is_real_time,
 };
-use crate::formats::{FormatError, limits};
+use crate::formats::FormatError;
+use crate::formats::limits::MidiCounts;
 use crate::model::{Key, Metre, Micros, Pedal, Ticks, Velocity};
 
 pub const CHANNELS: usize = 16;
@@ -15,6 +18,7 @@ const META_TEMPO: u8 = 0x51;
 const META_METRE: u8 = 0x58;
 const RESET_CONTROLLERS: u8 = 121;
 const ALL_SOUND_OFF: u8 = 120;
+/// The controllers after this one change the mode of a channel, which ends its notes too.
 const ALL_NOTES_OFF: u8 = 123;
 const CUT_OFF: &str = "is cut off";
 const STRAY_CLOCK: &str = "has real-time bytes between its events, which were not read as time";
@@ -23,7 +27,7 @@ const GARBLED: &str = "has damaged bytes";
 /// of step.
 const OUT_OF_STEP_EVENTS: usize = 8;
 
-/// Something done to a key or a pedal.
+/// Something done to a key, a pedal or the sound of a channel.
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub tick: Ticks,
@@ -41,6 +45,9 @@ pub enum Action {
     ReleaseAll,
     /// A pedal's depth, 0 to 127.
     Pedal(Pedal, u8),
+    /// The General MIDI sound of the channel, from 0.
+    Program(u8),
+    Drums(DrumSwitch),
 }
 
 #[derive(Default)]
@@ -140,7 +147,9 @@ impl<'a> Track<'a> {
                     track.length.0 += i64::from(delta);
                     has_ended = matches!(message, Message::EndOfTrack);
                     track.add(message, number);
-                    limits::check_notes(track.presses)
+                    track
+                        .counts()
+                        .check()
                         .map_err(|cause| FormatError::at_byte(before.at, cause))?;
                 }
                 Err(fault) => {
@@ -158,11 +167,20 @@ impl<'a> Track<'a> {
         Ok(track)
     }
 
+    pub fn counts(&self) -> MidiCounts {
+        MidiCounts {
+            tracks: 1,
+            notes: self.presses,
+            controls: self.events.len() - self.presses,
+            tempos: self.tempos.len() + self.metres.len(),
+        }
+    }
+
     fn damaged(&mut self, byte: usize, found: &'static str) {
         self.damage.get_or_insert((byte, found));
     }
 
-    /// Keeps the messages that affect keys, pedals and time. A malformed meta event is ignored.
+    /// Keeps the messages that affect keys, pedals, sounds and time. A malformed meta event is ignored.
     fn add(&mut self, message: Message<'a>, track: u32) {
         let tick = self.length;
         match message {
@@ -175,10 +193,14 @@ impl<'a> Track<'a> {
                         self.presses += 1;
                     }
                     (NOTE_ON | NOTE_OFF, Some(key), _) => push(Action::Release(key)),
-                    (CONTROLLER, ..) if matches!(number, ALL_SOUND_OFF | ALL_NOTES_OFF) => {
+                    (CONTROLLER, ..) if matches!(number, ALL_SOUND_OFF | ALL_NOTES_OFF..) => {
                         push(Action::ReleaseAll);
                     }
+                    (PROGRAM_CHANGE, ..) => push(Action::Program(number)),
                     (CONTROLLER, ..) => {
+                        if let Some(switch) = DrumSwitch::of(status, &[number, value]) {
+                            push(Action::Drums(switch));
+                        }
                         for pedal in Pedal::ALL {
                             if number == pedal.controller() {
                                 push(Action::Pedal(pedal, value));
@@ -189,6 +211,10 @@ impl<'a> Track<'a> {
                     }
                     _ => {}
                 }
+            }
+            Message::Exclusive(data) => {
+                let action = DrumSwitch::of(SYSTEM_EXCLUSIVE, data).map(Action::Drums);
+                self.events.extend(action.map(|action| Event { tick, track, channel: 0, action }));
             }
             Message::Meta { kind: META_NAME, data } if !data.trim_ascii().is_empty() => {
                 self.name.get_or_insert(data);

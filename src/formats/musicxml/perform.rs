@@ -3,9 +3,9 @@
 use super::printed::{PrintedBar, PrintedNote, ROUNDING};
 use super::unfold;
 use crate::formats::FormatError;
+use crate::formats::limits::MAX_SONG_NOTES;
 use crate::model::{Bar, Finger, Key, Micros, Note, Quarters, Score, ScoreNote, TempoMap, Ticks};
 
-const MOST_NOTES: usize = 500_000;
 /// In quarter notes: over a week at a walking pace.
 const LONGEST_SCORE: i64 = 1_000_000;
 /// A tie may bridge this much silence, as it does from a spread chord's first note.
@@ -39,8 +39,8 @@ impl PlayedNote<'_> {
 pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatError> {
     let count: usize = order.iter().map(|&at| printed[at].notes.len()).sum();
     let length: i64 = order.iter().map(|&at| printed[at].length.0).sum();
-    if count > MOST_NOTES || length / Quarters::ONE.0 > LONGEST_SCORE {
-        let excess = format!("more than {MOST_NOTES} notes or {LONGEST_SCORE} quarter notes");
+    if count > MAX_SONG_NOTES || length / Quarters::ONE.0 > LONGEST_SCORE {
+        let excess = format!("more than {MAX_SONG_NOTES} notes or {LONGEST_SCORE} quarter notes");
         return Err(if order.len() > printed.len() {
             unfold::too_long(format!("make {excess}"))
         } else {
@@ -68,7 +68,7 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
         (note.strike_order(), note.printed.key, !note.printed.tied_from_before)
     });
     let notes = timed(&presses(&notes), &tempo_map(printed, &bars));
-    Ok(Score { bars, notes })
+    Ok(Score { bars, notes, ..Score::default() })
 }
 
 /// What one key is doing.

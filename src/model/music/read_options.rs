@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The MIDI channels to take, 1 to 16. Empty takes all but 10, which is percussion.
+    /// The MIDI channels to take, 1 to 16. Empty takes all that do not play drums.
     pub channels: Vec<u8>,
     /// The MIDI tracks to take, counted from 1. Empty takes all.
     pub tracks: Vec<u16>,
@@ -27,6 +27,14 @@ pub struct ReadOptions {
     /// Seconds without a press after which a MIDI file starts a new performance, 60 by default.
     /// `None` keeps the file whole.
     pub split_after_s: Option<f64>,
+    // Logs compare stored options as text, so every later field is left out at its default.
+    /// The MIDI tracks that the left hand plays, counted from 1. If either hand has any, the names
+    /// of the tracks are ignored.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left: Vec<u16>,
+    /// The MIDI tracks that the right hand plays, counted from 1.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub right: Vec<u16>,
 }
 
 impl Default for ReadOptions {
@@ -39,6 +47,8 @@ impl Default for ReadOptions {
             date_order: None,
             repeats: true,
             split_after_s: Some(60.0),
+            left: Vec::new(),
+            right: Vec::new(),
         }
     }
 }

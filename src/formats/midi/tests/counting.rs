@@ -87,12 +87,12 @@ fn channels_and_tracks_can_be_chosen_and_percussion_is_left_out() {
     for (channels, tracks, keys, warning) in [
         (vec![], vec![], vec![60, 48], "1 note on channel 10"),
         (vec![10, 2], vec![], vec![37, 48], "1 note outside"),
-        (vec![], vec![2], vec![48], "2 notes outside"),
+        (vec![], vec![2], vec![48], "1 note outside"),
     ] {
         let reading =
             read(&bytes, &ReadOptions { channels, tracks, ..Default::default() }).unwrap();
         assert_eq!(presses(&reading).iter().map(|press| press.0).collect::<Vec<_>>(), keys);
-        assert!(reading.warnings[0].contains(warning), "{:?}", reading.warnings);
+        assert!(reading.warnings.concat().contains(warning), "{:?}", reading.warnings);
     }
 }
 
@@ -105,6 +105,30 @@ fn a_pedal_moves_once_however_it_wavers_or_is_doubled() {
         played(&[doubled.as_flattened(), &[(80, on(1, 60)), (90, [0xb0, 121, 0])]].concat());
     let moves = takes(&reading)[0].pedalling.iter().map(|at| (at.time.0 / 1000, at.down));
     assert_eq!(moves.collect::<Vec<_>>(), [(-70, true), (-40, false), (-10, true), (10, false)]);
+}
+
+#[test]
+fn a_pedal_sent_again_on_another_channel_with_a_lag_is_one_pedal() {
+    // Long holds with quick changes, and then dabs that are over before their copies start.
+    let moves = [0, 900, 980, 1900, 1980, 2300, 3000, 3060, 4000, 4060];
+    for lag in [5, 60, 100, 250] {
+        let mut messages = vec![(0, on(1, 60))];
+        for (time, depth) in moves.into_iter().zip([127, 0].repeat(5)) {
+            messages.extend([(time, sustain(1, depth)), (time + lag, sustain(3, depth))]);
+        }
+        messages.sort_by_key(|message| message.0);
+        let reading = played(&messages);
+        let found = takes(&reading)[0].pedalling.iter().map(|at| (at.time.0 / 1000) as u32);
+        assert_eq!(found.collect::<Vec<_>>(), moves, "{lag}");
+    }
+}
+
+#[test]
+fn changes_of_mode_end_notes() {
+    for (controller, release) in [(122, 900), (124, 500), (125, 500), (126, 500), (127, 500)] {
+        let reading = played(&[(0, on(1, 60)), (500, [0xb0, controller, 0]), (900, on(1, 62))]);
+        assert_eq!(presses(&reading)[0], (60, 0, release), "{controller}");
+    }
 }
 
 #[test]

@@ -226,6 +226,23 @@ fn reading_stops_at_the_first_note_past_the_limit() {
 }
 
 #[test]
+fn pedal_and_tempo_events_have_limits_too() {
+    // Resetting the controllers moves all three pedals.
+    let resets = [&[0, 0xb0, 121, 0], &[1, 121, 0].repeat(3_333_333)[..]].concat();
+    let error = reading(&file(&[&resets])).unwrap_err();
+    assert!(error.cause.contains("10000000 releases, pedal messages"), "{error}");
+    let tempos = meta(0x51, &[7, 0, 0]).repeat(500_001);
+    let error = reading(&file(&[&tempos, &tempos])).unwrap_err();
+    assert!(error.cause.contains("1000000 changes of tempo"), "{error}");
+}
+
+#[test]
+fn an_eseq_recording_is_named_with_how_to_convert_it() {
+    let error = reading(b"\xfe\0\0\x80\0\0\0COM-ESEQ\0\0\x90\x3c\x50").unwrap_err();
+    assert!(error.cause.contains("E-SEQ") && error.cause.contains("convert"), "{error}");
+}
+
+#[test]
 fn a_recorders_empty_stub_has_no_takes() {
     assert_eq!(clean(&header(0, 1, 480)), []);
     assert_eq!(clean(&file(&[&timed(&[(0, [0xb0, 64, 127])])])), []);
