@@ -115,6 +115,18 @@ impl Store {
         Err(naming(self.path(), rusqlite::Error::SqliteFailure(refusal, None).into()))
     }
 
+    /// Makes a private copy of an older log read-only, once its upgrade is finished.
+    pub fn seal(&self) -> Result<()> {
+        if self.is_private_copy() {
+            self.connection.pragma_update(None, "query_only", true)?;
+        }
+        Ok(())
+    }
+
+    fn is_private_copy(&self) -> bool {
+        self.path.is_some() && self.connection.path() == Some("")
+    }
+
     /// Writes a snapshot of the log to `target`, which appears whole or not at all.
     pub fn back_up(&self, target: &Path) -> Result<()> {
         copy_to(&self.connection, target)

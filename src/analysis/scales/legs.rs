@@ -89,6 +89,8 @@ fn link(notes: &[PlayedNote]) -> Vec<Link> {
             // A line stops at a gap of three steps, which a very short step does not foretell.
             own.open_until = open_until.min(note.onset + Micros((3 * step.0).max(400_000)));
             before.is_open[usize::from(own.rising)] = false;
+            // Only the other hand, at about the same time, may go on from that note as well.
+            before.open_until = note.onset + Micros(step.0 / 2);
         }
         links.push(own);
     }

@@ -3,8 +3,9 @@
 use super::runs::Run;
 use crate::model::{Key, PlayedNote, Scale, ScaleKind};
 
-/// The share of a run's steps that must be steps of the scale. One wrong note spoils two.
-const LEAST_OF_STEPS: f64 = 0.7;
+/// The share of a run's steps that must be steps of the scale. One wrong note spoils two, so a
+/// mode that differs from the scale in one note of seven falls just short.
+const LEAST_OF_STEPS: f64 = 0.72;
 /// The same steps as a share of its presses, which is lower where it has an accompaniment.
 const LEAST_OF_PRESSES: f64 = 0.6;
 
