@@ -18,7 +18,7 @@ use crate::tracker::{Input, Tracker, clock, read_stream};
 #[derive(Args, Default)]
 #[command(next_help_heading = "Filters")]
 pub struct FilterArgs {
-    /// From this day or time on: 2026-03-01, "2026-03-01 18:30", yesterday, "7 days ago"
+    /// From this day or time on: 2026-03-01, "2026-03-01 18:30", monday, "7 days ago"
     #[arg(long, value_name = "WHEN")]
     since: Option<TypedWhen>,
     /// Up to and including this day or time
@@ -33,12 +33,12 @@ pub struct FilterArgs {
     /// Only the passages of this song (title or id)
     #[arg(long)]
     song: Option<String>,
-    /// Only this session
+    /// Only this session (id or last)
     #[arg(long, value_name = "ID")]
-    session: Option<i64>,
-    /// Only this performance
+    session: Option<IdArg>,
+    /// Only this performance (id or last)
     #[arg(long, value_name = "ID")]
-    performance: Option<i64>,
+    performance: Option<IdArg>,
 }
 
 impl FilterArgs {
@@ -46,23 +46,20 @@ impl FilterArgs {
     pub fn resolve(&self, log: &Tracker) -> Result<Filter> {
         let who = WhoArgs { piano: self.piano.clone(), player: self.player.clone() };
         let (piano, player) = who.resolve(log)?;
-        let filter = Filter {
-            since: when::resolve(log, &self.since)?,
-            until: when::resolve(log, &self.until)?,
+        let mut filter = Filter {
+            since: when::resolve_bound(log, &self.since)?,
+            until: when::resolve_bound(log, &self.until)?,
             piano,
             player,
             song: find_song(log, self.song.as_deref())?,
-            session: self
-                .session
-                .map(|id| log.session(SessionId(id)))
-                .transpose()?
-                .map(|found| found.id),
-            performance: self
-                .performance
-                .map(|id| log.performance(PerformanceId(id)))
-                .transpose()?
-                .map(|found| found.id),
+            ..Filter::default()
         };
+        // `last` is the latest that the other filters leave.
+        let session = self.session.map(|id| id.session_in(log, &filter)).transpose()?;
+        filter.session = session.map(|id| log.session(id)).transpose()?.map(|found| found.id);
+        let performance = self.performance.map(|id| id.performance_in(log, &filter)).transpose()?;
+        filter.performance =
+            performance.map(|id| log.performance(id)).transpose()?.map(|found| found.id);
         let day_ends_at = log.settings()?.day_ends_at;
         if let (Some(since), Some(until)) = (filter.since, filter.until)
             && clock::moment(since)?.day(day_ends_at) > clock::moment(until)?.day(day_ends_at)
@@ -75,28 +72,52 @@ impl FilterArgs {
 
 /// The id of a session or a performance, as it was typed.
 #[derive(Clone, Copy, Debug)]
-pub struct IdArg(i64);
+pub enum IdArg {
+    Number(i64),
+    /// The one that started last.
+    Last,
+}
 
 impl FromStr for IdArg {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.trim().parse().map(Self).map_err(|_| "give an id, as `list` shows it")
+        match text.trim().to_lowercase().as_str() {
+            "last" | "latest" => Ok(Self::Last),
+            number => number
+                .parse()
+                .map(Self::Number)
+                .map_err(|_| "give an id, as `list` shows it, or last"),
+        }
     }
 }
 
 impl IdArg {
-    pub fn session(self, _: &Tracker) -> Result<SessionId> {
-        Ok(SessionId(self.0))
+    pub fn session(self, log: &Tracker) -> Result<SessionId> {
+        self.session_in(log, &Filter::default())
     }
 
-    pub fn performance(self, _: &Tracker) -> Result<PerformanceId> {
-        Ok(PerformanceId(self.0))
+    pub fn performance(self, log: &Tracker) -> Result<PerformanceId> {
+        self.performance_in(log, &Filter::default())
+    }
+
+    fn session_in(self, log: &Tracker, filter: &Filter) -> Result<SessionId> {
+        match self {
+            Self::Number(id) => Ok(SessionId(id)),
+            Self::Last => Ok(log.latest_performance(filter)?.session),
+        }
+    }
+
+    fn performance_in(self, log: &Tracker, filter: &Filter) -> Result<PerformanceId> {
+        match self {
+            Self::Number(id) => Ok(PerformanceId(id)),
+            Self::Last => Ok(log.latest_performance(filter)?.id),
+        }
     }
 }
 
 pub fn find_song(log: &Tracker, typed: Option<&str>) -> Result<Option<SongId>> {
-    typed.map(|typed| Ok(log.find_song(typed)?.id)).transpose()
+    typed.map(|typed| Ok(log.match_song(typed)?.id)).transpose()
 }
 
 #[derive(Args, Default)]
@@ -143,6 +164,11 @@ impl WordingArgs {
             width,
         })
     }
+}
+
+/// The log's own key names and units, for a command that has no flags for them.
+pub fn wording(log: &Tracker) -> Result<Wording> {
+    Ok(WordingArgs::default().layout(log, OutputFormat::Table)?.wording)
 }
 
 #[derive(Args, Default)]

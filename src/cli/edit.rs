@@ -1,12 +1,14 @@
 //! The corrections that sessions and performances share.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 
-use super::args::{self, WhoArgs};
+use super::args::{self, IdArg, WhoArgs};
 use super::when::{self, TypedWhen};
-use super::{console, values};
+use super::{console, output, values};
 use crate::error::Result;
-use crate::model::{Filter, Micros, SongChoice};
+use crate::model::{Filter, Micros, SongChoice, Totals};
 use crate::render::phrases::counted;
 use crate::tracker::{Changes, Tracker};
 
@@ -15,7 +17,7 @@ use crate::tracker::{Changes, Tracker};
     "at", "piano", "player", "song", "no_song", "recognise", "times", "minutes", "note",
 ]))]
 pub struct ChangeArgs {
-    /// When it started: 2026-03-01, "2026-03-01 18:30", "yesterday 18:30"
+    /// When it started: 2026-03-01, "2026-03-01 18:30", monday, "yesterday 7pm"
     #[arg(long, value_name = "WHEN")]
     at: Option<TypedWhen>,
     #[command(flatten)]
@@ -32,7 +34,7 @@ pub struct ChangeArgs {
     /// How often a logged song was played through
     #[arg(long, value_name = "N")]
     times: Option<u32>,
-    /// The minutes that were typed in
+    /// The minutes that were typed in: 45, 1h30
     #[arg(long, value_name = "M", value_parser = values::minutes, allow_negative_numbers = true)]
     minutes: Option<Micros>,
     /// Replace the session's note; "" removes it
@@ -63,19 +65,33 @@ impl ChangeArgs {
 /// The flags of a command that removes things by id.
 #[derive(Args)]
 pub struct RemoveArgs {
-    /// As `list` shows them
+    /// As `list` shows them, or last
     #[arg(required = true, value_name = "ID")]
-    ids: Vec<i64>,
+    ids: Vec<IdArg>,
     /// Do not ask
     #[arg(long, short)]
-    pub yes: bool,
+    yes: bool,
 }
 
 impl RemoveArgs {
     /// The ids in order, without repeats.
-    pub fn ids<Id>(&self, wrap: fn(i64) -> Id) -> Vec<Id> {
-        let ids: std::collections::BTreeSet<_> = self.ids.iter().copied().collect();
-        ids.into_iter().map(wrap).collect()
+    pub fn ids<Id: Ord>(&self, resolve: impl Fn(IdArg) -> Result<Id>) -> Result<Vec<Id>> {
+        let ids: BTreeSet<_> = self.ids.iter().copied().map(resolve).collect::<Result<_>>()?;
+        Ok(Vec::from_iter(ids))
+    }
+
+    /// Asks, removes, and says how to take it back. `things` is their number, as in `2 sessions`.
+    pub fn carry_out(
+        &self,
+        log: &mut Tracker,
+        things: &str,
+        totals: Totals,
+        remove: impl FnOnce(&mut Tracker) -> Result<()>,
+    ) -> Result<()> {
+        let what = format!("{things} ({})", args::wording(log)?.totals(totals));
+        console::confirm_removal(&what, self.yes)?;
+        remove(log)?;
+        output::line(format_args!("Removed {what}. `pianolog undo` takes that back."))
     }
 }
 

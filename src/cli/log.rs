@@ -2,13 +2,12 @@
 
 use clap::{ArgGroup, Args};
 
-use super::args::{WhoArgs, WordingArgs};
+use super::args::{self, WhoArgs};
 use super::when::{self, TypedWhen};
 use super::{LogLocation, console, output, values};
 use crate::error::Result;
-use crate::model::Micros;
-use crate::render::table::OutputFormat;
-use crate::tracker::LogEntry;
+use crate::model::{Micros, Performance, PianoId, PlayerId, Song};
+use crate::tracker::{LogEntry, Tracker};
 
 /// Type in practice that was not recorded
 ///
@@ -20,15 +19,15 @@ Examples:
   pianolog log --minutes 30 --note \"sight-reading\"
   pianolog log \"Ode to Joy\" --times 3 --minutes 10 --at yesterday")]
 pub struct Log {
-    /// The song that was played (title or id)
+    /// The song that was played (title, some words of it, or id)
     song: Option<String>,
     /// How often it was played through; 0 logs its minutes without wear [default: 1]
     #[arg(long, value_name = "N", requires = "song")]
     times: Option<u32>,
-    /// How long the practice lasted
+    /// How long the practice lasted: 45, 1h, 1h30
     #[arg(long, value_name = "M", value_parser = values::minutes, allow_negative_numbers = true)]
     minutes: Option<Micros>,
-    /// When it started: 2026-03-01, "2026-03-01 18:30", yesterday, "3 days ago" [default: it has just ended]
+    /// When it started: 2026-03-01, monday, 9:30, "yesterday 7pm" [default: it has just ended]
     #[arg(long, value_name = "WHEN")]
     at: Option<TypedWhen>,
     /// A note for the session
@@ -42,39 +41,46 @@ impl Log {
     pub fn run(self, location: &LogLocation) -> Result<()> {
         let mut log = location.create()?;
         let (piano, player) = self.who.resolve(&log)?;
-        let song = self.song.map(|typed| log.find_song(&typed)).transpose()?;
+        let song = self.song.map(|typed| log.match_song(&typed)).transpose()?;
         let at = when::resolve(&log, &self.at)?;
         let Self { times, minutes: length, note, .. } = self;
-        let logged = log.log(&LogEntry {
-            song: song.as_ref().map(|song| song.id),
-            times,
-            length,
-            at,
-            note,
-            piano,
-            player,
-        })?;
-        let mut what = String::new();
-        if let Some(song) = song {
-            what = match logged.times {
-                Some(times @ 1..) => format!(" {:?} × {times}", song.title),
-                _ => format!(" {:?}", song.title),
-            };
-            match log.play_through(&song, piano, player)? {
-                Some(through) => through.range_warning.into_iter().for_each(console::warning),
-                None => console::warning(format_args!(
-                    "{:?} has no score, so it adds no wear or travel; give it one with `pianolog song edit {} --score FILE`",
-                    song.title, song.id
-                )),
-            }
+        let id = song.as_ref().map(|song| song.id);
+        let logged = log.log(&LogEntry { song: id, times, length, at, note, piano, player })?;
+        if let Some(song) = &song {
+            warn_about_wear(&log, song, piano, player)?;
         }
-        let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
-        output::line(format_args!(
-            "Logged{what} on {}: {} (performance {}, session {}).",
-            logged.started_at.brief(),
-            wording.totals(logged.totals),
-            logged.id,
-            logged.session
-        ))
+        announce(&log, &logged)
     }
+}
+
+/// Warns if playing a song through adds no wear, or less than it should.
+pub fn warn_about_wear(
+    log: &Tracker,
+    song: &Song,
+    piano: Option<PianoId>,
+    player: Option<PlayerId>,
+) -> Result<()> {
+    match log.play_through(song, piano, player)? {
+        Some(through) => through.range_warning.into_iter().for_each(console::warning),
+        None => console::warning(format_args!(
+            "{:?} has no score, so it adds no wear or travel; give it one with `pianolog song edit {} --score FILE`",
+            song.title, song.id
+        )),
+    }
+    Ok(())
+}
+
+pub fn announce(log: &Tracker, logged: &Performance) -> Result<()> {
+    let what = match (&logged.song, logged.times) {
+        (Some(title), Some(times @ 1..)) => format!(" {title:?} × {times}"),
+        (Some(title), _) => format!(" {title:?}"),
+        (None, _) => String::new(),
+    };
+    output::line(format_args!(
+        "Logged{what} on {}: {} (performance {}, session {}).",
+        logged.started_at.brief(),
+        args::wording(log)?.totals(logged.totals),
+        logged.id,
+        logged.session
+    ))
 }

@@ -2,11 +2,11 @@
 
 use clap::Subcommand;
 
-use super::args::{FormatArgs, ListArgs};
+use super::args::{FormatArgs, IdArg, ListArgs};
 use super::edit::{ChangeArgs, RemoveArgs, minding_keys};
-use super::{LogLocation, console, output};
+use super::{LogLocation, output};
 use crate::error::Result;
-use crate::model::{Filter, PerformanceId, Totals};
+use crate::model::Filter;
 use crate::render::columns::playing::{PERFORMANCES, SONG_SHARES};
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
@@ -20,18 +20,18 @@ pub enum Command {
     /// Show one performance with the songs in it
     #[command(after_help = "Example:\n  pianolog performance show 31")]
     Show {
-        /// As `performance list` shows it
-        id: i64,
+        /// As `performance list` shows it, or last
+        id: IdArg,
         #[command(flatten)]
         format: FormatArgs,
     },
     /// Correct the time, piano, player or song of a performance
     #[command(
-        after_help = "Examples:\n  pianolog performance edit 31 --song Nocturne\n  pianolog performance edit 32 --times 4"
+        after_help = "Examples:\n  pianolog performance edit 31 --song Nocturne\n  pianolog performance edit last --times 4"
     )]
     Edit {
-        /// As `performance list` shows it
-        id: i64,
+        /// As `performance list` shows it, or last
+        id: IdArg,
         #[command(flatten)]
         changes: ChangeArgs,
     },
@@ -50,7 +50,7 @@ impl Command {
             }
             Self::Show { id, format } => {
                 let (layout, performance) =
-                    (format.layout(&log)?, log.performance(PerformanceId(id))?);
+                    (format.layout(&log)?, log.performance(id.performance(&log)?)?);
                 output::one(layout, PERFORMANCES, &performance)?;
                 let mut songs = log.song_totals(&Filter {
                     performance: Some(performance.id),
@@ -64,25 +64,19 @@ impl Command {
                 output::list(layout, SONG_SHARES, &songs, "")
             }
             Self::Edit { id, changes } => {
-                let changes = changes.resolve(&log)?;
-                let edit = |log: &mut Tracker| log.edit_performance(PerformanceId(id), &changes);
+                let (id, changes) = (id.performance(&log)?, changes.resolve(&log)?);
+                let edit = |log: &mut Tracker| log.edit_performance(id, &changes);
                 let session = minding_keys(&mut log, changes.only_range_can_lose_presses(), edit)?;
                 output::line(format_args!("Changed performance {id}, in session {session}."))
             }
             Self::Rm(remove) => {
-                let (ids, mut totals) = (remove.ids(PerformanceId), Totals::default());
-                for &id in &ids {
-                    totals += log.performance(id)?.totals;
-                }
-                let wording = FormatArgs::default().layout(&log)?.wording;
-                let what = format!(
-                    "{} ({})",
-                    counted(ids.len() as i64, "performance", "performances"),
-                    wording.totals(totals)
-                );
-                console::confirm_removal(&what, remove.yes)?;
-                log.remove_performances(&ids)?;
-                output::line(format_args!("Removed {what}."))
+                let ids = remove.ids(|id| id.performance(&log))?;
+                let totals =
+                    ids.iter().map(|&id| Ok(log.performance(id)?.totals)).sum::<Result<_>>()?;
+                let things = counted(ids.len() as i64, "performance", "performances");
+                remove.carry_out(&mut log, &things, totals, |log| {
+                    log.remove_performances(&ids).map(drop)
+                })
             }
         }
     }

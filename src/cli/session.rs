@@ -2,11 +2,11 @@
 
 use clap::Subcommand;
 
-use super::args::{FormatArgs, ListArgs};
+use super::args::{FormatArgs, IdArg, ListArgs};
 use super::edit::{ChangeArgs, RemoveArgs, minding_keys};
-use super::{LogLocation, console, output};
+use super::{LogLocation, output};
 use crate::error::Result;
-use crate::model::{Filter, SessionId, Totals};
+use crate::model::Filter;
 use crate::render::columns::playing::{PERFORMANCES, SESSIONS};
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
@@ -21,10 +21,10 @@ pub enum Command {
     )]
     List(ListArgs),
     /// Show one session with its performances
-    #[command(after_help = "Example:\n  pianolog session show 12")]
+    #[command(after_help = "Example:\n  pianolog session show last")]
     Show {
-        /// As `session list` shows it
-        id: i64,
+        /// As `session list` shows it, or last
+        id: IdArg,
         #[command(flatten)]
         format: FormatArgs,
     },
@@ -33,9 +33,9 @@ pub enum Command {
         after_help = "Examples:\n  pianolog session edit 12 --note \"left hand alone\"\n  pianolog session edit 12 13 --piano Upright"
     )]
     Edit {
-        /// As `session list` shows them
+        /// As `session list` shows them, or last
         #[arg(required = true, value_name = "ID")]
-        ids: Vec<i64>,
+        ids: Vec<IdArg>,
         #[command(flatten)]
         changes: ChangeArgs,
     },
@@ -55,7 +55,7 @@ impl Command {
                 "No sessions.",
             ),
             Self::Show { id, format } => {
-                let (layout, session) = (format.layout(&log)?, log.session(SessionId(id))?);
+                let (layout, session) = (format.layout(&log)?, log.session(id.session(&log)?)?);
                 output::one(layout, SESSIONS, &session)?;
                 if layout.format != OutputFormat::Table {
                     return Ok(());
@@ -65,8 +65,8 @@ impl Command {
                 output::list(layout, PERFORMANCES, &log.performances(&own)?, "")
             }
             Self::Edit { ids, changes } => {
-                let (ids, changes) =
-                    (ids.into_iter().map(SessionId).collect::<Vec<_>>(), changes.resolve(&log)?);
+                let ids = ids.into_iter().map(|id| id.session(&log)).collect::<Result<Vec<_>>>()?;
+                let changes = changes.resolve(&log)?;
                 let edit = |log: &mut Tracker| log.edit_sessions(&ids, &changes);
                 for (id, now) in ids.iter().zip(minding_keys(
                     &mut log,
@@ -83,19 +83,12 @@ impl Command {
                 Ok(())
             }
             Self::Rm(remove) => {
-                let (ids, mut totals) = (remove.ids(SessionId), Totals::default());
-                for &id in &ids {
-                    totals += log.session(id)?.totals;
-                }
-                let wording = FormatArgs::default().layout(&log)?.wording;
-                let what = format!(
-                    "{} ({})",
-                    counted(ids.len() as i64, "session", "sessions"),
-                    wording.totals(totals)
-                );
-                console::confirm_removal(&what, remove.yes)?;
-                log.remove_sessions(&ids)?;
-                output::line(format_args!("Removed {what}."))
+                let ids = remove.ids(|id| id.session(&log))?;
+                let totals =
+                    ids.iter().map(|&id| Ok(log.session(id)?.totals)).sum::<Result<_>>()?;
+                let things = counted(ids.len() as i64, "session", "sessions");
+                remove
+                    .carry_out(&mut log, &things, totals, |log| log.remove_sessions(&ids).map(drop))
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::model::{
 use crate::store::Writer;
 
 const MOST_TIMES: u32 = 100_000;
-const LONGEST: Micros = Micros::from_secs(24 * 60 * 60);
+pub(super) const LONGEST: Micros = Micros::from_secs(24 * 60 * 60);
 
 /// Practice to type in. Start from [`LogEntry::default`], and set a song, a length or both.
 #[derive(Clone, Debug, Default)]
@@ -34,30 +34,39 @@ pub struct LogEntry {
 }
 
 impl Tracker {
-    /// Adds practice that was not recorded.
+    /// Adds practice that was not recorded. [`Tracker::undo`] takes it back.
     pub fn log(&mut self, entry: &LogEntry) -> Result<Performance> {
         let length = check_length(entry.length.unwrap_or_default())?;
-        let note = names::tidy_note(entry.note.as_deref())?;
-        self.store.write(|db| {
-            let who = settings::who(db, entry.piano, entry.player)?;
-            let logged = logged(db, who, entry.song, entry.times, length)?;
-            let slot = match entry.at {
-                Some(when) => {
-                    Slot { start: clock::moment(when)?, dated_by: DatedBy::Given, length }
-                }
+        let given = entry.at.map(clock::moment).transpose()?;
+        let what = match entry.song.map(|song| self.store.read(|db| db.song(song))).transpose()? {
+            Some(song) => format!("the logging of {:?}", song.title),
+            None => format!("the logging of {} min", (length.seconds() / 60.0).round()),
+        };
+        self.store.change(what, |db| {
+            let slot = match given {
+                Some(start) => Slot { start, dated_by: DatedBy::Given, length },
                 None => Slot {
                     start: start_of_just_now(length, db.settings()?.day_ends_at)?,
                     dated_by: DatedBy::Clock,
                     length,
                 },
             };
-            clock::later(slot.start, length)?;
-            let stored = db.add_performance(who, slot, Played::Logged(logged), None)?;
-            db.add_session_note(stored.session, note)?;
-            analyst::count_again(db, stored.id)?;
-            lists::performance(db, stored.id)
+            add(db, entry, slot)
         })
     }
+}
+
+/// Stores an entry in this slot, whatever its own time and length say.
+pub(super) fn add(db: &mut Writer, entry: &LogEntry, slot: Slot) -> Result<Performance> {
+    let note = names::tidy_note(entry.note.as_deref())?;
+    let who = settings::who(db, entry.piano, entry.player)?;
+    let logged = logged(db, who, entry.song, entry.times, slot.length)?;
+    // The end, too, must be a date that the log can hold.
+    clock::later(slot.start, slot.length)?;
+    let stored = db.add_performance(who, slot, Played::Logged(logged), None)?;
+    db.add_session_note(stored.session, note)?;
+    analyst::count_again(db, stored.id)?;
+    lists::performance(db, stored.id)
 }
 
 pub(super) fn check_length(length: Micros) -> Result<Micros> {

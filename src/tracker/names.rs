@@ -1,11 +1,58 @@
 //! Tidies the names and notes that people type, and finds things by name.
 
-use crate::error::{Error, Result};
-use crate::model::{Scope, fold, suggestions};
+use super::{Tracker, lists, scope};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Filter, Performance, Scope, Song, fold, suggestions};
 use crate::store::Reader;
 
 const LONGEST_NAME: usize = 300;
 const LONGEST_NOTE: usize = 100_000;
+/// The most titles that are named when several match.
+const SONGS_NAMED: usize = 5;
+
+impl Tracker {
+    /// Like [`Tracker::find_song`], but some whole words of a title are enough if only one song has
+    /// them all: `minuet` finds "Minuet in G". A number alone is always an id or a whole title.
+    pub fn match_song(&self, typed: &str) -> Result<Song> {
+        let not_found = match self.find_song(typed) {
+            Err(error)
+                if error.kind() == ErrorKind::NotFound && typed.contains(char::is_alphabetic) =>
+            {
+                error
+            }
+            found => return found,
+        };
+        let words = |text: &str| -> Vec<String> {
+            let folded = fold(text);
+            let words =
+                folded.split(|letter: char| !letter.is_alphanumeric() && !"#♯♭".contains(letter));
+            words.filter(|word| !word.is_empty()).map(String::from).collect()
+        };
+        let (wanted, mut songs) = (words(typed), self.songs()?);
+        songs.retain(|song| {
+            let title = words(&song.title);
+            wanted.iter().all(|word| title.contains(word))
+        });
+        if songs.len() < 2 {
+            return songs.pop().ok_or(not_found);
+        }
+        let titles: Vec<_> =
+            songs.iter().take(SONGS_NAMED).map(|song| format!("{:?}", song.title)).collect();
+        Err(Error::not_found(format!(
+            "{} songs match {typed:?}; did you mean {}?",
+            songs.len(),
+            titles.join(" or ")
+        )))
+    }
+
+    /// The performance that started last, of those with any of this playing.
+    pub fn latest_performance(&self, filter: &Filter) -> Result<Performance> {
+        self.store.read(|db| match db.latest_performance(&scope(filter)?)? {
+            Some((id, _)) => lists::performance(db, id),
+            None => Err(Error::not_found("there is no playing for `last` to stand for")),
+        })
+    }
+}
 
 /// Puts a name on one line, with single spaces. `what` is its word in errors, such as `title`.
 pub(super) fn tidy_name(what: &str, name: &str) -> Result<String> {
