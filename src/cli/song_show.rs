@@ -8,9 +8,10 @@ use crate::error::Result;
 use crate::model::Filter;
 use crate::render::columns::travel::SONG;
 use crate::render::table::OutputFormat;
+use crate::render::terminal::travel::play_through;
 use crate::tracker::Tracker;
 
-/// Show a song's presses and travel per play-through
+/// Show a song's presses and travel per play-through, by finger and by bar
 #[derive(Args)]
 #[command(after_help = "Example:\n  pianolog song show \"fur elise\"")]
 pub struct Show {
@@ -30,12 +31,14 @@ impl Show {
             log.totals(&Filter { song: Some(song.id), piano, player, ..Filter::default() })?;
         let (layout, through) = (format.layout(log)?, log.play_through(&song, piano, player)?);
         through.iter().flat_map(|through| &through.range_warning).for_each(console::warning);
-        let says_no_score = through.is_none() && layout.format == OutputFormat::Table;
-        output::one(layout, SONG, &(song, through, totals))?;
-        if says_no_score {
-            output::line("It has no score, so logging it adds no wear.")
-        } else {
-            Ok(())
+        let shown = (song, through, totals);
+        output::one(layout, SONG, &shown)?;
+        match &shown.1 {
+            _ if layout.format != OutputFormat::Table => Ok(()),
+            Some(through) => {
+                output::styled(&format!("\n{}", play_through(through, layout.wording)))
+            }
+            None => output::line("It has no score, so logging it adds no wear."),
         }
     }
 }

@@ -1,13 +1,16 @@
 //! `pianolog report travel`.
 
+use std::path::Path;
+
+use clap::Subcommand;
+
 use super::{PictureArgs, Report};
+use crate::cli::output;
 use crate::error::Result;
-use crate::model::By;
+use crate::model::{BarRange, By, Travel};
 use crate::render::columns::travel::TRAVEL;
 use crate::render::{periods, svg, terminal};
 use crate::tracker::Tracker;
-use clap::Subcommand;
-use std::path::Path;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -15,16 +18,24 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   pianolog report travel --since \"7 days ago\"
+  pianolog report travel --song \"minuet in g\" --bars 9-16
   pianolog report travel -o hands.svg")]
-    Travel(PictureArgs),
+    Travel {
+        #[command(flatten)]
+        picture: PictureArgs,
+        /// Only in these bars of the song, by their printed numbers: 9-16
+        #[arg(long, value_name = "RANGE", requires = "song")]
+        bars: Option<BarRange>,
+    },
 }
 
 impl Command {
     pub fn run(self, log: &Tracker) -> Result<()> {
-        match self {
-            Self::Travel(PictureArgs { output, periods }) => {
-                Report::new(log, &periods.list)?.travel(periods.by, output.as_deref())
-            }
+        let Self::Travel { picture: PictureArgs { output, periods }, bars } = self;
+        let report = Report::new(log, &periods.list)?;
+        match bars {
+            Some(bars) => report.travel_in_bars(&bars, periods.by, output.as_deref()),
+            None => report.travel(periods.by, output.as_deref()),
         }
     }
 }
@@ -32,14 +43,35 @@ impl Command {
 impl Report<'_> {
     pub(super) fn travel(&self, by: Option<By>, picture: Option<&Path>) -> Result<()> {
         let Self { log, filter, about, layout } = self;
-        if let Some(by) = by {
-            return self.breakdown(periods::travel, &log.travel_by(filter, by)?);
-        }
-        let travel = log.travel(filter)?;
+        let Some(by) = by else { return self.draw_travel(&log.travel(filter)?, about, picture) };
+        output::to_stdout(|out| {
+            periods::travel_by(out, *layout, |visit| log.each_travel(filter, by, visit))
+        })
+    }
+
+    fn travel_in_bars(
+        &self,
+        bars: &BarRange,
+        by: Option<By>,
+        picture: Option<&Path>,
+    ) -> Result<()> {
+        let Self { log, filter, about, layout } = self;
+        let Some(by) = by else {
+            let noun = if bars.first() == bars.last() { "bar" } else { "bars" };
+            let about = format!("{about}, {noun} {bars}");
+            return self.draw_travel(&log.travel_in_bars(filter, bars)?, &about, picture);
+        };
+        let mut all = log.travel_in_bars_by(filter, bars, by)?.into_iter();
+        output::to_stdout(|out| {
+            periods::travel_by(out, *layout, |visit| all.try_for_each(|(at, it)| visit(at, it)))
+        })
+    }
+
+    fn draw_travel(&self, travel: &Travel, about: &str, picture: Option<&Path>) -> Result<()> {
+        let view = |wording| terminal::travel(travel, about, wording);
         match picture {
-            Some(file) => self.save(file, &svg::travel(&travel, about, layout.wording)),
-            None => self
-                .show(TRAVEL, &travel.fingers, |wording| terminal::travel(&travel, about, wording)),
+            Some(file) => self.save(file, &svg::travel(travel, about, self.layout.wording)),
+            None => self.show(TRAVEL, &travel.fingers, view),
         }
     }
 }

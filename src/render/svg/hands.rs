@@ -1,19 +1,22 @@
 //! A hand seen from above, each finger shaded by its presses under a bar for its travel.
+//!
+//! The bar has two parts, striking and carried. The whole distance stands above it, and the striking
+//! part below.
 
 use maud::html;
 
-use super::{COOL_STEPS, Figure, px, rect, rule, text};
+use super::{COOL_STEPS, Figure, px, rect, rule, stack, text};
 use crate::model::{Hand, Travel};
 use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
 
 pub const KEY: &str =
-    "A finger's bar is how far it moved, and its shade how often it pressed a key.";
+    "Bars show travel: dark to strike a key, pale when carried. Fingers are shaded by presses.";
 
 const WIDTH: f64 = 320.0;
 const HEIGHT: f64 = 352.0;
-const BAR_FLOOR: f64 = 116.0;
-const BAR_HEIGHT: f64 = 92.0;
+const BAR_FLOOR: f64 = 106.0;
+const BAR_HEIGHT: f64 = 86.0;
 const BAR_WIDTH: f64 = 28.0;
 
 /// The right hand's fingers from the thumb: knuckle, tip and thickness. The left is its mirror.
@@ -40,16 +43,19 @@ pub fn hand(travel: &Travel, hand: Hand, wording: Wording) -> Figure {
             @let ([knuckle_x, knuckle_y], [tip_x, tip_y], thickness) = FINGERS[usize::from(digit) - 1];
             @let (knuckle_x, tip_x) = (across(knuckle_x), across(tip_x));
             @let step = busiest.step(work.presses, COOL_STEPS);
-            @let height = scale.share(work.distance.0) * BAR_HEIGHT;
+            @let [height, striking] = [work.distance, work.striking].map(|it| scale.share(it.0) * BAR_HEIGHT);
             @let (run, rise) = (tip_x - knuckle_x, knuckle_y - tip_y);
             @let distance = wording.distance(work.distance);
-            g.item data-finger=(work.finger.number()) data-presses=(work.presses) {
+            g.item data-finger=(work.finger.number()) data-presses=(work.presses)
+                data-inches=(work.distance) data-striking-inches=(work.striking) {
                 title {
                     (hand.name()) " " (phrases::finger(work.finger)) ": " (distance)
+                    "\n" (wording.distance(work.striking)) " striking, " (wording.distance(work.carried())) " carried"
                     "\n" (phrases::presses(work.presses))
                 }
-                (rect("heat4", [tip_x - BAR_WIDTH / 2.0, BAR_FLOOR - height, BAR_WIDTH, height], 0.0))
-                (text("middle strong tiny", tip_x, BAR_FLOOR - height - 7.0, &distance))
+                (stack(tip_x - BAR_WIDTH / 2.0, BAR_WIDTH, BAR_FLOOR, &[("heat6", striking), ("heat2", height - striking)]))
+                (text("middle tiny", tip_x, BAR_FLOOR - height - 7.0, &distance))
+                (text("middle strong tiny", tip_x, BAR_FLOOR + 14.0, &wording.distance(work.striking)))
                 g transform={ "rotate(" (px(run.atan2(rise).to_degrees())) " " (tip_x) " " (tip_y) ")" } {
                     @let (radius, length) = (thickness / 2.0, run.hypot(rise));
                     @let shape = [tip_x - radius, tip_y - radius, thickness, length + radius];
