@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, Local, Utc};
 use midly::MidiMessage;
 
-use super::capture::Capture;
+use super::sequence::{Capture, Sequence};
 use super::stream::{Message, Stamp};
 use crate::model::{Key, Micros, Moment};
 
@@ -59,7 +59,7 @@ impl OpenTake {
             .expect("the epoch is a valid moment");
         let time = DateTime::<Utc>::from(at.wall).format("%Y%m%dT%H%M%S%.6fZ");
         let id = format!("{time}-{}", std::process::id());
-        let messages = controls.iter().map(|&control| (Duration::ZERO, control)).collect();
+        let messages = Sequence(controls.iter().map(|&sent| (Duration::ZERO, sent)).collect());
         Self {
             capture: Capture { id, started_at, messages },
             first_press: at.steady,
@@ -71,7 +71,7 @@ impl OpenTake {
 
     fn push(&mut self, at: Stamp, message: Message, movement: Option<Movement>) {
         let time = at.steady.saturating_duration_since(self.first_press);
-        self.capture.messages.push((time, message));
+        self.capture.messages.0.push((time, message));
         let Some(Movement { key, down }) = movement else { return };
         self.status.length = time;
         if !down {
@@ -212,7 +212,9 @@ mod tests {
         let plain = |(time, sent): (Duration, Message)| (time.as_millis() as u64, sent.to_bytes());
         takes
             .into_iter()
-            .map(|(status, take)| (status.presses, take.messages.into_iter().map(plain).collect()))
+            .map(|(status, take)| {
+                (status.presses, take.messages.0.into_iter().map(plain).collect())
+            })
             .collect()
     }
 

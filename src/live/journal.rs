@@ -12,8 +12,8 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::capture::Capture;
 use super::error::InputError;
+use super::sequence::{Capture, Sequence};
 use super::stream::Message;
 use crate::model::{Micros, Moment};
 
@@ -130,10 +130,10 @@ impl Journal {
 
     /// Appends the messages that are not written yet. After a failure it can be called again.
     pub(super) fn catch_up(&mut self, capture: &Capture) -> io::Result<()> {
-        let bytes: Vec<u8> = capture.messages[self.entries..].iter().flat_map(encode).collect();
+        let bytes: Vec<u8> = capture.messages.0[self.entries..].iter().flat_map(encode).collect();
         self.file.seek(SeekFrom::Start((self.header_len + self.entries * ENTRY_LEN) as u64))?;
         self.file.write_all(&bytes)?;
-        self.entries = capture.messages.len();
+        self.entries = capture.messages.0.len();
         Ok(())
     }
 
@@ -155,7 +155,7 @@ impl Journal {
     pub fn replace_with_midi(self, capture: &Capture) -> io::Result<PathBuf> {
         let path = self.path.with_extension("mid");
         let mut file = File::create(&path)?;
-        file.write_all(&capture.to_midi())?;
+        file.write_all(&capture.messages.to_midi())?;
         file.sync_all()?;
         self.discard();
         Ok(path)
@@ -188,7 +188,7 @@ impl Journal {
             }
             Some((started_at, label)) => {
                 let id = journal.path.file_stem().unwrap_or_default().to_string_lossy().into();
-                let capture = Capture { id, started_at, messages };
+                let capture = Capture { id, started_at, messages: Sequence(messages) };
                 Ok(Some(Finished { capture, label, journal: Some(journal), is_on_disk: true }))
             }
             None => Err(journal.set_aside()),
@@ -297,9 +297,9 @@ mod tests {
         for len in 0..=whole.len() {
             for rubbish in [&[][..], &[0; 40], &[0x90; 40]] {
                 let found = recovered(&folder, &[&whole[..len], rubbish].concat());
-                let messages = found.map_or(Vec::new(), |found| found.unwrap().messages);
+                let messages = found.map_or(Vec::new(), |found| found.unwrap().messages.0);
                 let entries = len.saturating_sub(header_len) / ENTRY_LEN;
-                assert_eq!(messages, scale().messages[..entries], "cut at {len}");
+                assert_eq!(messages, scale().messages.0[..entries], "cut at {len}");
             }
         }
     }

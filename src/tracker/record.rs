@@ -165,7 +165,7 @@ impl Tracker {
             Ok((options, warnings))
         })?;
         let name = format!("live-{}.mid", capture.id);
-        let file = self.import_bytes(&name, &capture.to_midi(), &options)?;
+        let file = self.import_bytes(&name, &capture.messages.to_midi(), &options)?;
         warnings.extend(file.warnings);
         let performance = file.performances.first().map(|&id| self.performance(id)).transpose()?;
         Ok(StoredTake { performance, warnings })

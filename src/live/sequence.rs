@@ -1,17 +1,19 @@
-//! The messages of one take, and the Standard MIDI File that they become.
+//! MIDI messages with their times, and the Standard MIDI File that they become.
 
 use std::time::Duration;
 
 use midly::num::{u15, u24, u28};
-use midly::{Format, Header, MetaMessage, Timing, TrackEvent, TrackEventKind};
+use midly::{Format, Header, MetaMessage, MidiMessage, Timing, TrackEvent, TrackEventKind};
 
 use super::stream::Message;
-use crate::model::Moment;
+use crate::model::{Key, Micros, Moment, Note, PedalMove, Velocity};
 
 /// The default tempo of a MIDI file, which says nothing about the playing.
 const MICROS_PER_QUARTER: u32 = 500_000;
 /// A tenth of the time that one message takes on a MIDI cable.
 const MICROS_PER_TICK: u32 = 100;
+/// The velocity of notes that have none.
+const PLAIN_VELOCITY: u8 = 80;
 
 /// Every message of one take, as it was received.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,16 +22,51 @@ pub struct Capture {
     pub id: String,
     /// The time of the first press.
     pub started_at: Moment,
-    /// In order, each with its time from the first press.
-    pub messages: Vec<(Duration, Message)>,
+    /// Times count from the first press.
+    pub messages: Sequence,
 }
 
-impl Capture {
+/// Messages in order, each with its time.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sequence(pub Vec<(Duration, Message)>);
+
+impl Sequence {
+    /// The messages that play these notes and pedals on channel 1. `notes` are in order of onset.
+    pub fn of(notes: &[Note], pedalling: &[PedalMove]) -> Self {
+        let mut timed = Vec::new();
+        let mut next_onset = [Micros(i64::MAX); Key::COUNT];
+        for note in notes.iter().rev() {
+            // A key must come up before it goes down again, or the release would end the new note.
+            let release =
+                note.release.min(std::mem::replace(&mut next_onset[note.key.index()], note.onset));
+            let (key, vel) = (
+                note.key.number().into(),
+                note.velocity.map_or(PLAIN_VELOCITY, Velocity::value).into(),
+            );
+            timed.push((release, MidiMessage::NoteOff { key, vel: 0.into() }));
+            timed.push((note.onset, MidiMessage::NoteOn { key, vel }));
+        }
+        timed.extend(pedalling.iter().rev().map(|moved| {
+            let (controller, value) = (moved.pedal.controller(), if moved.down { 127 } else { 0 });
+            (
+                moved.time,
+                MidiMessage::Controller { controller: controller.into(), value: value.into() },
+            )
+        }));
+        // The sort is stable, so at one time the pedals come first and the notes keep their order.
+        timed.reverse();
+        timed.sort_by_key(|&(time, _)| time);
+        let message = |(time, kind): (Micros, _)| {
+            (Duration::from_micros(time.0.max(0) as u64), Message { channel: 0.into(), kind })
+        };
+        Self(timed.into_iter().map(message).collect())
+    }
+
     pub fn to_midi(&self) -> Vec<u8> {
         let meta = |message| TrackEvent { delta: u28::new(0), kind: TrackEventKind::Meta(message) };
         let mut track = vec![meta(MetaMessage::Tempo(u24::new(MICROS_PER_QUARTER)))];
         let mut previous = 0;
-        for &(time, Message { channel, kind }) in &self.messages {
+        for &(time, Message { channel, kind }) in &self.0 {
             let tick = time.as_micros() / u128::from(MICROS_PER_TICK);
             let delta = u32::try_from(tick.saturating_sub(previous)).ok().and_then(u28::try_from);
             track.push(TrackEvent {
@@ -56,7 +93,7 @@ impl Capture {
         Self {
             id: "one".into(),
             started_at: Moment::new("2026-03-02T19:30:00.25+09:00".parse().unwrap(), true).unwrap(),
-            messages: messages.iter().map(timed).collect(),
+            messages: Sequence(messages.iter().map(timed).collect()),
         }
     }
 }
@@ -83,6 +120,6 @@ mod tests {
             &[0xCE, 0x0D, 0x80, 60, 30],
             &[0, 0xFF, 0x2F, 0],
         ];
-        assert_eq!(capture.to_midi(), expected.concat());
+        assert_eq!(capture.messages.to_midi(), expected.concat());
     }
 }
