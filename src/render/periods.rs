@@ -8,7 +8,7 @@ use std::iter::zip;
 
 use super::columns::metres;
 use super::columns::practice::PRACTICE;
-use super::columns::travel::TRAVEL;
+use super::columns::travel::TRAVEL_BEFORE_TOTALS;
 use super::columns::wear::WEAR;
 use super::table::{Cell, Column, Layout, OutputFormat, Rows};
 use crate::error::{Error, Result};
@@ -65,13 +65,21 @@ pub fn travel_by(
             ]
         });
     }
-    let running = ["total_presses", "total_inches", "total_metres"];
-    let mut totals = [(0, Distance::default()); 10];
-    breakdown(out, layout, each, TRAVEL, running, |rows, travel| {
-        zip(&travel.fingers, &mut totals).try_for_each(|(work, (presses, length))| {
+    let running = [
+        "total_presses",
+        "total_inches",
+        "total_metres",
+        "striking_inches",
+        "total_striking_inches",
+    ];
+    let mut totals = [(0, Distance::default(), Distance::default()); 10];
+    breakdown(out, layout, each, TRAVEL_BEFORE_TOTALS, running, |rows, travel| {
+        zip(&travel.fingers, &mut totals).try_for_each(|(work, (presses, length, striking))| {
             *presses += work.presses;
             *length += work.distance;
-            rows.add(work, [Cell::Count(*presses), Cell::Inches(*length), metres(*length)])
+            *striking += work.striking;
+            let [inches, own, all] = [*length, work.striking, *striking].map(Cell::Inches);
+            rows.add(work, [Cell::Count(*presses), inches, metres(*length), own, all])
         })
     })
 }
@@ -103,7 +111,7 @@ pub fn practice_by(
 }
 
 /// A table with a row for each period.
-fn summary<T, const N: usize>(
+pub(super) fn summary<T, const N: usize>(
     out: &mut dyn Write,
     layout: Layout,
     each: impl FnOnce(Visit<T>) -> Result<()>,
@@ -143,7 +151,7 @@ fn name_of(period: Period) -> Cell<'static> {
 }
 
 /// CSV or JSON with a report's own columns between the period and `N` running totals.
-fn breakdown<T, Item, const N: usize>(
+pub(super) fn breakdown<T, Item, const N: usize>(
     out: &mut dyn Write,
     layout: Layout,
     each: impl FnOnce(Visit<T>) -> Result<()>,
@@ -166,7 +174,7 @@ fn breakdown<T, Item, const N: usize>(
 }
 
 /// Writes the rows of one period, whose name and start are formatted once for up to 88 rows.
-struct PeriodRows<'a, 'out, Item> {
+pub(super) struct PeriodRows<'a, 'out, Item> {
     rows: &'a mut Rows<'out>,
     columns: &'a [Column<Item>],
     name: Cell<'static>,
@@ -174,17 +182,10 @@ struct PeriodRows<'a, 'out, Item> {
 }
 
 impl<Item> PeriodRows<'_, '_, Item> {
-    fn add<const N: usize>(&mut self, item: &Item, running: [Cell; N]) -> io::Result<()> {
+    pub fn add<const N: usize>(&mut self, item: &Item, running: [Cell; N]) -> io::Result<()> {
         let when = [self.name.clone(), Cell::text(&self.start)].into_iter();
         self.rows.add_cells(when.chain(Column::cells(self.columns, item)).chain(running))
     }
-}
-
-pub fn travel(out: &mut dyn Write, layout: Layout, periods: &[(Period, Travel)]) -> io::Result<()> {
-    travel_by(out, layout, |visit| {
-        periods.iter().try_for_each(|(at, each)| visit(*at, each.clone()))
-    })
-    .map_err(io::Error::other)
 }
 
 pub fn practice(

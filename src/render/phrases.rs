@@ -21,7 +21,7 @@ pub const DUE_SHOWN: usize = 5;
 /// The reader's choice of key names and units, and the day that counts as today.
 #[derive(Clone, Copy, Debug)]
 pub struct Wording {
-    names: NoteNames,
+    pub names: NoteNames,
     units: Units,
     pub today: NaiveDate,
 }

@@ -19,7 +19,7 @@ use super::{Tracker, clock};
 use crate::error::Result;
 use crate::model::{Filter, FilterNames, Scope, When};
 use crate::store::Reader;
-use periods::{by_period, period_of, tallies_by};
+use periods::{by_period, period_of};
 pub(super) use pianos::key_hints;
 
 impl Tracker {

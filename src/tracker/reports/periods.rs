@@ -107,13 +107,3 @@ pub(super) fn by_period<T: Default>(
 ) -> Result<Vec<(Period, T)>> {
     collected(|visit| each_period(db, scope, detail, by, add, visit))
 }
-
-pub(super) fn tallies_by<T>(
-    db: &Reader,
-    scope: &Scope,
-    detail: Detail,
-    by: By,
-    report: impl Fn(&Tally) -> T,
-) -> Result<Vec<(Period, T)>> {
-    collected(|visit| each_tally(db, scope, detail, by, |period, sum| visit(period, report(&sum))))
-}
