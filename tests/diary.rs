@@ -23,9 +23,10 @@ fn a_diary_that_goes_on_adds_only_its_new_rows() {
     assert_eq!(log.column("song list --format csv", "title"), ["Für Elise"]);
     // A reworded note, a second half hour on one day, and a new day.
     log.write("diary.csv", "Date;Minutes;Piece;Notes\n2026-03-01;12,5;Für Elise;very slow\n2026-03-02;30;;scales\n2026-03-02;30;;\n2026-03-03;5;;\n");
-    assert!(log.ok("import diary.csv").contains("Skipped 2 "));
+    let summary = log.ok("import diary.csv");
+    assert!(summary.contains("Replaced 1 entry") && summary.contains("Skipped 1 "), "{summary}");
     assert_eq!(minutes(&log), [12.5, 30.0, 30.0, 5.0]);
-    assert_eq!(log.column("export sessions", "note"), ["slow", "", "scales", ""]);
+    assert_eq!(log.column("export sessions", "note"), ["very slow", "", "scales", ""]);
     std::fs::copy(log.path("diary.csv"), log.path("copy.csv")).unwrap();
     assert!(log.ok("import copy.csv").contains("Nothing new"));
 }

@@ -23,7 +23,9 @@ CREATE INDEX imports_by_sound ON imports (sound_sha256) WHERE sound_sha256 IS NO
 
 -- Every take now has a fingerprint, which names the latest reading of its file.
 ALTER TABLE fingerprints ADD COLUMN import_id INTEGER REFERENCES imports;
-UPDATE fingerprints SET import_id = (SELECT import_id FROM performances WHERE id = performance_id);
+ALTER TABLE fingerprints ADD COLUMN part INTEGER;
+UPDATE fingerprints
+SET (import_id, part) = (SELECT import_id, part FROM performances WHERE id = performance_id);
 CREATE INDEX fingerprints_by_import ON fingerprints (import_id);
 
 -- A diary keeps its id while its file is edited, renamed or exported anew.
@@ -33,18 +35,23 @@ CREATE TABLE diaries (
 ) STRICT;
 
 -- A row as its diary last gave it. One with no performance was removed, and stays removed.
--- `identity` hashes its start, length, song and the player that it names, and `note` its note.
+-- `identity` hashes its start, length, song and the player that it names. `line` is 0 once the
+-- file no longer has the row. The piano and player are those that it was imported under.
 CREATE TABLE diary_rows (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
     diary_id       INTEGER NOT NULL REFERENCES diaries,
     performance_id INTEGER UNIQUE REFERENCES performances ON DELETE SET NULL,
     identity       BLOB NOT NULL CHECK (length(identity) = 32),
-    note           BLOB CHECK (length(note) = 32),
+    note_sha256    BLOB CHECK (length(note_sha256) = 32),
+    piano_name     TEXT,
     line           INTEGER NOT NULL,
     wall_clock_us  INTEGER NOT NULL,
-    length_us      INTEGER NOT NULL,
     piano_id       INTEGER NOT NULL,
     player_id      INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX diary_rows_by_identity ON diary_rows (identity, diary_id);
 CREATE INDEX diary_rows_by_diary ON diary_rows (diary_id);
+
+-- Format 1 knew text files and diary rows only by hashes in `counted`, which are dear to look for.
+ALTER TABLE settings ADD COLUMN has_format_1_past INTEGER NOT NULL DEFAULT 0;
+UPDATE settings SET has_format_1_past = EXISTS (SELECT 1 FROM counted);

@@ -2,7 +2,8 @@
 
 use super::travel::{Move, for_each_move};
 use crate::model::{
-    Distance, FingerSource, Key, Keyboard, Loudness, Micros, PlayedNote, Recording, Shares, Tally,
+    Counts, Distance, FingerSource, Key, Keyboard, Loudness, Micros, PlayedNote, Recording, Shares,
+    Tally,
 };
 
 /// Time further than this from the latest press is not playing.
@@ -57,6 +58,20 @@ pub fn shares(recording: &Recording, keyboard: Keyboard, timed: bool) -> Shares 
         }
     }
     shares
+}
+
+/// Marks presses as transcribed from sound. A transcriber's velocities and double strikes say more
+/// about the microphone than about the keys, so they are left out.
+pub fn mark_as_heard(shares: &mut Shares) {
+    for tally in shares.values_mut() {
+        tally.totals.heard = tally.totals.presses;
+        let Tally {
+            soft_presses, medium_presses, loud_presses, velocity_sums, double_strikes, ..
+        } = tally;
+        for counts in [soft_presses, medium_presses, loud_presses, velocity_sums, double_strikes] {
+            *counts = Counts::default();
+        }
+    }
 }
 
 /// What playing a score through `times` times adds: wear and travel, but no playing time.

@@ -93,7 +93,8 @@ impl Import {
                 progress.pause(|| console::say(format_args!("{}: {verdict}", file.name)));
             }
             dated_by_modification += i64::from(file.dated_by == Some(DatedBy::Modified));
-            skipped_parts += if file.performances.is_empty() { 0 } else { file.skipped };
+            skipped_parts +=
+                if matches!(file.outcome, ImportOutcome::Added) { file.skipped } else { 0 };
             for id in &file.performances {
                 ids =
                     Some(ids.map_or((*id, *id), |(first, last)| (*id.min(&first), *id.max(&last))));
@@ -139,7 +140,7 @@ fn closing_words(
     wording: Wording,
 ) -> String {
     let files = |number: usize| counted(number as i64, "file", "files");
-    let mut lines = vec![match summary.added {
+    let mut lines = vec![match summary.performances {
         0 => "Nothing new to import.".into(),
         _ => format!(
             "{} {}{ids} from {}: {}.",
@@ -149,6 +150,23 @@ fn closing_words(
             wording.totals(summary.totals),
         ),
     }];
+    if summary.performances == 0 && summary.added > 0 {
+        lines.clear();
+    }
+    if summary.corrected > 0 {
+        let entries = counted(summary.corrected as i64, "entry", "entries");
+        lines.push(format!(
+            "{} {entries} that had been corrected in the file.",
+            if dry_run { "Would replace" } else { "Replaced" }
+        ));
+    }
+    if summary.removed > 0 {
+        let entries = counted(summary.removed as i64, "entry", "entries");
+        lines.push(format!(
+            "{} {entries} that had been deleted from the diary.",
+            if dry_run { "Would remove" } else { "Removed" }
+        ));
+    }
     if summary.known > 0 {
         lines.push(format!(
             "Skipped {} already imported; --again counts them anyway.",

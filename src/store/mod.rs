@@ -2,7 +2,10 @@
 
 mod backup;
 mod bars;
+mod diaries;
+mod fingerprints;
 mod goals;
+mod imports;
 mod integrity;
 mod migrate;
 mod open;
@@ -18,6 +21,7 @@ mod revisions;
 mod row_images;
 mod scales;
 mod scores;
+mod scratch;
 mod services;
 mod sessions;
 mod settings;
@@ -39,11 +43,14 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use crate::error::{Error, Result};
 pub use crate::model::Sha256;
 use crate::model::{Micros, PianoAndPlayer, PlayerId, SessionId};
+pub use diaries::{KnownRow, RowRecord};
+pub use fingerprints::{KnownTake, TakeSource};
+pub use imports::{Filing, ImportRecord};
 pub use open::Patience;
 pub use revisions::Thing;
 pub use scores::ScoreOrigin;
 pub use slices::{Detail, Slice};
-pub use sources::{ImportRecord, KnownRecording, Source};
+pub use sources::Source;
 pub use undo::UNDO_DAYS;
 
 #[derive(Debug)]
@@ -77,6 +84,11 @@ struct Unsettled {
 }
 
 impl Store {
+    /// A log that is in no file of its own.
+    fn of(connection: Connection) -> Self {
+        Self { connection, path: None }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
@@ -91,29 +103,14 @@ impl Store {
 
     /// Commits if `write` succeeds, and otherwise changes nothing.
     pub fn write<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
-        self.transact(true, write)
-    }
-
-    /// Does all that `write` would, and then takes it back.
-    pub fn rehearse<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
-        self.transact(false, write)
-    }
-
-    fn transact<T>(
-        &mut self,
-        keep: bool,
-        write: impl FnOnce(&mut Writer) -> Result<T>,
-    ) -> Result<T> {
         let attempt = || {
             let transaction =
                 self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut writer =
                 Writer { reader: Reader { sql: &transaction }, unsettled: Unsettled::default() };
             let value = write(&mut writer)?;
-            if keep {
-                writer.finish()?;
-                transaction.commit()?;
-            }
+            writer.finish()?;
+            transaction.commit()?;
             Ok(value)
         };
         let result = { attempt }();

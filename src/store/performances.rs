@@ -13,8 +13,9 @@ use crate::model::{
 };
 
 const SELECT: &str = "
-    SELECT p.started_us, offset_s, has_time, dated_by, length_us, p.id, session_id, piano_id,
-           player_id, song_id, import_id, format, part, first_note, song_is_given, rendition_id, times
+    SELECT p.started_us, offset_s, has_time, dated_by, length_us, p.id, session_id, s.piano_id,
+           s.player_id, song_id, import_id, format, part, first_note, song_is_given, rendition_id,
+           times, sound_sha256 IS NOT NULL
     FROM performances p JOIN sessions s ON s.id = session_id LEFT JOIN imports i ON i.id = import_id";
 
 fn entry(row: &Row) -> Result<StoredEntry> {
@@ -26,7 +27,10 @@ fn entry(row: &Row) -> Result<StoredEntry> {
                 true => Option::map_or(song, SongChoice::NoSong, SongChoice::Given),
                 false => SongChoice::Recognise,
             };
-            Played::Recorded(Origin { import, format: row.get(11)?, part, first_note }, choice)
+            Played::Recorded(
+                Origin { import, format: row.get(11)?, part, first_note, is_heard: row.get(17)? },
+                choice,
+            )
         }
         None => Played::Logged(Logged { song, rendition: row.get(15)?, times: row.get(16)? }),
     };

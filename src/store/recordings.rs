@@ -6,7 +6,7 @@ use super::values::{Index, integer, optional};
 use super::{Reader, Writer};
 use crate::error::Result;
 use crate::model::{
-    FingerSource, Fingering, PerformanceId, PlayedNote, PlayedPassage, Recording, Velocity,
+    Counts, FingerSource, Fingering, PerformanceId, PlayedNote, PlayedPassage, Recording, Velocity,
 };
 
 const NOTES: &str =
@@ -35,9 +35,16 @@ impl Reader<'_> {
                 Ok(PlayedPassage { song, score, notes, pedal_presses })
             },
         )?;
-        let pedal_presses = self
-            .value("SELECT coalesce(pedal_presses, '[]') FROM performances WHERE id = ?", [id])?;
-        Ok(Recording { notes, passages, pedal_presses, bars: self.song_bars(id)? })
+        Ok(Recording {
+            notes,
+            passages,
+            pedal_presses: self.pedal_presses(id)?,
+            bars: self.song_bars(id)?,
+        })
+    }
+
+    pub fn pedal_presses(&self, id: PerformanceId) -> Result<Counts> {
+        self.value("SELECT coalesce(pedal_presses, '[]') FROM performances WHERE id = ?", [id])
     }
 
     pub fn analysis_version(&self, id: PerformanceId) -> Result<Option<i64>> {

@@ -8,9 +8,9 @@ use rusqlite::{ErrorCode, Row};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{
-    Counts, DatedBy, Finger, FingerprintId, Format, GoalId, Hand, HandSpan, ImportId, Key, Metre,
-    Micros, Moment, PerformanceId, PianoId, PlayerId, Quarters, RenditionId, ScoreId, ServiceId,
-    SessionId, SongId, Velocity,
+    Counts, DatedBy, DiaryId, DiaryRowId, Finger, FingerprintId, Format, GoalId, Hand, HandSpan,
+    ImportId, Key, Metre, Micros, Moment, PerformanceId, PianoId, PlayerId, Quarters, RenditionId,
+    ScoreId, ServiceId, SessionId, SongId, Velocity,
 };
 
 impl From<rusqlite::Error> for Error {
@@ -80,6 +80,8 @@ wrapped_integers!(
     RenditionId,
     ServiceId,
     GoalId,
+    DiaryId,
+    DiaryRowId,
     SessionId,
     PerformanceId,
     ImportId,

@@ -13,7 +13,7 @@ use crate::model::{
     Origin, PerformanceId, PianoAndPlayer, Placement, Played, PlayedNote, PlayedPassage, Recording,
     RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
 };
-use crate::store::{Reader, Writer};
+use crate::store::{ImportRecord, Reader, Writer};
 
 /// Stored with every result. Raise it when a reader or an estimator gives other results than before.
 pub const ANALYSIS_VERSION: i64 = 1;
@@ -26,7 +26,7 @@ pub struct Analyst {
 }
 
 /// What a piano and a player bring to the analysis.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Setting {
     pub keys: Keyboard,
     pub hand_span: HandSpan,
@@ -46,7 +46,11 @@ pub struct Analysis {
 impl Analysis {
     pub fn store(&self, db: &mut Writer, id: PerformanceId) -> Result<()> {
         db.set_recording(id, &self.recording, ANALYSIS_VERSION)?;
-        db.set_shares(id, &self.shares)
+        let mut shares = self.shares.clone();
+        if matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.is_heard) {
+            tally::mark_as_heard(&mut shares);
+        }
+        db.set_shares(id, &shares)
     }
 }
 
@@ -152,23 +156,37 @@ fn pedal_presses(take: &Take, first: usize, end: usize) -> Counts {
 pub struct Rereader(Option<(ImportId, Vec<Take>)>);
 
 impl Rereader {
-    pub fn take(&mut self, db: &Reader, origin: Origin) -> Result<Take> {
-        if self.0.as_ref().is_none_or(|(import, _)| *import != origin.import) {
-            let import = db.import(origin.import)?;
-            let reading = formats::read(&db.source_bytes(import.sha256)?, &import.options)
-                .map_err(|error| Error::format(error).about(&import.path))?;
-            let takes = match reading.content {
-                Content::Takes(takes) if takes.len() == import.parts => takes,
-                _ => Vec::new(),
-            };
-            self.0 = Some((origin.import, takes));
-        }
-        let take =
-            self.0.as_ref().and_then(|(_, takes)| takes.get(origin.part)?.tail(origin.first_note));
-        take.ok_or_else(|| {
-            Error::format("its file no longer divides into the same performances; remove them and import it with --again")
-        })
+    /// All the takes of an import.
+    pub fn takes(&mut self, db: &Reader, id: ImportId) -> Result<&[Take]> {
+        let (_, takes) = match self.0.take().filter(|(read, _)| *read == id) {
+            Some(read) => self.0.insert(read),
+            None => {
+                let import = db.import(id)?;
+                self.0.insert((id, takes_of(&import, &db.source_bytes(import.sha256)?)?))
+            }
+        };
+        Ok(takes)
     }
+
+    pub fn take(&mut self, db: &Reader, origin: Origin) -> Result<Take> {
+        take_at(self.takes(db, origin.import)?, origin)
+    }
+}
+
+/// The takes in an import's file, or none if today's reader divides it differently.
+pub fn takes_of(import: &ImportRecord, bytes: &[u8]) -> Result<Vec<Take>> {
+    let reading = formats::read(bytes, &import.options)
+        .map_err(|error| Error::format(error).about(&import.path))?;
+    Ok(match reading.content {
+        Content::Takes(takes) if takes.len() == import.parts => takes,
+        _ => Vec::new(),
+    })
+}
+
+pub fn take_at(takes: &[Take], origin: Origin) -> Result<Take> {
+    takes.get(origin.part).and_then(|take| take.tail(origin.first_note)).ok_or_else(|| {
+        Error::format("its file no longer divides into the same performances; remove them and import it with --again")
+    })
 }
 
 /// A score as this size of hand plays it.
@@ -193,7 +211,12 @@ pub fn count(db: &Reader, entry: &StoredEntry) -> Result<Shares> {
     let keys = db.piano(entry.who.piano)?.keys;
     match entry.played {
         Played::Recorded(origin, _) => {
-            Ok(tally::shares(&db.recording(entry.id)?, keys, origin.format.has_timing()))
+            let mut shares =
+                tally::shares(&db.recording(entry.id)?, keys, origin.format.has_timing());
+            if origin.is_heard {
+                tally::mark_as_heard(&mut shares);
+            }
+            Ok(shares)
         }
         Played::Logged(Logged { song, rendition, times }) => {
             let notes = rendition.map(|id| db.rendition(id)).transpose()?.unwrap_or_default();

@@ -117,6 +117,13 @@ impl Found {
         self.path().to_string_lossy().into_owned()
     }
 
+    /// The file's real, absolute path. A stream has none.
+    pub fn location(&self) -> Option<String> {
+        let is_file = !matches!(self, Self::Named(Input::Bytes(..))) && self.path().is_file();
+        let real = fs::canonicalize(self.path()).ok().filter(|_| is_file)?;
+        Some(real.to_string_lossy().into_owned())
+    }
+
     /// `None` for a file that is passed over. An error does not yet name the file.
     pub fn load(&self) -> Result<Option<Loaded>> {
         let path = match self {

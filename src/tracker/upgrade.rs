@@ -2,10 +2,12 @@
 
 use std::time::Instant;
 
+use super::analyst::Rereader;
 use super::{LONGEST_WRITE, PAUSE_BETWEEN_COMMITS, Tracker, analyst};
 use crate::analysis::follow::Template;
-use crate::error::Result;
-use crate::store::Writer;
+use crate::error::{ErrorKind, Result, unless, unless_damaged};
+use crate::model::{Fingerprint, PerformanceId, Played};
+use crate::store::{TakeSource, Writer};
 
 impl Tracker {
     /// Works through what a migration has queued, in short transactions, so that an upgrade which
@@ -24,6 +26,7 @@ impl Tracker {
                     && let Some(id) = db.take_from_upgrade_queue()?
                 {
                     analyst::count_again(db, id)?;
+                    fingerprint_text(db, id)?;
                 }
                 db.upgrade_queue_length()
             })?;
@@ -43,4 +46,27 @@ fn cache_templates(db: &mut Writer) -> Result<()> {
     lacking
         .into_iter()
         .try_for_each(|id| db.cache_template(id, &Template::new(&db.score(id)?).to_bytes()))
+}
+
+/// Format 1 kept no fingerprints of text, without which a file that grows would be counted again.
+fn fingerprint_text(db: &mut Writer, id: PerformanceId) -> Result<()> {
+    let Played::Recorded(origin, _) = db.entry(id)?.played else { return Ok(()) };
+    if db.take_of(id)?.is_some() {
+        return Ok(());
+    }
+    let (import, mut files) = (db.import(origin.import)?, Rereader::default());
+    let performances = db.performances_of_import(origin.import)?;
+    // A file that can no longer be read is for `check` and `reanalyse` to report.
+    let takes = unless(ErrorKind::Format, unless_damaged(files.takes(db, origin.import)))?;
+    for (part, take) in takes.flatten().unwrap_or_default().iter().enumerate() {
+        let source = TakeSource {
+            import: origin.import,
+            part,
+            file_name: "",
+            transpose: import.options.transpose,
+        };
+        let print = Fingerprint::of_take(&take.notes, import.format, &import.options);
+        db.remember_take(None, performances.get(&part).copied(), &print, source)?;
+    }
+    Ok(())
 }

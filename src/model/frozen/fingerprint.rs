@@ -1,13 +1,13 @@
-//! What a MIDI recording is known by: its keys, velocities and onsets, whatever file they are in.
+//! Two recordings are the same if their keys, velocities and onsets match. File names do not matter.
 
 use std::collections::VecDeque;
 
-use crate::model::{Key, Note};
+use crate::model::{Format, Key, Micros, Note, ReadOptions};
 
 /// Saving a file again at a coarser resolution moves its notes by up to this much.
 pub const TOLERANCE_MS: i64 = 8;
-/// So many equal presses at the start are no coincidence, even under another file name.
-const OPENING: usize = 32;
+/// This many equal presses are no coincidence, whatever files they are in.
+pub const OPENING: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fingerprint(Vec<Keystroke>);
@@ -20,8 +20,8 @@ struct Keystroke {
     onset_ms: i64,
 }
 
-/// A hash of some presses, in any order, and the time of the last. Look-ups go by it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What look-ups go by: a hash of some presses that ignores their order, and the time of the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest {
     pub hash: i64,
     pub last_ms: i64,
@@ -36,6 +36,69 @@ impl Fingerprint {
             onset_ms: (note.onset.0 + 500) / 1000,
         };
         Self(notes.iter().map(press).collect())
+    }
+
+    /// The fingerprint of a take in any format. Text has no velocities, so its written fingers take
+    /// their place, with the high bit set to keep it apart from MIDI. Event text is timed at its
+    /// default tempo, so that `--bpm` makes no difference.
+    pub fn of_take(notes: &[Note], format: Format, options: &ReadOptions) -> Self {
+        let mut print = Self::new(notes, options.transpose);
+        if format != Format::Midi {
+            let pace =
+                options.bpm.filter(|_| format == Format::Events).map_or(1.0, |bpm| bpm / 120.0);
+            for (press, note) in print.0.iter_mut().zip(notes) {
+                press.velocity = 0x80 | note.finger.map_or(0, |finger| finger.number());
+                press.onset_ms = (note.onset.seconds() * 1000.0 * pace).round() as i64;
+            }
+        }
+        print
+    }
+
+    /// Each press's key, before any transposition, and its onset.
+    pub fn keys(&self) -> impl Iterator<Item = (Key, Micros)> {
+        self.0
+            .iter()
+            .filter_map(|press| Some((Key::new(press.key)?, Micros::from_millis(press.onset_ms))))
+    }
+
+    /// The hashes of every beginning that is too short to have an opening.
+    pub fn short_beginnings(&self) -> impl Iterator<Item = i64> {
+        (1..self.0.len().min(OPENING)).map(|presses| digest(&self.0[..presses]).hash)
+    }
+
+    /// Where `part` begins in this, if all of its presses are here. This may have other presses
+    /// before, between and after them, as a whole file has around one of its tracks.
+    pub fn find(&self, part: &Self) -> Option<Micros> {
+        let (first, last) = (part.0.first()?, part.0.last()?);
+        let has = |wanted: &Keystroke, shift: i64| {
+            let time = wanted.onset_ms + shift;
+            let from = self.0.partition_point(|press| press.onset_ms < time - TOLERANCE_MS);
+            let mut near =
+                self.0[from..].iter().take_while(|press| press.onset_ms <= time + TOLERANCE_MS);
+            near.any(|press| (press.key, press.velocity) == (wanted.key, wanted.velocity))
+        };
+        // Music that repeats itself has many near matches, and trying all would take quadratic time.
+        let mut patience = 8 * self.0.len();
+        let starts = self
+            .0
+            .iter()
+            .filter(|press| (press.key, press.velocity) == (first.key, first.velocity));
+        for shift in starts.map(|press| press.onset_ms).filter(|&shift| has(last, shift)) {
+            let matched = part.0.iter().take_while(|press| has(press, shift)).count();
+            if matched == part.0.len() {
+                return (matched <= self.0.len()).then_some(Micros::from_millis(shift));
+            }
+            patience = patience.checked_sub(matched)?;
+        }
+        None
+    }
+
+    /// Whether most keys of the two are the same and in the same order, as after mending a typo.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let same = |(one, other): &(&Keystroke, &Keystroke)| one.key == other.key;
+        let from_start = self.0.iter().zip(&other.0).filter(same).count();
+        let from_end = self.0.iter().rev().zip(other.0.iter().rev()).take_while(same).count();
+        2 * (from_start + from_end) > self.0.len().max(other.0.len())
     }
 
     pub fn presses(&self) -> usize {
@@ -123,6 +186,14 @@ mod tests {
     fn print(presses: &[(u8, i64)]) -> Fingerprint {
         let press = |&(key, onset_ms): &(u8, i64)| Keystroke { key, velocity: 64, onset_ms };
         Fingerprint(presses.iter().map(press).collect())
+    }
+
+    #[test]
+    fn a_track_is_found_in_the_whole_wherever_it_begins() {
+        let whole = print(&[(48, 0), (60, 100), (50, 300), (60, 600), (64, 900), (52, 950)]);
+        assert_eq!(whole.find(&print(&[(60, 0), (64, 303)])), Some(Micros::from_millis(600)));
+        assert_eq!(whole.find(&print(&[(48, 0), (50, 300), (52, 950)])), Some(Micros::ZERO));
+        assert_eq!(whole.find(&print(&[(60, 0), (64, 400)])), None);
     }
 
     #[test]

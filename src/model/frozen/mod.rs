@@ -16,6 +16,6 @@ pub mod identity;
 #[cfg(test)]
 mod tests;
 
-pub use fingerprint::{Fingerprint, TOLERANCE_MS};
+pub use fingerprint::{Fingerprint, OPENING, TOLERANCE_MS};
 pub use fold::fold;
 pub use identity::Sha256;

@@ -53,10 +53,12 @@ pub struct Origin {
     pub part: usize,
     /// Above zero where a take was removed and its file then grew.
     pub first_note: usize,
+    /// Whether the file is a transcription of a sound recording.
+    pub is_heard: bool,
 }
 
 /// How a recording gets its song.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SongChoice {
     /// Look for the songs of the repertoire in it.

@@ -33,6 +33,10 @@ ids! {
     PerformanceId,
     /// The id of one imported file.
     ImportId,
+    /// The id of a diary, which outlasts changes to its file.
+    DiaryId,
+    /// The id of the record by which a row of a diary is known again.
+    DiaryRowId,
     /// The id of a score as fingered for one size of hand.
     RenditionId,
     /// The id of the record by which a MIDI recording is known again.

@@ -1,124 +1,190 @@
-//! Keeps a few files being analysed ahead of the one that is being written.
+//! Moves files through an import: one batch is analysed on every core while the one before it is written.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::Instant;
 
-use super::prepare::{Brief, Prepared, Step};
-use super::writing::Importer;
-use super::{ImportOptions, ImportedFile};
+use super::context::ImportContext;
+use super::read::{FileReader, Read};
+use super::write::FileWriter;
+use super::{ImportOptions, ImportedFile, analyse, identify};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Reader, Store, Writer};
+use crate::model::SongChoice;
+use crate::store::Store;
+use crate::tracker::analyst::Analyst;
 use crate::tracker::files::Found;
-use crate::tracker::{PAUSE_BETWEEN_COMMITS, settings};
+use crate::tracker::{LONGEST_WRITE, PAUSE_BETWEEN_COMMITS};
 
-/// How long one commit's files take. Each commit waits for the disk, so a long import makes few. A
-/// short one commits early, because only the last wait cannot be spent analysing.
-const SHORTEST_BATCH: Duration = Duration::from_millis(50);
-const LONGEST_BATCH: Duration = Duration::from_secs(1);
-/// Enough to keep a core busy during a commit. With more, analysis would end long before writing.
-const FILES_AHEAD_PER_CORE: usize = 6;
-/// This bounds memory: an analysed file takes some twenty times its size.
-const BYTES_AHEAD: usize = 2 << 20;
+/// A batch's size is counted in notes. Each commit waits for the disk, so a long import has large
+/// batches. A short one has small ones, because nothing is left to analyse while the last is written.
+const SMALLEST_BATCH: usize = 25_000;
+/// This bounds memory, since two batches are held at once.
+const LARGEST_BATCH: usize = 100_000;
+/// What a file and a diary row cost to write, in notes.
+const FILE_SIZE: usize = 300;
+const ROW_SIZE: usize = 100;
 
-/// Calls `stored` for each file, in order, after the commit that holds it.
+/// A file that is being analysed, with its size and the repertoire that is used for it.
+struct Pending {
+    file: Receiver<Read>,
+    size: usize,
+    analyst: Arc<Analyst>,
+}
+
+struct Pipeline<'a> {
+    store: &'a mut Store,
+    context: &'a ImportContext<'a>,
+    writer: FileWriter<'a>,
+    analyst: Arc<Analyst>,
+    started: Instant,
+}
+
+/// Calls `stored` for each file, in order, after the commit that completes it.
 pub fn run(
     store: &mut Store,
     files: &[Found],
     options: &ImportOptions,
     mut stored: impl FnMut(&ImportedFile),
 ) -> Result<()> {
-    let who = store.read(|db| settings::who(db, options.piano, options.player))?;
-    let mut importer = Importer::new(options, who)?;
-    let workers = rayon::ThreadPoolBuilder::new()
-        .build()
-        .map_err(|cause| Error::new(ErrorKind::Io, cause))?;
-    let most_ahead = FILES_AHEAD_PER_CORE * workers.current_num_threads();
-    let (started, mut done) = (Instant::now(), 0);
-    // It goes round again only if another process changes the repertoire or the piano meanwhile.
-    while done < files.len() {
-        let brief = store.read(|db| Brief::new(db, options, who))?;
-        workers.in_place_scope(|scope| -> Result<()> {
-            let mut window = Window {
-                scope,
-                brief: &brief,
-                waiting: &files[done..],
-                most_ahead,
-                ahead: VecDeque::new(),
-            };
-            while done < files.len() {
-                let lasting = (started.elapsed() / 8).clamp(SHORTEST_BATCH, LONGEST_BATCH);
-                let batch = |db: &mut Writer| window.write_batch(db, &mut importer, lasting);
-                let batch =
-                    if options.dry_run { store.rehearse(batch) } else { store.write(batch) };
-                let Some(batch) = batch? else { break };
-                batch.iter().for_each(&mut stored);
-                done += batch.len();
-                if done < files.len() && started.elapsed() > LONGEST_BATCH {
-                    std::thread::sleep(PAUSE_BETWEEN_COMMITS);
-                }
+    let (context, analyst) =
+        store.read(|db| Ok((ImportContext::new(db, options)?, Arc::new(Analyst::new(db)?))))?;
+    let mut reader = FileReader::new(&context)?;
+    let mut pipeline = Pipeline {
+        store,
+        context: &context,
+        writer: FileWriter::new(&context),
+        analyst,
+        started: Instant::now(),
+    };
+    let workers =
+        rayon::ThreadPoolBuilder::new().build().map_err(|cause| Error::of(ErrorKind::Io, cause))?;
+    workers.in_place_scope(|scope| {
+        let (mut files, mut pending) = (files.iter(), VecDeque::new());
+        let (mut held, mut written) = (0, 0);
+        loop {
+            let batch_size = (written / 16).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+            while held < 2 * batch_size
+                && let Some(found) = files.next()
+            {
+                let file = pipeline.start(scope, reader.read(pipeline.store, found)?)?;
+                held += file.size;
+                pending.push_back(file);
             }
-            Ok(())
-        })?;
-    }
-    Ok(())
-}
-
-struct Window<'a, 'scope> {
-    scope: &'a rayon::Scope<'scope>,
-    brief: &'scope Brief<'scope>,
-    waiting: &'scope [Found],
-    most_ahead: usize,
-    /// Each with the size of its file.
-    ahead: VecDeque<(Receiver<Prepared>, usize)>,
-}
-
-impl Window<'_, '_> {
-    fn fill(&mut self, db: &Reader) -> Result<()> {
-        while let Some((found, rest)) = self.waiting.split_first() {
-            let bytes: usize = self.ahead.iter().map(|&(_, size)| size).sum();
-            if self.ahead.len() >= self.most_ahead || bytes >= BYTES_AHEAD {
-                break;
+            let (mut batch, full_at) = (VecDeque::new(), written + batch_size);
+            while written < full_at
+                && let Some(next) = pending.pop_front()
+            {
+                (held, written) = (held - next.size, written + next.size);
+                batch.push_back(pipeline.wait_for(next)?);
             }
-            self.waiting = rest;
-            let (sender, receiver) = sync_channel(1);
-            let (brief, step) = (self.brief, self.brief.load(db, found)?);
-            self.ahead.push_back((receiver, step.size()));
-            // Nobody is listening only if the import has failed already.
-            match step {
-                Step::Done(prepared) => drop(sender.send(*prepared)),
-                Step::Analyse(file) => {
-                    self.scope.spawn(move |_| drop(sender.send(brief.analyse(found, file))))
-                }
+            if batch.is_empty() {
+                return Ok(());
             }
+            pipeline.write(batch, &mut stored)?;
         }
+    })
+}
+
+impl Pipeline<'_> {
+    /// Identifies the file, and hands it to a worker if it needs analysing.
+    fn start(&self, scope: &rayon::Scope, mut read: Read) -> Result<Pending> {
+        let (mut size, mut keys) = (FILE_SIZE, Vec::new());
+        if let Read::Arrived(file) = &mut read {
+            size += file.takes.iter().map(|take| take.notes.len()).sum::<usize>()
+                + ROW_SIZE * file.rows.len();
+            keys = self.store.read(|db| {
+                identify::identify(db, self.context, file)?;
+                analyse::missing(db, self.context, file)
+            })?;
+        }
+        let ((sender, file), analyst) = (sync_channel(1), Arc::clone(&self.analyst));
+        scope.spawn(move |_| {
+            if let Read::Arrived(file) = &mut read {
+                analyse::analyse(&analyst, file, &keys);
+            }
+            // Nobody is listening only if the import has failed already.
+            drop(sender.send(read));
+        });
+        Ok(Pending { file, size, analyst: Arc::clone(&self.analyst) })
+    }
+
+    fn wait_for(&self, pending: Pending) -> Result<Read> {
+        let mut read =
+            pending.file.recv().map_err(|_| Error::invalid("the analysis of a file failed"))?;
+        if !Arc::ptr_eq(&pending.analyst, &self.analyst) {
+            forget_analyses(&mut read);
+        }
+        Ok(read)
+    }
+
+    /// Writes a batch in as few transactions as keep each one short.
+    fn write(
+        &mut self,
+        mut batch: VecDeque<Read>,
+        stored: &mut impl FnMut(&ImportedFile),
+    ) -> Result<()> {
+        loop {
+            while let Some(Read::Finished(report)) = batch.front() {
+                stored(report);
+                batch.pop_front();
+            }
+            if batch.is_empty() {
+                return Ok(());
+            }
+            if self.started.elapsed() > LONGEST_WRITE {
+                std::thread::sleep(PAUSE_BETWEEN_COMMITS);
+            }
+            let Self { store, context, writer, analyst, .. } = self;
+            let is_current = store.write(|db| {
+                if let SongChoice::Given(song) = context.options.song {
+                    db.song(song)?;
+                }
+                if !analyst.is_current(db)? {
+                    return Ok(false);
+                }
+                let until = Instant::now() + LONGEST_WRITE;
+                for read in &mut batch {
+                    let Read::Arrived(file) = read else { continue };
+                    if !writer.write(db, file, until)? {
+                        break;
+                    }
+                    *read = Read::Finished(file.report.clone());
+                    if Instant::now() > until {
+                        break;
+                    }
+                }
+                Ok(true)
+            })?;
+            if !is_current {
+                self.analyst = Arc::new(self.store.read(Analyst::new)?);
+                batch.iter_mut().for_each(forget_analyses);
+            }
+            self.catch_up(&mut batch)?;
+        }
+    }
+
+    /// Does outside the lock whatever the first unfinished file needs, now that the log has changed.
+    fn catch_up(&self, batch: &mut VecDeque<Read>) -> Result<()> {
+        let mut unfinished = batch.iter_mut().filter_map(|read| match read {
+            Read::Arrived(file) => Some(file),
+            Read::Finished(_) => None,
+        });
+        let Some(file) = unfinished.next() else { return Ok(()) };
+        let keys = self.store.read(|db| {
+            if identify::is_outdated(db, file)? {
+                identify::identify(db, self.context, file)?;
+            }
+            analyse::missing(db, self.context, file)
+        })?;
+        analyse::analyse(&self.analyst, file, &keys);
         Ok(())
     }
+}
 
-    /// `None` if what was prepared no longer fits the log.
-    fn write_batch(
-        &mut self,
-        db: &mut Writer,
-        importer: &mut Importer,
-        lasting: Duration,
-    ) -> Result<Option<Vec<ImportedFile>>> {
-        if !self.brief.is_current(db)? {
-            return Ok(None);
-        }
-        let (started, mut batch) = (Instant::now(), Vec::new());
-        // A rehearsal is one transaction, so that later files meet what earlier ones would have added.
-        while self.brief.options.dry_run || started.elapsed() < lasting {
-            self.fill(db)?;
-            let Some((next, _)) = self.ahead.front() else { break };
-            match next.recv_timeout(lasting) {
-                Ok(prepared) => batch.push(importer.write(db, &self.brief.analyst, prepared)?),
-                Err(RecvTimeoutError::Timeout) => continue,
-                Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Error::invalid("the analysis of a file failed"));
-                }
-            }
-            self.ahead.pop_front();
-        }
-        Ok(Some(batch))
+/// For when another process has changed the repertoire.
+fn forget_analyses(read: &mut Read) {
+    if let Read::Arrived(file) = read {
+        file.analyses.clear();
     }
 }

@@ -1,0 +1,151 @@
+//! Knows the text files and diary rows that a log counted in format 1, which kept only their hashes.
+
+use std::collections::{BTreeSet, HashMap};
+
+use chrono::{Days, NaiveTime};
+
+use crate::error::Result;
+use crate::model::{DiaryLength, Micros, PerformanceId, Played, Sha256, When, fold, identity};
+use crate::store::Reader;
+use crate::tracker::import::arrival::{Arrival, Row};
+use crate::tracker::import::context::ImportContext;
+
+pub fn has_counted_text(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<bool> {
+    let (record, day) = (&file.record, file.start.day(0));
+    for who in context.possible_filings(db)? {
+        if db.is_counted(identity::of_text(
+            record.format,
+            &file.takes,
+            record.options.transpose,
+            who,
+            day,
+        ))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Finds each hash as often as format 1 counted it.
+struct Counted<'a> {
+    db: &'a Reader<'a>,
+    found: HashMap<Sha256, u32>,
+}
+
+impl Counted<'_> {
+    fn take(&mut self, hash: Sha256) -> Result<bool> {
+        let number = self.found.get(&hash).copied().unwrap_or(0);
+        let is_counted = self.db.is_counted(identity::numbered(hash, number))?;
+        if is_counted {
+            self.found.insert(hash, number + 1);
+        }
+        Ok(is_counted)
+    }
+}
+
+/// For each row of a diary, whether format 1 counted it.
+pub fn counted_rows(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<bool>> {
+    let ids: BTreeSet<_> =
+        context.possible_filings(db)?.iter().map(|who| format!("#{}", who.player)).collect();
+    let chosen = context
+        .options
+        .player
+        .map(|id| db.player(id))
+        .transpose()?
+        .map(|player| fold(&player.name));
+    let facts = |row: &Row| {
+        let written = &row.written;
+        let named = written
+            .player
+            .as_deref()
+            .map(fold)
+            .filter(|name| chosen.as_ref().is_none_or(|chosen| chosen == name));
+        // Format 1 took midnight for a date with no time.
+        let as_date = match written.start {
+            When::Local(time) if time.time() == NaiveTime::MIN => Some(When::Date(time.date())),
+            _ => None,
+        };
+        let mut facts = Vec::new();
+        for player in named.iter().chain(ids.iter().filter(|_| row.player.is_none())) {
+            let of =
+                |start| identity::of_row(start, written.length, written.song.as_deref(), player);
+            facts.extend([written.start].into_iter().chain(as_date).map(of));
+        }
+        facts
+    };
+    let (mut counted, mut known) =
+        (Counted { db, found: HashMap::new() }, vec![false; file.rows.len()]);
+    // Rows that are known with their notes come first, wherever a new one was put among them.
+    for with_note in [true, false] {
+        for (row, is_known) in file.rows.iter().zip(&mut known).filter(|(_, is_known)| !**is_known)
+        {
+            for facts in facts(row) {
+                let in_file = identity::of_row_in_file(facts, file.file_name());
+                *is_known = *is_known
+                    || match with_note {
+                        true => {
+                            counted.take(identity::of_row_with_note(facts, row.note.as_deref()))?
+                                && counted.take(in_file).map(|_| true)?
+                        }
+                        false => counted.take(in_file)?,
+                    };
+            }
+        }
+    }
+    Ok(known)
+}
+
+/// An entry that format 1 imported from a file of this name.
+pub struct OldEntry {
+    pub performance: PerformanceId,
+    pub start: Micros,
+    pub length: Micros,
+    pub day: chrono::NaiveDate,
+}
+
+/// The entries that format 1 made of this diary within its dates, if they have not been edited since.
+/// Their hashes can be worked out from the entries themselves.
+pub fn old_entries(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<OldEntry>> {
+    let days = || file.rows.iter().map(|row| row.slot.start.day(0));
+    let Some((first, last)) = days().min().zip(days().max()) else { return Ok(Vec::new()) };
+    let mut entries = Vec::new();
+    for performance in db.format_1_rows(first - Days::new(1)..=last)? {
+        let entry = db.entry(performance)?;
+        let (Played::Logged(logged), true) = (entry.played, context.options.allows(entry.who))
+        else {
+            continue;
+        };
+        let (time, length) = (entry.slot.start.date_time(), entry.slot.length);
+        let end = time + chrono::TimeDelta::microseconds(length.0);
+        let spellings = match entry.slot.start.has_time() {
+            true => vec![
+                (When::Local(time.naive_local()), When::Local(end.naive_local())),
+                (When::Exact(time), When::Exact(end)),
+            ],
+            false => vec![(When::Date(time.date_naive()), When::Date(time.date_naive()))],
+        };
+        let title = logged.song.map(|id| db.song(id)).transpose()?.map(|song| song.title);
+        let players = [format!("#{}", entry.who.player), fold(&db.player(entry.who.player)?.name)];
+        let mut is_of_this_file = false;
+        for ((start, end), player) in
+            spellings.iter().flat_map(|times| players.iter().map(move |player| (times, player)))
+        {
+            for length in [DiaryLength::Lasting(length), DiaryLength::Until(*end)] {
+                let in_file = identity::of_row_in_file(
+                    identity::of_row(*start, length, title.as_deref(), player),
+                    file.file_name(),
+                );
+                is_of_this_file |= db.is_counted(identity::numbered(in_file, 0))?;
+            }
+        }
+        if is_of_this_file {
+            entries.push(OldEntry {
+                performance,
+                start: entry.slot.start.utc(),
+                length,
+                day: entry.slot.start.day(0),
+            });
+        }
+    }
+    Ok(entries)
+}

@@ -1,0 +1,82 @@
+//! Decides what in a file is new, what is known and what has changed. It only reads the log.
+
+mod comparison;
+mod diary;
+mod exported;
+mod format_1;
+mod recording;
+mod text;
+pub mod unchanged;
+
+use super::arrival::{Action, Arrival, Plan};
+use super::context::ImportContext;
+use crate::error::Result;
+use crate::model::{DatedBy, Format, Micros, Origin, Played, identity};
+use crate::store::Reader;
+use crate::tracker::clock;
+
+/// Gives the file a plan for all of it that has not been written yet.
+pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Result<()> {
+    let live_take = context.options.live_take.as_deref().map(identity::of_live_take);
+    let mut plan = Plan {
+        diary: file.plan.diary.filter(|_| file.import.is_some()),
+        basis: basis(db, file)?,
+        ..Plan::default()
+    };
+    match (file.record.format, live_take) {
+        // A live take is known by its token, since a player may well repeat a few notes exactly.
+        (_, Some(token)) if db.is_counted(token)? => plan
+            .actions
+            .extend((0..file.takes.len()).map(|part| Action::SkipTake { part, follows: None })),
+        _ if context.options.again || live_take.is_some() => {
+            let takes = (0..file.takes.len()).map(|part| Action::AddTake {
+                part,
+                first_note: 0,
+                removed: None,
+            });
+            let rows = file
+                .rows
+                .iter()
+                .enumerate()
+                .map(|(row, new)| Action::AddRow { row, slot: new.slot });
+            plan.actions.extend(takes.chain(rows));
+        }
+        (Format::Midi, _) => plan.actions = recording::identify(db, context, file)?.into(),
+        (Format::Diary, _) => diary::identify(db, context, file, &mut plan)?,
+        _ => plan.actions = text::identify(db, context, file)?.into(),
+    }
+    plan.actions.retain(|action| action.item().is_none_or(|item| item >= file.next));
+    file.plan = plan;
+    follow_known_takes(db, context, file)
+}
+
+/// Whether takes or rows have been added since the file's plan was made.
+pub fn is_outdated(db: &Reader, file: &Arrival) -> Result<bool> {
+    Ok(file.plan.basis != basis(db, file)?)
+}
+
+pub fn basis(db: &Reader, file: &Arrival) -> Result<Option<i64>> {
+    if file.rows.is_empty() { db.latest_take() } else { db.latest_diary_row() }
+}
+
+/// If someone dated the file's known takes, or they have only a date, its new takes go beside them.
+fn follow_known_takes(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Result<()> {
+    for action in &file.plan.actions {
+        let (part, id) = match *action {
+            Action::SkipTake { part, follows: Some(take) } => (part, db.performance_of_take(take)?),
+            Action::UpdateTake(ref update) => (update.part, Some(update.performance)),
+            _ => continue,
+        };
+        let Some(known) = id.map(|id| db.entry(id)).transpose()? else { continue };
+        let Played::Recorded(Origin { first_note: 0, .. }, _) = known.played else { continue };
+        let start = known.slot.start;
+        if context.options.at.is_none() && known.slot.dated_by == DatedBy::Given {
+            file.start =
+                clock::later(start, Micros::ZERO - file.parts[part].start).unwrap_or(start);
+            file.dated_by = DatedBy::Given;
+        }
+        file.plan.undated = (!start.has_time()).then_some(known.session);
+        break;
+    }
+    Ok(())
+}

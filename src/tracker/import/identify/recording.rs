@@ -1,0 +1,224 @@
+//! Tells which takes of a MIDI file are new, which are known, and which have grown.
+//!
+//! A take is the same playing as a known one if either holds all of the other's presses. How many
+//! presses that takes to be believed depends on how the two files are related.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use crate::error::Result;
+use crate::model::{DatedBy, Fingerprint, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS};
+use crate::store::{ImportRecord, KnownTake, Reader};
+use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, is_gone};
+use crate::tracker::import::context::ImportContext;
+
+/// Fewer presses than this can be found in the middle of other playing by chance.
+const FEWEST_WITHIN_SAME_FILE: usize = 4;
+/// Related files have a handful of takes. This bounds the work for those that have thousands.
+const MOST_RELATED_TAKES: usize = 200;
+
+/// A take of a related file, with the fewest presses that must match in the middle of a take.
+struct Related {
+    take: KnownTake,
+    fewest: usize,
+}
+
+struct Matcher<'a> {
+    db: &'a Reader<'a>,
+    file: &'a Arrival,
+    /// No known take stands for two of this file's, since those are never the same playing.
+    claimed: HashSet<FingerprintId>,
+}
+
+pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<Action>> {
+    let mut matcher = Matcher { db, file, claimed: HashSet::new() };
+    let parts = file.next..file.parts.len();
+    // Equal takes are paired first, so that a longer one cannot claim another's twin.
+    let equal = parts.clone().map(|part| matcher.equal(part)).collect::<Result<Vec<_>>>()?;
+    let mut related = Vec::new();
+    if equal.iter().any(Option::is_none) {
+        related = related_takes(db, context, file)?;
+        related.retain(|known| matcher.is_free(&known.take));
+        related.truncate(MOST_RELATED_TAKES);
+    }
+    parts
+        .zip(equal)
+        .map(|(part, equal)| equal.map_or_else(|| matcher.unequal(part, &related), Ok))
+        .collect()
+}
+
+/// The takes of the files that this one may be another state or another part of.
+fn related_takes(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<Related>> {
+    let named_by_day = file.dated_by == DatedBy::FileName && !file.start.has_time();
+    let same_day_until =
+        if named_by_day { Some(ImportId(i64::MAX)) } else { context.previous_import };
+    let mut related = Vec::new();
+    for (id, ImportRecord { options, filing, .. }) in
+        db.imports_near(&file.record, same_day_until)?
+    {
+        let (ours, location) = (&file.record, filing.location.as_deref());
+        let has_same_start = filing.stated_start.is_some()
+            && filing.stated_start == ours.filing.stated_start
+            && filing.who.is_some_and(|who| context.options.allows(who));
+        let fewest = match file.is_at(location) {
+            _ if (&options.channels, &options.tracks)
+                != (&ours.options.channels, &ours.options.tracks) =>
+            {
+                continue;
+            }
+            false if !has_same_start && !named_by_day && !is_gone(location) => continue,
+            is_same_file if is_same_file && has_same_start => 1,
+            is_same_file if is_same_file || has_same_start => FEWEST_WITHIN_SAME_FILE,
+            _ => OPENING,
+        };
+        related.extend(db.takes_of_import(id)?.into_iter().map(|take| Related { take, fewest }));
+    }
+    Ok(related)
+}
+
+impl Matcher<'_> {
+    fn is_free(&self, known: &KnownTake) -> bool {
+        !self.claimed.contains(&known.id)
+            && (known.import.is_none() || known.import != self.file.import)
+            // Removing a recording and importing it transposed is how to correct it.
+            && (known.performance.is_some() || known.transpose == self.file.record.options.transpose)
+    }
+
+    fn import_of(&self, known: &KnownTake) -> Result<Option<ImportRecord>> {
+        known.import.map(|id| self.db.import(id)).transpose()
+    }
+
+    /// Whether the take comes from this very file, as it was before or under its former name.
+    fn is_of_this_file(&self, known: &KnownTake) -> Result<bool> {
+        let location = self.import_of(known)?.and_then(|import| import.filing.location);
+        Ok(match location.as_deref() {
+            None => known.file_name == self.file.file_name(),
+            location => self.file.is_at(location) || is_gone(location),
+        })
+    }
+
+    fn equal(&mut self, part: usize) -> Result<Option<Action>> {
+        let print = &self.file.parts[part].fingerprint;
+        let mut equal = self.db.takes_like(print, self.file.file_name())?;
+        equal.retain(|known| self.is_free(known) && known.fingerprint.presses() == print.presses());
+        equal.sort_by_key(|known| known.performance.is_none());
+        let Some(known) = equal.into_iter().find(|known| print.begins_with(&known.fingerprint))
+        else {
+            return Ok(None);
+        };
+        self.claimed.insert(known.id);
+        let is_same_file = self.is_of_this_file(&known)?;
+        Ok(Some(match known.performance {
+            Some(performance) if self.is_fuller(part, &known, is_same_file)? => {
+                let (lead, absorbed) = (Micros::ZERO, Vec::new());
+                Action::UpdateTake(TakeUpdate {
+                    part,
+                    known: known.id,
+                    performance,
+                    lead,
+                    absorbed,
+                    is_correction: false,
+                })
+            }
+            _ => Action::SkipTake { part, follows: is_same_file.then_some(known.id) },
+        }))
+    }
+
+    /// Whether a take with the same presses has releases or pedalling that the known one lacks.
+    fn is_fuller(&self, part: usize, known: &KnownTake, is_same_file: bool) -> Result<bool> {
+        let (Some(id), Some(before)) = (known.performance, self.import_of(known)?) else {
+            return Ok(false);
+        };
+        let has_grown =
+            self.db.source_size(before.sha256)?.is_some_and(|size| size < self.file.bytes.len());
+        if !has_grown || before.options != self.file.record.options {
+            return Ok(false);
+        }
+        let take = &self.file.takes[part];
+        let pedal_presses = take.pedalling.iter().filter(|moved| moved.down).count() as i64;
+        let is_longer =
+            take.length() > self.db.entry(id)?.slot.length + Micros::from_millis(2 * TOLERANCE_MS);
+        // A file is cut at its end, so its last take may lack releases that do not change its length.
+        let was_last = known.part.is_some_and(|part| part + 1 == before.parts);
+        Ok(is_same_file && was_last
+            || is_longer
+            || pedal_presses > self.db.pedal_presses(id)?.as_slice().iter().sum())
+    }
+
+    fn unequal(&mut self, part: usize, related: &[Related]) -> Result<Action> {
+        let print = &self.file.parts[part].fingerprint;
+        let mut alike = self.db.takes_like(print, self.file.file_name())?;
+        for short in self.db.short_takes_beginning(print)? {
+            if short.file_name == self.file.file_name() || self.is_of_this_file(&short)? {
+                alike.push(short);
+            }
+        }
+        let alike = alike.iter().map(|take| (take, None));
+        let candidates = alike.chain(related.iter().map(|known| (&known.take, Some(known.fewest))));
+        // The known takes that lie within this one, each with its place and whether it is the beginning.
+        let mut within: Vec<(&KnownTake, Micros, bool)> = Vec::new();
+        for (known, fewest) in
+            candidates.filter(|(known, _)| self.is_free(known)).collect::<Vec<_>>()
+        {
+            if let Some((_, is_beginning)) = place_of(print, &known.fingerprint, fewest) {
+                self.claimed.extend(is_beginning.then_some(known.id));
+                return Ok(Action::SkipTake { part, follows: None });
+            }
+            if let Some((lead, is_beginning)) = place_of(&known.fingerprint, print, fewest)
+                && within.iter().all(|(other, ..)| other.id != known.id)
+            {
+                within.push((known, lead, is_beginning));
+            }
+        }
+        within.sort_by_key(|&(known, lead, _)| {
+            (known.performance.is_none(), lead, Reverse(known.fingerprint.presses()))
+        });
+        Ok(match within[..] {
+            [
+                (&KnownTake { id, performance: Some(performance), .. }, lead, is_beginning),
+                ref others @ ..,
+            ] => {
+                // Two beginnings of one take are copies that the user counted on purpose.
+                let absorbed: Vec<_> = (others.iter().filter(|other| !(is_beginning && other.2)))
+                    .map(|(other, ..)| (other.id, other.performance))
+                    .collect();
+                self.claimed.extend(absorbed.iter().map(|&(id, _)| id).chain([id]));
+                Action::UpdateTake(TakeUpdate {
+                    part,
+                    known: id,
+                    performance,
+                    lead,
+                    absorbed,
+                    is_correction: false,
+                })
+            }
+            // What was removed stays removed, and only what was played after it is added.
+            [(removed, _, true), ..] => {
+                self.claimed.insert(removed.id);
+                Action::AddTake {
+                    part,
+                    first_note: removed.fingerprint.presses(),
+                    removed: Some(removed.id),
+                }
+            }
+            _ => Action::AddTake { part, first_note: 0, removed: None },
+        })
+    }
+}
+
+/// Where `part` lies in `whole`, and whether it is its beginning. With no `fewest` presses to go by,
+/// only a beginning counts.
+fn place_of(
+    part: &Fingerprint,
+    whole: &Fingerprint,
+    fewest: Option<usize>,
+) -> Option<(Micros, bool)> {
+    let is_enough = fewest.is_some_and(|fewest| part.presses() >= fewest);
+    if part.presses() > whole.presses() {
+        None
+    } else if (is_enough || fewest.is_none()) && whole.begins_with(part) {
+        Some((Micros::ZERO, true))
+    } else {
+        is_enough.then(|| whole.find(part)).flatten().map(|lead| (lead, false))
+    }
+}

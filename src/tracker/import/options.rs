@@ -1,0 +1,36 @@
+//! What a caller can say about an import.
+
+use crate::model::{PianoAndPlayer, PianoId, PlayerId, ReadOptions, SongChoice, When};
+
+/// How to import. Start from [`ImportOptions::default`] and set the fields you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The start of the first performance; the others follow it in name order. Without it, a file
+    /// is dated by its name, or else by its modification time, taken as the end of playing.
+    pub at: Option<When>,
+    /// The piano that was played, if not the default one.
+    pub piano: Option<PianoId>,
+    /// Who played, if not the default player.
+    pub player: Option<PlayerId>,
+    /// How recordings get their song.
+    pub song: SongChoice,
+    /// A note for the sessions that the playing goes into.
+    pub note: Option<String>,
+    /// Counts what has been imported before, too.
+    pub again: bool,
+    /// Says what would happen, and stores nothing.
+    pub dry_run: bool,
+    /// How the files are read.
+    pub read: ReadOptions,
+    /// Set for a live take, which is known by this and not by its notes, and dated by the clock.
+    pub(crate) live_take: Option<String>,
+}
+
+impl ImportOptions {
+    /// False if the caller named another piano or player. Only that makes a known file other
+    /// playing; a change of the defaults does not.
+    pub(super) fn allows(&self, who: PianoAndPlayer) -> bool {
+        self.piano.is_none_or(|id| id == who.piano) && self.player.is_none_or(|id| id == who.player)
+    }
+}

@@ -1,0 +1,99 @@
+//! Carries out a file's actions. Each leaves the log right by itself, so a large file can be written
+//! over several transactions, and an interrupted one is completed by importing it again.
+
+mod rows;
+mod takes;
+
+use std::time::Instant;
+
+use super::arrival::{Action, Arrival};
+use super::context::ImportContext;
+use super::{ImportOutcome, analyse, identify};
+use crate::error::Result;
+use crate::model::{SessionId, identity};
+use crate::store::Writer;
+
+/// A file with more takes or rows than this is never compared with the log under the write lock.
+const MOST_IDENTIFIED_UNDER_LOCK: usize = 300;
+
+pub struct FileWriter<'a> {
+    context: &'a ImportContext<'a>,
+    /// The session of takes that have a date but no time. All files under one `--at` share it.
+    undated: Option<SessionId>,
+}
+
+impl<'a> FileWriter<'a> {
+    pub fn new(context: &'a ImportContext<'a>) -> Self {
+        Self { context, undated: None }
+    }
+
+    /// Returns whether the file is done. If not, time has run out, or the caller must identify or
+    /// analyse it again, which is not to be done under the lock.
+    pub fn write(&mut self, db: &mut Writer, file: &mut Arrival, until: Instant) -> Result<bool> {
+        if file.record.parts <= MOST_IDENTIFIED_UNDER_LOCK && file.import.is_none() {
+            // Earlier files of this import have been written since it was first identified.
+            identify::identify(db, self.context, file)?;
+        } else if identify::is_outdated(db, file)? {
+            return Ok(false);
+        }
+        let import = match file.import {
+            Some(import) => import,
+            None => {
+                self.undated = file
+                    .plan
+                    .undated
+                    .or(self.undated.filter(|_| self.context.options.at.is_some()));
+                file.report.warnings.append(&mut file.plan.warnings);
+                *file.import.insert(db.add_import(&file.record)?)
+            }
+        };
+        while let Some(action) = file.plan.actions.pop_front() {
+            let key = analyse::key_of(db, self.context, &action)?;
+            if key.is_some_and(|key| !file.analyses.contains_key(&key)) {
+                file.plan.actions.push_front(action);
+                break;
+            }
+            file.next = action.item().map_or(file.next, |item| item + 1);
+            match action {
+                Action::SkipTake { part, follows } => takes::skip(db, file, import, part, follows)?,
+                Action::AddTake { removed, .. } => {
+                    key.map(|key| {
+                        takes::add(db, self.context, file, import, key, removed, &mut self.undated)
+                    })
+                    .transpose()?;
+                }
+                Action::UpdateTake(update) => {
+                    key.map(|key| takes::update(db, file, import, key, &update)).transpose()?;
+                }
+                Action::SkipRow { row, known, performance } => {
+                    rows::skip(db, self.context, file, row, known, performance)?
+                }
+                Action::AddRow { row, slot } => rows::add(db, self.context, file, row, slot)?,
+                Action::UpdateRow { row, old, performance } => {
+                    rows::update(db, self.context, file, row, old, performance)?
+                }
+                Action::RemoveRow(old) => rows::remove(db, file, &old)?,
+                Action::RetireRow(old) => rows::retire(db, file, old)?,
+            }
+            if Instant::now() > until {
+                break;
+            }
+        }
+        file.plan.basis = identify::basis(db, file)?;
+        if !file.plan.actions.is_empty() {
+            return Ok(false);
+        }
+        db.complete_import(import)?;
+        if let Some(token) = &self.context.options.live_take {
+            db.mark_counted(identity::of_live_take(token))?;
+        }
+        takes::add_warnings(db, self.context, file)?;
+        let report = &mut file.report;
+        report.outcome = ImportOutcome::Added;
+        if report.performances.is_empty() && report.corrected + report.removed == 0 {
+            report.outcome = ImportOutcome::Known;
+            report.warnings.clear();
+        }
+        Ok(true)
+    }
+}
