@@ -45,6 +45,7 @@
 mod analysis;
 #[cfg(feature = "cli")]
 mod cli;
+mod draft;
 mod error;
 mod formats;
 mod live;

@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum};
 
-use super::args::{FilterArgs, WordingArgs};
+use super::args::{FilterArgs, IdArg, WordingArgs};
 use super::{LogLocation, console, output};
 use crate::error::{Error, Result};
-use crate::model::{Filter, PerformanceId};
+use crate::formats;
+use crate::model::{Filter, Format};
+use crate::render::columns::pianos::SERVICES;
 use crate::render::columns::playing::{PERFORMANCES, SESSIONS, notes};
 use crate::render::columns::quantised::BEATS;
 use crate::render::columns::travel::TRAVEL;
@@ -39,12 +41,15 @@ pub enum Command {
     /// A row for each finger, with its travel
     #[command(after_help = "Example:\n  pianolog export travel --since 2026-01-01")]
     Travel(RowArgs),
+    /// A row for each service of each piano
+    #[command(after_help = "Example:\n  pianolog export services --since 2026-01-01")]
+    Services(RowArgs),
     /// The exact bytes of the file that a performance was imported from
     #[command(after_help = "Example:\n  pianolog export source --performance 31 -o take.mid")]
     Source {
         /// As `performance list` shows it
         #[arg(long, value_name = "ID")]
-        performance: i64,
+        performance: IdArg,
         /// The file to write [default: standard output]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -72,6 +77,8 @@ impl RowArgs {
         write: impl FnOnce(&mut dyn Write, Layout, &Filter) -> Result<()>,
     ) -> Result<()> {
         let (layout, filter) = (self.wording.layout(log, self.format)?, self.filter.resolve(log)?);
+        let extension = if self.format == OutputFormat::Json { "json" } else { "csv" };
+        output::warn_if_misnamed(self.output.as_deref(), extension);
         output::to_target(log, self.output.as_deref(), |out| write(out, layout, &filter))
     }
 }
@@ -108,11 +115,17 @@ impl Command {
             Self::Travel(args) => args.write(log, |out, layout, filter| {
                 write_all(out, layout, TRAVEL, &log.travel(filter)?.fingers).map_err(Error::output)
             }),
+            Self::Services(args) => args.write(log, |out, layout, filter| {
+write_all(out, layout, SERVICES, &log.services(filter)?).map_err(Error::output)
+}),
             Self::Source { performance, output } => {
                 if output.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
                     return Err(Error::invalid("the file may not be text; name a place for it with -o"));
                 }
-                output::bytes(log, output.as_deref(), &log.source(PerformanceId(performance))?)
+                let bytes = log.source(performance.performance(log)?)?;
+                let is_midi = formats::sniff(&bytes) == Some(Format::Midi);
+                output::warn_if_misnamed(output.as_deref(), if is_midi { "mid" } else { "txt" });
+                output::bytes(log, output.as_deref(), &bytes)
             }
         }
     }

@@ -98,14 +98,15 @@ impl Reader<'_> {
                         player.name, piano.name
                     ));
                 }
-            }
-            for service in self.services(piano.id)? {
-                let is_right = |(day, stored)| {
-                    self.presses_on_days_before(piano.id, day).is_ok_and(|right| right == stored)
-                };
-                if !self.service_snapshot(service.id).is_ok_and(is_right) {
-                    wrong.push(format!("the presses before service {} are wrong", service.id));
+                if unless_damaged(self.scale_sums_are_right(who))? != Some(true) {
+                    wrong.push(format!(
+                        "the scales of {:?} on {:?} are wrong",
+                        player.name, piano.name
+                    ));
                 }
+            }
+            for id in unless_damaged(self.wrong_service_snapshots(piano.id))?.unwrap_or_default() {
+                wrong.push(format!("the presses before service {id} are wrong"));
             }
         }
         Ok(wrong)

@@ -103,6 +103,7 @@ impl Store {
 
     /// Commits if `write` succeeds, and otherwise changes nothing.
     pub fn write<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        self.check_is_writable()?;
         let attempt = || {
             let transaction =
                 self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -251,6 +252,7 @@ impl Writer<'_> {
         }
         for (day, who) in std::mem::take(&mut self.unsettled.days) {
             self.settle_day(day, who)?;
+            self.settle_scales(day, who)?;
         }
         Ok(())
     }

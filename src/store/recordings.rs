@@ -40,6 +40,7 @@ impl Reader<'_> {
             passages,
             pedal_presses: self.pedal_presses(id)?,
             bars: self.song_bars(id)?,
+            scales: self.scales(id)?,
         })
     }
 
@@ -86,6 +87,7 @@ impl Writer<'_> {
                 params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses],
             )?;
         }
+        self.set_scales(id, &recording.scales)?;
         self.add_song_bars(id, &recording.bars)?;
         self.run(
             "UPDATE performances SET song_id = ?, pedal_presses = ? WHERE id = ?",

@@ -14,7 +14,7 @@ use crate::error::Result;
 const NOT_RECORDED: &str = "
     'performance_totals', 'day_totals', 'lifetime_totals', 'upgrade_queue', 'counted', 'revisions',
     'inherited', 'sources', 'scores', 'score_bars', 'score_notes', 'score_templates', 'renditions',
-    'imports', 'undo_steps', 'undo_rows', 'undo_sources'";
+    'day_scales', 'lifetime_scales', 'imports', 'undo_steps', 'undo_rows', 'undo_sources'";
 const EVENTS: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
 
 pub(super) struct Table {

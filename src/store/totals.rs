@@ -94,6 +94,7 @@ impl Writer<'_> {
     pub fn rebuild_totals(&mut self) -> Result<()> {
         self.sql.execute_batch(
             "DELETE FROM day_totals; DELETE FROM lifetime_totals;
+             DELETE FROM day_scales; DELETE FROM lifetime_scales;
              UPDATE services SET presses_before = '[]'",
         )?;
         let sql = "SELECT at_us, offset_s, has_time, id FROM services";

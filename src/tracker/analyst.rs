@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::analysis::fingering::finger;
 use crate::analysis::follow::{Repertoire, Template};
-use crate::analysis::tally;
+use crate::analysis::{scales, tally};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content};
 use crate::model::{
@@ -16,7 +16,7 @@ use crate::model::{
 use crate::store::{ImportRecord, Reader, Writer};
 
 /// Stored with every result. Raise it when a reader or an estimator gives other results than before.
-pub const ANALYSIS_VERSION: i64 = 1;
+pub const ANALYSIS_VERSION: i64 = 2;
 
 /// The repertoire as it stood at one time, for analysing away from the database.
 pub struct Analyst {
@@ -113,14 +113,11 @@ impl Analyst {
             })
             .collect();
         bars.sort_by_key(|bars| bars.song);
+        let notes: Vec<_> =
+            take.notes.iter().zip(fingering).zip(&following.placements).map(played).collect();
         let recording = Recording {
-            notes: take
-                .notes
-                .iter()
-                .zip(fingering)
-                .zip(&following.placements)
-                .map(played)
-                .collect(),
+            scales: if format.has_timing() { scales::find(&notes) } else { Default::default() },
+            notes,
             passages: passages.collect(),
             pedal_presses: pedal_presses(take, 0, take.notes.len()),
             bars,

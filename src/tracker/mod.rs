@@ -83,6 +83,7 @@ impl Tracker {
         }
         let mut log = Self { store: Store::open(path.as_ref())? };
         log.finish_upgrade(progress)?;
+        log.store.seal()?;
         Ok(log)
     }
 

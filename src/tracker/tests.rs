@@ -92,7 +92,14 @@ fn do_something(log: &mut Tracker, random: &mut Rng) -> Result<()> {
             let keys = ["C2-C7", "C3-C5"][random.usize(..2)].parse().unwrap();
             log.update_piano(&Piano { keys, ..log.pianos()?.remove(1) })
         }
-        (10, _) => log.add_service(piano.unwrap_or(PianoId(1)), at, "tuned", None).map(drop),
+        (10, _) => log
+            .add_service(&services::ServiceEntry {
+                piano,
+                at,
+                work: Some("tuned".into()),
+                ..Default::default()
+            })
+            .map(drop),
         (11..13, Some(any)) => log.edit_performance(any.id, &some_changes(random)).map(drop),
         (13, Some(any)) => log.edit_sessions(&[any.session], &some_changes(random)).map(drop),
         (14, Some(any)) => log.remove_performances(&[any.id]),

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::model::{
     BarTally, Counts, DatedBy, Fingering, Format, ImportId, Key, Micros, Moment, Note,
-    PerformanceId, PianoId, PlayerId, RenditionId, ScoreId, SessionId, SongId, Tally, Velocity,
+    PerformanceId, PianoId, PlayerId, RenditionId, ScaleTallies, ScoreId, SessionId, SongId, Tally,
+    Velocity,
 };
 
 /// Who played, and on what.
@@ -124,6 +125,7 @@ pub struct Recording {
     /// Those of the whole recording, including the ones within passages.
     pub pedal_presses: Counts,
     pub bars: Vec<SongBars>,
+    pub scales: ScaleTallies,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 pub mod bars;
 pub mod goals;
 pub mod overview;
+pub mod passages;
 pub mod pianos;
 pub mod players;
 pub mod playing;

@@ -1,0 +1,1 @@
+//! The columns of a take's passages.
