@@ -91,11 +91,7 @@ impl Command {
             Self::Edit { player, name, hand } => {
                 let was = log.find_player(&player)?;
                 let hand_span = hand.unwrap_or(was.hand_span);
-                log.update_player(&Player {
-                    id: was.id,
-                    name: name.unwrap_or(was.name),
-                    hand_span,
-                })?;
+                log.update_player(&Player { name: name.unwrap_or(was.name), hand_span, ..was })?;
                 output::line(format_args!("Changed player {}.", was.id))?;
                 if hand_span == was.hand_span {
                     return Ok(());

@@ -7,9 +7,10 @@ use rusqlite::params;
 
 impl Reader<'_> {
     pub fn players(&self) -> Result<Vec<Player>> {
-        self.all("SELECT id, name, hand_span_mm FROM players ORDER BY id", [], |row| {
-            let (id, name, hand_span) = row.try_into()?;
-            Ok(Player { id, name, hand_span })
+        let sql = "SELECT id, name, hand_span_mm, daily_goal_minutes, days_a_week FROM players ORDER BY id";
+        self.all(sql, [], |row| {
+            let (id, name, hand_span, daily_goal_minutes, days_a_week) = row.try_into()?;
+            Ok(Player { id, name, hand_span, daily_goal_minutes, days_a_week })
         })
     }
 
@@ -39,8 +40,16 @@ impl Writer<'_> {
             self.column("SELECT id FROM sessions WHERE player_id = ?", [player.id])?;
         self.unsettled.sessions.extend(theirs);
         self.run(
-            "UPDATE players SET name = ?, folded = ?, hand_span_mm = ? WHERE id = ?",
-            params![player.name, fold(&player.name), player.hand_span, player.id],
+            "UPDATE players SET name = ?, folded = ?, hand_span_mm = ?, daily_goal_minutes = ?,
+                 days_a_week = ? WHERE id = ?",
+            params![
+                player.name,
+                fold(&player.name),
+                player.hand_span,
+                player.daily_goal_minutes,
+                player.days_a_week,
+                player.id
+            ],
         )
         .map(drop)
     }

@@ -1,16 +1,21 @@
 //! The repertoire.
 
+use chrono::Local;
 use rusqlite::{Row, params};
 
+use super::values::Day;
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
-use crate::model::{PerformanceId, Song, SongId, fold};
+use crate::model::{PerformanceId, Song, SongId, SongState, fold};
 
-const SELECT: &str = "SELECT id, title, composer, score_id FROM songs";
+const SELECT: &str = "SELECT id, title, composer, state, added_on, score_id FROM songs";
 
 fn song(row: &Row) -> Result<Song> {
-    let (id, title, composer, score) = row.try_into()?;
-    Ok(Song { id, title, composer, score })
+    let (id, title, composer, state, added_on, score): (_, _, _, String, Option<Day>, _) =
+        row.try_into()?;
+    let state = SongState::ALL.into_iter().find(|each| each.name() == state);
+    let state = state.ok_or_else(|| Error::damaged("a song has an unknown state"))?;
+    Ok(Song { id, title, composer, state, added_on: added_on.map(|Day(day)| day), score })
 }
 
 impl Reader<'_> {
@@ -41,8 +46,8 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn add_song(&self, title: &str, composer: Option<&str>) -> Result<Song> {
         let id = self.insert(
-            "INSERT INTO songs (title, folded, composer) VALUES (?, ?, ?)",
-            params![title, fold(title), composer],
+            "INSERT INTO songs (title, folded, composer, added_on) VALUES (?, ?, ?, ?)",
+            params![title, fold(title), composer, Day(Local::now().date_naive())],
         )?;
         self.song(SongId(id))
     }
@@ -51,8 +56,17 @@ impl Writer<'_> {
         self.unsettled.scores |=
             self.song(song.id)?.score.is_some_and(|old| Some(old) != song.score);
         self.run(
-            "UPDATE songs SET title = ?, folded = ?, composer = ?, score_id = ? WHERE id = ?",
-            params![song.title, fold(&song.title), song.composer, song.score, song.id],
+            "UPDATE songs SET title = ?, folded = ?, composer = ?, state = ?, added_on = ?,
+                 score_id = ? WHERE id = ?",
+            params![
+                song.title,
+                fold(&song.title),
+                song.composer,
+                song.state.name(),
+                song.added_on.map(Day),
+                song.score,
+                song.id
+            ],
         )
         .map(drop)
     }

@@ -1,5 +1,7 @@
 //! The pieces in the repertoire.
 
+use chrono::NaiveDate;
+
 use crate::model::{ScoreId, SongId};
 
 /// A piece in the repertoire.
@@ -12,6 +14,10 @@ pub struct Song {
     pub title: String,
     /// As the score or the user gave it.
     pub composer: Option<String>,
+    /// Whether it is being learnt, kept up or left aside.
+    pub state: SongState,
+    /// Unknown for a song that was added by the first version of pianolog.
+    pub added_on: Option<NaiveDate>,
     pub(crate) score: Option<ScoreId>,
 }
 
@@ -19,5 +25,32 @@ impl Song {
     /// Whether its notes are known, so that it can be recognised and logging it adds wear.
     pub fn has_score(&self) -> bool {
         self.score.is_some()
+    }
+}
+
+/// Where a song stands in the repertoire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum SongState {
+    /// Being worked on.
+    #[default]
+    Learning,
+    /// Learnt, and to be played now and then so that it stays.
+    Kept,
+    /// Left aside, and so never suggested or called neglected.
+    Shelved,
+}
+
+impl SongState {
+    pub(crate) const ALL: [Self; 3] = [Self::Learning, Self::Kept, Self::Shelved];
+
+    /// The name that is stored and printed.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Learning => "learning",
+            Self::Kept => "kept",
+            Self::Shelved => "shelved",
+        }
     }
 }
