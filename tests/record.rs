@@ -133,6 +133,24 @@ fn only_the_presses_of_a_real_stream_count_and_its_pedalling_is_kept() {
 }
 
 #[test]
+fn drums_are_no_presses_on_whichever_channel_they_are_played() {
+    let pieces: [&[u8]; 5] = [
+        // An XG drum bank on channel 9, and then a piano there again.
+        &[0xB8, 0, 127, 0xC8, 0, 0x98, 36, 90, 0x90, 60, 70, 0x98, 38, 90],
+        &[0xB8, 0, 0, 0xC8, 0, 0x98, 62, 70],
+        // After a GS reset that bank is an ordinary one, and a message makes channel 11 the drums.
+        &[0xF0, 0x41, 0x10, 0x42, 0x12, 0x40, 0, 0x7F, 0, 0x41, 0xF7],
+        &[0xF0, 0x41, 0x10, 0x42, 0x12, 0x40, 0x1A, 0x15, 2, 0x0F, 0xF7],
+        &[0xB1, 0, 127, 0xC1, 0, 0x91, 64, 70, 0x9A, 42, 90],
+    ];
+    for (flags, keys) in [("", &[60, 62, 64][..]), ("--channel 11", &[42])] {
+        let log = Log::new();
+        assert_eq!(log.feed(&format!("record --device - {flags}"), pieces.concat()).code, Some(0));
+        assert_eq!(log.keys(), keys);
+    }
+}
+
+#[test]
 fn a_piano_that_is_only_switched_on_adds_nothing() {
     let log = Log::new();
     let outcome = log.feed("record --device -", [0xFE, 0xF8, 0xB0, 64, 127, 0xC0, 1, 0x80, 60, 0]);

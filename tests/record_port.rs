@@ -1,4 +1,4 @@
-//! `pianolog record` on a real MIDI port, of the JACK server that `.ci/midi-port` starts.
+//! `pianolog record` and `play` on a real MIDI port, of the JACK server that `.ci/midi-port` starts.
 
 #![cfg(all(unix, feature = "jack"))]
 
@@ -6,8 +6,8 @@ mod common;
 
 use common::Log;
 use common::recorder::{Recorder, tapped};
-use midir::os::unix::VirtualOutput;
-use midir::{MidiOutput, MidiOutputConnection};
+use midir::os::unix::{VirtualInput, VirtualOutput};
+use midir::{MidiInput, MidiOutput, MidiOutputConnection};
 use rustix::process::Signal;
 
 /// The piano is there until the result is dropped.
@@ -52,4 +52,11 @@ fn notes_arrive_in_order_from_a_port_that_comes_and_goes() {
     recorder.signal(Signal::TERM);
     recorder.succeeds();
     assert_eq!(log.keys().last(), Some(&36));
+
+    let (sender, sounded) = std::sync::mpsc::channel();
+    let listen = move |_, bytes: &[u8], (): &mut ()| drop(sender.send(bytes.to_vec()));
+    let speaker = MidiInput::new("Grand").unwrap().create_virtual("in", listen, ()).unwrap();
+    log.ok("play 1");
+    drop(speaker);
+    assert_eq!(sounded.try_iter().flatten().collect::<Vec<_>>(), tapped(&takes[0]));
 }

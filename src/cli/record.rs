@@ -11,13 +11,14 @@ use std::thread;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::args::{self, WhoArgs, WordingArgs};
 use super::live_line::LiveLine;
 use super::reading::MidiArgs;
 use super::{LogLocation, console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
-use crate::live::{self, Event, InputError, MidiSource, Recorder, Rules, TakeStatus, Update};
+use crate::live::{self, EndpointError, Event, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
 use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
@@ -40,13 +41,8 @@ pub struct Record {
     /// Show the MIDI inputs that are attached
     #[arg(long, conflicts_with_all = ["device", "port", "wait"])]
     list: bool,
-    /// Read raw MIDI bytes from a device, a named pipe, or - for standard input [default: the one
-    /// piano that is attached]
-    #[arg(long, value_name = "PATH", conflicts_with = "port")]
-    device: Option<PathBuf>,
-    /// Listen to the system's MIDI port that has this in its name
-    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    port: Option<String>,
+    #[command(flatten)]
+    input: EndpointArgs,
     /// If the piano is not there yet, wait for it
     #[arg(long)]
     wait: bool,
@@ -60,6 +56,27 @@ pub struct Record {
     song: Option<String>,
     #[command(flatten)]
     midi: MidiArgs,
+}
+
+/// The flags that say where the piano is.
+#[derive(Args)]
+pub struct EndpointArgs {
+    /// Use raw MIDI bytes on a device, a named pipe, or - for the standard stream [default: the one
+    /// piano that is attached]
+    #[arg(long, value_name = "PATH", conflicts_with = "port")]
+    device: Option<PathBuf>,
+    /// Use the system's MIDI port that has this in its name
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    port: Option<String>,
+}
+
+impl EndpointArgs {
+    pub fn endpoint(self) -> MidiEndpoint {
+        self.device
+            .map(MidiEndpoint::Device)
+            .or(self.port.map(MidiEndpoint::Port))
+            .unwrap_or_default()
+    }
 }
 
 fn gap(text: &str) -> Result<Duration, String> {
@@ -76,7 +93,7 @@ enum Notice {
     Delayed(Error),
     Stored(Result<Box<StoredTake>>),
     AskedToStop,
-    InputEnded(Result<(), InputError>),
+    InputEnded(Result<(), EndpointError>),
     NothingLeftToStore,
 }
 
@@ -112,9 +129,7 @@ impl Record {
             let _ = stop.send(Event::Stop);
         })?;
 
-        let input = self.device.map(MidiSource::Device).or(self.port.map(MidiSource::Port));
-        let _listening =
-            input.unwrap_or(MidiSource::Any).listen(self.wait, journals.clone(), events);
+        let _listening = self.input.endpoint().listen(self.wait, journals.clone(), events);
 
         let (label, takes) =
             (TakeLabel::new(who, song, read), spawn_storer(location, notices.clone()));

@@ -7,9 +7,9 @@ use midly::MidiMessage;
 
 use super::sequence::{Capture, Sequence};
 use super::stream::{Message, Stamp};
+use crate::formats::{DrumChannels, DrumSwitch};
 use crate::model::{Key, Micros, Moment};
 
-const PERCUSSION: u8 = 10;
 /// Note-ons of one key within this time are one press, as from layered voices.
 const SAME_PRESS: Duration = Duration::from_millis(10);
 /// However short the gap, a take waits this long after its last press for held keys to come up.
@@ -22,7 +22,7 @@ const VELOCITY_PREFIX: u8 = 88;
 pub struct Rules {
     /// A take ends after this long without a press.
     pub gap: Duration,
-    /// The channels, 1 to 16, whose notes count. If it is empty, all but percussion count.
+    /// The channels, 1 to 16, whose notes count. If it is empty, all but the drums count.
     pub channels: Vec<u8>,
 }
 
@@ -99,12 +99,13 @@ pub struct Cutter {
     rules: Rules,
     /// The latest value of each controller and program, in the order they came.
     controls: Vec<Message>,
+    drums: DrumChannels,
     take: Option<OpenTake>,
 }
 
 impl Cutter {
     pub fn new(rules: Rules) -> Self {
-        Self { rules, controls: Vec::new(), take: None }
+        Self { rules, controls: Vec::new(), drums: DrumChannels::default(), take: None }
     }
 
     pub fn capture(&self) -> Option<&Capture> {
@@ -131,6 +132,9 @@ impl Cutter {
 
     /// Adds a message to the open take; a press opens one.
     pub fn push(&mut self, at: Stamp, message: Message) {
+        if self.leaves_out(message) {
+            return;
+        }
         let movement = self.movement(message);
         if self.take.is_none() && movement.is_some_and(|movement| movement.down) {
             self.take = Some(OpenTake::new(at, &self.controls));
@@ -144,13 +148,33 @@ impl Cutter {
         }
     }
 
+    pub fn switch_drums(&mut self, switch: DrumSwitch) {
+        self.drums.apply(switch);
+    }
+
+    /// Follows bank selects, and says whether a message must be kept out of the take. A take has no
+    /// system exclusive messages, so its reader could not tell which channels played drums. It is
+    /// given neither their notes nor their banks; channel 10 it knows for itself.
+    fn leaves_out(&mut self, message: Message) -> bool {
+        let ([status, data @ ..], channel) = (message.to_bytes(), message.channel.as_int());
+        let mut drums = self.drums;
+        if let Some(switch) = DrumSwitch::of(status, &data) {
+            drums = DrumChannels::default();
+            [&mut drums, &mut self.drums].into_iter().for_each(|drums| drums.apply(switch));
+        }
+        drums.contains(channel)
+            && !DrumChannels::default().contains(channel)
+            && !self.rules.channels.contains(&(channel + 1))
+    }
+
     pub fn close(&mut self) -> Option<Capture> {
         self.take.take().map(|take| take.capture)
     }
 
-    /// A piano that was switched off comes back with its pedals up.
+    /// A piano that was switched off comes back with its pedals up and its usual sounds.
     pub fn forget_controls(&mut self) {
         self.controls.clear();
+        self.drums = DrumChannels::default();
     }
 
     /// How long after its last press a take ends.
@@ -161,7 +185,7 @@ impl Cutter {
     fn movement(&self, message: Message) -> Option<Movement> {
         let channel = message.channel.as_int() + 1;
         let counts = match self.rules.channels.as_slice() {
-            [] => channel != PERCUSSION,
+            [] => !self.drums.contains(channel - 1),
             chosen => chosen.contains(&channel),
         };
         let (key, down) = match message.kind {

@@ -1,4 +1,4 @@
-//! Why an input cannot be read, and what to do about it.
+//! Why a device or a port cannot be used, and what to do about it.
 
 use std::io;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ const WITH_PORTS: &str = "install pianolog with `--features ports`, which needs 
                           (libasound2-dev on Debian)";
 
 #[derive(Debug, thiserror::Error)]
-pub enum InputError {
+pub enum EndpointError {
     #[error(
         "no MIDI input found; connect the piano and switch it on, name an input with --device or \
          --port, or pass --wait to wait for one"
@@ -31,7 +31,7 @@ pub enum InputError {
     #[error("another `pianolog record` is recording {0} into this log already")]
     BeingRecorded(String),
     #[error(
-        "no permission to read {}; join the group that owns it (for a sound device, \
+        "no permission to use {}; join the group that owns it (for a sound device, \
          `sudo usermod -aG audio $USER`) and log in again",
         .0.display()
     )]
@@ -47,6 +47,8 @@ pub enum InputError {
     OwnTerminal(String),
     #[error("cannot read {0}: {1}")]
     Unreadable(String, io::Error),
+    #[error("cannot play to {0}: {1}")]
+    Unwritable(String, io::Error),
     #[cfg(not(any(feature = "ports", target_os = "macos", windows)))]
     #[error("this pianolog was built without MIDI ports; use --device, or {WITH_PORTS}")]
     NoPorts,
@@ -61,13 +63,11 @@ pub enum InputError {
     PortRefused(String, midir::ConnectErrorKind),
 }
 
-impl InputError {
-    /// Whether plugging in, switching on or closing another program could cure it.
+impl EndpointError {
+    /// Whether plugging in, switching on or off, or closing another program could cure it.
     pub(super) fn may_pass(&self) -> bool {
         match self {
-            Self::Several(_) | Self::NotADevice(_) | Self::MidiFile(_) | Self::OwnTerminal(_) => {
-                false
-            }
+            Self::NotADevice(_) | Self::MidiFile(_) | Self::OwnTerminal(_) => false,
             Self::NoPorts => cfg!(any(feature = "ports", target_os = "macos", windows)),
             _ => true,
         }
@@ -78,7 +78,31 @@ impl InputError {
         match self {
             Self::NoneAttached => "Waiting for a piano to be connected.".into(),
             Self::Missing(name) => format!("Waiting for {name}."),
+            Self::Several(_) => format!("Waiting: {self}"),
             _ => format!("Waiting: {self}."),
+        }
+    }
+
+    /// The message for a failure to play, whose ways out differ from those for recording.
+    pub fn while_playing(&self) -> String {
+        const OR_FILE: &str = "or write a file with -o x.mid or -o x.wav";
+        match self {
+            Self::NoneAttached => format!(
+                "no piano found; connect it and switch it on, name it with --device or --port, {OR_FILE}"
+            ),
+            Self::Several(outputs) => {
+                format!("several MIDI outputs are attached; choose one:{}", indented(outputs))
+            }
+            Self::Missing(name) => {
+                format!("{name} is not there; connect the piano and switch it on, {OR_FILE}")
+            }
+            Self::NotADevice(path) => format!(
+                "{} is not a MIDI device or a named pipe; name one, {OR_FILE}",
+                path.display()
+            ),
+            Self::OwnTerminal(name) => format!("{name} is this terminal; name a piano, {OR_FILE}"),
+            Self::Unreadable(name, cause) => format!("cannot open {name}: {cause}"),
+            _ => self.to_string(),
         }
     }
 

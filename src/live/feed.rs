@@ -2,19 +2,21 @@
 
 use std::sync::mpsc::SyncSender;
 
-use super::error::InputError;
-use super::stream::{Message, Parser, Stamp};
+use super::error::EndpointError;
+use super::stream::{Message, Parsed, Parser, Stamp};
+use crate::formats::DrumSwitch;
 
 /// Something that happened at the input.
 #[derive(Debug)]
 pub enum Event {
     Connected(String),
     Message(Stamp, Message),
+    Drums(DrumSwitch),
     Disconnected(String),
     /// The input cannot be opened yet. This is sent once for each reason.
-    Waiting(InputError),
+    Waiting(EndpointError),
     /// A pipe was closed, or the input failed for good.
-    Ended(Result<(), InputError>),
+    Ended(Result<(), EndpointError>),
     /// Sent by whoever wants the recording to end.
     Stop,
 }
@@ -38,9 +40,12 @@ impl Feed {
         Self { events: events.clone(), parser: Parser::default() }
     }
 
-    /// Passes on bytes that have just arrived. Sending fails only once recording is over.
-    pub fn push(&mut self, bytes: &[u8]) {
-        let at = Stamp::now();
-        self.parser.feed(bytes, |message| drop(self.events.send(Event::Message(at, message))));
+    /// Passes on the bytes that came at this time. Sending fails only once recording is over.
+    pub fn push(&mut self, at: Stamp, bytes: &[u8]) {
+        let event = |parsed| match parsed {
+            Parsed::Message(message) => Event::Message(at, message),
+            Parsed::Drums(switch) => Event::Drums(switch),
+        };
+        self.parser.feed(bytes, |parsed| drop(self.events.send(event(parsed))));
     }
 }

@@ -1,14 +1,14 @@
 //! Opens the chosen input, and opens it again after it was unplugged or switched off.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
-use super::attached::{Attached, named, sole};
+use super::attached::{Attached, Direction, MidiEndpoint, named, sole};
 use super::device;
-use super::error::InputError;
+use super::error::EndpointError;
 use super::feed::{Closed, Event};
 use super::journal::JournalFolder;
 use super::port::Ports;
@@ -18,26 +18,15 @@ const RETRY: Duration = Duration::from_millis(500);
 /// How long to wait for a port to close, so that a hung server cannot keep the program running.
 const LONGEST_CLOSING: Duration = Duration::from_secs(10);
 
-/// Where to listen.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MidiSource {
-    /// The one piano that is attached.
-    Any,
-    /// A device node or a named pipe; `-` is standard input.
-    Device(PathBuf),
-    /// The port whose name is, or contains, this text.
-    Port(String),
-}
-
 /// The inputs that are plugged in: first the ports, and then the raw devices.
 pub fn attached() -> Vec<Attached> {
-    [Ports::default().list().unwrap_or_default(), device::list()].concat()
+    [Ports::default().list().unwrap_or_default(), device::list(Direction::Input)].concat()
 }
 
-impl MidiSource {
+impl MidiEndpoint {
     /// Starts a thread that reads the input and sends to `events`, ending with [`Event::Ended`].
     /// With `wait`, it keeps trying an input that cannot be opened yet.
-    pub fn listen(
+    pub(crate) fn listen(
         self,
         wait: bool,
         journals: Option<JournalFolder>,
@@ -74,9 +63,9 @@ impl Drop for Listening {
 }
 
 struct InputThread<'a> {
-    input: MidiSource,
+    input: MidiEndpoint,
     ports: Ports,
-    /// The piano that [`MidiSource::Any`] found first. After an unplugging, only it is looked for.
+    /// The piano that [`MidiEndpoint::Any`] found first. After an unplugging, only it is looked for.
     piano: Option<Attached>,
     journals: Option<JournalFolder>,
     events: &'a SyncSender<Event>,
@@ -109,17 +98,17 @@ impl InputThread<'_> {
     }
 
     /// Opens the input and reads it for as long as it lasts.
-    fn connect(&mut self) -> Result<Closed, InputError> {
+    fn connect(&mut self) -> Result<Closed, EndpointError> {
         let events = self.events;
         let found = match &self.input {
-            MidiSource::Device(path) if path == Path::new("-") => {
+            MidiEndpoint::Device(path) if path == Path::new("-") => {
                 return device::read_stdin(events);
             }
-            MidiSource::Device(path) => {
+            MidiEndpoint::Device(path) => {
                 return device::read(path, path.display().to_string(), events);
             }
-            MidiSource::Port(wanted) => named(self.ports.list()?, wanted)?,
-            MidiSource::Any => {
+            MidiEndpoint::Port(wanted) => named(self.ports.list()?, wanted)?,
+            MidiEndpoint::Any => {
                 let piano = self.find_piano()?;
                 self.piano.insert(piano).clone()
             }
@@ -136,15 +125,27 @@ impl InputThread<'_> {
         ending
     }
 
-    fn find_piano(&mut self) -> Result<Attached, InputError> {
-        let mut ports = self.ports.list().unwrap_or_default();
+    fn find_piano(&mut self) -> Result<Attached, EndpointError> {
+        let ports = self.ports.list().unwrap_or_default();
         if let Some(piano) = &self.piano {
-            let same_kind = if piano.path.is_some() { device::list() } else { ports };
+            let same_kind =
+                if piano.path.is_some() { device::list(Direction::Input) } else { ports };
             let found = same_kind.into_iter().find(|input| input.name == piano.name);
-            return found.ok_or_else(|| InputError::Missing(piano.name.clone()));
+            return found.ok_or_else(|| EndpointError::Missing(piano.name.clone()));
         }
-        // Linux always has this loopback port. A port is preferred to a device: it can be shared.
-        ports.retain(|port| !port.name.to_lowercase().replace('-', " ").contains("midi through"));
-        sole(if ports.is_empty() { device::list() } else { ports })?.ok_or(InputError::NoneAttached)
+        only_piano(ports, Direction::Input)
     }
+}
+
+/// The one instrument among these ports, or else among the raw devices. A port is preferred because
+/// it can be shared.
+pub(super) fn only_piano(
+    mut ports: Vec<Attached>,
+    direction: Direction,
+) -> Result<Attached, EndpointError> {
+    // Linux always has a loopback port, and Windows a synthesiser.
+    let is_built_in = |name: String| name.contains("midi through") || name.contains("gs wavetable");
+    ports.retain(|port| !is_built_in(port.name.to_lowercase().replace('-', " ")));
+    sole(if ports.is_empty() { device::list(direction) } else { ports })?
+        .ok_or(EndpointError::NoneAttached)
 }

@@ -4,7 +4,7 @@
 //! checksum, because a power cut can leave half an entry, zeros or stale blocks at the end of a
 //! file. The writer holds a lock on the file, so a journal that can be locked has been abandoned.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::error::InputError;
+use super::error::EndpointError;
 use super::sequence::{Capture, Sequence};
 use super::stream::Message;
 use crate::model::{Micros, Moment};
@@ -20,9 +20,9 @@ use crate::model::{Micros, Moment};
 const EXTENSION: &str = "journal";
 const VERSION: u32 = 1;
 /// Microseconds (8 bytes), the message (3) and a CRC-32 of both (4).
-const ENTRY_LEN: usize = 15;
+pub(super) const ENTRY_LEN: usize = 15;
 /// An empty journal younger than this may be one that its writer is about to lock.
-const JUST_CREATED: Duration = Duration::from_secs(60);
+const RECENT: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 struct Header<Label> {
@@ -37,7 +37,10 @@ struct Header<Label> {
 pub enum JournalError {
     #[error("cannot read the unfinished take {}: {}", .0.display(), .1)]
     Unreadable(PathBuf, io::Error),
-    #[error("an unfinished take is damaged or from a newer pianolog; it is set aside as {}", .0.display())]
+    #[error(
+        "an unfinished take is damaged or from a newer pianolog; it is set aside as {}",
+        .0.display()
+    )]
     SetAside(PathBuf),
 }
 
@@ -66,18 +69,25 @@ impl JournalFolder {
 
     /// Reserves a port for this log until the file is dropped, since two recorders that shared it
     /// would count every note twice. Where no lock can be had, recording goes ahead without.
-    pub(super) fn reserve_port(&self, name: &str) -> Result<Option<File>, InputError> {
+    pub(super) fn reserve_port(&self, name: &str) -> Result<Option<File>, EndpointError> {
         let path =
             self.0.join(format!("port-{:08x}.lock", u32::from_le_bytes(checksum(name.as_bytes()))));
-        let Ok(file) = self.create_file(&path) else { return Ok(None) };
+        let Ok(file) = self.open_file(&path, File::options().write(true)) else { return Ok(None) };
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) => Err(InputError::BeingRecorded(name.into())),
+            Err(TryLockError::WouldBlock) => Err(EndpointError::BeingRecorded(name.into())),
             _ => Ok(Some(file)),
         }
     }
 
-    fn create_file(&self, path: &Path) -> io::Result<File> {
-        let create = || fs::create_dir_all(&self.0).and_then(|()| File::create(path));
+    /// The file in which `play` notes what it sends.
+    pub(super) fn echo_log(&self) -> PathBuf {
+        self.0.join("played.echo")
+    }
+
+    /// Opens a file in the folder, making both if need be.
+    pub(super) fn open_file(&self, path: &Path, how: &mut OpenOptions) -> io::Result<File> {
+        how.create(true);
+        let create = || fs::create_dir_all(&self.0).and_then(|()| how.open(path));
         // Whoever removes the last journal removes the folder, perhaps between those two steps.
         create().or_else(|_| create())
     }
@@ -91,7 +101,7 @@ impl JournalFolder {
         header.push(b'\n');
 
         let path = self.0.join(format!("{id}.{EXTENSION}"));
-        let mut file = self.create_file(&path)?;
+        let mut file = self.open_file(&path, File::options().write(true).truncate(true))?;
         file.lock()?;
         file.write_all(&header)?;
         // A power cut loses a synced file unless its folder is synced too, where that is possible.
@@ -106,6 +116,13 @@ impl JournalFolder {
     pub fn abandoned<Label: DeserializeOwned>(
         &self,
     ) -> impl Iterator<Item = Result<Finished<Label>, JournalError>> + use<Label> {
+        // The notes of what was played are needed only while their echo may still come.
+        if let Ok(file) = File::open(self.echo_log())
+            && !is_recent(&file)
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(self.echo_log()).and_then(|()| fs::remove_dir(&self.0));
+        }
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
@@ -176,7 +193,7 @@ impl Journal {
         let messages: Vec<_> = entries.as_chunks().0.iter().map_while(decode).collect();
         let journal = Self { path, file, header_len, entries: messages.len() };
         if header.is_empty() {
-            if !journal.is_just_created() {
+            if !is_recent(&journal.file) {
                 journal.discard();
             }
             return Ok(None);
@@ -195,11 +212,6 @@ impl Journal {
         }
     }
 
-    fn is_just_created(&self) -> bool {
-        let modified = self.file.metadata().and_then(|metadata| metadata.modified());
-        modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < JUST_CREATED)
-    }
-
     /// Renames the journal, so that its bytes are kept but it is not read again.
     fn set_aside(self) -> JournalError {
         let aside = self.path.with_extension("unreadable");
@@ -208,6 +220,11 @@ impl Journal {
             Err(error) => JournalError::Unreadable(self.path, error),
         }
     }
+}
+
+fn is_recent(file: &File) -> bool {
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < RECENT)
 }
 
 fn read_unless_locked(path: &Path) -> io::Result<Option<(File, Vec<u8>)>> {
@@ -235,14 +252,14 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
     crc.sum().to_le_bytes()
 }
 
-fn encode(&(time, message): &(Duration, Message)) -> Vec<u8> {
+pub(super) fn encode(&(time, message): &(Duration, Message)) -> Vec<u8> {
     let mut entry = (time.as_micros() as u64).to_le_bytes().to_vec();
     entry.extend(message.to_bytes());
     entry.extend(checksum(&entry));
     entry
 }
 
-fn decode(entry: &[u8; ENTRY_LEN]) -> Option<(Duration, Message)> {
+pub(super) fn decode(entry: &[u8; ENTRY_LEN]) -> Option<(Duration, Message)> {
     let (body, sum) = entry.split_last_chunk()?;
     let (micros, message) = body.split_first_chunk()?;
     let message = Message::from_bytes(message.try_into().ok()?)?;
@@ -320,7 +337,7 @@ mod tests {
         let (_home, folder, _) = written();
         assert!(recovered(&folder, b"").is_none());
         let file = File::options().write(true).open(folder.0.join("one.journal")).unwrap();
-        file.set_modified(SystemTime::now() - 2 * JUST_CREATED).unwrap();
+        file.set_modified(SystemTime::now() - 2 * RECENT).unwrap();
         drop(file);
         assert_eq!(folder.abandoned::<String>().count(), 0);
         assert!(!folder.0.exists());

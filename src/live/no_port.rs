@@ -1,17 +1,18 @@
 //! Replaces `port.rs` in a build without MIDI ports, which needs no sound library.
 
+use std::io::Write;
 use std::sync::mpsc::SyncSender;
 
 use super::attached::Attached;
-use super::error::InputError;
+use super::error::EndpointError;
 use super::feed::{Closed, Event};
 
 #[derive(Default)]
 pub struct Ports {}
 
 impl Ports {
-    pub fn list(&mut self) -> Result<Vec<Attached>, InputError> {
-        Err(InputError::NoPorts)
+    pub fn list(&mut self) -> Result<Vec<Attached>, EndpointError> {
+        Err(EndpointError::NoPorts)
     }
 
     pub fn read(
@@ -19,7 +20,15 @@ impl Ports {
         _: &str,
         _: &SyncSender<Event>,
         _: impl Fn() -> bool,
-    ) -> Result<Closed, InputError> {
-        Err(InputError::NoPorts)
+    ) -> Result<Closed, EndpointError> {
+        Err(EndpointError::NoPorts)
     }
+}
+
+pub fn outputs() -> Result<Vec<Attached>, EndpointError> {
+    Err(EndpointError::NoPorts)
+}
+
+pub fn open_output(_: &str) -> Result<Box<dyn Write>, EndpointError> {
+    Err(EndpointError::NoPorts)
 }

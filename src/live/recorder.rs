@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::cutter::{Cutter, Rules, TakeStatus};
-use super::error::InputError;
+use super::echo::EchoFilter;
+use super::error::EndpointError;
 use super::feed::Event;
 use super::journal::{Finished, Journal, JournalFolder};
 
@@ -23,7 +24,7 @@ const STOP_DELAY: Duration = Duration::from_millis(150);
 pub enum Update {
     Connected(String),
     Disconnected(String),
-    Waiting(InputError),
+    Waiting(EndpointError),
     Playing(TakeStatus),
     /// The open take cannot be journalled, and is only in memory. This is sent once per take.
     Unprotected(io::Error),
@@ -67,8 +68,8 @@ where
     }
 
     /// Records until the input ends or [`Event::Stop`] comes. Between takes it never wakes.
-    pub fn run(mut self, events: &Receiver<Event>) -> Result<(), InputError> {
-        let mut stop_at = None;
+    pub fn run(mut self, events: &Receiver<Event>) -> Result<(), EndpointError> {
+        let (mut stop_at, mut echoes) = (None, EchoFilter::new(self.folder.as_ref()));
         let outcome = loop {
             let JournalState { write_due, sync_due, .. } = self.disk;
             let due = [write_due, sync_due, self.cutter.deadline(), stop_at];
@@ -80,6 +81,7 @@ where
                 Ok(Event::Message(at, _)) if stop_at.is_some_and(|stop| at.steady > stop) => {
                     break Ok(());
                 }
+                Ok(Event::Message(at, message)) if echoes.is_echo(at, message) => {}
                 Ok(Event::Message(at, message)) => {
                     if self.cutter.ends_before(at, message) {
                         self.finish_take();
@@ -89,6 +91,7 @@ where
                         self.disk.write_due.get_or_insert_with(|| Instant::now() + WRITE_EVERY);
                     }
                 }
+                Ok(Event::Drums(switch)) => self.cutter.switch_drums(switch),
                 Ok(Event::Connected(name)) => (self.tell)(Update::Connected(name)),
                 Ok(Event::Waiting(reason)) => (self.tell)(Update::Waiting(reason)),
                 Ok(Event::Disconnected(name)) => {
@@ -99,7 +102,7 @@ where
                 Ok(Event::Stop) => stop_at = stop_at.or(Some(Instant::now() + STOP_DELAY)),
                 Ok(Event::Ended(outcome)) => break outcome,
                 Err(RecvTimeoutError::Disconnected) => break Ok(()),
-                // A take ends only once the queue is empty: a slow disk may have kept notes waiting.
+                // A take ends only once the queue is empty: a slow disk may have held notes up.
                 Err(RecvTimeoutError::Timeout) if has_come(self.cutter.deadline()) => {
                     self.finish_take();
                 }

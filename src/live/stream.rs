@@ -3,9 +3,11 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use midly::MidiMessage;
-use midly::live::LiveEvent;
-use midly::num::u4;
+use midly::live::{LiveEvent, SystemCommon};
+use midly::num::{u4, u7};
 use midly::stream::MidiStream;
+
+use crate::formats::DrumSwitch;
 
 /// A channel message: a key, a pedal, aftertouch and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,14 +61,57 @@ impl Stamp {
     }
 }
 
+/// Turns a port's own timestamps into stamps. Bluetooth delivers notes in batches, so the times at
+/// which they arrive are uneven, and only the timestamps say when they were played.
+#[derive(Default)]
+#[cfg_attr(not(feature = "ports"), allow(dead_code))]
+pub struct PortClock {
+    /// The latest timestamp, and the instant that it stood for.
+    latest: Option<(u64, Instant)>,
+}
+
+#[cfg_attr(not(feature = "ports"), allow(dead_code))]
+impl PortClock {
+    /// The port's clock is taken to be a little slow. If it is not, the limit that nothing is
+    /// played after it arrives keeps the two clocks together.
+    const SPEED_UP: f64 = 1.0002;
+    /// A longer delay than this means that the port's clock has jumped.
+    const LONGEST_DELAY: Duration = Duration::from_secs(1);
+
+    /// `micros` counts from any time. It is always zero on a port that has no clock.
+    pub fn stamp(&mut self, micros: u64, arrived: Stamp) -> Stamp {
+        let played = self.latest.filter(|_| micros > 0).and_then(|(before, then)| {
+            let step = Duration::from_micros(micros.checked_sub(before)?);
+            then.checked_add(step.mul_f64(Self::SPEED_UP))
+        });
+        let delay = played.map(|played| arrived.steady.saturating_duration_since(played));
+        let delay = delay.filter(|&delay| delay <= Self::LONGEST_DELAY).unwrap_or_default();
+        self.latest = Some((micros, arrived.steady - delay));
+        Stamp { steady: arrived.steady - delay, wall: arrived.wall - delay }
+    }
+}
+
+/// What a recorder needs of a stream.
+pub enum Parsed {
+    Message(Message),
+    /// A system exclusive message that says which channels play drums.
+    Drums(DrumSwitch),
+}
+
 /// Keeps running status and half a message from one read to the next. Clock, active sensing and
-/// system exclusive messages are dropped.
+/// other system messages are dropped.
 #[derive(Default)]
 pub struct Parser(MidiStream);
 
 impl Parser {
-    pub fn feed(&mut self, bytes: &[u8], mut deliver: impl FnMut(Message)) {
-        self.0.feed(bytes, |event| Message::of(event).into_iter().for_each(&mut deliver));
+    pub fn feed(&mut self, bytes: &[u8], mut deliver: impl FnMut(Parsed)) {
+        let parse = |event: LiveEvent| match event {
+            LiveEvent::Common(SystemCommon::SysEx(data)) => {
+                DrumSwitch::of(0xF0, u7::slice_as_int(data)).map(Parsed::Drums)
+            }
+            event => Message::of(event).map(Parsed::Message),
+        };
+        self.0.feed(bytes, |event| parse(event).into_iter().for_each(&mut deliver));
     }
 }
 
@@ -79,7 +124,11 @@ mod tests {
     fn parsed<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<[u8; 3]> {
         let (mut parser, mut messages) = (Parser::default(), Vec::new());
         for bytes in reads {
-            parser.feed(bytes, |message| messages.push(message.to_bytes()));
+            parser.feed(bytes, |parsed| {
+                if let Parsed::Message(message) = parsed {
+                    messages.push(message.to_bytes());
+                }
+            });
         }
         messages
     }
@@ -114,6 +163,27 @@ mod tests {
     #[test]
     fn a_message_without_its_start_or_its_end_is_dropped() {
         assert_eq!(parsed([&[80, 61, 80, 0x90, 62, 0x91, 63, 1, 64][..]]), [[0x91, 63, 1]]);
+    }
+
+    /// The milliseconds given to messages that have these timestamps and times of arrival.
+    fn stamped(messages: &[(u64, u64)]) -> Vec<u128> {
+        let (start, mut clock) = (Stamp::now(), PortClock::default());
+        let stamp = |&(timestamp, arrived): &(u64, u64)| {
+            let arrived = Stamp { steady: start.steady + Duration::from_millis(arrived), ..start };
+            (clock.stamp(timestamp * 1000, arrived).steady - start.steady).as_millis()
+        };
+        messages.iter().map(stamp).collect()
+    }
+
+    #[test]
+    fn notes_that_arrive_in_batches_keep_the_times_at_which_they_were_played() {
+        assert_eq!(stamped(&[(5000, 0), (5010, 30), (5025, 30), (5040, 60)]), [0, 10, 25, 40]);
+    }
+
+    #[test]
+    fn a_port_whose_clock_jumps_or_is_missing_is_timed_by_arrival() {
+        assert_eq!(stamped(&[(9000, 0), (10, 30), (20, 5000), (9000, 5010)]), [0, 30, 5000, 5010]);
+        assert_eq!(stamped(&[(0, 0), (0, 30), (0, 70)]), [0, 30, 70]);
     }
 
     proptest! {

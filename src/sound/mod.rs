@@ -4,12 +4,15 @@
 //! pass measures its level, from which a [`Plan`] leaves out the silences and cuts the rest into
 //! overlapping [`Piece`]s. The second pass gives each piece to the [`Transcriber`], an outside
 //! program. [`Heard`] joins the notes of the pieces, and the plan puts the silences back.
+//!
+//! In the other direction, a [`SoundFont`] renders MIDI messages as sound.
 
 mod compare;
 mod date;
 mod decoder;
 mod join;
 mod plan;
+mod synthesiser;
 mod transcriber;
 
 pub use compare::same_playing;
@@ -17,4 +20,5 @@ pub use date::header_date;
 pub use decoder::{Decoder, has_audio_extension, has_audio_signature};
 pub use join::Heard;
 pub use plan::{Piece, Plan};
+pub use synthesiser::SoundFont;
 pub use transcriber::Transcriber;

@@ -14,7 +14,7 @@ use crate::store::Patience;
 /// The wait between attempts to store a take.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
-/// How a recorder's takes are to be stored. Journals hold it as JSON, so old ones must stay readable.
+/// How a recorder's takes are to be stored. Journals hold it as JSON, which must stay readable.
 ///
 /// Without a piano or a player, the default at the time of storing is taken, so that a recorder
 /// which runs for weeks follows `pianolog config`.

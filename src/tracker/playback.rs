@@ -1,1 +1,0 @@
-//! Finding a moment in the log and hearing it again.

@@ -1,0 +1,72 @@
+//! A recording's table of contents: what was played when.
+
+use crate::error::Result;
+use crate::model::{BarRange, Micros, PerformanceId, Played, PlayedNote, Recording};
+use crate::store::Reader;
+use crate::tracker::Tracker;
+
+/// So long without a press ends a passage, or a go at some bars, unless the last key is still held.
+const PAUSE: Micros = Micros::from_secs(4);
+
+/// A stretch of a recording that is of one song, or of none, and has no pause in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TimedPassage {
+    /// Its first press, counted from that of the performance.
+    pub from: Micros,
+    /// Its last release.
+    pub to: Micros,
+    /// The title of its song.
+    pub song: Option<String>,
+    /// The earliest and the latest bar that it touches.
+    pub bars: Option<BarRange>,
+    /// How many notes it holds.
+    pub presses: usize,
+}
+
+impl Tracker {
+    /// The passages of a performance, in order. One that was logged, or is solfège, has none.
+    pub fn passages(&self, id: PerformanceId) -> Result<Vec<TimedPassage>> {
+        self.store.read(|db| {
+            if !matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.format.has_timing()) {
+                return Ok(Vec::new());
+            }
+            let recording = db.recording(id)?;
+            let (notes, indices) = (&recording.notes, Vec::from_iter(0..recording.notes.len()));
+            let is_joined = |&one: &usize, &next: &usize| {
+                recording.passage_of(one) == recording.passage_of(next) && !is_pause(&notes[one], &notes[next])
+            };
+            let describe = |own: &[usize]| {
+                let song = recording.passage_of(own[0]).map(|passage| db.song(passage.song));
+                Ok(TimedPassage {
+                    from: notes[own[0]].onset,
+                    to: own.iter().map(|&at| notes[at].release).max().unwrap_or_default(),
+                    song: song.transpose()?.map(|song| song.title),
+                    bars: bars_of(db, &recording, own)?,
+                    presses: own.len(),
+                })
+            };
+            indices.chunk_by(is_joined).map(describe).collect()
+        })
+    }
+}
+
+pub(super) fn is_pause(before: &PlayedNote, next: &PlayedNote) -> bool {
+    next.onset - before.release >= PAUSE
+}
+
+/// The earliest and latest bar of the notes at these indices, which lie in one passage.
+pub(super) fn bars_of(
+    db: &Reader,
+    recording: &Recording,
+    notes: &[usize],
+) -> Result<Option<BarRange>> {
+    let passage = notes.first().and_then(|&at| recording.passage_of(at));
+    let Some(score) = passage.and_then(|passage| passage.score) else { return Ok(None) };
+    let (labels, bars) =
+        (db.bar_labels(score)?, notes.iter().filter_map(|&at| recording.notes[at].bar));
+    let label = |bar: Option<u32>| labels.get(&bar?).cloned();
+    Ok(label(bars.clone().min())
+        .zip(label(bars.max()))
+        .map(|(first, last)| BarRange { first, last }))
+}
