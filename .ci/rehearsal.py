@@ -16,11 +16,17 @@ import mido
 
 SOUNDFONT = "/usr/share/sounds/sf2/TimGM6mb.sf2"
 PLAYING_S, PAUSE_S = 220, 24
+# fluidsynth plays lower velocities 30 to 80 dB down and under the noise, as no piano does.
+SOFTEST = 25
 TALK = [
-    ("en-gb", "Good. Now take the left hand alone, slowly, and count aloud: one, two, three, four."),
-    ("en-us+f3", "Oh no, I always go wrong there. Shall I try it again from the top of the page?"),
-    ("de", "Nicht so schnell, bitte. Das Pedal kommt erst nach dem Akkord, und dann ganz leise."),
-    ("fr+f2", "Très bien. La semaine prochaine, nous commencerons le deuxième mouvement ensemble."),
+    ("en-gb", "Good. Now take the left hand alone, slowly, and count aloud: one, two, three, four. "
+     "Keep the wrist low, and do not look down. Mind the fingering in the last bar, all right?"),
+    ("en-us+f3", "Oh no, I always go wrong there. Shall I try it again from the top of the page? "
+     "I had it yesterday, really I did. Hmm, where is my pencil? Ah, here it is."),
+    ("de", "Nicht so schnell, bitte. Das Pedal kommt erst nach dem Akkord, und dann ganz leise. "
+     "Ja, genau so. Morgen spielen wir das noch einmal, aber ohne Noten."),
+    ("fr+f2", "Très bien. La semaine prochaine, nous commencerons le deuxième mouvement ensemble. "
+     "Alors, n'oublie pas les gammes, tous les jours, avec le métronome."),
 ]
 
 
@@ -40,6 +46,8 @@ def write_midi(parts, path):
             if first is not None and now - first > PLAYING_S / len(parts):
                 break
             if first is not None and (message.type.startswith("note") or message.is_cc(64)):
+                if message.type == "note_on" and message.velocity > 0:
+                    message = message.copy(velocity=max(message.velocity, SOFTEST))
                 timed.append((start + now - first, message.copy(channel=0)))
         end = timed[-1][0] + 0.2
         timed += [(end, mido.Message("note_off", note=key)) for key in range(21, 109)]
@@ -58,16 +66,16 @@ def write_sound(midi, pauses, path):
     run("fluidsynth", "-niq", "-g", 0.6, "-r", 44100, "-F", piano, SOUNDFONT, midi)
     inputs, voices = ["-i", piano], ""
     for number, pause in enumerate(pauses, 1):
-        voice, words = TALK[(number - 1) % len(TALK)]
+        voice, words = TALK[number % len(TALK)]
         talk = path.with_name(f"talk{number}.wav")
         run("espeak-ng", "-v", voice, "-s", 140, "-w", talk, words)
         inputs += ["-i", talk]
-        voices += f"[{number}]volume=0.5,adelay={round((pause + 8) * 1000)}[v{number}];"
+        voices += f"[{number}]aresample=44100,volume=0.4,adelay={round((pause + 3) * 1000)}[v{number}];"
     labels = "".join(f"[v{number}]" for number in range(1, len(pauses) + 1))
     noise = f"anoisesrc=c=pink:a=0.003:r=44100:seed=1:d={pauses[-1] + PAUSE_S}[noise];"
     mix = f"[0]{labels}[noise]amix=inputs={len(pauses) + 2}:normalize=0"
     run("ffmpeg", "-v", "error", "-y", *inputs, "-filter_complex", voices + noise + mix,
-        "-ac", 1, "-c:a", "aac", "-b:a", "64k", path)
+        "-ar", 44100, "-ac", 1, "-c:a", "aac", "-b:a", "64k", path)
 
 
 def imported(pianolog, folder, file, score=None):

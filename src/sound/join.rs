@@ -39,6 +39,11 @@ impl Heard {
 
         let moves = take.pedalling.iter().map(|&at| PedalMove { time: at.time + shift, ..at });
         for pedal in Pedal::ALL {
+            // The pedal takes the position that this piece gives it, unless it is about to move.
+            let near = join..=join + SAME_ONSET;
+            if moves.clone().any(|at| at.pedal == pedal && near.contains(&at.time)) {
+                continue;
+            }
             let before = moves.clone().rfind(|at| at.pedal == pedal && at.time < join);
             self.move_pedal(PedalMove {
                 time: join,

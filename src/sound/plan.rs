@@ -26,11 +26,15 @@ const ALWAYS_SILENT_DB: f32 = -80.0;
 const NOISE_SPREAD_DB: f32 = 4.0;
 /// Noise lies at least this far below the loud moments. Anything nearer might be soft playing.
 const LEAST_CONTRAST_DB: f32 = 30.0;
+/// A rise of this many decibels within two blocks is the start of a note or a syllable.
+const SWELL_DB: f32 = 6.0;
 
 pub struct Plan {
     rate: u32,
     /// The numbers of the blocks that are kept, in order.
     kept: Vec<usize>,
+    /// The blocks at which the sound suddenly gets louder.
+    swells: Vec<usize>,
 }
 
 /// A part of the shortened sound.
@@ -51,7 +55,7 @@ impl Plan {
         loop {
             let block = sound.read(block_len(rate))?;
             if block.is_empty() {
-                return Ok(Self { rate, kept: kept_blocks(&levels) });
+                return Ok(Self { rate, kept: kept_blocks(&levels), swells: swells(&levels) });
             }
             let mut energy = 0.0;
             for &sample in &block {
@@ -101,6 +105,11 @@ impl Plan {
         time + self.time(self.kept.get(block).map_or(0, |kept| kept - block))
     }
 
+    /// The times in the recording at which the sound suddenly gets louder.
+    pub fn swells(&self) -> Vec<Micros> {
+        self.swells.iter().map(|&block| self.time(block)).collect()
+    }
+
     fn time(&self, blocks: usize) -> Micros {
         Micros::from_secs_f64(blocks as f64 * block_len(self.rate) as f64 / f64::from(self.rate))
     }
@@ -122,6 +131,13 @@ fn kept_blocks(levels: &[f32]) -> Vec<usize> {
         near.iter().any(|&db| db > noise)
     };
     (0..levels.len()).filter(is_near_sound).collect()
+}
+
+fn swells(levels: &[f32]) -> Vec<usize> {
+    let rises = |at: usize| {
+        levels[at] > (levels[at - 1].min(levels[at - 2]) + SWELL_DB).max(ALWAYS_SILENT_DB)
+    };
+    (3..levels.len()).filter(|&at| rises(at) && !rises(at - 1)).collect()
 }
 
 #[cfg(test)]

@@ -120,7 +120,8 @@ pub fn transcribe(
         report(to)?;
     }
     heard.retime(|time| plan.restore(time));
-    let midi = Sequence::of(&heard.notes, &heard.pedalling).to_midi();
+    let notes = sound::without_talk(&heard.notes, &plan.swells());
+    let midi = Sequence::of(&notes, &heard.pedalling).to_midi();
     Ok(Transcription { midi, length: sound.length(), date, warnings: sound.warnings(), pieces })
 }
 
