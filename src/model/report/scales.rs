@@ -82,6 +82,12 @@ impl ScaleKind {
         if self.degrees(true).contains(&4) { 4 } else { 3 }
     }
 
+    /// This kind on every tonic, by fifths from the key that has no sharps or flats.
+    pub(crate) fn circle_of_fifths(self) -> impl Iterator<Item = Scale> {
+        let first = if self.third() == 4 { 0 } else { 9 };
+        (0..12).map(move |fifths| Scale { kind: self, tonic: (first + 7 * fifths) % 12 })
+    }
+
     /// Whether it is built on a key, so that a pianist would take it round the circle of fifths.
     pub(crate) fn has_key(self) -> bool {
         !matches!(self, Self::Chromatic | Self::DiminishedSeventhArpeggio)
@@ -244,9 +250,7 @@ impl ScalePractice {
         let is_recent = |row: &&Self| (latest - row.last_played).num_days() < Self::RECENT_DAYS;
         let played: Vec<_> = rows.iter().filter(is_recent).map(|row| row.scale).collect();
         let missing = |kind: ScaleKind| {
-            let first = if kind.third() == 4 { 0 } else { 9 };
-            let circle = (0..12).map(|fifths| Scale { kind, tonic: (first + 7 * fifths) % 12 });
-            (kind, circle.filter(|scale| !played.contains(scale)).collect())
+            (kind, kind.circle_of_fifths().filter(|scale| !played.contains(scale)).collect())
         };
         let is_practised = |kind: &ScaleKind| played.iter().any(|scale| scale.kind == *kind);
         ScaleKind::ALL

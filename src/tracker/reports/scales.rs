@@ -18,7 +18,7 @@ impl Tracker {
     }
 
     /// The same for each period that has any, in order.
-    pub fn scales_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Vec<ScalePractice>)>> {
+    pub fn scales_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, ScalePractice)>> {
         self.store.read(|db| scales_by(db, &scope(filter)?, by))
     }
 }
@@ -34,19 +34,15 @@ impl Sums {
         };
         self.0.entry(part.scale).and_modify(add).or_insert(part);
     }
-
-    fn rows(self) -> Vec<ScalePractice> {
-        self.0.into_values().collect()
-    }
 }
 
 fn scales(db: &Reader, scope: &Scope) -> Result<Vec<ScalePractice>> {
     let mut sums = Sums::default();
     db.each_scale_sum(scope, |part| sums.add(part))?;
-    Ok(sums.rows())
+    Ok(sums.0.into_values().collect())
 }
 
-fn scales_by(db: &Reader, scope: &Scope, by: By) -> Result<Vec<(Period, Vec<ScalePractice>)>> {
+fn scales_by(db: &Reader, scope: &Scope, by: By) -> Result<Vec<(Period, ScalePractice)>> {
     let (mut periods, mut starts) = (BTreeMap::<Period, Sums>::new(), HashMap::new());
     db.each_scale(scope, |session, start, part| {
         let of_session = || Period::Session(*starts.entry(session).or_insert(start), session);
@@ -55,7 +51,8 @@ fn scales_by(db: &Reader, scope: &Scope, by: By) -> Result<Vec<(Period, Vec<Scal
             .or_default()
             .add(part);
     })?;
-    Ok(periods.into_iter().map(|(period, sums)| (period, sums.rows())).collect())
+    let rows = |(period, sums): (Period, Sums)| sums.0.into_values().map(move |row| (period, row));
+    Ok(periods.into_iter().flat_map(rows).collect())
 }
 
 /// What the page shows.
@@ -67,7 +64,7 @@ pub(super) fn progress(db: &Reader, scope: &Scope) -> Result<ScaleProgress> {
     let lately =
         Scope { first_day: scope.first_day.max(Some(first_of(TREND_DAYS, latest))), ..*scope };
     let (mut firsts, mut trends) = (HashMap::new(), BTreeMap::new());
-    for week in scales_by(db, &lately, By::Week)?.into_iter().flat_map(|(_, rows)| rows) {
+    for (_, week) in scales_by(db, &lately, By::Week)? {
         match firsts.get(&week.scale).cloned() {
             Some(first) => drop(trends.insert(week.scale, [first, week.tally])),
             None => drop(firsts.insert(week.scale, week.tally)),
