@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::{LogLocation, console, output};
-use crate::error::{Error, Result};
+use super::{LogLocation, console, output, signals};
+use crate::error::{Error, Result, unless_damaged};
 use crate::render::phrases::counted;
 
 /// The most faults that are listed, since one wrong total can cause thousands of others.
@@ -16,12 +16,20 @@ pub struct Check {
     /// Rebuild the totals that are wrong
     #[arg(long)]
     repair: bool,
+    /// Only close the log, and end as an interrupted program does
+    #[arg(long, hide = true)]
+    after_interrupt: bool,
 }
 
 impl Check {
     pub fn run(self, location: &LogLocation) -> Result<()> {
-        let mut log = location.open()?;
-        let mut findings = log.check()?;
+        if self.after_interrupt {
+            return location.path()?.map_or(Ok(()), |path| signals::close_and_end(&path));
+        }
+        let opened = location.open().and_then(|log| Ok((log.check()?, log)));
+        let (mut findings, mut log) = unless_damaged(opened)?.ok_or_else(|| {
+            damaged(location, "it is cut short, or parts of it have been overwritten")
+        })?;
         if self.repair && !findings.wrong_totals.is_empty() {
             log.repair()?;
             output::line(format_args!(
@@ -30,18 +38,16 @@ impl Check {
             ))?;
             findings = log.check()?;
         }
-        findings
-            .damage
-            .iter()
-            .chain(&findings.wrong_totals)
-            .take(FAULTS_SHOWN)
-            .for_each(console::error);
-        if !findings.damage.is_empty() {
-            return Err(Error::invalid(
-                "the log's file is damaged; keep a copy of it, and go back to your latest backup",
-            ));
+        if let [first, others @ ..] = &findings.damage[..] {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", and {} more", others.len())
+            };
+            return Err(damaged(location, &format!("{first}{more}")));
         }
         if !findings.is_sound() {
+            findings.wrong_totals.iter().take(FAULTS_SHOWN).for_each(console::error);
             let wrong = counted(findings.wrong_totals.len() as i64, "total is", "totals are");
             return Err(Error::invalid(format!(
                 "{wrong} wrong; `pianolog check --repair` rebuilds them"
@@ -55,5 +61,15 @@ impl Check {
             ))?;
         }
         Ok(())
+    }
+}
+
+fn damaged(location: &LogLocation, how: &str) -> Error {
+    let error = Error::invalid(format!(
+        "the log is damaged: {how}; go back to your latest backup with `pianolog restore FILE`, which keeps this file too"
+    ));
+    match location.path() {
+        Ok(Some(path)) => error.about(path.display()),
+        _ => error,
     }
 }

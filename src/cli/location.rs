@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::record;
+use super::console::{self, Progress};
+use super::{record, signals};
 use crate::error::{Error, Result};
 use crate::tracker::Tracker;
 
@@ -28,7 +29,13 @@ impl LogLocation {
     }
 
     pub fn connect(&self) -> Result<Tracker> {
-        self.path()?.map_or_else(Tracker::in_memory, Tracker::open)
+        let path = self.path()?;
+        signals::tidy_up_on_request_to_stop(path.clone())?;
+        let Some(path) = path else { return Tracker::in_memory() };
+        let mut progress = None;
+        Tracker::open_with_progress(path, |done, all| {
+            progress.get_or_insert_with(|| Progress::new("performances upgraded")).set(done, all);
+        })
     }
 
     /// Opens the log for adding to it, and makes it if need be. Takes that a recorder left are stored.
@@ -41,7 +48,16 @@ impl LogLocation {
     /// Opens the log without making it. A log that does not exist reads as an empty one.
     pub fn open(&self) -> Result<Tracker> {
         match self.path()? {
-            Some(path) if matches!(path.try_exists(), Ok(false)) => Tracker::in_memory(),
+            Some(path) if matches!(path.try_exists(), Ok(false)) => {
+                // The default log is simply new, but a name that was given may be mistyped.
+                if self.0.is_some() {
+                    console::warning(format_args!(
+                        "there is no log at {}, so this reads as an empty one",
+                        path.display()
+                    ));
+                }
+                Self(Some(Tracker::IN_MEMORY.into())).connect()
+            }
             _ => self.create(),
         }
     }

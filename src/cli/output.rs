@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use super::console;
+use crate::draft::{Draft, Readers};
 use crate::error::{Error, Result};
 use crate::render::table::{self, Column, Layout, OutputFormat};
 use crate::tracker::Tracker;
@@ -61,26 +62,14 @@ pub fn to_target(
     let failure = |cause: io::Error| Error::io(target, format!("cannot write it: {cause}"));
     let about =
         |error: Error| if error.is_of_log() { error } else { error.about(target.display()) };
-    let existing = fs::metadata(target).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    if fs::metadata(target).is_ok_and(|existing| !existing.is_file()) {
         // A device or a pipe cannot be replaced, only written to.
         return buffered(File::options().write(true).open(target).map_err(failure)?, write)
             .map_err(about);
     }
-    // A link stays a link, and the file behind it is replaced.
-    let real =
-        fs::canonicalize(target).or_else(|_| std::path::absolute(target)).map_err(failure)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let draft = builder.prefix(".pianolog-").tempfile_in(real.parent().unwrap_or(&real));
-    let draft = draft.map_err(|cause| failure(cause.kind().into()))?;
-    buffered(draft.as_file(), write).map_err(about)?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions()).map_err(failure)?;
-    }
-    draft.as_file().sync_all().map_err(failure)?;
-    draft.persist(&real).map(drop).map_err(|error| failure(error.error))
+    let draft = Draft::new(target, Readers::Anyone).map_err(failure)?;
+    buffered(draft.file(), write).map_err(about)?;
+    draft.finish().map_err(failure)
 }
 
 /// Refuses to write over this log, or any other database.

@@ -1,15 +1,19 @@
-//! Opening a log: telling it from other files, migrating it, and copying it while in use.
+//! Opening a log, wherever it lies.
+//!
+//! A log can always be read. On a read-only medium SQLite is told that it cannot change, and on a full
+//! disk it is locked for one process. If it is of an older format and cannot be upgraded where it is,
+//! a private copy is upgraded and read instead.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::backup::{check_room, copy, copy_to};
 use super::migrate::{MIGRATIONS, migrate, version};
-use super::{Store, naming};
+use super::{Reader, Store, naming};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The pause between tries for a lock. SQLite's own pauses grow, and would miss the short gaps
@@ -17,7 +21,7 @@ use crate::error::{Error, ErrorKind, Result};
 const LOCK_POLL: Duration = Duration::from_millis(4);
 const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 /// `SQLITE_OPEN_URI` is left out, so that no file name is read as a URI.
-const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
+pub(super) const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
     .union(OpenFlags::SQLITE_OPEN_CREATE)
     .union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
@@ -44,9 +48,9 @@ impl Patience {
 
 impl Store {
     pub fn in_memory() -> Result<Self> {
-        let mut store = Self { connection: Connection::open_in_memory()?, path: None };
-        store.prepare(MIGRATIONS)?;
-        Ok(store)
+        let mut connection = Connection::open_in_memory()?;
+        migrate(&mut connection, MIGRATIONS, |_| Ok(()))?;
+        Self::new(connection, None)
     }
 
     /// Makes the file, and its folder, if need be.
@@ -58,48 +62,29 @@ impl Store {
         if path.is_dir() {
             return Err(Error::io(path, "this is a folder; name a database file in it"));
         }
-        // The bundled SQLite takes any relative path that begins with `file:` for a URI.
-        let absolute = std::path::absolute(path).map_err(|cause| Error::io(path, cause))?;
-        if let Some(folder) = absolute.parent() {
+        let real = real_path(path)?;
+        if let Some(folder) = real.parent() {
             fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
         }
         let attempt = || {
-            let connection = connect(&absolute, migrations.len())?;
-            let mut store = Self { connection, path: Some(path.to_owned()) };
-            store.prepare(migrations)?;
-            Ok(store)
+            Self::new(upgraded(connect(&real, migrations.len())?, &real, migrations)?, Some(path))
         };
         attempt().map_err(|error| naming(Some(path), error))
     }
 
-    fn prepare(&mut self, migrations: &[&str]) -> Result<()> {
-        self.connection.set_prepared_statement_cache_capacity(64);
-        self.connection.pragma_update(None, "synchronous", "FULL")?;
-        if version(&self.connection, migrations.len())? < migrations.len() {
-            self.use_write_ahead_log()?;
-            migrate(&mut self.connection, migrations, |format| {
-                let Some(path) = &self.path else { return Ok(()) };
-                // SQLite does not copy from a connection that is writing.
-                let copy = beside(path, &format!(".v{format}.backup"));
-                copy_to(&connect(path, migrations.len())?, &copy)
-            })?;
-        }
-        Ok(self.connection.pragma_update(None, "foreign_keys", true)?)
+    fn new(connection: Connection, path: Option<&Path>) -> Result<Self> {
+        connection.set_prepared_statement_cache_capacity(64);
+        connection.pragma_update(None, "foreign_keys", true)?;
+        Ok(Self { connection, path: path.map(Path::to_owned) })
     }
 
-    /// Changing the journal mode does not wait for other connections by itself.
-    fn use_write_ahead_log(&self) -> Result<()> {
-        let started = Instant::now();
-        loop {
-            match self.connection.pragma_update(None, "journal_mode", "WAL").map_err(Error::from) {
-                Err(error)
-                    if error.kind() == ErrorKind::Busy && started.elapsed() < LOCK_TIMEOUT =>
-                {
-                    std::thread::sleep(LOCK_POLL);
-                }
-                result => return result,
-            }
+    /// Opens and closes a log that a process has left open, which folds its pending writes into its
+    /// file. It is neither made nor upgraded.
+    pub fn close_abandoned(path: &Path) -> Result<()> {
+        if path.exists() && Self::is_in_use(path) {
+            connect(&real_path(path)?, MIGRATIONS.len())?;
         }
+        Ok(())
     }
 
     pub fn set_patience(&mut self, patience: Patience) -> Result<()> {
@@ -108,11 +93,17 @@ impl Store {
 
     /// Gives the error that a write to a read-only log would, without taking a lock.
     pub fn check_is_writable(&self) -> Result<()> {
-        if !self.connection.is_readonly(rusqlite::MAIN_DB)? {
+        let Some(path) = self.path() else { return Ok(()) };
+        if self.is_private_copy()
+            && self.connection.pragma_query_value(None, "query_only", |row| row.get(0))?
+        {
+            check_room_for_upgrade(&self.connection, &real_path(path)?)
+                .map_err(|error| naming(Some(path), error))?;
+        } else if !self.connection.is_readonly(rusqlite::MAIN_DB)? {
             return Ok(());
         }
         let refusal = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_READONLY);
-        Err(naming(self.path(), rusqlite::Error::SqliteFailure(refusal, None).into()))
+        Err(naming(Some(path), rusqlite::Error::SqliteFailure(refusal, None).into()))
     }
 
     /// Makes a private copy of an older log read-only, once its upgrade is finished.
@@ -125,11 +116,6 @@ impl Store {
 
     fn is_private_copy(&self) -> bool {
         self.path.is_some() && self.connection.path() == Some("")
-    }
-
-    /// Writes a snapshot of the log to `target`, which appears whole or not at all.
-    pub fn back_up(&self, target: &Path) -> Result<()> {
-        copy_to(&self.connection, target)
     }
 
     /// Whether `path` leads to the log or to one of the files that SQLite keeps beside it.
@@ -148,32 +134,95 @@ impl Store {
 
     /// Whether a process has this database open, or died without closing it.
     pub fn is_in_use(path: &Path) -> bool {
-        beside(path, "-wal").exists()
+        real_path(path).is_ok_and(|real| beside(&real, "-wal").exists())
     }
 }
 
-/// Connects to a log. Any other file is refused before anything could have changed it.
-fn connect(path: &Path, latest: usize) -> Result<Connection> {
-    let has_pending_writes = Store::is_in_use(path);
-    let mut connection = Connection::open_with_flags(path, READ_WRITE)?;
-    // Reading would leave read-only files beside the log, which would then stop its owner writing.
-    if !has_pending_writes && connection.is_readonly(rusqlite::MAIN_DB)? {
-        return connect_immutable(path, latest);
+/// SQLite keeps its other files beside the file that a link leads to. The path is absolute, because
+/// the bundled SQLite takes any relative path that begins with `file:` for a URI.
+pub(super) fn real_path(path: &Path) -> Result<PathBuf> {
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .map_err(|cause| Error::io(path, cause))
+}
+
+/// Brings a log to the latest format, after saving a copy beside it.
+fn upgraded(mut connection: Connection, path: &Path, migrations: &[&str]) -> Result<Connection> {
+    let (format, is_read_only) =
+        (version(&connection, migrations.len())?, connection.is_readonly(rusqlite::MAIN_DB)?);
+    if format == migrations.len() {
+        let is_stuck = is_read_only && (Reader { sql: &connection }).upgrade_queue_length()? > 0;
+        return if is_stuck { private_copy(&connection, migrations) } else { Ok(connection) };
     }
-    Patience::Long.apply(&mut connection)?;
-    // Closing would fold another program's write-ahead log into its file.
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_pending_writes)?;
-    match version(&connection, latest) {
-        Ok(_) => {
-            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-            Ok(connection)
+    if format > 0 && (is_read_only || check_room_for_upgrade(&connection, path).is_err()) {
+        return private_copy(&connection, migrations);
+    }
+    use_write_ahead_log(&connection)?;
+    migrate(&mut connection, migrations, |format| {
+        // SQLite does not copy from a connection that is writing.
+        copy_to(&connect(path, migrations.len())?, &beside(path, &format!(".v{format}.backup")))
+    })?;
+    Ok(connection)
+}
+
+/// Changing the journal mode does not wait for other connections by itself.
+pub(super) fn use_write_ahead_log(connection: &Connection) -> Result<()> {
+    let started = Instant::now();
+    loop {
+        match connection.pragma_update(None, "journal_mode", "WAL").map_err(Error::from) {
+            Err(error) if error.kind() == ErrorKind::Busy && started.elapsed() < LOCK_TIMEOUT => {
+                std::thread::sleep(LOCK_POLL);
+            }
+            result => return result,
         }
-        Err(error) if error.kind() == ErrorKind::Database && !has_pending_writes => {
-            let is_read_only_folder =
-                path.parent().is_some_and(|folder| tempfile::tempfile_in(folder).is_err());
-            if is_read_only_folder { connect_immutable(path, latest) } else { Err(error) }
+    }
+}
+
+fn check_room_for_upgrade(log: &Connection, path: &Path) -> Result<()> {
+    // The upgrade itself rewrites the totals, which are a small part of a log.
+    const COPY_AND_UPGRADE: f64 = 1.25;
+    check_room(log, path, COPY_AND_UPGRADE, "upgrade this log and keep a copy of it")
+}
+
+/// An upgraded copy in a temporary file that SQLite removes, or in memory if there is no room for one.
+fn private_copy(log: &Connection, migrations: &[&str]) -> Result<Connection> {
+    let copy_in = |place: &str| {
+        let mut private = Connection::open_with_flags(place, READ_WRITE)?;
+        copy(log, &mut private)?;
+        migrate(&mut private, migrations, |_| Ok(())).map(|()| private)
+    };
+    copy_in("").or_else(|_| copy_in(":memory:"))
+}
+
+/// Connects to a log. Any other file is refused before anything could have changed it.
+pub(super) fn connect(path: &Path, latest: usize) -> Result<Connection> {
+    let has_pending_writes = Store::is_in_use(path);
+    let attempt = |locking_mode: &str| {
+        let mut connection = Connection::open_with_flags(path, READ_WRITE)?;
+        // Reading would leave read-only files beside the log, which would then stop its owner writing.
+        if !has_pending_writes && connection.is_readonly(rusqlite::MAIN_DB)? {
+            return connect_immutable(path, latest);
         }
-        Err(error) => Err(error),
+        Patience::Long.apply(&mut connection)?;
+        connection.pragma_update(None, "locking_mode", locking_mode)?;
+        // Closing would fold another program's write-ahead log into its file.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_pending_writes)?;
+        version(&connection, latest)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        // On macOS, a plain fsync leaves the data in the drive's cache.
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+        Ok(connection)
+    };
+    let error = match attempt("NORMAL") {
+        Err(error) if error.kind() == ErrorKind::Database => error,
+        result => return result,
+    };
+    // Sharing a log takes a file of 32 KB beside it, and one process alone needs only an empty file.
+    let can_make_no_file =
+        || path.parent().is_some_and(|folder| tempfile::tempfile_in(folder).is_err());
+    match attempt("EXCLUSIVE") {
+        Err(_) if !has_pending_writes && can_make_no_file() => connect_immutable(path, latest),
+        result => result.map_err(|_| error),
     }
 }
 
@@ -187,27 +236,7 @@ fn connect_immutable(path: &Path, latest: usize) -> Result<Connection> {
     version(&connection, latest).map(|_| connection)
 }
 
-fn copy_to(source: &Connection, target: &Path) -> Result<()> {
-    let absolute = std::path::absolute(target).map_err(|cause| Error::io(target, cause))?;
-    let folder = absolute.parent().unwrap_or(&absolute);
-    let draft =
-        tempfile::NamedTempFile::new_in(folder).map_err(|cause| Error::io(target, cause))?;
-    let attempt = || {
-        let mut copy = Connection::open_with_flags(draft.path(), READ_WRITE)?;
-        // A draft that fails is thrown away, and a journal would be left behind.
-        copy.pragma_update(None, "journal_mode", "OFF")?;
-        // Copying all pages in one step gives one snapshot, whatever others write meanwhile.
-        let step = Backup::new(source, &mut copy)?.step(-1)?;
-        match step {
-            StepResult::Done => copy.close().map_err(|(_, error)| Error::from(error)),
-            _ => Err(Error::new(ErrorKind::Busy, "the log is locked; try again")),
-        }
-    };
-    attempt().map_err(|error| error.about(target.display()))?;
-    draft.persist(target).map(drop).map_err(|cause| Error::io(target, cause.error))
-}
-
-fn beside(path: &Path, ending: &str) -> PathBuf {
+pub(super) fn beside(path: &Path, ending: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(ending);
     name.into()
@@ -247,6 +276,16 @@ mod tests {
         let failing = with_next("UPDATE pianos SET name = 'new'; DROP TABLE absent");
         assert!(Store::open_with(&path, &failing).is_err());
         assert_eq!(piano_name(&path), "default");
+    }
+
+    #[test]
+    fn commits_reach_the_drive_on_macos_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&folder.path().join("log.db")).unwrap();
+        let setting = |name| {
+            store.connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0)).unwrap()
+        };
+        assert_eq!(["fullfsync", "synchronous"].map(setting), [1, 2]);
     }
 
     #[test]

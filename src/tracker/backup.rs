@@ -1,6 +1,6 @@
 //! Copying the log, and going back to a copy.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Tracker;
 use crate::error::{Error, Result};
@@ -16,6 +16,23 @@ impl Tracker {
             return Err(Error::io(target, "this database is in use; choose another name"));
         }
         self.store.back_up(target)
+    }
+
+    /// Puts a copy in the place of the log at `log`, which may be damaged or missing but must not be
+    /// open anywhere. The copy is verified first, and stays as it is. What it replaces is kept beside
+    /// the log, under the name that is returned.
+    pub fn restore(log: impl AsRef<Path>, copy: impl AsRef<Path>) -> Result<Option<PathBuf>> {
+        let (log, copy) = (log.as_ref(), copy.as_ref());
+        if Store::is_part_of(log, copy) {
+            return Err(Error::io(copy, "this is the log itself; name a copy of it"));
+        }
+        Store::restore(log, copy)
+    }
+
+    /// Closes a log that a process left open when it ended, so that the one file holds everything
+    /// again. Opening the log does so too, but this never makes or upgrades one.
+    pub fn close_abandoned(log: impl AsRef<Path>) -> Result<()> {
+        Store::close_abandoned(log.as_ref())
     }
 
     /// Refuses a path that leads to the log or to a file that SQLite keeps beside it.

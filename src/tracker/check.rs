@@ -28,9 +28,8 @@ impl Tracker {
     /// stored notes and logged songs.
     pub fn check(&self) -> Result<Findings> {
         self.store.read(|db| {
-            let damage = db.damage().unwrap_or_else(|error| vec![error.to_string()]);
-            if !damage.is_empty() {
-                return Ok(Findings { damage, ..Findings::default() });
+            if let Some(damage) = db.damage_in_a_line()? {
+                return Ok(Findings { damage: vec![damage], ..Findings::default() });
             }
             Ok(Findings {
                 damage: db.lost_sources()?,
