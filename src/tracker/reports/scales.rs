@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{first_of, period_of};
+use super::first_of;
+use super::periods::period_of;
 use crate::error::Result;
 use crate::model::{By, Filter, Period, Scale, ScalePractice, ScaleProgress, Scope};
 use crate::store::Reader;
