@@ -137,7 +137,7 @@ fn last_is_whatever_started_last() {
     ] {
         assert_eq!(log.column(&format!("{line} --format csv"), "id"), [id], "{line}");
     }
-    assert!(log.ok("export source last").starts_with("MThd"));
+    assert!(log.ok("export source --performance last").starts_with("MThd"));
     assert!(log.ok("session edit last --note mine").contains("session 1"));
     assert!(log.ok("performance edit last --no-song").contains("performance 1"));
     assert!(log.ok("performance rm last 1 --yes").contains("pianolog undo"));
@@ -169,9 +169,9 @@ fn the_future_a_misleading_extension_and_a_missing_log_are_warned_of() {
         ("session edit 1 --at tomorrow", "future"),
         ("log --minutes 5 --at today", ""),
         ("session list --until 2999-01-01", ""),
-        ("export source 1 -o take.wav", "MIDI, not WAV"),
+        ("export source --performance 1 -o take.wav", "MIDI, not WAV"),
         ("export sessions -o sessions.xlsx", "CSV, not a spreadsheet"),
-        ("export source 1 -o take.MIDI", ""),
+        ("export source --performance 1 -o take.MIDI", ""),
         ("export sessions -o sessions.txt", ""),
         ("--db typo.db session list", "no log at typo.db"),
     ] {

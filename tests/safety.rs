@@ -74,6 +74,7 @@ fn another_programs_file_and_a_newer_log_are_refused_untouched() {
     let (foreign, newer, text) = (Log::new(), Log::new(), Log::new());
     Connection::open(foreign.db()).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
     newer.ok("log --minutes 5");
+    let format = newer.column("query 'PRAGMA user_version' --format csv", "user_version").remove(0);
     Connection::open(newer.db()).unwrap().execute_batch("PRAGMA user_version = 9999").unwrap();
     text.write("log.db", "Dear diary, today I practised for a long while.\n");
     for (log, cause) in [
@@ -89,7 +90,7 @@ fn another_programs_file_and_a_newer_log_are_refused_untouched() {
         assert_eq!(fs::read(log.db()).unwrap(), before);
         assert_eq!(fs::read_dir(log.folder()).unwrap().count(), 1);
     }
-    Connection::open(newer.db()).unwrap().execute_batch("PRAGMA user_version = 1").unwrap();
+    Connection::open(newer.db()).unwrap().pragma_update(None, "user_version", format).unwrap();
     newer.assert_sound();
 }
 
