@@ -1,9 +1,9 @@
 //! The flags that say how a file is to be read.
 
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 
 use super::values;
-use crate::model::{DateOrder, ReadOptions};
+use crate::model::{DateOrder, DiaryField, ReadOptions};
 
 // How MIDI is read, from a file or live.
 #[derive(Args)]
@@ -63,10 +63,42 @@ pub struct ImportReadArgs {
     /// Whether a diary's 01/02/2026 has the day or the month first
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
+    /// Take only a diary's rows that have this value, such as Project=Piano; may be repeated
+    #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = filter)]
+    filters: Vec<(String, String)>,
+    /// Read a field of a diary from this column, such as song=Project; may be repeated
+    ///
+    /// The fields are date, start, end, end-date, duration, hours, minutes, seconds, song, note,
+    /// piano and player.
+    #[arg(long = "column", value_name = "FIELD=COLUMN", value_parser = column)]
+    columns: Vec<(DiaryField, String)>,
+    /// Read only this sheet of a workbook [default: every sheet that is a diary]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 impl ImportReadArgs {
     pub fn options(self) -> ReadOptions {
-        ReadOptions { date_order: self.date_order, ..self.read.options() }
+        let Self { read, date_order, filters, columns, sheet } = self;
+        ReadOptions { date_order, filters, columns, sheet, ..read.options() }
     }
+}
+
+fn filter(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(column, _)| !column.trim().is_empty());
+    let (column, value) = pair.ok_or("write a column and its value, such as Project=Piano")?;
+    Ok((column.trim().into(), value.trim().into()))
+}
+
+fn column(text: &str) -> Result<(DiaryField, String), String> {
+    let pair = text.split_once('=');
+    let field = pair.and_then(|(field, _)| DiaryField::from_str(field.trim(), true).ok());
+    field.zip(pair.map(|(_, column)| column.trim().into())).ok_or_else(|| {
+        let fields = DiaryField::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+        let fields: Vec<_> = fields.map(|field| field.get_name().to_owned()).collect();
+        format!(
+            "write a field and its column, such as song=Project; the fields are {}",
+            fields.join(", ")
+        )
+    })
 }

@@ -96,6 +96,16 @@ pub fn folded(text: &str) -> String {
     text.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).nfc().collect()
 }
 
+/// Puts a space before each capital that follows a small letter: `StartDate` becomes `Start Date`.
+pub fn split_camel_case(text: &str) -> String {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(letter);
+    }
+    spaced
+}
+
 /// Whether `word` is in a list of words separated by spaces.
 pub fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)

@@ -1,5 +1,7 @@
 //! Recognises common kinds of file that pianolog does not read, so that a message can name them.
 
+pub const SQLITE: &[u8] = b"SQLite format 3";
+
 /// Each entry is the offset of a signature, its bytes, and what to call such a file.
 const SIGNATURES: [(usize, &[u8], &str); 19] = [
     (0, b"%PDF", "a PDF"),
@@ -12,14 +14,18 @@ const SIGNATURES: [(usize, &[u8], &str); 19] = [
     (0, b"fLaC", "audio"),
     (0, b"OggS", "audio"),
     (4, b"ftyp", "audio or video"),
-    (0, b"PK\x03\x04", "an archive, or a spreadsheet or document (save a spreadsheet as CSV)"),
-    (0, b"\xd0\xcf\x11\xe0", "a spreadsheet or document (save a spreadsheet as CSV)"),
+    (0, b"PK\x03\x04", "an archive or a document"),
+    (
+        0,
+        b"\xd0\xcf\x11\xe0",
+        "an old or locked spreadsheet or document (save a spreadsheet as .xlsx or CSV)",
+    ),
     (0, b"{\\rtf", "rich text (save it as plain text)"),
     (0, b"\x1f\x8b", "an archive"),
     (0, b"Rar!", "an archive"),
     (0, b"7z\xbc\xaf", "an archive"),
     (257, b"ustar", "an archive"),
-    (0, b"SQLite format 3", "a database"),
+    (0, SQLITE, "a database"),
     (0, b"\0\x05\x16\x07", "the companion that macOS keeps beside a file"),
 ];
 

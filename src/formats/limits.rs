@@ -16,6 +16,8 @@ const MAX_TRACKS: usize = 1_000_000;
 pub(super) const MAX_SONG_NOTES: usize = 500_000;
 const MAX_PERFORMANCES: usize = 1_000_000;
 pub(super) const MAX_DIARY_ROWS: usize = 500_000;
+/// The cells of an `.ods` workbook, with the empty ones above and to the left of filled ones.
+pub(super) const MAX_ODS_CELLS: usize = 5_000_000;
 /// The longest practice that one row of a diary may give.
 pub(super) const MAX_DIARY_ENTRY: Micros = Micros::from_secs(DAY_S);
 const DAY_S: i64 = 24 * 60 * 60;

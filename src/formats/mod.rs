@@ -21,6 +21,7 @@ mod text;
 
 use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
 
+pub use diary::length_with_units;
 pub use error::FormatError;
 pub use file_name::date_in_name;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
@@ -57,12 +58,21 @@ impl Reading {
 /// Tells a file's format from its content. The first `SNIFF_BYTES` are enough.
 ///
 /// A damaged or mistyped file is recognised too, so that `read` can say what is wrong with it.
+/// So is the start of any workbook, since only the whole file shows whether it holds a diary.
 pub fn sniff(bytes: &[u8]) -> Option<Format> {
+    sniff_with(bytes, &ReadOptions::default())
+}
+
+/// Like [`sniff`], but a table that has the columns or the sheet that the options name is a diary.
+pub fn sniff_with(bytes: &[u8], options: &ReadOptions) -> Option<Format> {
     if midi::sniff(bytes) {
         return Some(Format::Midi);
     }
     if musicxml::sniff(bytes) {
         return Some(Format::MusicXml);
+    }
+    if diary::sniff_workbook(bytes, options) {
+        return Some(Format::Diary);
     }
     if foreign::kind(bytes).is_some() {
         return None;
@@ -74,7 +84,7 @@ pub fn sniff(bytes: &[u8]) -> Option<Format> {
     if diary::is_other_export(&text) {
         return None;
     }
-    if diary::sniff(&text) { Some(Format::Diary) } else { text::sniff(&text) }
+    if diary::sniff(&text, options) { Some(Format::Diary) } else { text::sniff(&text) }
 }
 
 fn start(bytes: &[u8]) -> &[u8] {
@@ -83,12 +93,12 @@ fn start(bytes: &[u8]) -> &[u8] {
 
 /// Reads a file in whichever format it is in.
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    read_as(format_of(bytes)?, bytes, options, Purpose::Playing)
+    read_as(format_of(bytes, options)?, bytes, options, Purpose::Playing)
 }
 
 /// Reads a file for the repertoire. Of a band's MIDI file this takes only the piano's part.
 pub fn read_songs(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    let reading = read_as(format_of(bytes)?, bytes, options, Purpose::Song)?;
+    let reading = read_as(format_of(bytes, options)?, bytes, options, Purpose::Song)?;
     if let Content::Takes(takes) = &reading.content {
         limits::check_song_notes(takes.iter().map(|take| take.notes.len()).sum())?;
     }
@@ -102,9 +112,12 @@ enum Purpose {
     Song,
 }
 
-fn format_of(bytes: &[u8]) -> Result<Format, FormatError> {
+fn format_of(bytes: &[u8], options: &ReadOptions) -> Result<Format, FormatError> {
     check_file_size(bytes.len() as u64)?;
-    sniff(bytes).ok_or_else(|| unknown(bytes))
+    if diary::is_workbook(bytes) {
+        return Ok(Format::Diary);
+    }
+    sniff_with(bytes, options).ok_or_else(|| unknown(bytes, options))
 }
 
 fn read_as(
@@ -121,7 +134,7 @@ fn read_as(
             let content = Content::Score(score);
             Reading { format: Format::MusicXml, content, title, composer, warnings }
         }
-        Format::Diary => diary::read(&decode::text(bytes), options.date_order)?,
+        Format::Diary => diary::read(bytes, options)?,
         Format::Fingered => text::fingered_takes(bytes)?,
         Format::Solfege => text::solfege_takes(bytes)?,
         Format::Events => text::event_takes(bytes, options.bpm)?,
@@ -132,20 +145,20 @@ fn read_as(
     Ok(reading)
 }
 
-fn unknown(bytes: &[u8]) -> FormatError {
+fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
     const KNOWN: &str = "pianolog reads MIDI, MusicXML, fingered text, solfège, event text, and \
-                         CSV diaries with a header such as date,minutes,song,note";
+                         diaries (CSV, .xlsx or .ods) with a header such as date,minutes,song,note";
+    if bytes.starts_with(foreign::SQLITE) {
+        return FormatError::new(
+            "this is a database; if it is another pianolog log, bring it in with `pianolog merge`",
+        );
+    }
     if let Some(kind) = foreign::kind(bytes) {
         return FormatError::new(format!("this is {kind}; {KNOWN}"));
     }
     let text = decode::text(start(bytes));
-    if diary::is_other_export(&text) {
-        let cause =
-            "this is a report or export that cannot be imported; only `export sessions` can";
-        return FormatError::new(cause);
-    }
-    if diary::has_header(&text)
-        && let Err(fault) = diary::read(&text, None)
+    if (diary::is_other_export(&text) || diary::resembles(&text, options))
+        && let Err(fault) = diary::read(bytes, options)
     {
         return fault;
     }

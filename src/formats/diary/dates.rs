@@ -33,6 +33,10 @@ static TIME: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// ISO 8601 without separators, as in `20260131T183000Z`.
+static COMPACT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(\d{8}t\d\d)(\d\d)(\d\d)?(z|[-+][\d:]+)?$"));
+
 /// The date, the time of day, or both, that one cell holds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DateAndTime {
@@ -114,6 +118,12 @@ fn with_time(text: &str) -> Option<DateAndTime> {
     }
     if matches!(text, "24:00" | "24:00:00") {
         return Some(DateAndTime { time: Some(NaiveTime::MIN), ..DateAndTime::default() });
+    }
+    if text.as_bytes().get(8) == Some(&b't')
+        && let Some(found) = COMPACT.captures(text)
+    {
+        let part = |at, absent| found.get(at).map_or(absent, |part| part.as_str());
+        return with_time(&format!("{}:{}:{}{}", &found[1], &found[2], part(3, "00"), part(4, "")));
     }
     let found = TIME.captures(text)?;
     let has = |group| found.name(group).is_some();

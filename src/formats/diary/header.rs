@@ -1,8 +1,11 @@
 //! Finds a diary's header, and what each of its columns holds.
 
+use std::mem::discriminant;
+
 use super::length::Unit;
 use super::table::{DELIMITERS, Row, Rows};
-use crate::formats::decode::{folded, is_listed};
+use crate::formats::decode::{folded, is_listed, split_camel_case};
+use crate::model::DiaryField;
 
 /// Titles and export details may stand above the header, on at most this many rows.
 const ROWS_SEARCHED: usize = 30;
@@ -24,7 +27,7 @@ const LENGTH: &str = "duration length long elapsed dauer ubungszeit duree duraci
 const SONG: &str = "song songs piece pieces repertoire exercise exercises composition stuck stucke lied morceau pieza obra cancion \
      brano musica stuk пьеса произведение 曲 曲名 曲目";
 const TITLE: &str = "title work titel titre titulo titolo werk oeuvre œuvre";
-const NOTE: &str = "note notes comment comments remark remarks description details memo activity \
+const NOTE: &str = "note notes comment comments remark remarks annotation description details memo activity \
      task focus what notiz notizen bemerkung bemerkungen kommentar beschreibung commentaire \
      commentaires remarque remarques nota notas comentario comentarios opmerking заметки メモ 备注";
 const PLAYER: &str = "player pianist student pupil";
@@ -33,6 +36,11 @@ const SPENT: &str = "practice practise practiced practised practicing practising
      spent total logged tracked worked piano";
 const FILLER: &str = "session of the at in on for i you my your we did was were today de du how many \
      much name local number no yyyy dd";
+
+/// The words in time trackers' other headings. Nobody misses these columns, so they get no warning.
+const TRACKERS: &str = "id user username member email e mail group team client customer project projekt \
+     projet tag tags record category categories billable amount rate price currency hourly fixed \
+     internal cost profit usd eur gbp type account staff vat order exported creation date workspace";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -52,7 +60,28 @@ pub enum Role {
     Note,
     Piano,
     Player,
-    Project,
+}
+
+impl Role {
+    fn of_field(field: DiaryField, heading: &str) -> Self {
+        match field {
+            DiaryField::Date => Self::Date,
+            DiaryField::Start => Self::Start,
+            DiaryField::End => Self::End,
+            DiaryField::EndDate => Self::EndDate,
+            DiaryField::Duration => match role(heading) {
+                Some(Self::Length(unit)) => Self::Length(unit),
+                _ => Self::Length(Unit::Unstated),
+            },
+            DiaryField::Hours => Self::Length(Unit::Hours),
+            DiaryField::Minutes => Self::Length(Unit::Minutes),
+            DiaryField::Seconds => Self::Length(Unit::Seconds),
+            DiaryField::Song => Self::Song,
+            DiaryField::Note => Self::Note,
+            DiaryField::Piano => Self::Piano,
+            DiaryField::Player => Self::Player,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -65,13 +94,13 @@ pub struct Header<'a> {
 
 impl<'a> Header<'a> {
     /// Tries each delimiter, and takes the row with the most recognised headings.
-    pub fn find(text: &'a str) -> Option<Self> {
+    pub fn find(text: &'a str, mapped: &[(DiaryField, String)]) -> Option<Self> {
         let mut best: Option<Self> = None;
         for delimiter in DELIMITERS {
             let mut body = Rows::new(text, delimiter);
             for _ in 0..ROWS_SEARCHED {
                 let Some(row) = body.next() else { break };
-                let header = Self::new(row, body.clone());
+                let header = Self::new(row, body.clone(), mapped);
                 if header.columns.len() > best.as_ref().map_or(0, |best| best.columns.len()) {
                     best = Some(header);
                 }
@@ -80,7 +109,7 @@ impl<'a> Header<'a> {
         best
     }
 
-    fn new(row: Row<'a>, body: Rows<'a>) -> Self {
+    fn new(row: Row<'a>, body: Rows<'a>, mapped: &[(DiaryField, String)]) -> Self {
         let known = row.cells.iter().enumerate().filter_map(|(at, cell)| Some((at, role(cell)?)));
         let mut columns: Vec<_> = known.collect();
         // A running total or a form's own timestamp is used only if there is no better column.
@@ -88,6 +117,15 @@ impl<'a> Header<'a> {
             let heading = folded(&row.cells[at]);
             heading.contains("total") || heading == "timestamp"
         });
+        let given = mapped.iter().filter_map(|(field, name)| {
+            let at = columns_called(&row, name).into_iter().next()?;
+            Some((at, Role::of_field(*field, &row.cells[at])))
+        });
+        let given: Vec<_> = given.collect();
+        columns.retain(|(at, role)| {
+            given.iter().all(|(own, given)| own != at && discriminant(given) != discriminant(role))
+        });
+        columns.extend(given);
         Self { row, columns, body }
     }
 
@@ -104,11 +142,17 @@ impl<'a> Header<'a> {
         self.row.cells.iter().position(|cell| cell.replace(' ', "_").eq_ignore_ascii_case(name))
     }
 
-    /// The headings that were not recognised.
+    /// The headings of the columns that are not read, other than those of time trackers.
     pub fn unknown(&self) -> impl Iterator<Item = &str> {
-        let headings = self.row.cells.iter().map(AsRef::as_ref);
-        headings.filter(|heading: &&str| {
-            heading.contains(char::is_alphabetic) && role(heading).is_none()
+        let mut is_read = vec![false; self.row.cells.len()];
+        self.columns.iter().for_each(|&(at, _)| is_read[at] = true);
+        let unread = self.row.cells.iter().zip(is_read).filter(|&(_, is_read)| !is_read);
+        unread.map(|(heading, _)| heading.as_ref()).filter(|heading: &&str| {
+            role(heading).is_none()
+                && !words(heading).iter().all(|word| {
+                    is_listed(TRACKERS, word.trim_end_matches(char::is_numeric))
+                        || !word.contains(char::is_alphabetic)
+                })
         })
     }
 
@@ -120,18 +164,34 @@ impl<'a> Header<'a> {
     }
 }
 
+/// The columns that a user means by this name. Failing an exact match, `activity` finds
+/// `Activity name`, and `tag` or `tags` finds `tag1` and `tag2`.
+pub fn columns_called(header: &Row<'_>, name: &str) -> Vec<usize> {
+    let stem = |text: &str| {
+        words(text).concat().trim_end_matches(char::is_numeric).trim_end_matches('s').to_owned()
+    };
+    let matching = |form: &dyn Fn(&str) -> String| {
+        let wanted = form(name);
+        let is_match = |&at: &usize| !wanted.is_empty() && form(&header.cells[at]) == wanted;
+        Some((0..header.cells.len()).filter(is_match).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+    };
+    matching(&folded).or_else(|| matching(&stem)).unwrap_or_default()
+}
+
+/// The words of a heading that mean something, in lower case without accents.
+fn words(heading: &str) -> Vec<String> {
+    let heading = folded(&split_camel_case(heading)).replace("(s)", " s");
+    let all = heading.split(|c: char| !c.is_alphanumeric());
+    all.filter(|word| !word.is_empty() && !is_listed(FILLER, word)).map(String::from).collect()
+}
+
 pub fn role(heading: &str) -> Option<Role> {
     if heading.len() > LONGEST_HEADING {
         return None;
     }
-    let mut spaced = String::new();
-    for (before, letter) in std::iter::once(' ').chain(heading.chars()).zip(heading.chars()) {
-        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.push(letter);
-    }
-    let heading = folded(&spaced).replace("(s)", " s");
-    let all = heading.split(|c: char| !c.is_alphanumeric());
-    let words: Vec<_> = all.filter(|word| !word.is_empty() && !is_listed(FILLER, word)).collect();
+    let words = words(heading);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
     let has = |list| words.iter().any(|word| is_listed(list, word));
     let is_known = |word: &&str| {
         let lists = [DATE, DAY, START, END, TIME, LENGTH, SONG, TITLE, NOTE, SPENT];
@@ -139,7 +199,6 @@ pub fn role(heading: &str) -> Option<Role> {
     };
     match words[..] {
         ["piano"] => return Some(Role::Piano),
-        ["project" | "projekt" | "projet"] => return Some(Role::Project),
         [word] if is_listed(PLAYER, word) => return Some(Role::Player),
         // Alone, these letters could be anything.
         ["s" | "m" | "mm" | "ss" | "decimal"] => return None,

@@ -1,5 +1,6 @@
 //! How long practice lasted, as people and time trackers write it.
 
+use super::table::Fault;
 use crate::formats::decode::{folded, is_listed, quoted};
 use crate::formats::limits::MAX_DIARY_ENTRY;
 use crate::model::Micros;
@@ -59,22 +60,27 @@ impl LengthColumn {
         Self { at, unit, pairs_are_hours: None }
     }
 
-    pub fn read(&mut self, cell: &str) -> Result<Micros, String> {
+    pub fn read(&mut self, cell: &str) -> Result<Micros, Fault> {
         let text = folded(cell);
-        let seconds = if text.contains(':') {
-            self.clock(&text)
-        } else if let Some(number) = number(&text) {
-            self.plain(&text, number)
-        } else {
-            with_units(&text).ok_or(NOT_A_LENGTH)
+        let about_cell = |fault| format!("{} {fault}", quoted(cell));
+        let plain = number(&text);
+        let seconds = match plain {
+            Some(number) => self.plain(&text, number),
+            None if text.contains(':') => self.clock(&text),
+            None => with_units(&text).ok_or(NOT_A_LENGTH),
         };
-        let length = seconds.map(Micros::from_secs_f64).and_then(|length| {
-            (length <= MAX_DIARY_ENTRY).then_some(length).ok_or(
-                "is more than 24 hours; correct it, or name its unit in the header, as in \
+        match seconds.map(Micros::from_secs_f64) {
+            Ok(length) if length <= MAX_DIARY_ENTRY => Ok(length),
+            Ok(_) if plain.is_some() && self.unit == Unit::Unstated => {
+                Err(Fault::Table(about_cell(
+                    "is more than 24 hours; correct it, or name its unit in the header, as in \
                  \"duration (seconds)\"",
-            )
-        });
-        length.map_err(|fault| format!("{} {fault}", quoted(cell)))
+                )))
+            }
+            Ok(_) => Err(Fault::Row(about_cell("is more than 24 hours; correct it"))),
+            Err(NOT_A_LENGTH) => Err(Fault::Row(about_cell(NOT_A_LENGTH))),
+            Err(ambiguity) => Err(Fault::Table(about_cell(ambiguity))),
+        }
     }
 
     fn plain(&self, text: &str, number: f64) -> Result<f64, &'static str> {
@@ -97,11 +103,17 @@ impl LengthColumn {
     }
 
     fn clock(&mut self, text: &str) -> Result<f64, &'static str> {
-        let figures = text.trim_end_matches(['h', ' ']).split(':').take(4);
-        let parts: Option<Vec<f64>> = figures.map(number).collect();
+        // Toggl writes `17:35 min`, and Kimai `1:30 h`.
+        let (figures, word) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let own_unit = Unit::of_heading(&[word.trim_end_matches('.')]);
+        let parts: Option<Vec<f64>> = figures.trim_end().split(':').take(4).map(number).collect();
         match parts.as_deref() {
+            _ if own_unit.is_none() && !word.is_empty() => Err(NOT_A_LENGTH),
             Some(&[hours, minutes @ ..60.0, seconds @ ..60.0]) => {
                 Ok((hours * 60.0 + minutes) * 60.0 + seconds)
+            }
+            Some(&[large, small @ ..60.0]) if own_unit.is_some() => {
+                Ok((large * 60.0 + small) * if own_unit == Some(Unit::Hours) { 60.0 } else { 1.0 })
             }
             Some(&[large, small @ ..60.0]) => {
                 let looks_like_hours = large < IMPLAUSIBLE_HOURS;
@@ -141,7 +153,7 @@ pub fn number(text: &str) -> Option<f64> {
 }
 
 /// The seconds in `45 min`, `1h30`, `1 hour and 5 minutes` or `pt1h30m`.
-fn with_units(text: &str) -> Option<f64> {
+pub fn with_units(text: &str) -> Option<f64> {
     let is_figure = |c: char| c.is_ascii_digit() || c == '.' || c == ',';
     let mut rest = text.strip_prefix("pt").unwrap_or(text);
     let (mut total, mut last_unit) = (0.0, None);

@@ -3,7 +3,7 @@
 use super::header::Header;
 use super::layout::{Layout, name};
 use super::length::number;
-use super::table::{DELIMITERS, Row, Rows};
+use super::table::{DELIMITERS, Fault, Row, Rows};
 use crate::formats::decode::{folded, is_listed, quoted};
 use crate::formats::limits::MAX_CLOCK;
 use crate::model::{DiaryLength, DiaryRow, Micros};
@@ -21,10 +21,10 @@ pub fn is_other_export(text: &str) -> bool {
     let names_ours = |row: Row| row.cells.iter().any(|cell| is_listed(OURS, cell));
     let opens_as_ours = |delimiter| Rows::new(text, delimiter).next().is_some_and(names_ours);
     DELIMITERS.into_iter().any(opens_as_ours)
-        && !Header::find(text).is_some_and(|header| is_export(&header))
+        && !Header::find(text, &[]).is_some_and(|header| is_export(&header))
 }
 
-pub fn entry(header: &Header<'_>, layout: &Layout, row: &Row<'_>) -> Result<DiaryRow, String> {
+pub fn entry(header: &Header<'_>, layout: &Layout, row: &Row<'_>) -> Result<DiaryRow, Fault> {
     let cell = |name| {
         row.cells.get(header.named(name)?).map(AsRef::as_ref).filter(|cell: &&str| !cell.is_empty())
     };
@@ -55,11 +55,11 @@ pub fn entry(header: &Header<'_>, layout: &Layout, row: &Row<'_>) -> Result<Diar
     })
 }
 
-fn not_as_exported(cell: &str, column: &str) -> String {
-    format!(
+fn not_as_exported(cell: &str, column: &str) -> Fault {
+    Fault::Table(format!(
         "{} is not a value for {column}; correct it, or export the sessions again",
         quoted(cell)
-    )
+    ))
 }
 
 /// Takes off the apostrophe that keeps a spreadsheet from running text as a formula.

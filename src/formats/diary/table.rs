@@ -6,8 +6,36 @@
 use std::borrow::Cow;
 
 pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+/// Stands for a line break in a cell of a converted table, so that each row stays on one line.
+pub const CELL_BREAK: char = '\u{2028}';
 /// No spreadsheet has more columns than this. The rest of a longer line stays in the last cell.
 const MOST_CELLS: usize = 16_384;
+
+/// Why a row cannot be read.
+pub enum Fault {
+    /// The row is passed over, and the others are read.
+    Row(String),
+    /// The other rows may be misread too, so the file is refused.
+    Table(String),
+}
+
+impl<T: Into<String>> From<T> for Fault {
+    fn from(cause: T) -> Self {
+        Self::Row(cause.into())
+    }
+}
+
+/// Appends a cell to comma-separated text.
+pub fn write_cell(text: &mut String, cell: &str) {
+    text.push('"');
+    text.extend(
+        cell.replace('"', "\"\"")
+            .replace("\r\n", "\n")
+            .chars()
+            .map(|c| if c == '\n' { CELL_BREAK } else { c }),
+    );
+    text.push('"');
+}
 
 #[derive(Clone, Debug)]
 pub struct Row<'a> {

@@ -123,13 +123,7 @@ fn side(lists: &[&str; 2], word: &str) -> Option<Hand> {
 
 /// The folded words of a name: `PianoRH`, `piano_r.h.` and `Piano 1 (R H)` all give `piano`, `rh`.
 fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (before, letter) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        if before.is_lowercase() && letter.is_uppercase() || matches!(letter, '左' | '右') {
-            spaced.push(' ');
-        }
-        spaced.push(letter);
-    }
+    let spaced = decode::split_camel_case(name).replace('左', " 左").replace('右', " 右");
     let mut words: Vec<String> = Vec::new();
     let folded = decode::folded(&spaced);
     for word in folded.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {

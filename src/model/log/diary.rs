@@ -19,7 +19,7 @@ pub enum When {
 /// One row of a practice diary, or of another log's `export sessions`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiaryRow {
-    /// The row's line in its file, for messages.
+    /// The row's line in its file or sheet, for messages.
     pub line: usize,
     pub start: When,
     pub length: DiaryLength,

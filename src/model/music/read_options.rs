@@ -35,6 +35,16 @@ pub struct ReadOptions {
     /// The MIDI tracks that the right hand plays, counted from 1.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub right: Vec<u16>,
+    /// Takes only the rows of a diary that have these values, each given as a heading and a value.
+    /// A row must match every heading, and any one of the values given for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<(String, String)>,
+    /// The headings of the columns that hold these fields of a diary, in place of the usual ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<(DiaryField, String)>,
+    /// The sheet of a workbook to read. By default, every visible sheet that is a diary is read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
 }
 
 impl Default for ReadOptions {
@@ -49,6 +59,9 @@ impl Default for ReadOptions {
             split_after_s: Some(60.0),
             left: Vec::new(),
             right: Vec::new(),
+            filters: Vec::new(),
+            columns: Vec::new(),
+            sheet: None,
         }
     }
 }
@@ -81,4 +94,48 @@ pub enum DateOrder {
     /// `01/31/2026`.
     #[cfg_attr(feature = "cli", value(name = "mdy", alias = "month-first"))]
     MonthFirst,
+}
+
+/// What a column of a diary can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum DiaryField {
+    /// The day, which a time of day may follow.
+    Date,
+    /// The time at which practice began, with or without its date.
+    Start,
+    /// The time at which practice ended, with or without its date.
+    End,
+    /// The day on which practice ended.
+    EndDate,
+    /// A length such as `1:30:00` or `1h 30m`.
+    #[cfg_attr(feature = "cli", value(alias = "length"))]
+    Duration,
+    /// A length in hours.
+    Hours,
+    /// A length in minutes.
+    Minutes,
+    /// A length in seconds.
+    Seconds,
+    /// The title of the song.
+    Song,
+    /// A note for the session.
+    Note,
+    /// The name of the piano.
+    Piano,
+    /// The name of the player.
+    Player,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_is_stored_as_the_first_logs_hold_it() {
+        let stored = r#"{"channels":[],"tracks":[],"transpose":0,"bpm":null,"date_order":null,"repeats":true,"split_after_s":60.0}"#;
+        assert_eq!(serde_json::to_string(&ReadOptions::default()).unwrap(), stored);
+    }
 }

@@ -13,6 +13,7 @@ pub struct Metre {
 }
 
 impl Metre {
+    /// 4/4.
     pub const COMMON: Self = Self { count: 4, unit: 4 };
 
     /// `count` is at least 1 and `unit` a power of two up to 64.
@@ -24,10 +25,12 @@ impl Metre {
         }
     }
 
+    /// The upper number.
     pub const fn count(self) -> u8 {
         self.count
     }
 
+    /// The lower number, which is the note value that is counted.
     pub const fn unit(self) -> u8 {
         self.unit
     }
@@ -37,14 +40,17 @@ impl Metre {
         self.count > 3 && self.count.is_multiple_of(3)
     }
 
+    /// The beats in a bar: 3 in 3/4, and 2 in 6/8.
     pub const fn beats(self) -> u8 {
         if self.is_compound() { self.count / 3 } else { self.count }
     }
 
+    /// The length of a full bar.
     pub const fn bar_length(self) -> Quarters {
         Quarters::ratio(4 * self.count as i64, self.unit as i64)
     }
 
+    /// The length of one beat.
     pub const fn beat_length(self) -> Quarters {
         Quarters(self.bar_length().0 / self.beats() as i64)
     }

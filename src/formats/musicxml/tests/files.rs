@@ -1,14 +1,11 @@
 //! Zips, encodings, titles and damage.
 
-use std::io::{Cursor, Write};
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 use super::*;
 use crate::formats::musicxml::sniff;
+use crate::formats::tests::zipped;
 
 fn headed(heading: &str) -> String {
     document(heading, &[("Piano", measures(OPENING, &[whole("C4"), whole("D4")]))])
@@ -20,15 +17,6 @@ fn titled(title: &str) -> String {
 
 fn declared(encoding: &str, title: &str) -> String {
     format!("<?xml version=\"1.0\" encoding=\"{encoding}\"?>{}", titled(title))
-}
-
-fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in entries {
-        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 fn mxl(score: &[u8]) -> Vec<u8> {
@@ -78,7 +66,7 @@ fn text_that_belies_its_encoding_is_read_with_a_warning() {
 
 #[test]
 fn a_zip_without_an_index_gives_its_first_score() {
-    let bytes = zipped(&[("cover.txt", b"Study"), ("s.musicxml", titled("Study").as_bytes())]);
+    let bytes = zipped(&[("cover.txt", &b"Study"[..]), ("s.musicxml", titled("Study").as_bytes())]);
     assert_eq!(read(&bytes, true).unwrap().title.unwrap(), "Study");
 }
 

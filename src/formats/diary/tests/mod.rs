@@ -1,14 +1,26 @@
+//! Diaries as people type them and spreadsheets save them.
+
+mod trackers;
+mod workbooks;
+
 use crate::formats::error::Location;
 use crate::formats::{Content, FormatError, read, sniff};
 use crate::model::{DateOrder, DiaryLength, DiaryRow, Format, ReadOptions, When};
 
-fn rows_in(
-    order: Option<DateOrder>,
-    text: &str,
-) -> Result<(Vec<DiaryRow>, Vec<String>), FormatError> {
-    let reading = read(text.as_bytes(), &ReadOptions { date_order: order, ..Default::default() })?;
-    let Content::Diary(rows) = reading.content else { panic!("not a diary: {text}") };
+type Rows = (Vec<DiaryRow>, Vec<String>);
+
+fn rows_with(options: &ReadOptions, bytes: impl AsRef<[u8]>) -> Result<Rows, FormatError> {
+    let reading = read(bytes.as_ref(), options)?;
+    let Content::Diary(rows) = reading.content else { panic!("not a diary: {reading:?}") };
     Ok((rows, reading.warnings))
+}
+
+fn rows_in(date_order: Option<DateOrder>, text: &str) -> Result<Rows, FormatError> {
+    rows_with(&ReadOptions { date_order, ..Default::default() }, text)
+}
+
+fn warnings(text: &str) -> Vec<String> {
+    rows_in(None, text).unwrap().1
 }
 
 fn shown(when: When) -> String {
@@ -21,7 +33,10 @@ fn shown(when: When) -> String {
 
 /// Each row as its start, its minutes or end, and whatever text it has.
 fn summary(text: &str) -> Vec<String> {
-    let (rows, _) = rows_in(None, text).unwrap_or_else(|error| panic!("{text}: {error}"));
+    lines(rows_in(None, text).unwrap_or_else(|error| panic!("{text}: {error}")).0)
+}
+
+fn lines(rows: Vec<DiaryRow>) -> Vec<String> {
     let line = |row: DiaryRow| {
         let length = match row.length {
             DiaryLength::Lasting(length) => (length.seconds() / 60.0).to_string(),
@@ -166,16 +181,58 @@ fn start_and_end_give_the_length_across_midnight_too() {
 }
 
 #[test]
-fn time_trackers_exports_are_read() {
-    let toggl = "User,Email,Client,Project,Task,Description,Billable,Start date,Start time,End date,End time,Duration,Tags\n\
-                 A,a@example.org,,Piano,,Scales,No,2026-01-31,18:30:00,2026-01-31,19:15:00,00:45:00,\n";
-    let clockify = "Project,Description,Start Date,Start Time,End Date,End Time,Duration (h),Duration (decimal)\n\
-                    Piano,Scales,01/31/2026,06:30:00 PM,01/31/2026,07:15:00 PM,00:45:00,0.75\n";
-    for text in [toggl, clockify] {
-        assert_eq!(summary(text), ["2026-01-31 18:30:00 | 45 | Scales"]);
+fn midnight_is_a_time_unless_a_program_wrote_it_for_every_day() {
+    let starts = |cells: &[&str]| {
+        let rows: String = cells.iter().map(|cell| format!("{cell},5\n")).collect();
+        summary(&format!("date,minutes\n{rows}")).remove(0)
+    };
+    for cells in [
+        &["2026-06-02 00:00"][..],
+        &["2026-06-02 00:00", "2026-06-03"],
+        &["2026-06-02 00:00:00", "2026-06-03 18:00:00"],
+        &["2 Jun 2026 12:00 am", "3 Jun 2026 6:00 pm"],
+    ] {
+        assert_eq!(starts(cells), "2026-06-02 00:00:00 | 5", "{cells:?}");
     }
-    let mixed = format!("{clockify}Tax,,01/31/2026,08:00 PM,01/31/2026,09:00 PM,01:00:00,1\n");
-    assert!(rows_in(None, &mixed).unwrap().1[0].ends_with(r#"practice: "Piano", "Tax""#));
+    for cells in [&["2026-06-02 00:00:00"][..], &["02.06.2026 00:00", "03.06.2026 00:00"]] {
+        assert_eq!(starts(cells), "2026-06-02 | 5", "{cells:?}");
+    }
+}
+
+#[test]
+fn an_unreadable_cell_costs_only_its_row() {
+    for row in ["2026-01-30,n/a", "2026-01-30,#VALUE!", "2026-02-30,5", "n/a,5", "2026-01-30,2000"]
+    {
+        let text = format!("date,minutes\n{row}\n2026-01-31,20\n");
+        assert_eq!(summary(&text), ["2026-01-31 | 20"], "{row}");
+        let [warning] = &warnings(&text)[..] else { panic!("{row}") };
+        assert!(warning.starts_with("line 2: ") && warning.ends_with("passed over"), "{warning}");
+    }
+    let many = format!("date,minutes\n2026-01-31,20\n{}", "2026-01-30,?\n".repeat(9));
+    assert!(warnings(&many)[5].ends_with("4 more rows"));
+    assert_refused("date,minutes\n2026-01-30,n/a\n2026-01-31,n/a", 2, "no other row");
+    assert_refused("date,duration\n2026-01-30,900\n2026-01-31,1800", 3, "its unit");
+    assert_refused("date,minutes\n2026-01-30,5\nday,hours\n2026-01-31,5", 3, "another table");
+    assert_refused("Date,Stretching\n2026-01-31,YES", 1, "no column of lengths");
+}
+
+#[test]
+fn a_length_that_contradicts_its_start_and_end_is_pointed_out() {
+    let with = |cells: &str| format!("date,start,end,minutes\n2026-01-31,{cells}");
+    for cells in
+        ["18:00,18:30,31", "23:30,0:15,45", "11:30,1:00,90", "18:00,18:30,n/a", "18:00,,45"]
+    {
+        assert_eq!((summary(&with(cells)).len(), warnings(&with(cells))), (1, vec![]), "{cells}");
+    }
+    for (cells, counted) in [
+        ("18:00,18:30,300", "300"),
+        ("18:00,19:00,40", "40"),
+        ("18:00,17:00,60", "60"),
+        ("18:00,18:30,3O", "2026-01-31 18:30:00"),
+    ] {
+        assert_eq!(summary(&with(cells)), [format!("2026-01-31 18:00:00 | {counted}")]);
+        assert!(warnings(&with(cells))[0].contains("disagrees"), "{cells}");
+    }
 }
 
 #[test]
@@ -185,7 +242,7 @@ fn rows_without_time_or_date_are_accounted_for() {
     let (_, warnings) = rows_in(None, text).unwrap();
     assert!(warnings[0].starts_with("line 2:") && warnings[0].contains("2 rows"), "{warnings:?}");
     assert!(warnings[1].starts_with("line 5:"), "{warnings:?}");
-    assert_refused(&format!("{text},30,\n"), 6, "no date");
+    assert!(self::warnings(&format!("{text},30,\n"))[0].starts_with("line 6: the row has no date"));
     assert_refused("date,minutes,note\n2026-01-31,12,5,slow\n", 2, "4 cells");
     assert_refused("date,song\n2026-01-31,A\n", 1, "how long");
     assert_refused("Log\nminutes,song\n30,A\n", 2, "for the date");
@@ -212,7 +269,7 @@ fn a_stray_quote_loses_no_row_and_lines_are_counted_through_quoted_ones() {
     let notes = ["\"open", "\"A\" again", "two\n\"lines\""];
     let (rows, _) = rows_in(None, text).unwrap();
     assert_eq!(rows.iter().map(|row| row.note.as_deref().unwrap()).collect::<Vec<_>>(), notes);
-    assert_refused(&format!("{text}soon,5\n"), 6, "\"soon\"");
+    assert!(warnings(&format!("{text}soon,5\n"))[0].starts_with("line 6: \"soon\""));
 }
 
 #[test]
