@@ -147,3 +147,110 @@ fn a_fleet_is_compared_over_the_days_of_the_filter() {
     assert_eq!(log.column(line, "presses"), ["6", "3"]);
     assert_eq!(log.column(line, "last_service"), ["", "2025-06-07"]);
 }
+
+#[test]
+fn a_tuning_resets_nothing_and_other_work_says_what_it_reset() {
+    let log = played_with(|_, press| vec![Press { velocity: 127, ..press }]);
+    let since = || log.column("export wear", "since_service");
+    let before = since();
+    assert!(log.ok("piano service --kind tuning --at 2025-07-01").contains("resets no presses"));
+    assert_eq!((since(), hints(&log).len()), (before.clone(), 1));
+    assert_eq!(log.column("report service --due --format csv", "name"), ["D4"]);
+
+    log.ok("piano service --kind repair --keys C4,E4-F4 --at 2025-07-02");
+    let changed =
+        (21..).zip(since().into_iter().zip(before)).filter(|(_, (now, then))| now != then);
+    assert_eq!(changed.map(|(key, _)| key).collect::<Vec<_>>(), [60, 64, 65]);
+    assert_eq!(hints(&log).len(), 1);
+
+    let said = log.ok("piano service --work tuned --at 2025-07-03");
+    for words in ["of 46 keys", "hint on D4 (stuck loud)", "--remove 3", "--kind tuning"] {
+        assert!(said.contains(words), "{words} in {said}");
+    }
+    assert!(log.ok("report service --due").starts_with("No key"));
+    log.assert_sound();
+}
+
+#[test]
+fn services_are_exported_with_their_pianos_and_removed_only_from_their_own() {
+    let log = Log::new();
+    log.ok("piano add Hall --keys 61 --make 'Maker 1' --serial 0042 --room Stage");
+    log.ok("piano edit Hall --room '' --make 'Maker  2'");
+    log.ok("piano service Hall --kind repair --work =glue --keys G4,C5-E5,D4 --cost 85,5 --at 2025-06-02");
+    log.ok("piano service --kind tuning --at 2025-06-01");
+    assert_eq!(
+        log.ok("export services").lines().collect::<Vec<_>>(),
+        [
+            "id,piano,day,at,kind,work,keys,cost,make,serial,room",
+            "2,default,2025-06-01,2025-06-01,tuning,tuning,,,,,",
+            "1,Hall,2025-06-02,2025-06-02,repair,'=glue,\"D4,G4,C5-E5\",85.50,Maker 2,0042,",
+        ]
+    );
+    assert_eq!(log.column("export services --since 2025-06-02", "id"), ["1"]);
+    assert_eq!(log.column("export services --piano default", "id"), ["2"]);
+    assert!(log.fails("export services --player default").contains("only by piano"));
+    assert!(log.fails("piano service Hall --kind repair --keys A0,C4").contains("include A0"));
+
+    assert!(log.fails("piano service Hall --remove 2").contains("not of \"Hall\""));
+    log.ok("piano service Hall --remove 1");
+    assert_eq!(log.column("export services", "id"), ["2"]);
+}
+
+#[test]
+fn the_worklist_ranks_faults_then_silent_recorders_then_keys_due_then_hours_since_tuning() {
+    let mut log = played_with(|_, press| vec![Press { velocity: 127, ..press }]);
+    let today = log.go_to_noon();
+    let ago = |days| today - Days::new(days);
+    log.write("Pair.txt", "500 1 6 C4\n500 1 6 C4\n500 1 10 C5\n");
+    log.ok("song add Pair.txt");
+    for piano in ["Tuned", "Untuned", "Worn --service-interval 150", "Dead"] {
+        log.ok(&format!("piano add {piano}"));
+    }
+    for (minutes, hour) in [(600, "00:00"), (30, "11:30")] {
+        log.ok(&format!("log --minutes {minutes} --piano Tuned --at '{} {hour}'", ago(1)));
+    }
+    log.ok(&format!("piano service Tuned --kind tuning --at '{} 11:00'", ago(1)));
+    log.ok("log --minutes 120 --piano Untuned --at yesterday");
+    log.ok("log Pair --times 100 --piano Worn --at yesterday");
+    for days in 18..24 {
+        log.write(
+            &format!("dead/{} 10.00.00.mid", ago(days)),
+            midi::file(&midi::wandering(days + 50, 20)),
+        );
+    }
+    log.ok("import dead --piano Dead");
+
+    let column = |name| log.column("report fleet --format csv", name);
+    assert_eq!(column("piano"), ["default", "Dead", "Worn", "Untuned", "Tuned"]);
+    assert_eq!(column("fault_keys"), ["D4", "", "", "", ""]);
+    assert_eq!(column("recorder_silent"), ["1", "1", "0", "0", "0"]);
+    assert_eq!(column("due_keys"), ["", "", "C4", "", ""]);
+    assert_eq!(column("hours_since_tuning")[3..], ["2", "0.5"]);
+    assert_eq!(log.column("report service --due --format csv", "name"), ["D4", "C4"]);
+    for line in ["report fleet", "piano show Dead", "report html --for technician"] {
+        assert!(log.ok(line).contains("Nothing recorded for 18 days"), "{line}");
+    }
+    assert!(!log.ok("piano show Dead").contains("no hints of a fault"));
+    let page = log.ok("report html --for technician");
+    assert!(
+        page.split("<main>").nth(1).unwrap().starts_with("<section class=\"long\" id=\"worklist\"")
+    );
+}
+
+#[test]
+fn check_names_just_the_services_whose_stored_presses_are_wrong() {
+    let log = log_with_pair();
+    for day in [9, 3, 6, 6, 1] {
+        log.ok(&format!("log Pair --times {day} --at 2025-06-0{day}"));
+        log.ok(&format!("piano service --work voicing --at 2025-06-0{day}"));
+    }
+    log.assert_sound();
+    let spoil = "UPDATE services SET presses_before = iif(id = 2, '[7]', 'x') WHERE id IN (2, 4)";
+    rusqlite::Connection::open(log.db()).unwrap().execute(spoil, []).unwrap();
+    let outcome = log.run("check");
+    let said = outcome.stdout + &outcome.stderr;
+    let named = (1..=5).filter(|id| said.contains(&format!("service {id} ")));
+    assert_eq!(named.collect::<Vec<_>>(), [2, 4], "{said}");
+    log.ok("check --repair");
+    log.assert_sound();
+}

@@ -142,13 +142,16 @@ impl Command {
                     piano.id, piano.name
                 ))
             }
-            Self::List(ListArgs { filter, format }) => {
-                output::list(format.layout(&log)?, PIANOS, &log.fleet(&filter.resolve(&log)?)?, "")
-            }
+            Self::List(ListArgs { filter, format }) => output::list(
+                format.layout(&log)?,
+                PIANOS,
+                &log.piano_use(&filter.resolve(&log)?)?,
+                "",
+            ),
             Self::Show { piano, format } => {
                 let piano = named_or_default(&log, piano)?;
                 let layout = format.layout(&log)?;
-                let only = log.fleet(&Filter { piano: Some(piano.id), ..Filter::default() })?;
+                let only = log.piano_use(&Filter { piano: Some(piano.id), ..Filter::default() })?;
                 only.iter().try_for_each(|piano| match layout.format {
                     OutputFormat::Table => {
                         output::styled(&terminal::piano(&piano.state, layout.wording))

@@ -4,9 +4,9 @@ use chrono::NaiveDate;
 
 use super::words::{count, distance, duration, plain};
 use crate::model::{
-    BarTally, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint, Key, KeyDue, KeySet,
-    Micros, NoteNames, Pedal, Piano, PianoState, Service, Settings, SongPractice, Totals, Travel,
-    Units, Wear, When,
+    BarTally, DEFAULT_NAME, DayStatus, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint,
+    Key, KeyDue, KeySet, Micros, NoteNames, Pedal, Piano, PianoState, Service, Settings, Silence,
+    SongPractice, StudioPlayer, Totals, Travel, Units, Wear, When,
 };
 
 /// In the order of `KeyWear::bands`.
@@ -17,6 +17,8 @@ pub const HINT_CAVEAT: &str = "Hints come from the MIDI alone; try these keys by
 /// How many of a piano's latest services, and of its keys that come due first, a summary lists.
 pub const SERVICES_SHOWN: usize = 5;
 pub const DUE_SHOWN: usize = 5;
+const PIECES_SHOWN: usize = 4;
+pub const RECORDER_SILENT: &str = "recorder silent";
 
 /// The reader's choice of key names and units, and the day that counts as today.
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +107,14 @@ impl Wording {
         format!("{} {sign} since {}", self.key(hint.key), date(hint.since))
     }
 
+    /// Sentences on what a technician should see to on this piano, the most urgent first.
+    pub fn jobs(self, state: &PianoState) -> Vec<String> {
+        let due = Some(state.keys_due()).filter(|due| !due.is_empty());
+        let due = due.map(|due| format!("Due for service: {}.", self.keys(due)));
+        let hints = state.hints.iter().map(|hint| format!("{}.", self.hint(hint)));
+        hints.chain(silence(state)).chain(due).collect()
+    }
+
     pub fn service(self, service: &Service) -> String {
         let kind = service.kind.map(|kind| kind.name()).filter(|&kind| kind != service.work);
         let all_keys = (!service.is_tuning()).then(|| "all keys".into());
@@ -138,7 +148,7 @@ impl Wording {
 
 /// A piano's or player's name, unless it is the one that a new log starts with.
 pub fn name(name: &str) -> Option<String> {
-    (name != "default").then(|| plain(name))
+    (name != DEFAULT_NAME).then(|| plain(name))
 }
 
 pub fn counted(number: i64, one: &str, many: &str) -> String {
@@ -203,6 +213,14 @@ pub fn pedals(wear: &Wear) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
+/// How many of the presses were transcribed from sound, if any were.
+pub fn heard(wear: &Wear) -> Option<String> {
+    let (heard, share) = (presses(wear.heard), percent(wear.heard, wear.presses()));
+    (wear.heard > 0).then(|| {
+        format!("{heard} ({share}) heard in audio recordings, with no loudness or key health hints")
+    })
+}
+
 pub fn repertoire(songs: usize, neglected: usize) -> String {
     let songs = counted(songs as i64, "song", "songs");
     let days = SongPractice::NEGLECTED_AFTER_DAYS;
@@ -220,18 +238,83 @@ pub fn usage(state: &PianoState) -> String {
 /// The owner's service interval, if one is set, and how many keys have reached it.
 pub fn interval(state: &PianoState) -> Option<String> {
     let interval = state.piano.service_interval?;
-    let reached = match state.keys_due() {
+    let reached = match state.keys_due().len() {
         0 => "no key has".into(),
         keys => counted(keys as i64, "key has", "keys have"),
     };
     Some(format!("{} a key; {reached} reached it", presses(interval)))
 }
 
-/// The numbers of keys that are due and that have hints. It is empty if there are none.
+/// What needs attention on a piano, in a few words. It is empty if nothing does.
 pub fn attention(state: &PianoState) -> String {
-    let needs = [(state.keys_due(), "due"), (state.hints.len(), "to check")];
-    let needs = needs.into_iter().filter(|&(keys, _)| keys > 0);
-    needs.map(|(keys, need)| format!("{keys} {need}")).collect::<Vec<_>>().join(", ")
+    let some = |keys: usize, need| (keys > 0).then(|| format!("{keys} {need}"));
+    let silence = state.silence.map(|_| RECORDER_SILENT.into());
+    joined(
+        [some(state.keys_due().len(), "due"), some(state.hints.len(), "to check"), silence],
+        ", ",
+    )
+}
+
+/// Why a piano's recorder seems to have stopped, if it does.
+pub fn silence(state: &PianoState) -> Option<String> {
+    let Silence { since, days: silent, usual_days } = state.silence?;
+    let habit = match usual_days {
+        1 => "most days".into(),
+        _ => format!("at least every {usual_days} days"),
+    };
+    let merged = state.heard_until.map(|day| format!(" Its merged log ends on {}.", date(day)));
+    Some(format!(
+        "Nothing recorded for {}, since {}; it used to be played {habit}.{}",
+        days(silent as usize),
+        date(since),
+        merged.unwrap_or_default()
+    ))
+}
+
+/// How many pianos there are, and how many of them need attention.
+pub fn fleet<'a>(states: impl ExactSizeIterator<Item = &'a PianoState>) -> String {
+    let pianos = counted(states.len() as i64, "piano", "pianos");
+    match states.filter(|state| state.needs_attention()).count() {
+        0 => format!("{pianos}, none needs attention"),
+        urgent => format!("{pianos}, {} attention", counted(urgent as i64, "needs", "need")),
+    }
+}
+
+pub fn tuning(state: &PianoState) -> String {
+    match state.last_tuning() {
+        Some(tuning) => {
+            format!("{} of use since {}", duration(state.use_since_tuning), date(tuning.day()))
+        }
+        None => "none logged".into(),
+    }
+}
+
+/// A player's minutes, against their goal if they have one.
+pub fn minutes_of_goal(row: &StudioPlayer) -> String {
+    match row.goal() {
+        _ if row.count(DayStatus::SentNothing) == row.days.len() => "unknown".into(),
+        Some(goal) => format!("{} of {}", minutes(row.practice()), minutes(goal)),
+        None => minutes(row.practice()),
+    }
+}
+
+/// Whole minutes, rounded down so that a goal that was just missed does not look met.
+pub fn minutes(time: Micros) -> String {
+    match time.0 / Micros::from_secs(60).0 {
+        0 if time > Micros::ZERO => "<1".into(),
+        minutes => count(minutes),
+    }
+}
+
+/// The songs that a player gave most time to.
+pub fn pieces(row: &StudioPlayer) -> String {
+    let piece = |(title, time): &(String, Micros)| match *time {
+        Micros::ZERO => Some(plain(title)),
+        time => Some(format!("{} ({})", plain(title), duration(time))),
+    };
+    let more = row.songs.len().saturating_sub(PIECES_SHOWN);
+    let more = (more > 0).then(|| format!("and {more} more"));
+    joined(row.songs.iter().take(PIECES_SHOWN).map(piece).chain([more]), ", ")
 }
 
 /// The filter in words. It is empty if the filter selects everything.
@@ -254,10 +337,13 @@ pub fn filter(filter: &Filter, names: &FilterNames) -> String {
     plain(&joined(parts, ", "))
 }
 
-pub fn health(hints: &[Hint]) -> String {
-    match hints.len() {
-        0 => "no hints of a fault".into(),
-        keys => format!("{} to check", counted(keys as i64, "key", "keys")),
+/// What key health has found. No hints are good news only if there is playing to judge.
+pub fn health(state: &PianoState) -> String {
+    match (state.hints.len(), state.silence) {
+        (0, _) if !state.is_judged => "not judged, since that needs MIDI recordings".into(),
+        (0, Some(silence)) => format!("unknown since {}", date(silence.since)),
+        (0, None) => "no hints of a fault".into(),
+        (hints, _) => format!("{} to check", keys(hints)),
     }
 }
 

@@ -1,9 +1,13 @@
 //! Pianos.
 
+use chrono::NaiveDate;
+use rusqlite::params;
+
+use super::slices::conditions;
+use super::values::Day;
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
-use crate::model::{Keyboard, Piano, PianoId, fold};
-use rusqlite::params;
+use crate::model::{Keyboard, Piano, PianoId, Scope, fold};
 
 impl Reader<'_> {
     pub fn pianos(&self) -> Result<Vec<Piano>> {
@@ -27,6 +31,17 @@ impl Reader<'_> {
     /// The piano with this name, without regard to case or accents.
     pub fn piano_named(&self, name: &str) -> Result<Option<PianoId>> {
         Ok(self.column("SELECT id FROM pianos WHERE folded = ?", [fold(name)])?.pop())
+    }
+
+    /// The latest days with playing, latest first, and whether each has a recording. The scope may
+    /// name only a piano, a player and days.
+    pub fn latest_days(&self, scope: &Scope, most: u32) -> Result<Vec<(NaiveDate, bool)>> {
+        let sql = format!(
+            "SELECT day, max(playing_us) > 0 FROM day_totals WHERE {}
+             GROUP BY day ORDER BY day DESC LIMIT ?",
+            conditions(scope)
+        );
+        self.all(&sql, [most], |row| Ok((row.get::<_, Day>(0)?.0, row.get(1)?)))
     }
 }
 

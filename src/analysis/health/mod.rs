@@ -3,8 +3,9 @@
 //! [`hints`] reduces each [`SessionTally`] to a `Sample`, which holds the `Strikes` of every
 //! key, and tests each key for each [`Fault`]. A fault must last up to the latest session, so its
 //! [`Hint`] disappears when the key recovers. Playing from before a service that reset the key is never
-//! evidence of a fault.
+//! evidence of a fault. [`recorder`] judges the recorder instead of the keys.
 
+pub mod recorder;
 mod silence;
 #[cfg(test)]
 mod tests;

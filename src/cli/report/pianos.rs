@@ -1,52 +1,72 @@
-//! `pianolog report service`.
+//! `pianolog report service` and `fleet`.
+
+use clap::{Args, Subcommand};
 
 use crate::cli::args::FormatArgs;
 use crate::cli::output;
 use crate::error::Result;
-use crate::model::Filter;
-use crate::render::columns::pianos::{KEY_STATES, key_states};
+use crate::model::{Filter, PianoId};
+use crate::render::columns::pianos::{FLEET, KEY_STATES, key_states};
 use crate::render::table::{Layout, OutputFormat};
 use crate::render::terminal;
 use crate::tracker::Tracker;
-use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Each piano's services, the keys that come due first, and those that may be failing
     #[command(
         visible_alias = "health",
-        after_help = "Example:\n  pianolog report service --piano Stage"
+        after_help = "Examples:\n  pianolog report service --piano Stage\n  pianolog report service --due"
     )]
     Service {
-        /// Only this piano (name or id)
+        /// Only the keys that need work: those that are due, and those that may be failing
         #[arg(long)]
-        piano: Option<String>,
+        due: bool,
         #[command(flatten)]
-        format: FormatArgs,
+        args: PianoArgs,
     },
+    /// A technician's worklist: a line for each piano, the most urgent first
+    #[command(after_help = "Example:\n  pianolog report fleet")]
+    Fleet(PianoArgs),
+}
+
+#[derive(Args)]
+pub struct PianoArgs {
+    /// Only this piano (name or id)
+    #[arg(long)]
+    piano: Option<String>,
+    #[command(flatten)]
+    format: FormatArgs,
 }
 
 impl Command {
     pub fn run(self, log: &Tracker) -> Result<()> {
-        match self {
-            Self::Service { piano, format } => service(log, piano.as_deref(), format.layout(log)?),
+        let (Self::Service { args, .. } | Self::Fleet(args)) = &self;
+        let piano = args.piano.as_deref().map(|typed| log.find_piano(typed)).transpose()?;
+        let (piano, layout) = (piano.map(|piano| piano.id), args.format.layout(log)?);
+        match (self, layout.format) {
+            (Self::Service { due, .. }, _) => service(log, piano, due, layout),
+            (Self::Fleet(_), OutputFormat::Table) => {
+                output::styled(&terminal::fleet(&log.fleet(piano)?, layout.wording))
+            }
+            (Self::Fleet(_), _) => output::list(layout, FLEET, &log.fleet(piano)?, ""),
         }
     }
 }
 
 /// Prints the state of one piano, or of all.
-fn service(log: &Tracker, piano: Option<&str>, layout: Layout) -> Result<()> {
-    let piano = piano.map(|typed| log.find_piano(typed)).transpose()?.map(|piano| piano.id);
-    let fleet = log.fleet(&Filter { piano, ..Filter::default() })?;
-    let states = fleet.iter().map(|piano| &piano.state);
-    if layout.format == OutputFormat::Table {
+fn service(log: &Tracker, piano: Option<PianoId>, only_due: bool, layout: Layout) -> Result<()> {
+    let pianos = log.piano_use(&Filter { piano, ..Filter::default() })?;
+    let states = pianos.iter().map(|piano| &piano.state);
+    if layout.format == OutputFormat::Table && !only_due {
         let views: Vec<_> = states.map(|state| terminal::piano(state, layout.wording)).collect();
         return output::styled(&views.join("\n"));
     }
-    let mut keys = Vec::new();
+    let mut rows = Vec::new();
     for state in states {
         let wear = log.wear(&Filter { piano: Some(state.piano.id), ..Filter::default() })?;
-        keys.extend(key_states(state, &wear));
+        let keys = if only_due { state.keys_needing_work() } else { state.piano.keys.into() };
+        rows.extend(key_states(state, &wear, keys));
     }
-    output::list(layout, KEY_STATES, &keys, "")
+    output::list(layout, KEY_STATES, &rows, "No key is due or has a hint of a fault.")
 }

@@ -1,24 +1,48 @@
 //! Everything that the report page shows.
 
-use crate::model::{BarPractice, Calendar, PianoState, Practice, SongPractice, Travel, Wear};
+use crate::model::{
+    BarPractice, Calendar, PianoState, Practice, SongPractice, Studio, Travel, Wear,
+};
 
-/// All reports under one filter.
+/// Who a page is made for, which decides what it leads with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Audience {
+    /// The page leads with the players by days.
+    Teacher,
+    /// The page leads with a worklist of the pianos.
+    Technician,
+}
+
+/// All reports under one filter, from one snapshot of the log.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Page {
-    /// Who did the playing.
+    /// Who it is for, if not for the player.
+    pub audience: Option<Audience>,
+    /// The names of those who did the playing.
     pub players: Vec<String>,
+    /// The players by days, on a page for a teacher.
+    pub studio: Option<Studio>,
+    /// The time at the piano.
     pub practice: Practice,
+    /// The same, day by day.
     pub calendar: Calendar,
+    /// Presses per key. With a player in the filter, `since_service` is only the presses
+    /// themselves, since the true figure counts other people's playing.
     pub wear: Wear,
+    /// Distance per finger.
     pub travel: Travel,
     /// The songs that were played, the latest first. Up to `SONGS_WITH_BARS` have their recent bars.
     pub songs: Vec<(SongPractice, Vec<BarPractice>)>,
-    /// The pianos that were played, each with its own wear.
+    /// The pianos that were played, or for a technician the whole fleet, each with its own wear.
+    /// It is empty with a player in the filter, since a piano's state is everyone's playing.
     pub pianos: Vec<(PianoState, Wear)>,
 }
 
 impl Page {
-    pub const SONGS_WITH_BARS: usize = 8;
+    pub(crate) const SONGS_WITH_BARS: usize = 8;
     /// Bars are read from this many days up to the last playing, so that an old log is no slower.
-    pub const BAR_DAYS: u64 = 91;
+    pub(crate) const BAR_DAYS: u64 = 91;
 }

@@ -1,46 +1,101 @@
 //! The state of pianos.
 
-use crate::model::{Hint, Key, Micros, Piano, Service, Totals};
 use chrono::NaiveDate;
 
-/// One piano as its technician sees it.
+use crate::model::{Hint, Key, KeySet, Micros, Piano, Service, Totals};
+
+/// One piano as its technician sees it today.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PianoState {
+    /// Which piano.
     pub piano: Piano,
+    /// All that has been played on it.
     pub lifetime: Totals,
     /// The mean time in use per day, over the last `RECENT_DAYS` or since it was first played.
     pub recent_daily_use: Micros,
-    /// Oldest first.
+    /// Its time in use since its last tuning, or ever if no tuning was logged.
+    pub use_since_tuning: Micros,
+    /// The latest day with any playing.
+    pub last_played: Option<NaiveDate>,
+    /// The day up to which merged logs speak for it, if any has been merged.
+    pub heard_until: Option<NaiveDate>,
+    /// Set if nothing has been recorded on it for far longer than is its habit.
+    pub silence: Option<Silence>,
+    /// Its services, oldest first.
     pub services: Vec<Service>,
     /// The keys in use, in the order in which they reach the service interval. Empty without one.
     pub due: Vec<KeyDue>,
+    /// Whether its latest sessions have any MIDI recording, without which there can be no hints.
+    pub is_judged: bool,
     /// The keys that may be failing, from low to high.
     pub hints: Vec<Hint>,
 }
 
 impl PianoState {
+    /// The days over which recent use and the rates of forecasts are measured.
     pub const RECENT_DAYS: u64 = 30;
 
-    /// How many keys have reached the service interval.
-    pub fn keys_due(&self) -> usize {
+    /// The keys that have reached the service interval.
+    pub fn keys_due(&self) -> KeySet {
         let interval = self.piano.service_interval.unwrap_or(i64::MAX);
-        self.due.iter().filter(|due| due.since_service >= interval).count()
+        self.due.iter().filter(|due| due.since_service >= interval).map(|due| due.key).collect()
     }
+
+    /// The keys that have a hint or have reached the service interval.
+    pub fn keys_needing_work(&self) -> KeySet {
+        self.hints.iter().map(|hint| hint.key).chain(self.keys_due().keys()).collect()
+    }
+
+    /// Whether a key needs work or the recorder seems to have stopped.
+    pub fn needs_attention(&self) -> bool {
+        self.silence.is_some() || !self.keys_needing_work().is_empty()
+    }
+
+    /// The latest service whose kind is tuning.
+    pub fn last_tuning(&self) -> Option<&Service> {
+        self.services.iter().rfind(|service| service.is_tuning())
+    }
+
+    /// Greater is more urgent. A silent recorder ranks above worn keys, since it may hide a fault.
+    pub(crate) fn urgency(&self) -> impl Ord + use<> {
+        (self.hints.len(), self.silence.is_some(), self.keys_due().len(), self.use_since_tuning)
+    }
+}
+
+/// A break in a piano's recordings so long that its recorder may have stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Silence {
+    /// The day of the last recording.
+    pub since: NaiveDate,
+    /// The days from then until today.
+    pub days: i64,
+    /// Nine in ten of its earlier breaks were at most this many days long.
+    pub usual_days: i64,
 }
 
 /// One piano's part of the playing under a filter.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PianoUse {
+    /// The piano as it is today, whatever the filter.
     pub state: PianoState,
+    /// Whether new playing goes to it.
     pub is_default: bool,
+    /// Its playing under the filter.
     pub totals: Totals,
     /// The mean time in use per day of the filter, from the piano's first playing up to today.
     pub daily_use: Micros,
 }
 
+/// How near one key is to its piano's service interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct KeyDue {
+    /// Which key.
     pub key: Key,
+    /// Its presses since the last service that reset it.
     pub since_service: i64,
     /// The day on which it reaches the interval at its recent rate. That is today if it has
     /// reached it already, and `None` if the key is not being played.

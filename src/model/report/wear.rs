@@ -10,6 +10,8 @@ pub struct Wear {
     pub keys: Vec<KeyWear>,
     /// Presses of the sustain, sostenuto and soft pedals.
     pub pedals: [i64; 3],
+    /// The presses that were transcribed from sound, and so may be a little off.
+    pub heard: i64,
 }
 
 impl Wear {
@@ -30,7 +32,7 @@ impl Wear {
     }
 }
 
-/// The wear of one key. Presses from text and logged scores are in no loudness band.
+/// The wear of one key. Presses from text, sound and logged scores are in no loudness band.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KeyWear {

@@ -2,9 +2,11 @@
 
 mod page;
 mod pianos;
+mod playing;
 mod progress;
 mod scales;
 mod songs;
+mod studio;
 
 use maud::{Markup, html};
 

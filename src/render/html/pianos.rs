@@ -7,10 +7,42 @@ use crate::model::{Hint, PianoState, Wear};
 use crate::render::phrases::{self, DUE_SHOWN, SERVICES_SHOWN, Wording};
 use crate::render::scale::Scale;
 use crate::render::svg;
-use crate::render::words::count;
+use crate::render::words::{count, duration, plain};
 
 /// Pianos after this many get no picture of their keyboard, to keep the page small.
 const KEYBOARDS_SHOWN: usize = 8;
+
+/// A line for each piano. `pianos` are in order of urgency.
+pub fn worklist(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
+    let states = || pianos.iter().map(|(state, _)| state);
+    html! {
+        section.long #worklist {
+            (heading("Worklist", &format!("{}. The most urgent come first.", phrases::fleet(states()))))
+            table {
+                thead {
+                    tr { th { "Piano" } th.jobs { "To do" } th { "Since tuning" } th.wide { "Use a day" } th.wide { "Last played" } }
+                }
+                @for state in states() {
+                    tr.urgent[state.needs_attention()] {
+                        td { b { (name(state)) } @if let Some(room) = &state.piano.room { p.quiet { (plain(room)) } } }
+                        td.jobs { @for job in wording.jobs(state) { p { (job) } } }
+                        td {
+                            (duration(state.use_since_tuning))
+                            p.quiet { (state.last_tuning().map_or("none logged".into(), |tuning| phrases::date(tuning.day()))) }
+                        }
+                        td.wide { (duration(state.recent_daily_use)) }
+                        td.wide { (wording.last_played(state.last_played)) }
+                    }
+                }
+            }
+            @if states().any(|state| !state.hints.is_empty()) { p.quiet { (phrases::HINT_CAVEAT) } }
+        }
+    }
+}
+
+fn name(state: &PianoState) -> String {
+    phrases::name(&state.piano.name).unwrap_or("Default piano".into())
+}
 
 pub fn section(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
     let several = pianos.len() > 1;
@@ -20,7 +52,7 @@ pub fn section(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
             @for (at, (state, wear)) in pianos.iter().enumerate() {
                 article {
                     header {
-                        h3 { (phrases::name(&state.piano.name).unwrap_or("Default piano".into())) }
+                        h3 { (name(state)) }
                         p.quiet { (wording.piano(&state.piano)) }
                     }
                     @if several {
@@ -68,8 +100,11 @@ fn facts(state: &PianoState, wording: Wording) -> Markup {
                     }
                 }
             }
+            dt { "Tuning" }
+            dd { (phrases::tuning(state)) }
+            @if let Some(silence) = phrases::silence(state) { dt { "Recorder" } dd { (silence) } }
             dt { "Key health" }
-            dd { (phrases::health(&state.hints)) }
+            dd { (phrases::health(state)) }
         }
     }
 }

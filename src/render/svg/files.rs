@@ -16,6 +16,7 @@ pub fn wear(wear: &Wear, pianos: &[PianoState], filter: &str, wording: Wording) 
     let hints = if let [only] = pianos { only.hints.as_slice() } else { &[] };
     let title = format!("Wear: {} key presses", count(wear.presses()));
     let mut notes = Vec::from_iter(phrases::pedals(wear).map(|pedals| format!("Pedals: {pedals}")));
+    notes.extend(phrases::heard(wear));
     notes.extend(hints.iter().map(|hint| format!("Hint: {}", wording.hint(hint))));
     let rows = [vec![keyboard::with_bars(wear, hints, wording)], keyboard::legends(wear)];
     document(&title, filter, &rows, &notes)

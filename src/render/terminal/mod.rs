@@ -18,10 +18,12 @@ pub mod travel;
 pub mod wear;
 
 pub use bars::{NO_BARS, bars};
+pub use fleet::fleet;
 pub use live::live_line;
 pub use overview::overview;
 pub use piano::piano;
 pub use practice::practice;
 pub use songs::songs;
+pub use studio::studio;
 pub use travel::travel;
 pub use wear::wear;

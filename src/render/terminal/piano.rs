@@ -22,7 +22,9 @@ pub fn piano(state: &PianoState, wording: Wording) -> String {
         let label = if at == 0 { "Services" } else { "" };
         screen.field(label, &format!("#{} {}", service.id, wording.service(service)));
     }
-    screen.field("Key health", &phrases::health(&state.hints));
+    screen.field("Tuning", &phrases::tuning(state));
+    screen.field("Recorder", &phrases::silence(state).unwrap_or_default());
+    screen.field("Key health", &phrases::health(state));
     attention(&mut screen, state, wording);
     screen.finish()
 }

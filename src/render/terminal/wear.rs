@@ -49,6 +49,7 @@ pub fn wear(
     let bands = std::iter::zip(BANDS, wear.bands()).filter(|&(_, presses)| presses > 0);
     let share = |(band, presses)| format!("{band} {}", phrases::percent(presses, wear.presses()));
     screen.field("Loudness", &bands.map(share).collect::<Vec<_>>().join(", "));
+    screen.field("From sound", &phrases::heard(wear).unwrap_or_default());
     screen.field("Pedals", &phrases::pedals(wear).unwrap_or_default());
     for state in pianos {
         piano::summary(&mut screen, state, pianos.len() > 1, wording);

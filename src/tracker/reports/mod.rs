@@ -17,7 +17,7 @@ use chrono::{DateTime, Days, NaiveDate};
 
 use super::{Tracker, clock};
 use crate::error::Result;
-use crate::model::{Filter, FilterNames, Scope, When};
+use crate::model::{Filter, FilterNames, Micros, Moment, Scope, When};
 use crate::store::Reader;
 use periods::{by_period, period_of};
 pub(super) use pianos::key_hints;
@@ -41,11 +41,22 @@ fn today(db: &Reader) -> Result<NaiveDate> {
 
 /// The last day that a report is about, which is today at the latest.
 fn last_day(db: &Reader, scope: &Scope) -> Result<NaiveDate> {
-    let (today, day_ends_at) = (today(db)?, db.settings()?.day_ends_at);
-    let instant = scope.last_start.and_then(|start| DateTime::from_timestamp_micros(start.0));
-    let until = instant.map(|instant| clock::moment(When::Exact(instant.into()))).transpose()?;
-    let last = scope.last_day.or(until.map(|until| until.day(day_ends_at)));
+    let (today, last) = (today(db)?, scope.last_day.or(day_at(db, scope.last_start)?));
     Ok(last.map_or(today, |last| last.min(today)))
+}
+
+/// The practice day of a filter's bound in time, if it has one.
+fn day_at(db: &Reader, bound: Option<Micros>) -> Result<Option<NaiveDate>> {
+    let instant = bound.and_then(|bound| DateTime::from_timestamp_micros(bound.0));
+    let moment = instant.map(|instant| clock::moment(When::Exact(instant.into()))).transpose()?;
+    let day_ends_at = db.settings()?.day_ends_at;
+    Ok(moment.map(|moment| moment.day(day_ends_at)))
+}
+
+/// The practice day up to which merged logs speak, which is today at the latest.
+fn heard_day(db: &Reader, until: Option<Moment>) -> Result<Option<NaiveDate>> {
+    let (today, day_ends_at) = (today(db)?, db.settings()?.day_ends_at);
+    Ok(until.map(|until| until.day(day_ends_at).min(today)))
 }
 
 /// The first day of the span of `days` days that ends with `last`.

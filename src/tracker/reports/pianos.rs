@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use chrono::{Days, NaiveDate};
 
-use super::{first_of, last_day, today};
-use crate::analysis::health;
+use super::{first_of, heard_day, last_day, today};
+use crate::analysis::health::{self, recorder};
 use crate::error::Result;
 use crate::model::{
-    Counts, Filter, Hint, Key, KeyDue, Micros, Piano, PianoId, PianoState, PianoUse, Scope,
-    SessionTally, Totals,
+    Counts, DEFAULT_NAME, Filter, Hint, Key, KeyDue, Micros, Piano, PianoId, PianoState, PianoUse,
+    Scope, SessionTally, Totals,
 };
 use crate::store::{Detail, Reader};
 use crate::tracker::{Tracker, scope};
@@ -19,7 +19,7 @@ const FURTHEST_FORECAST_DAYS: f64 = 36_500.0;
 
 impl Tracker {
     /// Every piano, or the filter's, with its part of this playing.
-    pub(crate) fn fleet(&self, filter: &Filter) -> Result<Vec<PianoUse>> {
+    pub fn piano_use(&self, filter: &Filter) -> Result<Vec<PianoUse>> {
         self.store.read(|db| {
             let (scope, default) = (scope(filter)?, db.settings()?.piano);
             let in_use = |piano: Piano| {
@@ -38,12 +38,35 @@ impl Tracker {
         })
     }
 
-    pub(crate) fn played_pianos(&self, filter: &Filter) -> Result<Vec<PianoState>> {
+    /// The state of the filter's piano, or else of each piano that has any of its playing.
+    pub fn played_pianos(&self, filter: &Filter) -> Result<Vec<PianoState>> {
         self.store.read(|db| played(db, &scope(filter)?))
+    }
+
+    /// A technician's worklist: this piano or else all of them, the most urgent first.
+    ///
+    /// Pianos are ranked by their hints of faults, then by a silent recorder, then by their keys
+    /// due, and then by their use since tuning.
+    pub fn fleet(&self, piano: Option<PianoId>) -> Result<Vec<PianoState>> {
+        self.store.read(|db| fleet(db, piano))
     }
 }
 
-/// The scope's piano, or else those that have any of its playing.
+pub(super) fn fleet(db: &Reader, piano: Option<PianoId>) -> Result<Vec<PianoState>> {
+    let pianos = piano.map_or_else(|| db.pianos(), |id| Ok(vec![db.piano(id)?]))?;
+    let mut states = pianos.into_iter().map(|each| state(db, each)).collect::<Result<Vec<_>>>()?;
+    if states.len() > 1 {
+        // A log that only gathers others still has the piano that it began with.
+        states.retain(|state| {
+            state.piano.name != DEFAULT_NAME
+                || state.lifetime != Totals::default()
+                || !state.services.is_empty()
+        });
+    }
+    states.sort_by_cached_key(|state| Reverse(state.urgency()));
+    Ok(states)
+}
+
 pub(super) fn played(db: &Reader, scope: &Scope) -> Result<Vec<PianoState>> {
     let mut states = Vec::new();
     for piano in db.pianos()? {
@@ -64,13 +87,20 @@ fn state(db: &Reader, piano: Piano) -> Result<PianoState> {
     let first = first_of(PianoState::RECENT_DAYS, today);
     let recent = db.total(&own.on_days(first, today), Detail::Presses)?;
     let days = days_in_use(db, piano.id, Some(first), today)?;
-    let services = db.services(piano.id)?;
-    let due = due(&piano, &db.since_service(piano.id)?, &recent.key_presses, days, today);
+    let lifetime = db.total(&own, Detail::Sums)?.totals;
+    let (services, sessions) = (db.services(piano.id)?, latest_sessions(db, piano.id)?);
+    let tuning = services.iter().rfind(|service| service.is_tuning());
+    let latest = db.latest_days(&Scope { last_day: Some(today), ..own }, recorder::DAYS_JUDGED)?;
     Ok(PianoState {
-        lifetime: db.total(&own, Detail::Sums)?.totals,
+        lifetime,
         recent_daily_use: Micros(recent.totals.practice().0 / days),
-        hints: key_hints(db, &piano)?,
-        due,
+        use_since_tuning: tuning.map_or(Ok(lifetime.practice()), |tuning| db.use_since(tuning))?,
+        last_played: latest.first().map(|&(day, _)| day),
+        heard_until: heard_day(db, db.piano_heard_until(piano.id)?)?,
+        silence: recorder::silence(&latest, today),
+        due: due(&piano, &db.since_service(piano.id)?, &recent.key_presses, days, today),
+        is_judged: sessions.iter().any(|session| session.tally.velocity_sums != Counts::default()),
+        hints: health::hints(piano.keys, &sessions, &services),
         services,
         piano,
     })
@@ -118,6 +148,8 @@ fn latest_sessions(db: &Reader, piano: PianoId) -> Result<Vec<SessionTally>> {
         let mut session: Option<SessionTally> = None;
         db.each_slice(&Scope::of_session(id), Detail::Strikes, |slice| {
             match &mut session {
+                // A transcriber's doubled and missed notes say nothing about the keys.
+                _ if slice.tally.totals.heard > 0 => {}
                 Some(session) => session.tally += &slice.tally,
                 None => {
                     let (started_at, day, tally) = (slice.start, slice.day, slice.tally);

@@ -2,7 +2,9 @@
 
 use super::periods::{collected, each_tally};
 use crate::error::Result;
-use crate::model::{By, Counts, Filter, Key, KeyWear, Keyboard, Period, Scope, Tally, Wear};
+use crate::model::{
+    By, Counts, Filter, Key, KeyWear, Keyboard, Period, PianoId, PlayerId, Scope, Tally, Wear,
+};
 use crate::store::{Detail, Reader};
 use crate::tracker::{Tracker, scope};
 
@@ -36,6 +38,15 @@ pub(super) fn wear(db: &Reader, scope: &Scope) -> Result<Wear> {
     Ok(ListedKeys::of(db, scope)?.wear(&db.total(scope, Detail::Wear)?))
 }
 
+/// The wear of one player's playing, with nothing in it that depends on anyone else's.
+pub(super) fn own_wear(db: &Reader, scope: &Scope) -> Result<Wear> {
+    let (range, tally) = (
+        ListedKeys::played_by(db, scope.piano, scope.player)?.range,
+        db.total(scope, Detail::Wear)?,
+    );
+    Ok(ListedKeys { range, since_service: tally.key_presses.clone() }.wear(&tally))
+}
+
 /// The keys that a wear report lists, and what they have had since their last service.
 struct ListedKeys {
     range: Keyboard,
@@ -45,10 +56,16 @@ struct ListedKeys {
 impl ListedKeys {
     /// The keys of the scope's piano, or else of every piano that has been played.
     fn of(db: &Reader, scope: &Scope) -> Result<Self> {
+        Self::played_by(db, scope.piano, None)
+    }
+
+    /// As `of`, but only the pianos that this player has played count.
+    fn played_by(db: &Reader, named: Option<PianoId>, player: Option<PlayerId>) -> Result<Self> {
         let (mut range, mut since_service) = (None, Counts::default());
         for piano in db.pianos()? {
-            let is_played = || db.total(&Scope::of_piano(piano.id), Detail::Sums);
-            let counts = match scope.piano {
+            let is_played =
+                || db.total(&Scope { player, ..Scope::of_piano(piano.id) }, Detail::Sums);
+            let counts = match named {
                 Some(named) => named == piano.id,
                 None => is_played()?.totals.presses > 0,
             };
@@ -59,7 +76,7 @@ impl ListedKeys {
         }
         let range = match range {
             Some(range) => range,
-            None => db.piano(scope.piano.unwrap_or(db.settings()?.piano))?.keys,
+            None => db.piano(named.unwrap_or(db.settings()?.piano))?.keys,
         };
         Ok(Self { range, since_service })
     }
@@ -74,6 +91,6 @@ impl ListedKeys {
             since_service: self.since_service.get(key.index()),
         };
         let pedals = std::array::from_fn(|pedal| tally.pedal_presses.get(pedal));
-        Wear { keys: self.range.keys().map(of_key).collect(), pedals }
+        Wear { keys: self.range.keys().map(of_key).collect(), pedals, heard: tally.totals.heard }
     }
 }
