@@ -31,7 +31,7 @@ enum Setting {
     Piano,
     /// The player that new playing goes to
     Player,
-    /// Minutes a day, or none
+    /// Minutes a day for players with no goal of their own, or none
     #[value(alias = "daily-goal")]
     Goal,
     /// The hour, 0 to 12, before which playing belongs to the day before

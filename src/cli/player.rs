@@ -1,6 +1,6 @@
 //! `pianolog player`.
 
-use clap::{ArgGroup, Subcommand};
+use clap::{ArgGroup, Args, Subcommand};
 
 use super::args::{FormatArgs, ListArgs};
 use super::{LogLocation, console, output, values};
@@ -22,6 +22,8 @@ pub enum Command {
         /// Make them the player that new playing goes to
         #[arg(long)]
         default: bool,
+        #[command(flatten)]
+        habit: Habit,
     },
     /// List players with their time, presses and travel
     #[command(alias = "ls", after_help = "Example:\n  pianolog player list --since \"7 days ago\"")]
@@ -34,9 +36,9 @@ pub enum Command {
         #[command(flatten)]
         format: FormatArgs,
     },
-    /// Change a player's name or hand size
-    #[command(group = ArgGroup::new("what").args(["name", "hand"]).required(true).multiple(true),
-              after_help = "Example:\n  pianolog player edit default --name Me --hand 195")]
+    /// Change a player's name, hand size or practice goals
+    #[command(group = ArgGroup::new("what").args(["name", "hand", "goal", "days_a_week"]).required(true).multiple(true),
+              after_help = "Examples:\n  pianolog player edit default --name Me --hand 195\n  pianolog player edit Pupil --goal 20 --days-a-week 5")]
     Edit {
         /// Name or id
         player: String,
@@ -46,6 +48,8 @@ pub enum Command {
         /// small, medium, large, or the stretch from thumb to little finger in millimetres
         #[arg(long, alias = "hand-size", value_name = "SIZE", value_parser = values::hand_span)]
         hand: Option<HandSpan>,
+        #[command(flatten)]
+        habit: Habit,
     },
     /// Remove a player who has no sessions
     #[command(alias = "remove", after_help = "Example:\n  pianolog player rm Pupil --yes")]
@@ -58,6 +62,37 @@ pub enum Command {
     },
 }
 
+/// Each is `Some(0)` to remove the goal.
+#[derive(Args)]
+pub struct Habit {
+    /// Their own minutes a day, or none for those of `pianolog config goal`
+    #[arg(long, aliases = ["daily-goal", "minutes"], value_name = "MINUTES", value_parser = |text: &str| number_or_none(text, 1440))]
+    goal: Option<u16>,
+    /// On how many days a week they practise, or none; the other days do not break a streak
+    #[arg(long, alias = "days", value_name = "N", value_parser = |text: &str| number_or_none(text, 7))]
+    days_a_week: Option<u16>,
+}
+
+impl Habit {
+    fn applied_to(&self, player: &Player) -> Player {
+        let minutes = self.goal.or(player.daily_goal_minutes);
+        let days = self.days_a_week.map(|days| days as u8).or(player.days_a_week);
+        Player {
+            daily_goal_minutes: minutes.filter(|&minutes| minutes > 0),
+            days_a_week: days.filter(|&days| days > 0),
+            ..player.clone()
+        }
+    }
+}
+
+/// `none` and `off` give 0.
+fn number_or_none(text: &str, most: u16) -> Result<u16, String> {
+    let number = if matches!(text, "none" | "off") { Some(0) } else { text.parse().ok() };
+    number
+        .filter(|&number| number <= most)
+        .ok_or(format!("give a whole number from 1 to {most}, or none"))
+}
+
 impl Command {
     pub fn run(self, location: &LogLocation) -> Result<()> {
         let mut log = if matches!(self, Self::Add { .. } | Self::Edit { .. }) {
@@ -66,8 +101,11 @@ impl Command {
             location.open()?
         };
         match self {
-            Self::Add { name, hand, default } => {
+            Self::Add { name, hand, default, habit } => {
                 let player = log.add_player(&name, hand)?;
+                if habit.applied_to(&player) != player {
+                    log.update_player(&habit.applied_to(&player))?;
+                }
                 if default {
                     log.change_settings(|settings| settings.player = player.id)?;
                 }
@@ -88,10 +126,15 @@ impl Command {
                     log.find_player(&player.unwrap_or(log.settings()?.player.to_string()))?;
                 output::one(format.layout(&log)?, PLAYERS, &row(&log, player, Filter::default())?)
             }
-            Self::Edit { player, name, hand } => {
+            Self::Edit { player, name, hand, habit } => {
                 let was = log.find_player(&player)?;
                 let hand_span = hand.unwrap_or(was.hand_span);
-                log.update_player(&Player { name: name.unwrap_or(was.name), hand_span, ..was })?;
+                let changed = habit.applied_to(&was);
+                log.update_player(&Player {
+                    name: name.unwrap_or(was.name),
+                    hand_span,
+                    ..changed
+                })?;
                 output::line(format_args!("Changed player {}.", was.id))?;
                 if hand_span == was.hand_span {
                     return Ok(());

@@ -10,7 +10,7 @@ use super::console::{self, Progress};
 use super::reading::ReadArgs;
 use super::{LogLocation, output, reanalyse, song_show};
 use crate::error::{Error, Result};
-use crate::model::{Filter, ReadOptions, Song};
+use crate::model::{Filter, ReadOptions, Song, SongState};
 use crate::render::columns::songs::REPERTOIRE;
 use crate::render::phrases::counted;
 use crate::tracker::{SongOptions, Tracker};
@@ -37,9 +37,9 @@ Examples:
     #[command(alias = "ls", after_help = "Example:\n  pianolog song list")]
     List(ListArgs),
     Show(song_show::Show),
-    /// Change a song's title, composer or score; what was logged keeps the score that was played
-    #[command(group = ArgGroup::new("what").args(["title", "composer", "score"]).required(true).multiple(true),
-              after_help = "Example:\n  pianolog song edit Nocturne --score fingered.musicxml")]
+    /// Change a song's title, composer, state or score; what was logged keeps the score that was played
+    #[command(group = ArgGroup::new("what").args(["title", "composer", "state", "score"]).required(true).multiple(true),
+              after_help = "Examples:\n  pianolog song edit Nocturne --state kept\n  pianolog song edit Nocturne --score fingered.musicxml")]
     Edit {
         /// Title or id
         song: String,
@@ -68,6 +68,9 @@ pub struct SongArgs {
     /// Who wrote it
     #[arg(long)]
     composer: Option<String>,
+    /// Whether it is being learnt, kept up or left aside [default: learning]
+    #[arg(long, alias = "status")]
+    state: Option<SongState>,
     /// Look for it in earlier recordings, without asking
     #[arg(long, alias = "reanalyze")]
     reanalyse: bool,
@@ -81,7 +84,7 @@ pub struct SongArgs {
 impl SongArgs {
     fn options(self) -> SongOptions {
         let read = ReadOptions { repeats: !self.no_repeats, ..self.read.options() };
-        SongOptions { title: self.title, composer: self.composer, read }
+        SongOptions { title: self.title, composer: self.composer, state: self.state, read }
     }
 }
 
@@ -96,7 +99,14 @@ impl Command {
                     song.title.as_deref().unwrap_or_default(),
                     song.composer.as_deref(),
                 )?;
-                output::line(if before.contains(&added) { known(&added) } else { new(&added) })
+                if before.contains(&added) {
+                    output::line(known(&added))
+                } else {
+                    if song.state.is_some() {
+                        log.edit_song(added.id, &song.options(), None)?;
+                    }
+                    output::line(new(&added))
+                }
             }
             Self::Add { paths, song } => return add_files(&mut log, paths, song),
             Self::List(ListArgs { filter, format }) => {

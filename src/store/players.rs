@@ -1,9 +1,15 @@
 //! Players.
 
+use chrono::NaiveDate;
+use rusqlite::params;
+
+use super::values::Day;
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
-use crate::model::{HandSpan, Player, PlayerId, SessionId, fold};
-use rusqlite::params;
+use crate::model::{HandSpan, Player, PlayerId, SessionId, Streak, fold};
+
+const DAYS_BACKWARDS: &str =
+    "SELECT DISTINCT day FROM day_totals WHERE player_id = ? AND day <= ? ORDER BY day DESC";
 
 impl Reader<'_> {
     pub fn players(&self) -> Result<Vec<Player>> {
@@ -22,6 +28,23 @@ impl Reader<'_> {
     /// Without regard to case or accents.
     pub fn player_named(&self, name: &str) -> Result<Option<PlayerId>> {
         Ok(self.column("SELECT id FROM players WHERE folded = ?", [fold(name)])?.pop())
+    }
+
+    /// The latest day, up to `until`, on which they practised.
+    pub fn last_practised(&self, player: PlayerId, until: NaiveDate) -> Result<Option<NaiveDate>> {
+        self.first(DAYS_BACKWARDS, params![player, Day(until)], |row| Ok(row.get::<_, Day>(0)?.0))
+    }
+
+    /// The days of their streak that ends today.
+    pub fn streak(&self, player: &Player, today: NaiveDate) -> Result<usize> {
+        let mut streak = Streak::ending(today, player.days_a_week);
+        let mut days = self.sql.prepare_cached(DAYS_BACKWARDS)?;
+        for day in days.query_map(params![player.id, Day(today)], |row| row.get::<_, Day>(0))? {
+            if !streak.extend(day?.0) {
+                break;
+            }
+        }
+        Ok(streak.days)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The repertoire.
 
-use chrono::Local;
+use chrono::{Local, NaiveDate};
 use rusqlite::{Row, params};
 
+use super::slices::conditions;
 use super::values::Day;
 use super::{Reader, Writer};
 use crate::error::{Error, Result};
-use crate::model::{PerformanceId, Song, SongId, SongState, fold};
+use crate::model::{PerformanceId, Scope, Song, SongId, SongState, fold};
 
 const SELECT: &str = "SELECT id, title, composer, state, added_on, score_id FROM songs";
 
@@ -31,6 +32,17 @@ impl Reader<'_> {
     /// Without regard to case or accents.
     pub fn song_titled(&self, title: &str) -> Result<Option<Song>> {
         self.first(&format!("{SELECT} WHERE folded = ?"), [fold(title)], song)
+    }
+
+    /// The latest day on which a song was played within a scope.
+    pub fn last_played(&self, song: SongId, scope: &Scope) -> Result<Option<NaiveDate>> {
+        let sql = format!(
+            "SELECT max(day) FROM performance_totals t
+             JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
+             WHERE {}",
+            conditions(&Scope { song: Some(song), ..*scope })
+        );
+        Ok(self.value::<Option<Day>>(&sql, [])?.map(|Day(day)| day))
     }
 
     /// The performances in which the song was played or logged.

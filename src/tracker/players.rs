@@ -1,9 +1,11 @@
 //! Adding, finding, changing and removing players.
 
 use super::Tracker;
+use super::goals::{check_range, remove_goals};
 use super::names::{check_unused, find, free_name};
 use crate::error::Result;
 use crate::model::{HandSpan, Player, PlayerId, Scope};
+use crate::store::Thing;
 
 impl Tracker {
     /// Every player, oldest first. A new log has one, called `default`.
@@ -20,13 +22,18 @@ impl Tracker {
     pub fn add_player(&mut self, name: &str, hand_span: HandSpan) -> Result<Player> {
         self.store.write(|db| {
             let name = free_name("player", name, None, |name| db.player_named(name))?;
-            db.player(db.add_player(&name, hand_span)?)
+            let id = db.add_player(&name, hand_span)?;
+            db.revise(Thing::Player(id));
+            db.player(id)
         })
     }
 
     /// Stores the changes made to a player. Earlier playing keeps its fingers until it is reanalysed.
     pub fn update_player(&mut self, player: &Player) -> Result<()> {
-        self.store.write(|db| {
+        check_range("the minutes a day", player.daily_goal_minutes, 1440)?;
+        check_range("the days a week", player.days_a_week.map(u16::from), 7)?;
+        self.store.change(format!("the edit of player {}", player.id), |db| {
+            db.revise(Thing::Player(db.player(player.id)?.id));
             let name =
                 free_name("player", &player.name, Some(player.id), |name| db.player_named(name))?;
             db.update_player(&Player { name, ..*player })
@@ -35,9 +42,11 @@ impl Tracker {
 
     /// Removes a player who has no playing and is not the default player.
     pub fn remove_player(&mut self, id: PlayerId) -> Result<()> {
-        self.store.write(|db| {
+        self.store.change(format!("the removal of player {id}"), |db| {
+            db.revise(Thing::Player(db.player(id)?.id));
             let theirs = Scope { player: Some(id), ..Scope::default() };
             check_unused(db, "player", db.settings()?.player == id, &theirs)?;
+            remove_goals(db, |goal| goal.player == id)?;
             db.remove_player(id)
         })
     }

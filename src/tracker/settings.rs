@@ -1,7 +1,8 @@
 //! The log's settings.
 
 use super::Tracker;
-use crate::error::Result;
+use super::goals::check_range;
+use crate::error::{Error, Result};
 use crate::model::{PianoAndPlayer, PianoId, PlayerId, Settings};
 use crate::store::Reader;
 
@@ -16,6 +17,11 @@ impl Tracker {
         self.store.write(|db| {
             let mut settings = db.settings()?;
             change(&mut settings);
+            check_range("the minutes a day", settings.daily_goal_minutes, 1440)?;
+            if settings.day_ends_at > 12 {
+                return Err(Error::invalid("a day must end at an hour from 0 to 12"));
+            }
+            who(db, Some(settings.piano), Some(settings.player))?;
             db.update_settings(&settings)
         })
     }

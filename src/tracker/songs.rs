@@ -5,11 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::files::{self, Found, Input};
+use super::goals::remove_goals;
 use super::names::{find, tidy_name};
 use super::song_file::SongFile;
 use super::{Tracker, analyst};
 use crate::error::{Error, Result};
-use crate::model::{Played, ReadOptions, Song, SongChoice, SongId};
+use crate::model::{Played, ReadOptions, Song, SongChoice, SongId, SongState};
+use crate::store::{Thing, Writer};
 
 /// How many files are read side by side, and then stored together.
 const FILES_AT_ONCE: usize = 16;
@@ -22,6 +24,8 @@ pub struct SongOptions {
     pub title: Option<String>,
     /// In place of the file's own.
     pub composer: Option<String>,
+    /// In place of `learning`, or of the state that the song has.
+    pub state: Option<SongState>,
     /// How the file is read.
     pub read: ReadOptions,
 }
@@ -55,7 +59,12 @@ impl Tracker {
         let title = tidy_name("title", title)?;
         let composer = composer.map(|name| tidy_name("composer", name)).transpose()?;
         self.store.write(|db| {
-            db.song_titled(&title)?.map_or_else(|| db.add_song(&title, composer.as_deref()), Ok)
+            if let Some(known) = db.song_titled(&title)? {
+                return Ok(known);
+            }
+            let song = db.add_song(&title, composer.as_deref())?;
+            db.revise(Thing::Song(song.id));
+            Ok(song)
         })
     }
 
@@ -67,13 +76,13 @@ impl Tracker {
         options: &SongOptions,
     ) -> Result<AddedSongs> {
         let file = SongFile::read(name, bytes, &options.read).map_err(|error| error.about(name))?;
-        self.store.write(|db| file.add(db, options))
+        self.store.write(|db| add_file(db, &file, options))
     }
 
     /// Adds the songs of files and folders. For each file, `added` gets its name, its result and
     /// the total number of files. A result of `None` means that the file holds no song and was
     /// passed over.
-    pub(crate) fn add_song_files(
+    pub fn add_song_files(
         &mut self,
         inputs: Vec<Input>,
         options: &SongOptions,
@@ -90,7 +99,7 @@ impl Tracker {
                 found.par_iter().map(|found| SongFile::load(found, &options.read)).collect();
             let results: Vec<_> = self.store.write(|db| {
                 let add = |file: Result<Option<SongFile>>| match file
-                    .and_then(|file| file.map(|file| file.add(db, options)).transpose())
+                    .and_then(|file| file.map(|file| add_file(db, &file, options)).transpose())
                 {
                     Err(error) if error.is_of_log() => Err(error),
                     result => Ok(result),
@@ -104,9 +113,9 @@ impl Tracker {
         Ok(())
     }
 
-    /// Changes a song's title, composer or score, and gives any warnings from reading the new
+    /// Changes a song's title, composer, state or score, and gives any warnings from reading the new
     /// score. A blank composer removes the present one.
-    pub(crate) fn edit_song(
+    pub fn edit_song(
         &mut self,
         id: SongId,
         options: &SongOptions,
@@ -116,8 +125,9 @@ impl Tracker {
             SongFile::read(&name, &bytes, &options.read).map_err(|error| error.about(name))
         };
         let file = score.map(|input| read(input.read()?)).transpose()?;
-        self.store.write(|db| {
+        self.store.change(format!("the edit of song {id}"), |db| {
             let mut song = db.song(id)?;
+            song.state = options.state.unwrap_or(song.state);
             if let Some(title) = &options.title {
                 song.title = tidy_name("title", title)?;
                 if let Some(other) = db.song_titled(&song.title)?.filter(|other| other.id != id) {
@@ -141,15 +151,18 @@ impl Tracker {
                 }
                 song.score = Some(file.store_score(db, 0)?);
             }
+            db.revise(Thing::Song(id));
             db.update_song(&song)
         })?;
         Ok(file.map(|file| file.warnings).unwrap_or_default())
     }
 
-    /// Removes a song from the repertoire. Its playing keeps its time, wear and travel.
+    /// Removes a song and its goals. Its playing keeps its time, wear and travel.
     pub fn remove_song(&mut self, id: SongId) -> Result<()> {
-        self.store.write(|db| {
+        self.store.change(format!("the removal of song {id}"), |db| {
             let song = db.song(id)?;
+            db.revise(Thing::Song(id));
+            remove_goals(db, |goal| goal.song == id)?;
             for performance in db.performances_of_song(id)? {
                 let entry = db.entry(performance)?;
                 let Played::Recorded(origin, choice) = entry.played else { continue };
@@ -165,4 +178,14 @@ impl Tracker {
             db.remove_song(&song)
         })
     }
+}
+
+fn add_file(db: &mut Writer, file: &SongFile, options: &SongOptions) -> Result<AddedSongs> {
+    let mut songs = file.add(db, options)?;
+    for song in &mut songs.added {
+        song.state = options.state.unwrap_or(song.state);
+        db.update_song(song)?;
+        db.revise(Thing::Song(song.id));
+    }
+    Ok(songs)
 }

@@ -2,6 +2,7 @@
 
 use std::mem::replace;
 
+use super::grams::fold;
 use crate::analysis::fingering::Weights;
 use crate::analysis::fingering::{hands, reach::Reach};
 use crate::model::{Finger, Hand, HandSpan, Key, Note, Quarters, Score, ScoreNote};
@@ -17,6 +18,8 @@ pub struct CompactScore {
     pub bars: Vec<CompactBar>,
     /// Chord by chord, each from the bottom up.
     pub notes: Vec<CompactNote>,
+    /// As in `Score::fermatas`.
+    pub fermatas: Vec<Quarters>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +49,8 @@ impl CompactScore {
         let bounded = |time: Quarters| Quarters(time.0.clamp(-LATEST, LATEST));
         let bars = score.bars.iter();
         let bars = bars.map(|bar| CompactBar { written: bar.written, start: bounded(bar.start) });
-        let mut compact = Self { bars: bars.collect(), notes: Vec::new() };
+        let mut compact =
+            Self { bars: bars.collect(), notes: Vec::new(), fermatas: score.fermatas.clone() };
         let Some(last_bar) = score.bars.len().checked_sub(1) else { return compact };
 
         let hands = likely_hands(&score.notes);
@@ -82,6 +86,12 @@ impl CompactScore {
         compact
     }
 
+    /// The same score with every key moved into one octave.
+    pub fn folded(mut self) -> Self {
+        self.notes.iter_mut().for_each(|note| note.key = fold(note.key));
+        self
+    }
+
     /// Serialises it, with times and bars as differences from the one before, which deflate well.
     pub fn pack(&self) -> Vec<u8> {
         let mut time = Quarters::ZERO;
@@ -100,17 +110,22 @@ impl CompactScore {
             (note.key, flags, later, note.bar - replace(&mut bar, note.bar), finger, note.ornament)
         });
         let notes: Vec<PackedNote> = notes.collect();
-        postcard::to_allocvec(&(bars, notes)).expect("writing numbers to memory cannot fail")
+        let fermatas: Vec<i64> = self.fermatas.iter().map(|end| end.0).collect();
+        postcard::to_allocvec(&(bars, notes, fermatas))
+            .expect("writing numbers to memory cannot fail")
     }
 
     /// Undoes `pack`. Gives `None` for bytes that `pack` cannot have written.
     pub fn unpack(bytes: &[u8]) -> Option<Self> {
-        let (bars, notes): (Vec<PackedBar>, Vec<PackedNote>) = postcard::from_bytes(bytes).ok()?;
+        let (bars, notes, fermatas): (Vec<PackedBar>, Vec<PackedNote>, Vec<i64>) =
+            postcard::from_bytes(bytes).ok()?;
         let advance = |time: &mut i64, later: i64| {
             *time = time.checked_add(later).filter(|time| (-LATEST..=LATEST).contains(time))?;
             Some(Quarters(*time))
         };
-        let mut compact = Self { bars: Vec::new(), notes: Vec::with_capacity(notes.len()) };
+        let fermatas = fermatas.into_iter().map(Quarters).collect();
+        let mut compact =
+            Self { bars: Vec::new(), notes: Vec::with_capacity(notes.len()), fermatas };
         let mut time = 0;
         for (written, later) in bars {
             compact.bars.push(CompactBar { written, start: advance(&mut time, later)? });

@@ -5,8 +5,9 @@
 
 use super::SongIndex;
 use super::observations::Observation;
-use super::reference::{Hands, LineNote, Position, Reference};
+use super::reference::{LineNote, Position, Reference};
 use super::traceback::{Node, NodeId, Verdict};
+use crate::model::Hands;
 
 /// A note that the score does not have.
 const SLIP: f32 = 3.0;

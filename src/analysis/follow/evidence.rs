@@ -58,7 +58,7 @@ pub fn convincing(repertoire: &Repertoire, observed: &Observations, runs: Vec<Ru
     let strengths: Vec<f32> = episodes
         .iter()
         .map(|episode| {
-            let reference = repertoire.reference(episode.runs[0].song);
+            let reference = repertoire.reference(episode.runs[0].song, observed);
             episode.evidence(reference, observed) / episode.needed(repertoire, reference, observed)
         })
         .collect();
@@ -74,7 +74,7 @@ pub fn convincing(repertoire: &Repertoire, observed: &Observations, runs: Vec<Ru
 fn episodes(repertoire: &Repertoire, observed: &Observations, runs: Vec<Run>) -> Vec<Episode> {
     let mut episodes: Vec<Episode> = Vec::new();
     for run in runs {
-        let reference = repertoire.reference(run.song);
+        let reference = repertoire.reference(run.song, observed);
         let (low, high) = run
             .matches()
             .map(|(_, note)| reference.written_bar(note))

@@ -38,7 +38,7 @@ pub fn mark_trills(presses: &mut [Observation]) {
 }
 
 /// Marks the notes of scales and arpeggios.
-pub fn mark_lines(presses: &mut [Observation]) {
+pub fn mark_scales(presses: &mut [Observation]) {
     for direction in [1, -1] {
         let follows = |presses: &[Observation], before: usize, at: usize| {
             let step = i16::from(presses[at].key) - i16::from(presses[before].key);

@@ -31,3 +31,8 @@ impl Gram {
         (count == LENGTH).then_some(Self(((mixed ^ mixed >> 29).wrapping_mul(GOLDEN) >> 32) as u32))
     }
 }
+
+/// The key of the same name in the octave above middle C.
+pub fn fold(key: u8) -> u8 {
+    60 + key % 12
+}

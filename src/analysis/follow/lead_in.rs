@@ -24,7 +24,7 @@ pub fn extend(repertoire: &Repertoire, observed: &Observations, runs: &mut [Run]
     for at in 0..runs.len() {
         let run = &mut runs[at];
         if run.first > free {
-            extend_one(repertoire.reference(run.song), observed, run, free);
+            extend_one(repertoire.reference(run.song, observed), observed, run, free);
         }
         let first = run.first;
         free = run.matches().next_back().map_or(first, |(press, _)| press + 1);

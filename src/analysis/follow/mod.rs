@@ -7,8 +7,9 @@
 //! always competes with the hypothesis that nothing known is being played (`PatternModel`).
 //!
 //! The result is a list of `Run`s, each of which goes forward through one score. `evidence` drops
-//! the runs that could be chance, `settle` classifies every note of the rest, and `Tallies` sums
-//! them by bar.
+//! the runs that could be chance, `octaves` looks again at what fits badly, `settle` classifies
+//! every note, and `Tallies` sums them by bar. Reports later call `judge` on the stored tallies to
+//! find the trouble spots.
 
 mod barring;
 mod compact_score;
@@ -19,6 +20,7 @@ mod grams;
 mod index;
 mod lead_in;
 mod observations;
+mod octaves;
 mod reference;
 mod search;
 mod settle;
@@ -29,7 +31,10 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod time_map;
+mod timing;
 mod traceback;
+mod trouble;
+mod visits;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -37,6 +42,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use barring::score_of_take;
 pub use template::Template;
+pub use trouble::judge;
 
 use crate::model::{Following, Note, Passage, SongId};
 use grams::Gram;
@@ -73,6 +79,8 @@ struct KnownSong {
     is_copy: bool,
     /// Unpacked on first use, since most songs are never a candidate.
     reference: OnceLock<Reference>,
+    /// The same with every key moved into one octave.
+    folded: OnceLock<Reference>,
 }
 
 impl Repertoire {
@@ -85,6 +93,7 @@ impl Repertoire {
             template,
             is_copy,
             reference: OnceLock::new(),
+            folded: OnceLock::new(),
         };
         let mut repertoire =
             Self { songs: songs.into_iter().zip(copies).map(song).collect(), ..Self::default() };
@@ -103,7 +112,8 @@ impl Repertoire {
         let shortlists = self.shortlists(&observed);
         let runs = search::runs(self, &observed, Candidates::Shortlisted(&shortlists));
         let runs = evidence::convincing(self, &observed, runs);
-        Following { passages: self.passages(&observed, &runs), ..self.position(&observed, &runs) }
+        let runs = octaves::reconsider(self, &observed, &shortlists, runs);
+        Following { passages: self.passages(&observed, &runs), ..self.place(&observed, &runs) }
     }
 
     /// Follows a performance that is known to be this song. The whole of it becomes one passage,
@@ -111,11 +121,15 @@ impl Repertoire {
     pub fn follow_song(&self, notes: &[Note], song: SongId) -> Following {
         let observed = Observations::new(notes);
         let runs = match self.songs.binary_search_by_key(&song, |song| song.id) {
-            Ok(index) => search::runs(self, &observed, Candidates::Given(index as SongIndex)),
+            Ok(index) => {
+                let runs = search::runs(self, &observed, Candidates::Given(index as SongIndex));
+                let only = Shortlist { from: 0, songs: vec![index as SongIndex] };
+                octaves::reconsider(self, &observed, &[only], runs)
+            }
             Err(_) => Vec::new(),
         };
         let whole = (!notes.is_empty()).then_some(Passage { song, notes: 0..notes.len() });
-        Following { passages: whole.into_iter().collect(), ..self.position(&observed, &runs) }
+        Following { passages: whole.into_iter().collect(), ..self.place(&observed, &runs) }
     }
 
     fn originals(&self) -> impl Iterator<Item = (&KnownSong, SongIndex)> + Clone {
@@ -144,9 +158,13 @@ impl Repertoire {
         self.songs[index as usize].id
     }
 
-    fn reference(&self, index: SongIndex) -> &Reference {
+    /// The song's score in the form that suits these observations.
+    fn reference(&self, index: SongIndex, observed: &Observations) -> &Reference {
         let song = &self.songs[index as usize];
-        song.reference.get_or_init(|| Reference::new(song.template.compact()))
+        match observed.is_folded {
+            true => song.folded.get_or_init(|| Reference::new(song.template.compact().folded())),
+            false => song.reference.get_or_init(|| Reference::new(song.template.compact())),
+        }
     }
 
     /// Joins consecutive runs of one song, if only a short digression lies between them.
@@ -167,11 +185,11 @@ impl Repertoire {
     }
 
     /// Places each note of the runs in its score, and tallies the bars.
-    fn position(&self, observed: &Observations, runs: &[Run]) -> Following {
+    fn place(&self, observed: &Observations, runs: &[Run]) -> Following {
         let mut placements = vec![None; observed.presses.len()];
         let mut tallies = Tallies::default();
         for run in runs {
-            let reference = self.reference(run.song);
+            let reference = self.reference(run.song, observed);
             let settled = settle::settle(reference, observed, run);
             tallies.add(self.id(run.song), reference, observed, run, &settled);
             for (placement, note) in placements[run.notes()].iter_mut().zip(&settled) {

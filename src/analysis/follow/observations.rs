@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::figures::{mark_lines, mark_trills};
-use super::grams::Gram;
+use super::figures::{mark_scales, mark_trills};
+use super::grams::{Gram, fold};
 use super::surprise::PatternModel;
 use crate::model::{Micros, Note, Take};
 
@@ -22,6 +22,8 @@ const LEAST_GAIN: f32 = 0.5;
 const LONGEST_FUMBLE: usize = 10;
 /// Up to this many belong to it if they adjoin it without a stop, as a cadenza or a variant does.
 const LONGEST_DIGRESSION: usize = 200;
+/// Without its octave, a key is only this share as surprising.
+const FOLDED_SURPRISE: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
@@ -54,6 +56,8 @@ pub struct Observations {
     pub presses: Vec<Observation>,
     /// False for solfège, whose times are made up.
     pub timed: bool,
+    /// Whether every key has been moved into one octave.
+    pub is_folded: bool,
 }
 
 impl Observations {
@@ -65,18 +69,28 @@ impl Observations {
         let timed = !notes.windows(2).all(made_up);
         let mut presses = presses_of(notes, timed);
         mark_trills(&mut presses);
-        mark_lines(&mut presses);
+        mark_scales(&mut presses);
 
-        let mut sorted: Vec<usize> = (0..presses.len()).collect();
-        for chord in sorted.chunk_by_mut(|_, &next| !presses[next].opens_chord) {
-            chord.sort_by_key(|&at| presses[at].key);
-        }
+        let sorted = bottom_up(&presses);
         let mut patterns = PatternModel::new();
         for (rank, &at) in sorted.iter().enumerate() {
             presses[rank].gram = Gram::of(sorted[rank..].iter().map(|&at| presses[at].key));
             presses[at].surprise = patterns.hear(presses[at].key, presses[rank].opens_chord);
         }
-        Self { presses, timed }
+        Self { presses, timed, is_folded: false }
+    }
+
+    /// Some of the presses, with every key moved into one octave.
+    pub fn folded(&self, range: Range<usize>) -> Self {
+        let mut presses = self.presses[range].to_vec();
+        let sorted = bottom_up(&presses);
+        for press in &mut presses {
+            (press.key, press.surprise) = (fold(press.key), FOLDED_SURPRISE * press.surprise);
+        }
+        for rank in 0..sorted.len() {
+            presses[rank].gram = Gram::of(sorted[rank..].iter().map(|&at| presses[at].key));
+        }
+        Self { presses, timed: self.timed, is_folded: true }
     }
 
     /// Whether these unknown notes, which lie between two stretches of one song, belong to that
@@ -86,6 +100,15 @@ impl Observations {
         notes.len() <= LONGEST_FUMBLE
             || notes.len() <= LONGEST_DIGRESSION && (flows_on(notes.start) || flows_on(notes.end))
     }
+}
+
+/// The indices of the presses, with each chord read from the bottom up.
+fn bottom_up(presses: &[Observation]) -> Vec<usize> {
+    let mut sorted: Vec<usize> = (0..presses.len()).collect();
+    for chord in sorted.chunk_by_mut(|_, &next| !presses[next].opens_chord) {
+        chord.sort_by_key(|&at| presses[at].key);
+    }
+    sorted
 }
 
 /// The seconds from one time to another.

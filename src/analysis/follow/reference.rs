@@ -5,28 +5,12 @@ use std::ops::Range;
 
 use super::compact_score::{CompactBar, CompactNote, CompactScore};
 use super::grams::Gram;
-use crate::model::{Hand, Quarters};
+use crate::model::{Hands, Quarters};
 
 /// An ornament uses keys up to this many semitones from its note.
 const ORNAMENT_REACH: u8 = 2;
 /// An ornament may begin this many notes before its own.
 const ORNAMENT_LEAD: usize = 2;
-
-/// Which hands are playing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hands {
-    Both,
-    Right,
-    Left,
-}
-
-impl Hands {
-    pub const ALL: [Self; 3] = [Self::Both, Self::Right, Self::Left];
-
-    pub fn includes(self, hand: Hand) -> bool {
-        !matches!((self, hand), (Self::Right, Hand::Left) | (Self::Left, Hand::Right))
-    }
-}
 
 /// One note in one of the three lines.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +36,7 @@ pub struct Position {
 pub struct Reference {
     pub bars: Vec<CompactBar>,
     pub notes: Vec<CompactNote>,
+    fermatas: Vec<Quarters>,
     /// Indexed by `Hands`. A score for one hand has only the first line.
     lines: [Vec<LineNote>; 3],
     /// The gram that begins at each chord, sorted.
@@ -62,7 +47,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn new(CompactScore { bars, notes }: CompactScore) -> Self {
+    pub fn new(CompactScore { bars, notes, fermatas }: CompactScore) -> Self {
         let two_handed = notes.iter().any(|note| note.hand != notes[0].hand);
         let lines = Hands::ALL.map(|hands| {
             if two_handed || hands == Hands::Both { line_of(&notes, hands) } else { Vec::new() }
@@ -78,7 +63,7 @@ impl Reference {
             u128::from(gram.0) << 64 | (hands as u128) << 32 | u128::from(step)
         });
         let ornaments = ornaments_of(&notes);
-        Self { bars, notes, lines, positions, ornaments }
+        Self { bars, notes, fermatas, lines, positions, ornaments }
     }
 
     /// These notes in reverse, for following a performance backwards. The result has no bars or
@@ -93,6 +78,7 @@ impl Reference {
         let notes: Vec<CompactNote> = notes.rev().map(mirrored).collect();
         Self {
             bars: Vec::new(),
+            fermatas: Vec::new(),
             lines: Hands::ALL.map(|hands| line_of(&notes, hands)),
             notes,
             positions: Vec::new(),
@@ -121,6 +107,12 @@ impl Reference {
     /// Whether an ornament sounding at this note may use the key.
     pub fn embellishes(&self, note: u32, key: u8) -> bool {
         self.ornaments.get(note as usize).is_some_and(|keys| keys >> key & 1 == 1)
+    }
+
+    /// Whether a fermata lets the player wait between two written times.
+    pub fn has_fermata(&self, from: Quarters, to: Quarters) -> bool {
+        let next = self.fermatas.get(self.fermatas.partition_point(|&end| end <= from));
+        next.is_some_and(|&end| end <= to)
     }
 
     /// The bar of the page that a note is in.

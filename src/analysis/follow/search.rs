@@ -7,10 +7,11 @@
 use super::cursor::{Cursor, keep_better};
 use super::grams::{self, Gram};
 use super::observations::{Observations, STOP};
-use super::reference::{Hands, Position, Reference};
+use super::reference::{Position, Reference};
 use super::shortlist::Shortlist;
 use super::traceback::{NodeId, Run, Traceback};
 use super::{Repertoire, SongIndex, lead_in};
+use crate::model::Hands;
 
 /// A cost that is lower after a pause.
 #[derive(Clone, Copy)]
@@ -125,7 +126,7 @@ impl Search<'_> {
     }
 
     fn seed_in(&mut self, song: SongIndex, at: usize, current: bool) {
-        let reference = self.repertoire.reference(song);
+        let reference = self.repertoire.reference(song, self.observed);
         let presses = &self.observed.presses[at..];
         let (key, pause) = (presses[0].key, presses[0].pause);
         let from = self.cursors.iter().find(|cursor| cursor.song == song).copied();
@@ -176,7 +177,7 @@ impl Search<'_> {
         let mut best = self.unknown.score;
         let mut song_bests = SongBests::default();
         for cursor in self.cursors.drain(..) {
-            let reference = self.repertoire.reference(cursor.song);
+            let reference = self.repertoire.reference(cursor.song, self.observed);
             let song_best = song_bests.of(cursor.song);
             let floor = (best - BEAM).max(*song_best - SONG_BEAM);
             cursor.take(reference, press, self.observed.timed, floor, |next| {

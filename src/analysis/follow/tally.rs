@@ -1,52 +1,63 @@
-//! Sums runs into plays, slips, missed notes and tempo for each written bar.
+//! Sums runs into a `BarTally` for each written bar.
+//!
+//! Each pass of a run through a bar is a `Visit`. Visits make up `Attempt`s, because a player who
+//! stumbles and resumes within a bar has still played it only once. A finished attempt is judged as
+//! a whole, and added to the tally of its bar and hands.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::observations::{Observation, Observations};
-use super::reference::{Hands, Reference};
+use super::observations::{Observations, STOP, seconds_between};
+use super::reference::Reference;
 use super::settle::AlignedNote;
-use super::time_map::anchors;
+use super::timing::{self, LONGEST_STOP};
 use super::traceback::Run;
-use crate::model::{BarTally, Hand, Micros, Quarters, SongId};
+use super::visits::{Visit, visits};
+use crate::model::{BarTally, Hands, Micros, SongId};
 
 /// A bar is played once this share of its notes, in the hands that play, has been attempted.
 const FAIR_PART: f32 = 0.5;
-/// A step between chords is a stop, not slow playing, if it takes `STOP_RATIO` times as long as the
-/// local pace suggests, and `STOP_SECONDS` more.
-const STOP_RATIO: f32 = 3.0;
-const STOP_SECONDS: f32 = 1.0;
-/// The local pace is taken from this many steps on either side.
-const NEIGHBOURS: usize = 4;
+/// A fluent play has no stop, and at most one mistake or one in this many notes.
+const NOTES_PER_MISTAKE: u32 = 10;
+/// Going back further than this many bars may be the next go at a passage, and no stumble.
+const STUMBLE_BARS: u32 = 2;
+/// A slip among this many last presses of a run is why the player broke off.
+const LAST_PRESSES: usize = 2;
 
 #[derive(Default)]
 pub struct Tallies {
-    songs: BTreeMap<SongId, BTreeMap<u32, BarTally>>,
-    /// The attempt at a bar that the latest run ended in.
+    songs: BTreeMap<SongId, BTreeMap<(u32, Hands), BarTally>>,
+    /// The attempt that the latest run ended in.
     open: Option<Attempt>,
+    /// Where the latest run ended, unless that was the end of its song.
+    break_off: Option<BreakOff>,
 }
 
-/// One go at a bar, which a stumble within the bar does not end.
-#[derive(Clone, Copy)]
+/// One go at a bar.
 struct Attempt {
     song: SongId,
-    written: u32,
-    /// The share of the bar that lay before its first note.
-    from: f32,
-    counted: bool,
+    /// The share of the bar that it went through.
+    share: Range<f32>,
+    tally: BarTally,
 }
 
-/// What one run did in one pass through a bar.
-#[derive(Clone, Copy, Default)]
-struct Visit {
-    notes: u32,
-    slips: u32,
-    /// By hand, whether it matched a note.
-    hands: [bool; 2],
+/// The place where a run ended before the end of its song.
+struct BreakOff {
+    song: SongId,
+    hands: Hands,
+    /// When its last press came, and the index of the press after.
+    onset: Micros,
+    next_press: usize,
+    /// The first score note that it did not reach, and that note's written bar.
+    next_note: u32,
+    bar: u32,
+    /// A passage is often ended on the first chord of the next bar, so that is not mid-bar.
+    is_mid_bar: bool,
+    after_slip: bool,
 }
 
 impl Tallies {
-    /// Runs come in the order played.
+    /// Runs must come in the order played.
     pub fn add(
         &mut self,
         song: SongId,
@@ -55,136 +66,121 @@ impl Tallies {
         run: &Run,
         settled: &[AlignedNote],
     ) {
-        let Some(coverage) = Coverage::new(reference, settled) else { return };
-        let visits = visits(reference, settled);
-        let bars = self.songs.entry(song).or_default();
-        for (&bar, visit) in &visits {
-            let written = reference.bars[bar as usize].written;
-            let tally =
-                bars.entry(written).or_insert(BarTally { bar: written, ..Default::default() });
-            let (missed, share) = coverage.of_bar(bar, hands_playing(&visits, bar, run.hands));
-            tally.notes += visit.notes;
-            tally.slips += visit.slips;
-            tally.missed += missed;
-
-            let from = share.start;
-            let resumed = self
-                .open
-                .filter(|open| (open.song, open.written) == (song, written) && from > open.from);
-            let mut attempt = resumed.unwrap_or(Attempt { song, written, from, counted: false });
-            if !attempt.counted && share.end - attempt.from >= FAIR_PART {
-                attempt.counted = true;
-                tally.plays += 1;
+        let mut visits = visits(reference, run.hands, settled);
+        if observed.timed {
+            timing::measure(reference, &observed.presses[run.notes()], settled, &mut visits);
+            let next = BreakOff::of(song, reference, observed, run, settled);
+            let last = std::mem::replace(&mut self.break_off, next);
+            if let Some(last) = last.filter(|last| last.song == song)
+                && last.was_stop(reference, observed, run, &visits)
+            {
+                self.count_restart(&last, &mut visits);
             }
-            self.open = Some(attempt);
         }
-
-        let presses = if observed.timed { &observed.presses[run.notes()] } else { &[] };
-        for (bar, timed, elapsed) in timings(reference, presses, settled) {
-            let written = visits.contains_key(&bar).then(|| reference.bars[bar as usize].written);
-            if let Some(tally) = written.and_then(|written| bars.get_mut(&written)) {
-                tally.timed += timed;
-                tally.elapsed = Micros(tally.elapsed.0.saturating_add(elapsed.0));
+        for Visit { share, tally, .. } in visits.into_values() {
+            match &mut self.open {
+                Some(open)
+                    if (open.song, open.tally.bar) == (song, tally.bar)
+                        && share.start > open.share.start =>
+                {
+                    open.share.end = open.share.end.max(share.end);
+                    open.tally.hands =
+                        if open.tally.hands == tally.hands { tally.hands } else { Hands::Both };
+                    open.tally += &tally;
+                }
+                _ => {
+                    self.close();
+                    self.open = Some(Attempt { song, share, tally });
+                }
             }
         }
     }
 
-    pub fn finish(self) -> Vec<(SongId, Vec<BarTally>)> {
+    pub fn finish(mut self) -> Vec<(SongId, Vec<BarTally>)> {
+        self.close();
         self.songs.into_iter().map(|(song, bars)| (song, bars.into_values().collect())).collect()
     }
-}
 
-/// Which score notes a run went through, and which of them it played.
-struct Coverage<'a> {
-    reference: &'a Reference,
-    /// Sorted.
-    matched: Vec<u32>,
-    span: Range<usize>,
-    /// Notes from here on were not passed over, since the run broke off in their chord.
-    passed: usize,
-}
-
-impl<'a> Coverage<'a> {
-    fn new(reference: &'a Reference, settled: &[AlignedNote]) -> Option<Self> {
-        let mut matched: Vec<u32> = settled.iter().filter_map(|note| note.matched()).collect();
-        matched.sort_unstable();
-        let last = reference.chord_of(*matched.last()?);
-        let passed = if last.end < reference.notes.len() { last.start } else { last.end };
-        let span = reference.chord_of(matched[0]).start..last.end;
-        Some(Self { reference, matched, span, passed })
+    /// The stop counts in the bar where the player broke off. After a bar that ended well, it counts
+    /// in the bar that they could not begin.
+    fn count_restart(&mut self, last: &BreakOff, visits: &mut BTreeMap<u32, Visit>) {
+        let broken = self.open.as_mut().map(|open| &mut open.tally);
+        let broken = broken.filter(|tally| last.after_slip || tally.bar == last.bar);
+        let awaited = visits.values_mut().map(|it| &mut it.tally).find(|it| it.bar == last.bar);
+        if let Some(tally) = broken.or(awaited) {
+            tally.stops += 1;
+        }
     }
 
-    /// How many notes these hands missed in a bar, and which share of the bar they went through.
-    fn of_bar(&self, bar: u32, playing: [bool; 2]) -> (u32, Range<f32>) {
-        let notes = &self.reference.notes;
-        let due = |range: Range<usize>| {
-            range.filter(|&at| playing[notes[at].hand.index()] && !notes[at].grace)
+    fn close(&mut self) {
+        let Some(Attempt { song, share, mut tally }) = self.open.take() else { return };
+        let mistakes = tally.mistakes();
+        tally.plays = u32::from(share.end - share.start >= FAIR_PART);
+        tally.right_hand_plays = tally.plays * u32::from(tally.hands == Hands::Right);
+        tally.left_hand_plays = tally.plays * u32::from(tally.hands == Hands::Left);
+        tally.faulty_plays = u32::from(mistakes > 0);
+        tally.stopped_plays = u32::from(tally.stops > 0);
+        tally.most_mistakes = mistakes;
+        let allowed = (tally.chances() / NOTES_PER_MISTAKE).max(1);
+        if tally.plays == 1 && tally.stops == 0 && mistakes <= allowed {
+            tally.fluent_plays = 1;
+            tally.best_tempo_tenths =
+                tally.tempo().map_or(0, |tempo| (10.0 * tempo).round() as u32);
+        }
+        let bars = self.songs.entry(song).or_default();
+        bars.entry((tally.bar, tally.hands)).and_modify(|sum| *sum += &tally).or_insert(tally);
+    }
+}
+
+impl BreakOff {
+    fn of(
+        song: SongId,
+        reference: &Reference,
+        observed: &Observations,
+        run: &Run,
+        settled: &[AlignedNote],
+    ) -> Option<Self> {
+        let last_chord = reference.chord_of(settled.iter().filter_map(|it| it.matched()).max()?);
+        let unreached = (last_chord.end as u32..).zip(&reference.notes[last_chord.end..]);
+        let (next_note, next) = { unreached }.find(|(_, note)| run.hands.includes(note.hand))?;
+        let mut earlier = reference.notes_of_bar(next.bar).start..last_chord.start;
+        Some(Self {
+            song,
+            hands: run.hands,
+            onset: observed.presses[run.notes().end - 1].onset,
+            next_press: run.notes().end,
+            next_note,
+            bar: reference.written_bar(next_note),
+            is_mid_bar: earlier.any(|at| run.hands.includes(reference.notes[at].hand)),
+            after_slip: settled.iter().rev().take(LAST_PRESSES).any(|note| note.is_slip()),
+        })
+    }
+
+    /// Whether the next run shows that the player broke off against their will. Repeating a passage
+    /// on purpose, skipping ahead and changing hands are no stops.
+    fn was_stop(
+        &self,
+        reference: &Reference,
+        observed: &Observations,
+        run: &Run,
+        visits: &BTreeMap<u32, Visit>,
+    ) -> bool {
+        let Some((_, first_note)) = run.matches().next() else { return false };
+        let Some(back) = self.bar.checked_sub(reference.written_bar(first_note)) else {
+            return false;
         };
-        let whole = self.reference.notes_of_bar(bar);
-        let tried = whole.start.max(self.span.start)..whole.end.min(self.span.end);
-        let unplayed = |&at: &usize| self.matched.binary_search(&(at as u32)).is_err();
-        let missed = due(tried.start..tried.end.min(self.passed)).filter(unplayed).count();
-        let all = due(whole.clone()).count().max(1) as f32;
-        let share_before = |end: usize| due(whole.start..end).count() as f32 / all;
-        (missed as u32, share_before(tried.start)..share_before(tried.end))
-    }
-}
-
-/// For each hand, whether it plays in a bar. One that plays in the bars either side counts too.
-fn hands_playing(visits: &BTreeMap<u32, Visit>, bar: u32, hands: Hands) -> [bool; 2] {
-    Hand::BOTH.map(|hand| {
-        let played_in = |bar: u32| visits.get(&bar).is_some_and(|it| it.hands[hand.index()]);
-        hands.includes(hand)
-            && (played_in(bar) || played_in(bar.wrapping_sub(1)) && played_in(bar + 1))
-    })
-}
-
-/// The visits of a run, by index into `Reference::bars`.
-fn visits(reference: &Reference, settled: &[AlignedNote]) -> BTreeMap<u32, Visit> {
-    let mut visits = BTreeMap::<u32, Visit>::new();
-    for played in settled {
-        let note = &reference.notes[played.near() as usize];
-        let visit = visits.entry(note.bar).or_default();
-        visit.notes += 1;
-        visit.slips += u32::from(played.is_slip());
-        visit.hands[note.hand.index()] |= played.matched().is_some();
-    }
-    visits
-}
-
-/// The steps from chord to chord that were not stops, cut at bar lines. Each piece has its index
-/// into `Reference::bars`, its written length and the time that it took.
-fn timings(
-    reference: &Reference,
-    presses: &[Observation],
-    settled: &[AlignedNote],
-) -> Vec<(u32, Quarters, Micros)> {
-    let anchors = anchors(reference, presses, settled.iter().map(|note| note.matched()));
-    let steps = || anchors.iter().zip(anchors.iter().skip(1));
-    let lengths = steps().map(|(from, to)| from.to(to));
-    let paces: Vec<f32> = lengths.map(|(quarters, seconds)| seconds / quarters).collect();
-    let mut pieces = Vec::new();
-    for (at, (from, to)) in steps().enumerate() {
-        let (quarters, seconds) = from.to(to);
-        if seconds > STOP_SECONDS {
-            let mut around =
-                paces[at.saturating_sub(NEIGHBOURS)..paces.len().min(at + NEIGHBOURS + 1)].to_vec();
-            around.sort_unstable_by(f32::total_cmp);
-            let expected = around[(around.len() - 1) / 2] * quarters;
-            if seconds > (STOP_RATIO * expected).max(expected + STOP_SECONDS) {
-                continue;
-            }
+        let waited = seconds_between(self.onset, observed.presses[run.first].onset);
+        if run.hands != self.hands || waited > LONGEST_STOP {
+            return false;
         }
-        let [first, last] = [from, to].map(|anchor| reference.notes[anchor.note as usize].bar);
-        let mut start = from.start;
-        for bar in first..=last {
-            let line = if bar < last { reference.bars[bar as usize + 1].start } else { to.start };
-            let end = line.clamp(start, to.start);
-            let share = (end - start).as_f64() / (to.start - from.start).as_f64();
-            let elapsed = to.onset.0.saturating_sub(from.onset.0).max(0) as f64 * share;
-            pieces.push((bar, end - start, Micros(elapsed.round() as i64)));
-            start = end;
+        if back == 0 && first_note >= self.next_note {
+            return observed.presses[self.next_press..=run.first].iter().any(|it| it.pause >= STOP);
         }
+        let is_near = back <= STUMBLE_BARS;
+        let gets_through = visits.values().any(|visit| {
+            visit.tally.bar > self.bar || visit.tally.bar == self.bar && visit.share.end >= 1.0
+        });
+        self.after_slip
+            || if self.is_mid_bar { is_near || gets_through } else { is_near && gets_through }
     }
-    pieces
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::SongIndex;
-use super::reference::Hands;
+use crate::model::Hands;
 
 /// Dead nodes are not pruned until there are this many nodes.
 const FIRST_PRUNING: usize = 1 << 14;

@@ -1,20 +1,21 @@
-//! `pianolog report practice`, `songs`, `bars` and `today`.
+//! `pianolog report practice`, `songs`, `bars`, `next` and `today`.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand, ValueEnum};
 
 use super::{PeriodArgs, Report};
-use crate::cli::args::{FormatArgs, ListArgs};
+use crate::cli::args::ListArgs;
+use crate::cli::goal::Today;
 use crate::cli::output;
 use crate::error::{Error, Result};
-use crate::model::{BarPractice, By};
-use crate::render::columns::{
-    bars::{BAR_WEEKS, BARS},
-    overview::TODAY,
-    practice::PRACTICE,
-    songs::SONGS,
-};
-use crate::render::table::{Layout, OutputFormat};
+use crate::model::{BarOptions, BarPractice, BarRange, By, Filter, Hands};
+use crate::render::columns::bars::{BAR_PERIODS, BARS};
+use crate::render::columns::goals::{NEXT, passage};
+use crate::render::columns::practice::PRACTICE;
+use crate::render::columns::songs::SONGS;
+use crate::render::table::OutputFormat;
 use crate::render::{periods, terminal};
 use crate::tracker::Tracker;
-use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -35,27 +36,44 @@ pub enum Command {
     /// How each bar of one song goes, the trouble spots first
     #[command(
         mut_arg("song", |song| song.required(true).help("The song (title or id)")),
-        after_help = "Example:\n  pianolog report bars --song Nocturne"
+        after_help = "\
+Examples:
+  pianolog report bars --song Nocturne
+  pianolog report bars --song Nocturne --bars 21-24 --by day"
     )]
-    Bars {
-        /// List every bar that was played, however long the list
-        #[arg(long)]
-        all: bool,
-        /// A row for each bar in each week
-        #[arg(long, value_name = "PERIOD", value_parser = ["week"])]
-        by: Option<String>,
-        #[command(flatten)]
-        args: ListArgs,
-    },
-    /// Today, this week and the streak, as `pianolog` alone shows them for the default player
+    Bars(Bars),
+    /// Everything to practise next: open goals, trouble passages and kept songs that are due
+    #[command(
+        mut_arg("player", |player| player.help("Name or id [default: the default player]")),
+        mut_args(|arg| match arg.get_id().as_str() {
+            "since" | "piano" | "session" | "performance" => arg.hide(true),
+            _ => arg,
+        }),
+        after_help = "Example:\n  pianolog report next --player Pupil"
+    )]
+    Next(ListArgs),
+    /// Today, this week and what to practise next, as `pianolog` alone shows them
     #[command(after_help = "Example:\n  pianolog report today --player Pupil")]
-    Today {
-        /// Name or id [default: the default player]
-        #[arg(long)]
-        player: Option<String>,
-        #[command(flatten)]
-        format: FormatArgs,
-    },
+    Today(Today),
+}
+
+#[derive(Args)]
+pub struct Bars {
+    /// List every bar that was played, however long the list
+    #[arg(long)]
+    all: bool,
+    /// Only this passage, like 21-24
+    #[arg(long, value_name = "RANGE")]
+    bars: Option<BarRange>,
+    /// Only playing with both hands together, or with one alone
+    #[arg(long)]
+    hands: Option<Hands>,
+    /// Show the history of tempo, mistakes and evenness
+    #[arg(long, value_name = "PERIOD",
+          value_parser = PossibleValuesParser::new(["day", "week", "month"]).try_map(|by| By::from_str(&by, false)))]
+    by: Option<By>,
+    #[command(flatten)]
+    list: ListArgs,
 }
 
 impl Command {
@@ -63,17 +81,9 @@ impl Command {
         match self {
             Self::Practice(periods) => Report::new(log, &periods.list)?.practice(periods.by),
             Self::Songs { all, args } => Report::new(log, &args)?.songs(all),
-            Self::Bars { all, by, args } => Report::new(log, &args)?.bars(by.is_some(), all),
-            Self::Today { player, format } => {
-                let player = player.map(|typed| log.find_player(&typed)).transpose()?;
-                let overview = log.overview(player.map(|player| player.id))?;
-                match format.layout(log)? {
-                    Layout { format: OutputFormat::Table, wording, .. } => {
-                        output::styled(&terminal::overview(&overview, wording))
-                    }
-                    layout => output::one(layout, TODAY, &overview),
-                }
-            }
+            Self::Bars(args) => Report::new(log, &args.list)?.bars(args),
+            Self::Next(args) => Report::new(log, &args)?.next(),
+            Self::Today(today) => today.run(log),
         }
     }
 }
@@ -81,7 +91,11 @@ impl Command {
 impl Report<'_> {
     fn practice(&self, by: Option<By>) -> Result<()> {
         if let Some(by) = by {
-            return self.breakdown(periods::practice, &self.log.practice_by(&self.filter, by)?);
+            return output::to_stdout(|out| {
+                periods::practice_by(out, self.layout, |visit| {
+                    self.log.each_practice(&self.filter, by, visit)
+                })
+            });
         }
         let (practice, calendar) = self.log.calendar(&self.filter)?;
         self.show(PRACTICE, &[practice], |wording| {
@@ -94,22 +108,46 @@ impl Report<'_> {
         self.show(SONGS, &songs, |wording| terminal::songs(&songs, all, &self.about, wording))
     }
 
-    fn bars(&self, by_week: bool, all: bool) -> Result<()> {
+    fn bars(&self, args: Bars) -> Result<()> {
         let song = self.filter.song.ok_or_else(|| Error::invalid("name a song with --song"))?;
-        let mut bars = self.log.bars(song, &self.filter)?;
-        if by_week {
-            let weeks = |BarPractice { label, weeks, .. }| {
-                weeks.into_iter().map(move |(monday, tally)| (label.clone(), monday, tally))
-            };
-            let weeks: Vec<_> = bars.into_iter().flat_map(weeks).collect();
-            return output::list(self.layout, BAR_WEEKS, &weeks, terminal::NO_BARS);
+        let options = BarOptions { bars: args.bars, hands: args.hands };
+        let mut about = passage(&self.about, &options.bars);
+        about.extend(options.hands.map(|hands| format!(", hands: {}", hands.name())));
+        let mut bars = self.log.bars(song, &self.filter, &options)?;
+        // The weeks of the whole song end the plain report, so `--by week` alone lists each bar.
+        let lists_bars = args.all || args.by == Some(By::Week) && options.bars.is_none();
+        match args.by {
+            None => {
+                BarPractice::put_trouble_first(&mut bars);
+                self.show(BARS, &bars, |_| terminal::bars(&bars, args.all, &about))
+            }
+            Some(by) if self.layout.format == OutputFormat::Table && !lists_bars => {
+                output::styled(&terminal::bars::history(&bars, by, &about))
+            }
+            Some(by) => {
+                let rows = bars.iter().flat_map(|bar| {
+                    bar.history(by)
+                        .into_iter()
+                        .map(|(period, tally)| (bar.label.clone(), period, tally))
+                });
+                output::list(self.layout, BAR_PERIODS, &rows.collect::<Vec<_>>(), terminal::NO_BARS)
+            }
         }
-        BarPractice::put_trouble_first(&mut bars);
-        self.show(BARS, &bars, |_| terminal::bars(&bars, all, &self.about))
+    }
+
+    fn next(&self) -> Result<()> {
+        let Filter { since: None, piano: None, session: None, performance: None, .. } = self.filter
+        else {
+            return Err(Error::invalid(
+                "what to practise next can be narrowed only by --player, --song and --until",
+            ));
+        };
+        let next = self.log.plan(&self.filter)?.next;
+        self.show(NEXT, &next, |_| terminal::next::next(&next, &self.about))
     }
 }
 
 /// What `pianolog` does with no command.
 pub fn home(log: &Tracker) -> Result<()> {
-    Command::Today { player: None, format: FormatArgs::default() }.run(log)
+    Today::default().run(log)
 }

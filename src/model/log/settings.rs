@@ -24,7 +24,7 @@ pub struct Settings {
     pub piano: PianoId,
     /// The player that new playing goes to when none is named.
     pub player: PlayerId,
-    /// The minutes to practise each day, from 1 to 1440.
+    /// The minutes to practise each day, from 1 to 1440, for players with no goal of their own.
     pub daily_goal_minutes: Option<u16>,
     /// The hour of the morning, 0 to 12, before which playing belongs to the day before.
     pub day_ends_at: u8,

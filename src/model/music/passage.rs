@@ -31,20 +31,81 @@ pub struct Match {
     pub finger: Option<Finger>,
 }
 
-/// How one written bar went, summed over every time that it was played.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Which hands are playing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Hands {
+    /// Hands together, or one hand where the other has nothing to play.
+    #[default]
+    #[cfg_attr(feature = "cli", value(alias = "together"))]
+    Both,
+    /// The right hand alone.
+    Right,
+    /// The left hand alone.
+    Left,
+}
+
+impl Hands {
+    pub(crate) const ALL: [Self; 3] = [Self::Both, Self::Right, Self::Left];
+
+    pub(crate) fn includes(self, hand: Hand) -> bool {
+        !matches!((self, hand), (Self::Right, Hand::Left) | (Self::Left, Hand::Right))
+    }
+
+    /// `both`, `right` or `left`.
+    pub const fn name(self) -> &'static str {
+        ["both", "right", "left"][self as usize]
+    }
+}
+
+/// How a bar went, summed over some of the times that it was played.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct BarTally {
-    /// `Bar::written`.
-    pub bar: u32,
+    /// `Bar::written`. This and `hands` say what a stored tally is of, and mean nothing in a sum.
+    pub(crate) bar: u32,
+    pub(crate) hands: Hands,
+    /// The attempts that got through at least half of the bar.
     pub plays: u32,
+    /// Those of the plays that were of the right hand alone.
+    pub right_hand_plays: u32,
+    /// Those of the plays that were of the left hand alone.
+    pub left_hand_plays: u32,
     /// Played notes, slips included.
     pub notes: u32,
+    /// Played notes that the score does not have.
     pub slips: u32,
     /// Score notes passed over by a hand that was playing.
     pub missed: u32,
+    /// Slips that took the place of a missed note. Each is counted in both.
+    pub wrong_keys: u32,
+    /// Hesitations and restarts.
+    pub stops: u32,
+    /// The attempts with any mistake.
+    pub faulty_plays: u32,
+    /// The attempts with any stop.
+    pub stopped_plays: u32,
+    /// The mistakes of the worst attempt.
+    pub(crate) most_mistakes: u32,
+    /// The plays with no stop and hardly a mistake, and ten times the tempo of the fastest.
+    pub(crate) fluent_plays: u32,
+    pub(crate) best_tempo_tenths: u32,
     /// The written time over which a tempo could be measured, and how long it took.
-    pub timed: Quarters,
-    pub elapsed: Micros,
+    pub(crate) timed: Quarters,
+    pub(crate) elapsed: Micros,
+    /// The steps from chord to chord, and the sum of their squared errors in milliseconds.
+    pub(crate) steps: u32,
+    pub(crate) squared_errors: u64,
+    pub(crate) missed_notes: Vec<MissedNote>,
+}
+
+/// A note of a bar, and how often it was missed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MissedNote {
+    /// The written time from the start of its bar.
+    pub offset: Quarters,
+    pub key: u8,
+    pub times: u32,
 }
 
 /// One performance against the repertoire.
@@ -54,6 +115,6 @@ pub struct Following {
     pub passages: Vec<Passage>,
     /// One per note; `None` outside passages.
     pub placements: Vec<Option<Placement>>,
-    /// Per song, the bars that were attempted, in written order.
+    /// For each song, a tally for each bar that was attempted and each choice of hands, in order.
     pub bars: Vec<(SongId, Vec<BarTally>)>,
 }

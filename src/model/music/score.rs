@@ -12,6 +12,8 @@ pub struct Score {
     pub bars: Vec<Bar>,
     /// One per press, in order of onset.
     pub notes: Vec<ScoreNote>,
+    /// The written times at which fermatas end, in order. A wait there is no hesitation.
+    pub fermatas: Vec<Quarters>,
 }
 
 /// One pass through one bar.

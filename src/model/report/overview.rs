@@ -1,26 +1,31 @@
 //! The home screen.
 
-use crate::model::{Micros, SongPractice, Totals};
 use chrono::NaiveDate;
 
+use crate::model::{Plan, SongPractice, Totals};
+
 /// What bare `pianolog` shows, for one player.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Overview {
+    /// The player's name.
     pub player: String,
+    /// The practice day that it is now.
     pub today: NaiveDate,
     /// Monday to Sunday of this week.
     pub week: [Totals; 7],
-    pub daily_goal: Option<Micros>,
-    /// Days in a row with any practice, up to today or, while today is still empty, yesterday.
+    /// The days of practice since the last break. The player's rest days are no break.
     pub streak: usize,
-    /// The songs of the last `RECENT_DAYS`, latest first.
+    /// The songs of the last 30 days, latest first.
     pub recent_songs: Vec<SongPractice>,
-    /// The player's.
+    /// All of the player's playing.
     pub lifetime: Totals,
-    /// Every player's, to tell an empty log from a new player.
+    /// Their goals, and what to practise next.
+    pub plan: Plan,
+    /// Whether nobody has played yet, which tells a new log from a new player.
     pub log_is_empty: bool,
 }
 
 impl Overview {
-    pub const RECENT_DAYS: u64 = 30;
+    pub(crate) const RECENT_DAYS: u64 = 30;
 }

@@ -1,7 +1,7 @@
 //! Time at the piano, and the periods by which reports are broken down.
 
 use crate::model::{Moment, SessionId, Totals};
-use chrono::{Datelike, Days, NaiveDate};
+use chrono::{Datelike, Days, NaiveDate, Weekday};
 
 /// Time at the piano.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +45,22 @@ pub enum Period {
 }
 
 impl Period {
+    /// The day, week or month that holds a day. A session is taken as its day.
+    pub(crate) fn holding(day: NaiveDate, by: By) -> Self {
+        match by {
+            By::Session | By::Day => Self::Day(day),
+            By::Week => Self::Week(Self::monday_of(day)),
+            By::Month => Self::Month(day - Days::new(day.day0().into())),
+        }
+    }
+
+    pub(crate) fn first_day(self) -> NaiveDate {
+        match self {
+            Self::Session(start, _) => start.day(0),
+            Self::Day(first) | Self::Week(first) | Self::Month(first) => first,
+        }
+    }
+
     pub(crate) fn monday_of(day: NaiveDate) -> NaiveDate {
         day - Days::new(day.weekday().num_days_from_monday().into())
     }
@@ -60,15 +76,20 @@ pub struct FilterNames {
 
 /// Practice day by day.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Calendar {
-    /// The first and last day that the report is about.
+    /// The first day that the report is about.
     pub first: NaiveDate,
+    /// The last day that it is about.
     pub last: NaiveDate,
     /// The days with any playing, in order.
     pub days: Vec<(NaiveDate, Totals)>,
+    /// The player's goal of days a week, if the calendar is of one player who has one.
+    pub days_a_week: Option<u8>,
 }
 
 impl Calendar {
+    /// The playing of one day, if it has any.
     pub fn on(&self, day: NaiveDate) -> Option<Totals> {
         let at = self.days.binary_search_by_key(&day, |&(day, _)| day).ok()?;
         Some(self.days[at].1)
@@ -81,8 +102,70 @@ impl Calendar {
         days.map(|&(_, totals)| totals).sum()
     }
 
+    /// The most days of practice without a break. The player's rest days are no break.
     pub fn longest_streak(&self) -> usize {
-        let streaks = self.days.chunk_by(|(day, _), (next, _)| day.succ_opt() == Some(*next));
-        streaks.map(<[_]>::len).max().unwrap_or(0)
+        let (mut longest, mut streak) = (0, None::<Streak>);
+        for &(day, _) in self.days.iter().rev() {
+            if !streak.as_mut().is_some_and(|streak| streak.extend(day)) {
+                streak.insert(Streak::ending(day, self.days_a_week)).extend(day);
+            }
+            longest = longest.max(streak.as_ref().map_or(0, |streak| streak.days));
+        }
+        longest
+    }
+}
+
+/// Counts days of practice backwards, until a week has had more rest days than the goal allows.
+pub struct Streak {
+    /// The days of practice counted so far.
+    pub days: usize,
+    /// The earliest day that has been accounted for.
+    reached: NaiveDate,
+    rests_this_week: u8,
+    rests_allowed: u8,
+}
+
+impl Streak {
+    /// `last` may be a day without practice. It is then no rest day, since it may not be over.
+    pub fn ending(last: NaiveDate, days_a_week: Option<u8>) -> Self {
+        let rests_allowed = 7_u8.saturating_sub(days_a_week.unwrap_or(7).max(1));
+        Self { days: 0, reached: last, rests_this_week: 0, rests_allowed }
+    }
+
+    /// Counts the next earlier day of practice, or gives false if the streak does not reach it.
+    pub fn extend(&mut self, day: NaiveDate) -> bool {
+        while self.reached > day {
+            if self.reached.weekday() == Weekday::Mon {
+                self.rests_this_week = 0;
+            }
+            self.reached = self.reached - Days::new(1);
+            self.rests_this_week += u8::from(self.reached > day);
+            if self.rests_this_week > self.rests_allowed {
+                return false;
+            }
+        }
+        self.days += 1;
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each `x` is a day of practice, starting on a Monday.
+    fn longest(weeks: &str, days_a_week: Option<u8>) -> usize {
+        let first: NaiveDate = "2026-03-02".parse().unwrap();
+        let marks = first.iter_days().zip(weeks.chars().filter(|&mark| mark != ' '));
+        let days = marks.filter(|&(_, mark)| mark == 'x').map(|(day, _)| (day, Totals::default()));
+        Calendar { first, last: first, days: days.collect(), days_a_week }.longest_streak()
+    }
+
+    #[test]
+    fn a_streak_survives_the_rest_days_of_each_week() {
+        assert_eq!(longest("xxxxx.. ..xxxxx x", None), 6);
+        assert_eq!(longest("xxxxx.. ..xxxxx x", Some(5)), 11);
+        assert_eq!(longest("xxxxx.. ...xxxx x", Some(5)), 5);
+        assert_eq!(longest("x...... ....... x", Some(1)), 1);
     }
 }

@@ -1,119 +1,84 @@
-//! What the tallies of a song's bars say: tempo, mistakes, and where the trouble is.
+//! What the tallies of a song's bars say: tempo, mistakes and evenness.
 
-use std::borrow::Borrow;
-
-use crate::model::{BarPractice, BarTally};
-
-/// A bar is judged on its latest weeks, as many as hold this many plays, so that old trouble fades.
-const RECENT_PLAYS: u32 = 5;
-/// One slip is an accident, and following a recording misplaces the odd note.
-const MIN_MISTAKES: u32 = 2;
-/// Counted as right in every bar, so that one of two notes does not outrank ten of forty.
-const BENEFIT_OF_DOUBT: f64 = 10.0;
+use crate::model::{BarTally, Micros, MissedNote, Quarters};
 
 impl BarTally {
-    /// From this share of mistakes a bar is a trouble spot.
-    pub const TROUBLE: f64 = 0.05;
-
-    /// Slips and missed notes.
+    /// Slips and missed notes. A wrong key is one mistake, though it is both of those.
     pub fn mistakes(&self) -> u32 {
-        self.slips.saturating_add(self.missed)
+        self.slips.saturating_add(self.missed).saturating_sub(self.wrong_keys)
+    }
+
+    /// The plays with both hands, or with the only hand that the bar has notes for.
+    pub fn plays_together(&self) -> u32 {
+        self.plays.saturating_sub(self.right_hand_plays).saturating_sub(self.left_hand_plays)
     }
 
     /// The notes that were played or should have been.
-    fn chances(&self) -> f64 {
-        f64::from(self.notes) + f64::from(self.missed)
+    pub(crate) fn chances(&self) -> u32 {
+        self.notes.saturating_add(self.missed).saturating_sub(self.wrong_keys)
     }
 
-    /// From 0 to 1.
-    pub fn mistake_share(&self) -> f64 {
-        f64::from(self.mistakes()) / self.chances().max(1.0)
+    /// Mistakes as a share of the notes, from 0 to 1. There is none without a play.
+    pub fn wrong_share(&self) -> Option<f64> {
+        (self.plays > 0).then(|| f64::from(self.mistakes()) / f64::from(self.chances().max(1)))
     }
 
-    /// In quarter notes a minute.
+    /// The tempo in quarter notes a minute, with stops left out.
     pub fn tempo(&self) -> Option<f64> {
         let measured = self.timed.0 > 0 && self.elapsed.0 > 0;
         measured.then(|| self.timed.as_f64() * 60.0 / self.elapsed.seconds())
     }
 
-    pub fn is_trouble(&self) -> bool {
-        self.mistakes() >= MIN_MISTAKES && self.mistake_share() >= Self::TROUBLE
+    /// The standard deviation of the steps from chord to chord around the local pace.
+    pub fn unevenness_ms(&self) -> Option<f64> {
+        (self.steps > 0).then(|| (self.squared_errors as f64 / f64::from(self.steps)).sqrt())
     }
-}
 
-impl std::ops::AddAssign for BarTally {
-    fn add_assign(&mut self, other: Self) {
-        self.plays = self.plays.saturating_add(other.plays);
-        self.notes = self.notes.saturating_add(other.notes);
-        self.slips = self.slips.saturating_add(other.slips);
-        self.missed = self.missed.saturating_add(other.missed);
-        self.timed += other.timed;
-        self.elapsed += other.elapsed;
+    pub(crate) fn add_time(&mut self, timed: Quarters, elapsed: Micros) {
+        self.timed = Quarters(self.timed.0.saturating_add(timed.0));
+        self.elapsed = Micros(self.elapsed.0.saturating_add(elapsed.0));
     }
-}
 
-impl std::iter::Sum for BarTally {
-    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), |mut sum, tally| {
-            sum += tally;
-            sum
-        })
-    }
-}
-
-impl BarPractice {
-    /// How it goes now.
-    pub fn recent(&self) -> BarTally {
-        let mut sum = BarTally::default();
-        for &(_, week) in self.weeks.iter().rev() {
-            if sum.plays >= RECENT_PLAYS {
-                break;
-            }
-            sum += week;
+    /// Notes which score note was missed. The count of `missed` is kept apart.
+    pub(crate) fn add_missed_note(&mut self, note: MissedNote) {
+        let place = |note: &MissedNote| (note.offset, note.key);
+        match self.missed_notes.binary_search_by_key(&place(&note), place) {
+            Ok(at) => self.missed_notes[at].times += note.times,
+            Err(at) => self.missed_notes.insert(at, note),
         }
-        sum
-    }
-
-    /// How badly it still goes wrong; nothing unless it is a trouble spot.
-    fn badness(&self) -> f64 {
-        let recent = self.recent();
-        let share = f64::from(recent.mistakes()) / (recent.chances() + BENEFIT_OF_DOUBT);
-        if recent.is_trouble() { share } else { 0.0 }
-    }
-
-    /// The bars that still go wrong, the worst first, and then the others as they were.
-    pub fn put_trouble_first<B: Borrow<Self>>(bars: &mut [B]) {
-        bars.sort_by(|one, other| other.borrow().badness().total_cmp(&one.borrow().badness()));
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use chrono::{Days, NaiveDate};
-
-    use super::*;
-
-    /// Each week is plays, notes and slips.
-    fn bar(label: &str, weeks: &[[u32; 3]]) -> BarPractice {
-        let week = |(&[plays, notes, slips], number): (&[u32; 3], u64)| {
-            let tally = BarTally { plays, notes, slips, ..BarTally::default() };
-            (NaiveDate::default() + Days::new(7 * number), tally)
-        };
-        let weeks: Vec<_> = weeks.iter().zip(0..).map(week).collect();
-        BarPractice { label: label.into(), total: weeks.iter().map(|week| week.1).sum(), weeks }
+impl std::ops::AddAssign<&Self> for BarTally {
+    fn add_assign(&mut self, other: &Self) {
+        for (sum, more) in [
+            (&mut self.plays, other.plays),
+            (&mut self.right_hand_plays, other.right_hand_plays),
+            (&mut self.left_hand_plays, other.left_hand_plays),
+            (&mut self.notes, other.notes),
+            (&mut self.slips, other.slips),
+            (&mut self.missed, other.missed),
+            (&mut self.wrong_keys, other.wrong_keys),
+            (&mut self.stops, other.stops),
+            (&mut self.faulty_plays, other.faulty_plays),
+            (&mut self.stopped_plays, other.stopped_plays),
+            (&mut self.fluent_plays, other.fluent_plays),
+            (&mut self.steps, other.steps),
+        ] {
+            *sum = sum.saturating_add(more);
+        }
+        self.squared_errors = self.squared_errors.saturating_add(other.squared_errors);
+        self.most_mistakes = self.most_mistakes.max(other.most_mistakes);
+        self.best_tempo_tenths = self.best_tempo_tenths.max(other.best_tempo_tenths);
+        self.add_time(other.timed, other.elapsed);
+        other.missed_notes.iter().for_each(|&note| self.add_missed_note(note));
     }
+}
 
-    #[test]
-    fn trouble_is_what_still_goes_wrong_and_the_worst_comes_first() {
-        let mut bars = [
-            bar("mastered", &[[10, 80, 40], [6, 48, 0]]),
-            bar("one slip", &[[1, 4, 1]]),
-            bar("short", &[[1, 4, 2]]),
-            bar("bad", &[[5, 40, 12]]),
-            bar("right once", &[[10, 80, 8], [1, 8, 0]]),
-        ];
-        BarPractice::put_trouble_first(&mut bars);
-        let labels: Vec<_> = bars.iter().map(|bar| bar.label.as_str()).collect();
-        assert_eq!(labels, ["bad", "short", "right once", "mastered", "one slip"]);
+impl<'a> std::iter::Sum<&'a Self> for BarTally {
+    fn sum<I: Iterator<Item = &'a Self>>(tallies: I) -> Self {
+        let mut sum = Self::default();
+        tallies.for_each(|tally| sum += tally);
+        sum
     }
 }

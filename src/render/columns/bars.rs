@@ -1,42 +1,62 @@
 //! The columns of bars.
 
-use chrono::NaiveDate;
-
-use super::{day, flag};
-use crate::model::{BarPractice, BarTally};
+use super::flag;
+use crate::model::{BarPractice, BarTally, Period};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
 
-fn tempo(tally: &BarTally) -> Cell<'static> {
-    tally.tempo().map_or(Cell::Empty, |tempo| Cell::rounded(tempo, 1))
+fn rounded(value: Option<f64>, places: usize) -> Cell<'static> {
+    value.map_or(Cell::Empty, |value| Cell::rounded(value, places))
 }
 
-fn wrong_share(tally: &BarTally) -> Cell<'static> {
-    if tally.plays == 0 { Cell::Empty } else { Cell::rounded(tally.mistake_share(), 3) }
+fn count(number: u32) -> Cell<'static> {
+    Cell::Count(number.into())
+}
+
+fn period_name(period: Period) -> Cell<'static> {
+    let form = if matches!(period, Period::Month(_)) { "%Y-%m" } else { "%Y-%m-%d" };
+    Cell::text(period.first_day().format(form).to_string())
+}
+
+/// The share of wrong notes in whole per cent, or a dash where nothing was played.
+pub fn wrong(tally: &BarTally) -> String {
+    if tally.plays == 0 {
+        "-".into()
+    } else {
+        phrases::percent(tally.mistakes().into(), tally.chances().into())
+    }
 }
 
 pub const BARS: &[Column<BarPractice>] = &[
     Column::data("bar", |bar| Cell::text(&bar.label)),
-    Column::data("plays", |bar| Cell::Count(bar.total.plays.into())),
-    Column::data("tempo", |bar| tempo(&bar.total)),
-    Column::data("notes", |bar| Cell::Count(bar.total.notes.into())),
-    Column::data("slips", |bar| Cell::Count(bar.total.slips.into())),
-    Column::data("missed", |bar| Cell::Count(bar.total.missed.into())),
-    Column::data("wrong_share", |bar| wrong_share(&bar.total)),
-    Column::data("recent_tempo", |bar| tempo(&bar.recent())),
-    Column::data("recent_wrong_share", |bar| wrong_share(&bar.recent())),
-    Column::data("trouble", |bar| flag(bar.recent().is_trouble())),
+    Column::data("plays", |bar| count(bar.total.plays)),
+    Column::data("tempo", |bar| rounded(bar.total.tempo(), 1)),
+    Column::data("notes", |bar| count(bar.total.notes)),
+    Column::data("slips", |bar| count(bar.total.slips)),
+    Column::data("missed", |bar| count(bar.total.missed)),
+    Column::data("wrong_share", |bar| rounded(bar.total.wrong_share(), 3)),
+    Column::data("recent_tempo", |bar| rounded(bar.recent.tempo(), 1)),
+    Column::data("recent_wrong_share", |bar| rounded(bar.recent.wrong_share(), 3)),
+    Column::data("trouble", |bar| flag(bar.trouble.is_some())),
+    Column::data("stops", |bar| count(bar.total.stops)),
+    Column::data("unevenness_ms", |bar| rounded(bar.total.unevenness_ms(), 1)),
+    Column::data("right_hand_plays", |bar| count(bar.total.right_hand_plays)),
+    Column::data("left_hand_plays", |bar| count(bar.total.left_hand_plays)),
 ];
 
-/// A bar's label, a Monday, and how the bar went that week.
-pub const BAR_WEEKS: &[Column<(String, NaiveDate, BarTally)>] = &[
+/// A bar's label, a period, and how the bar went in it.
+pub const BAR_PERIODS: &[Column<(String, Period, BarTally)>] = &[
     Column::listed("bar", "Bar", |(label, ..)| Cell::text(label)),
-    Column::listed("period", "Week of", |(_, monday, _)| day(Some(*monday))),
-    Column::listed("plays", "Plays", |(.., tally)| Cell::Count(tally.plays.into())),
-    Column::listed("tempo", "Tempo", |(.., tally)| tempo(tally)),
-    Column::listed("notes", "Notes", |(.., tally)| Cell::Count(tally.notes.into())),
-    Column::listed("slips", "Slips", |(.., tally)| Cell::Count(tally.slips.into())),
-    Column::listed("missed", "Missed", |(.., tally)| Cell::Count(tally.missed.into())),
-    Column::data("wrong_share", |(.., tally)| wrong_share(tally)),
-    Column::glance("Wrong", |(.., tally)| Cell::Decimal(phrases::mistakes(tally))),
+    Column::listed("period", "Period", |(_, period, _)| period_name(*period)),
+    Column::listed("plays", "Plays", |(.., tally)| count(tally.plays)),
+    Column::listed("tempo", "Tempo", |(.., tally)| rounded(tally.tempo(), 1)),
+    Column::listed("notes", "Notes", |(.., tally)| count(tally.notes)),
+    Column::listed("slips", "Slips", |(.., tally)| count(tally.slips)),
+    Column::listed("missed", "Missed", |(.., tally)| count(tally.missed)),
+    Column::data("wrong_share", |(.., tally)| rounded(tally.wrong_share(), 3)),
+    Column::glance("Wrong", |(.., tally)| Cell::Decimal(wrong(tally))),
+    Column::listed("stops", "Stops", |(.., tally)| count(tally.stops)),
+    Column::listed("unevenness_ms", "Uneven (ms)", |(.., tally)| rounded(tally.unevenness_ms(), 1)),
+    Column::data("right_hand_plays", |(.., tally)| count(tally.right_hand_plays)),
+    Column::data("left_hand_plays", |(.., tally)| count(tally.left_hand_plays)),
 ];

@@ -14,7 +14,7 @@ pub const TODAY: &[Column<Overview>] = &[
             overview.week[overview.today.weekday().num_days_from_monday() as usize].practice(),
         )
     }),
-    Column::data("goal_s", |overview| overview.daily_goal.map_or(Cell::Empty, Cell::Lasting)),
+    Column::data("goal_s", |overview| overview.plan.daily_goal.map_or(Cell::Empty, Cell::Lasting)),
     Column::data("week_practice_s", |overview| {
         Cell::Lasting(overview.week.iter().map(|day| day.practice()).sum())
     }),
@@ -22,4 +22,7 @@ pub const TODAY: &[Column<Overview>] = &[
     Column::data("total_practice_s", |overview| Cell::Lasting(overview.lifetime.practice())),
     Column::data("total_presses", |overview| Cell::Count(overview.lifetime.presses)),
     Column::data("total_inches", |overview| Cell::Inches(overview.lifetime.travel)),
+    Column::data("days_a_week", |overview| {
+        overview.plan.days_a_week.map_or(Cell::Empty, |days| Cell::Count(days.into()))
+    }),
 ];

@@ -17,4 +17,10 @@ pub const PLAYERS: &[Column<(Player, bool, Totals)>] = &[
     Column::glance("Default", |(_, is_default, _)| {
         Cell::optional_text(is_default.then_some("yes"))
     }),
+    Column::listed("daily_goal_minutes", "Goal (min)", |(player, ..)| {
+        player.daily_goal_minutes.map_or(Cell::Empty, |minutes| Cell::Count(minutes.into()))
+    }),
+    Column::listed("days_a_week", "Days a week", |(player, ..)| {
+        player.days_a_week.map_or(Cell::Empty, |days| Cell::Count(days.into()))
+    }),
 ];

@@ -17,6 +17,7 @@ pub const SONGS: &[Column<SongPractice>] = &[
     Column::data("inches", |row| Cell::Inches(row.practice.totals.travel)),
     Column::data("metres", |row| metres(row.practice.totals.travel)),
     Column::data("neglected", |row| flag(row.neglected)),
+    Column::data("state", |row| Cell::text(row.song.state.name())),
 ];
 
 /// Each with the totals of its playing.
@@ -29,4 +30,6 @@ pub const REPERTOIRE: &[Column<(Song, Totals)>] = &[
     Column::data("has_score", |(song, _)| Cell::Integer(song.has_score().into())),
     Column::glance("Score", |(song, _)| Cell::text(if song.has_score() { "yes" } else { "no" })),
     Column::listed("practice_s", "Practised", |(_, totals)| Cell::Lasting(totals.practice())),
+    Column::listed("state", "State", |(song, _)| Cell::text(song.state.name())),
+    Column::data("added_on", |(song, _)| day(song.added_on)),
 ];

@@ -1,33 +1,25 @@
-//! The repertoire: the songs in hand with a strip of their bars, then a table of all.
+//! The table of the songs that were played.
 
 use maud::{Markup, html};
 
-use super::{heading, legends};
-use crate::model::{BarPractice, SongPractice};
+use super::heading;
+use crate::model::{BarPractice, SongPractice, SongState};
 use crate::render::phrases::{self, Wording};
-use crate::render::svg;
 use crate::render::words::{count, duration, plain};
 
 /// A longer table is folded, and the fold too has an end.
 const ROWS_SHOWN: usize = 12;
 const ROWS_KEPT: usize = 300;
-const TROUBLE_SPOTS_NAMED: usize = 5;
 
 pub fn section(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> Markup {
-    let in_hand: Vec<_> = songs.iter().filter(|(_, bars)| !bars.is_empty()).collect();
     let neglected = songs.iter().filter(|(song, _)| song.neglected).count();
-    let mut lead = phrases::repertoire(songs.len(), neglected);
-    if !in_hand.is_empty() {
-        lead += " Strips show how each bar has gone lately, taller where played more.";
-    }
+    let lead = phrases::repertoire(songs.len(), neglected);
     let kept = &songs[..songs.len().min(ROWS_KEPT)];
     let (shown, folded) = kept.split_at(kept.len().min(ROWS_SHOWN));
     html! {
         @if !songs.is_empty() {
             section.long #songs {
                 (heading("Songs", &lead))
-                @for (song, bars) in &in_hand { (with_strip(song, bars)) }
-                @if !in_hand.is_empty() { (legends(&[svg::bars::legend()])) }
                 (table(shown, wording))
                 @if !folded.is_empty() {
                     details {
@@ -40,29 +32,7 @@ pub fn section(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> 
     }
 }
 
-fn with_strip(song: &SongPractice, bars: &[BarPractice]) -> Markup {
-    let mut spots: Vec<_> = bars.iter().filter(|bar| bar.recent().is_trouble()).collect();
-    BarPractice::put_trouble_first(&mut spots);
-    let labels: Vec<_> =
-        spots.iter().take(TROUBLE_SPOTS_NAMED).map(|bar| plain(&bar.label)).collect();
-    html! {
-        article {
-            header {
-                h3 { (title(song)) }
-                p.quiet {
-                    @match labels.len() {
-                        0 => "no trouble spots",
-                        1 => { "trouble in bar " (labels[0]) },
-                        _ => { "most trouble in bars " (labels.join(", ")) },
-                    }
-                }
-            }
-            (svg::bars::strip(bars))
-        }
-    }
-}
-
-fn title(song: &SongPractice) -> Markup {
+pub(super) fn title(song: &SongPractice) -> Markup {
     html! {
         (plain(&song.song.title))
         @if let Some(composer) = &song.song.composer { " " span.quiet { (plain(composer)) } }
@@ -78,7 +48,11 @@ fn table(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> Markup
             @for (song, _) in songs {
                 @let totals = song.practice.totals;
                 tr {
-                    td { (title(song)) @if song.neglected { " " span.tag { "neglected" } } }
+                    td {
+                        (title(song))
+                        @if song.song.state != SongState::Learning { " " span.tag { (song.song.state.name()) } }
+                        @if song.neglected { " " span.tag { "neglected" } }
+                    }
                     td { (duration(totals.practice())) }
                     td.wide { (song.practice.days) }
                     td.wide { (count(totals.presses)) }

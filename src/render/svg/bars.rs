@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::{Figure, rect};
-use crate::model::{BarPractice, BarTally};
+use crate::model::{BarPractice, BarTally, Trouble};
+use crate::render::columns::bars::wrong;
 use crate::render::phrases;
 use crate::render::scale::Scale;
 use crate::render::words::plain;
@@ -16,8 +17,8 @@ const PITCH: f64 = 10.0;
 const HEIGHT: f64 = 30.0;
 const LOWEST: f64 = 8.0;
 const UNPLAYED: f64 = 2.0;
-/// From this share of mistakes a trouble spot has the stronger colour.
-const BAD: f64 = 3.0 * BarTally::TROUBLE;
+/// From this severity a trouble spot has the stronger colour.
+const BAD: f64 = 0.15;
 
 /// `bars` are all of the song's, in written order. The strip stretches to the width that it is given.
 pub fn strip(bars: &[BarPractice]) -> Markup {
@@ -49,16 +50,15 @@ pub fn strip(bars: &[BarPractice]) -> Markup {
 }
 
 pub fn legend() -> Figure {
-    let from = |share: f64| format!("{:.0}%+ wrong", share * 100.0);
-    let words = ["secure".into(), from(BarTally::TROUBLE), from(BAD)];
+    let words = ["no trouble", "trouble", "much trouble"].map(String::from);
     let classes = ["secure", "shaky", "bad"].map(String::from);
     super::legend("", &std::iter::zip(classes, words).collect::<Vec<_>>())
 }
 
-/// That of the cell's worst bar, so that a trouble spot is never averaged away.
+/// A cell has the colour of its worst bar, so that a trouble spot is never averaged away.
 fn class(cell: &[BarPractice]) -> &'static str {
-    let troubled = cell.iter().map(BarPractice::recent).filter(BarTally::is_trouble);
-    match troubled.map(|recent| recent.mistake_share()).reduce(f64::max) {
+    let spots = cell.iter().filter_map(|bar| bar.trouble.as_ref());
+    match spots.map(Trouble::severity).reduce(f64::max) {
         Some(BAD..) => "bad",
         Some(_) => "shaky",
         None if cell.iter().all(|bar| bar.total.plays == 0) => "unknown",
@@ -74,8 +74,9 @@ fn details(cell: &[BarPractice], plays: u32) -> String {
     if plays == 0 {
         return format!("{name}: not played");
     }
-    let recent: BarTally = cell.iter().map(BarPractice::recent).sum();
+    let recent: BarTally = cell.iter().map(|bar| &bar.recent).sum();
     let tempo = recent.tempo().map_or(String::new(), |tempo| format!(", ♩={tempo:.0}"));
     let plays = phrases::counted(plays.into(), "play", "plays");
-    format!("{name}: {plays}{tempo}, {} wrong", phrases::mistakes(&recent))
+    let stops = phrases::counted(recent.stops.into(), "stop", "stops");
+    format!("{name}: {plays}; lately {} wrong, {stops}{tempo}", wrong(&recent))
 }

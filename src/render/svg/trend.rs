@@ -1,10 +1,10 @@
-//! Small bar charts of practice over days, weeks or months.
+//! Small bar charts of practice and progress over days, weeks or months.
 
 use chrono::{Datelike, Days, Months, NaiveDate};
 use maud::html;
 
 use super::{Figure, rect, rule, stack, text};
-use crate::model::{Calendar, Distance, Micros, Period, Totals};
+use crate::model::{BarTally, Calendar, Distance, Micros, Period, Totals};
 use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::{count, duration};
@@ -25,8 +25,8 @@ enum Step {
 }
 
 impl Step {
-    fn fitting(calendar: &Calendar) -> Self {
-        match (calendar.last - calendar.first).num_days() {
+    fn fitting(first: NaiveDate, last: NaiveDate) -> Self {
+        match (last - first).num_days() {
             ..35 => Self::Day,
             35..400 => Self::Week,
             400..3900 => Self::Month,
@@ -43,6 +43,24 @@ impl Step {
             Self::Month => (back(day.day0()), back(day.day0()) + Months::new(1)),
             Self::Year => (back(day.ordinal0()), back(day.ordinal0()) + Months::new(12)),
         }
+    }
+
+    /// The periods that cover these days, each with its label and what `sum` makes of its first day
+    /// and the day after its last.
+    fn periods<T>(
+        self,
+        first: NaiveDate,
+        last: NaiveDate,
+        sum: impl Fn(NaiveDate, NaiveDate) -> T,
+    ) -> Vec<(String, T)> {
+        let earlier = |&(start, _): &(NaiveDate, _)| start.pred_opt().map(|day| self.around(day));
+        let mut periods: Vec<_> = std::iter::successors(Some(self.around(last)), earlier)
+            .take_while(|&(_, end)| end > first)
+            .take(MOST_BARS)
+            .map(|(start, end)| (self.label(start), sum(start, end)))
+            .collect();
+        periods.reverse();
+        periods
     }
 
     fn name(self) -> &'static str {
@@ -65,14 +83,9 @@ impl Step {
 
 /// Practice time, presses and travel per minute.
 pub fn charts(calendar: &Calendar, wording: Wording) -> [Figure; 3] {
-    let step = Step::fitting(calendar);
-    let earlier = |&(first, _): &(NaiveDate, _)| first.pred_opt().map(|day| step.around(day));
-    let mut periods: Vec<_> = std::iter::successors(Some(step.around(calendar.last)), earlier)
-        .take_while(|&(_, end)| end > calendar.first)
-        .take(MOST_BARS)
-        .map(|(first, end)| (step.label(first), calendar.between(first, end)))
-        .collect();
-    periods.reverse();
+    let step = Step::fitting(calendar.first, calendar.last);
+    let periods =
+        step.periods(calendar.first, calendar.last, |first, end| calendar.between(first, end));
     let each = step.name();
     [
         chart(
@@ -91,11 +104,43 @@ pub fn charts(calendar: &Calendar, wording: Wording) -> [Figure; 3] {
     ]
 }
 
-/// `parts` gives what was recorded and what was typed in.
-fn chart(
+/// A song's tempo, wrong notes and stops, from its tallies of each day in order. One day gives none.
+pub fn song_charts(days: &[(NaiveDate, BarTally)]) -> Vec<Figure> {
+    let &[(first, _), .., (last, _)] = days else { return Vec::new() };
+    let sum = |first, end| {
+        days.iter().filter(|day| (first..end).contains(&day.0)).map(|day| &day.1).sum()
+    };
+    let periods: Vec<(String, BarTally)> = Step::fitting(first, last).periods(first, last, sum);
+    // Values are drawn in tenths, so that small ones keep their proportions.
+    let changing = |name: &str, value: fn(&BarTally) -> Option<f64>, words: fn(f64) -> String| {
+        let known = || periods.iter().filter_map(|(_, tally)| value(tally)).map(words);
+        let change =
+            known().next().zip(known().next_back()).map(|(was, is)| format!(": {was} → {is}"));
+        let tenths =
+            |tally: &BarTally| [value(tally).map_or(0, |it| (10.0 * it).round() as i64), 0];
+        let label = name.to_owned() + &change.unwrap_or_default();
+        chart(label, &periods, tenths, |tenths| words(tenths as f64 / 10.0))
+    };
+    vec![
+        changing("Tempo", BarTally::tempo, |tempo| format!("♩={tempo:.0}")),
+        changing(
+            "Wrong notes",
+            |it| Some(100.0 * it.wrong_share()?),
+            |share| format!("{share:.1}%"),
+        ),
+        changing(
+            "Stops in 100 bars",
+            |it| (it.plays > 0).then(|| 100.0 * f64::from(it.stops) / f64::from(it.plays)),
+            |stops| format!("{stops:.1}"),
+        ),
+    ]
+}
+
+/// `parts` gives what was recorded and what was typed in. A period with the default value is a gap.
+fn chart<T: Default + PartialEq>(
     label: String,
-    periods: &[(String, Totals)],
-    parts: impl Fn(&Totals) -> [i64; 2],
+    periods: &[(String, T)],
+    parts: impl Fn(&T) -> [i64; 2],
     words: impl Fn(i64) -> String,
 ) -> Figure {
     let sum = |totals| parts(totals).iter().sum::<i64>();
@@ -107,7 +152,7 @@ fn chart(
         (text("small", 0.0, FLOOR - BAR_HEIGHT - 6.0, &words(scale.top)))
         (rule("grid", 0.0, WIDTH, FLOOR - BAR_HEIGHT))
         (rule("grid", 0.0, WIDTH, FLOOR - BAR_HEIGHT / 2.0))
-        @for (at, (period, totals)) in periods.iter().enumerate() {
+        @for (at, (period, totals)) in periods.iter().enumerate().filter(|(_, (_, it))| *it != T::default()) {
             @let left = at as f64 * pitch;
             @let [recorded, typed] = parts(totals).map(|part| scale.share(part) * BAR_HEIGHT);
             g.item {

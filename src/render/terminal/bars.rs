@@ -1,22 +1,20 @@
-//! `report bars`: one song's trouble spots, its other bars, and the change over the weeks.
-
-use std::collections::BTreeMap;
-
-use chrono::NaiveDate;
+//! `report bars`: one song's trouble spots, its other bars, and how they have changed.
 
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{ALERT, BAR, QUIET, Screen, Text, bar, left_out, styled};
-use crate::model::{BarPractice, BarTally};
+use crate::model::{BarPractice, BarTally, By, Hands, Period};
+use crate::render::columns::bars::wrong;
+use crate::render::columns::goals;
 use crate::render::phrases;
 use crate::render::scale::Scale;
 use crate::render::words::{count, plain};
 
 /// Without `--all`, the rows of each table, so that the trouble spots stay on the screen.
 const ROWS_SHOWN: usize = 16;
-const BAR_WIDTH: usize = 20;
+const BAR_WIDTH: usize = 16;
 pub const NO_BARS: &str = "None of this playing was recognised as the song.";
 
-/// `bars` are all of the song's, the worst first.
+/// The bars must come with the trouble spots first.
 pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
     let played: Vec<_> = bars.iter().filter(|bar| bar.total.plays > 0).collect();
     let title = format!("Bars: {} of {} played", played.len(), bars.len());
@@ -27,15 +25,40 @@ pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
     }
     let shown = if all { usize::MAX } else { ROWS_SHOWN };
     let (spots, others): (Vec<_>, Vec<_>) =
-        played.into_iter().partition(|bar| bar.recent().is_trouble());
+        played.into_iter().partition(|bar| bar.trouble.is_some());
     if spots.is_empty() {
         screen.line("No trouble spots.");
+    } else {
+        screen.heading("Trouble spots, the worst first");
+        let why = |bar: &&BarPractice| {
+            let why = bar.trouble.as_ref().map(goals::trouble).unwrap_or_default();
+            [format!("bar {}", plain(&bar.label)).into(), styled(ALERT, why)]
+        };
+        screen.table([("", Fit), ("", Left)], spots.iter().take(shown).map(why));
+        screen.gap();
+        list(&mut screen, &spots, shown);
     }
-    list(&mut screen, "Trouble spots, the worst first", &spots, shown);
-    list(&mut screen, if spots.is_empty() { "Bars" } else { "Other bars" }, &others, shown);
-    weeks(&mut screen, bars, shown);
+    if !others.is_empty() {
+        screen.heading(if spots.is_empty() { "Bars" } else { "Other bars" });
+        list(&mut screen, &others, shown);
+    }
+    screen.heading("Week by week");
+    periods(&mut screen, bars, By::Week, shown);
     screen.gap();
-    screen.paragraph(QUIET, "Tempo is in quarter notes a minute. A bar's tempo and share of wrong notes are those of its latest plays; the change is from its first week to its last.");
+    screen.paragraph(QUIET, "Tempo is in quarter notes a minute. A bar's tempo, unevenness and share of wrong notes are those of its latest plays; the change is from its first week to its last.");
+    screen.finish()
+}
+
+/// How the bars together have gone from period to period.
+pub fn history(bars: &[BarPractice], by: By, filter: &str) -> String {
+    let mut screen = Screen::titled("Bars over time", filter);
+    if bars.iter().all(|bar| bar.total.plays == 0) {
+        screen.line(NO_BARS);
+    } else {
+        periods(&mut screen, bars, by, usize::MAX);
+        screen.gap();
+        screen.paragraph(QUIET, "Tempo is in quarter notes a minute. --all lists each bar apart.");
+    }
     screen.finish()
 }
 
@@ -43,69 +66,77 @@ fn tempo(tally: &BarTally) -> String {
     tally.tempo().map_or("-".into(), |tempo| format!("{tempo:.0}"))
 }
 
-fn list(screen: &mut Screen, heading: &str, bars: &[&BarPractice], shown: usize) {
-    if bars.is_empty() {
-        return;
-    }
-    screen.heading(heading);
+fn unevenness(tally: &BarTally) -> String {
+    tally.unevenness_ms().map_or("-".into(), |ms| format!("{ms:.0} ms"))
+}
+
+fn list(screen: &mut Screen, bars: &[&BarPractice], shown: usize) {
+    let mut has_changes = false;
     let row = |bar: &&BarPractice| {
-        let recent = bar.recent();
-        let change = |words: fn(&BarTally) -> String| match bar.weeks.as_slice() {
+        let mut weeks = bar.history(By::Week);
+        weeks.retain(|(_, week)| week.plays > 0);
+        has_changes |= weeks.len() > 1;
+        let change = |words: fn(&BarTally) -> String| match weeks.as_slice() {
             [(_, first), .., (_, last)] => format!("{:>4} → {}", words(first), words(last)).into(),
             _ => Text::default(),
         };
-        let wrong = phrases::mistakes(&recent);
         [
             plain(&bar.label).into(),
             count(bar.total.plays.into()).into(),
-            tempo(&recent).into(),
-            count(bar.total.slips.into()).into(),
-            count(bar.total.missed.into()).into(),
-            if recent.is_trouble() { styled(ALERT, wrong) } else { wrong.into() },
-            change(phrases::mistakes),
+            tempo(&bar.recent).into(),
+            wrong(&bar.recent).into(),
+            count(bar.total.stops.into()).into(),
+            unevenness(&bar.recent).into(),
+            change(wrong),
             change(tempo),
         ]
     };
-    let changed = bars.iter().any(|bar| bar.weeks.len() > 1);
+    let rows: Vec<_> = bars.iter().take(shown).map(row).collect();
     let columns = [
         ("bar", Fit),
         ("plays", Right),
         ("tempo", Right),
-        ("slips", Right),
-        ("missed", Right),
         ("wrong", Right),
-        (if changed { "wrong by week" } else { "" }, Left),
-        (if changed { "tempo by week" } else { "" }, Left),
+        ("stops", Right),
+        ("uneven", Right),
+        (if has_changes { "wrong by week" } else { "" }, Left),
+        (if has_changes { "tempo by week" } else { "" }, Left),
     ];
-    screen.table(columns, bars.iter().take(shown).map(row));
+    screen.table(columns, rows);
     if let Some(remark) = left_out(bars.len().saturating_sub(shown)) {
         screen.line(Text::from("  ").and(remark));
     }
 }
 
-fn weeks(screen: &mut Screen, bars: &[BarPractice], shown: usize) {
-    let mut weeks = BTreeMap::<NaiveDate, BarTally>::new();
-    for &(monday, tally) in bars.iter().flat_map(|bar| &bar.weeks) {
-        *weeks.entry(monday).or_default() += tally;
-    }
-    let latest = weeks.iter().skip(weeks.len().saturating_sub(shown));
-    let scale = Scale { top: latest.clone().map(|(_, week)| week.plays).max().unwrap_or(0).into() };
-    let row = |(&monday, week): (&NaiveDate, &BarTally)| {
+fn periods(screen: &mut Screen, bars: &[BarPractice], by: By, shown: usize) {
+    let history = BarPractice::passage_history(bars, by);
+    let latest = &history[history.len().saturating_sub(shown)..];
+    let speed = |tally: &BarTally| tally.tempo().unwrap_or(0.0).round() as i64;
+    let scale = Scale { top: latest.iter().map(|(.., tally)| speed(tally)).max().unwrap_or(0) };
+    let row = |(period, hands, tally): &(Period, Hands, BarTally)| {
         [
-            phrases::date(monday).into(),
-            count(week.plays.into()).into(),
-            bar(BAR, scale.share(week.plays.into()), BAR_WIDTH),
-            tempo(week).into(),
-            phrases::mistakes(week).into(),
+            match period {
+                Period::Month(first) => first.format("%b %Y").to_string().into(),
+                _ => phrases::date(period.first_day()).into(),
+            },
+            hands.name().into(),
+            count(tally.plays.into()).into(),
+            tempo(tally).into(),
+            bar(BAR, scale.share(speed(tally)), BAR_WIDTH),
+            wrong(tally).into(),
+            count(tally.stops.into()).into(),
+            unevenness(tally).into(),
         ]
     };
-    screen.heading("Week by week");
     let columns = [
-        ("week of", Right),
-        ("bars played", Right),
-        ("", Left),
+        (if by == By::Week { "week of" } else { "" }, Right),
+        ("hands", Left),
+        ("plays", Right),
         ("tempo", Right),
+        ("", Left),
         ("wrong", Right),
+        ("stops", Right),
+        ("uneven", Right),
     ];
-    screen.table(columns, latest.map(row));
+    screen.table(columns, latest.iter().map(row));
 }

@@ -1,10 +1,11 @@
-//! Bare `pianolog`: am I keeping it up?
+//! Bare `pianolog`: am I keeping it up, and what should I practise next?
 
 use chrono::Datelike;
 
+use super::next;
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{BAR, GOOD, QUIET, Screen, Text, bar, styled};
-use crate::model::{Micros, Overview, SongPractice, Totals};
+use crate::model::{Micros, Overview, Plan, SongPractice, Totals};
 use crate::render::phrases::{self, WEEKDAYS, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::{duration, plain};
@@ -13,7 +14,7 @@ const SONGS_SHOWN: usize = 5;
 const BAR_WIDTH: usize = 30;
 
 pub fn overview(overview: &Overview, wording: Wording) -> String {
-    if overview.log_is_empty {
+    if overview.log_is_empty && overview.plan.next.is_empty() {
         return welcome();
     }
     let mut screen = Screen::default();
@@ -24,7 +25,7 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
     });
     screen.gap();
     let weekday = overview.today.weekday().num_days_from_monday() as usize;
-    let (today, goal) = (overview.week[weekday], overview.daily_goal);
+    let (today, goal) = (overview.week[weekday], overview.plan.daily_goal);
     screen.field("Today", &wording.totals(today));
     screen.field("Goal", &goal_for_today(today, goal));
     screen.field("Streak", &phrases::days(overview.streak));
@@ -32,6 +33,7 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
 
     if !overview.recent_songs.is_empty() {
         screen.heading("Recent songs");
+        let time = format!("in {} days", Overview::RECENT_DAYS);
         let row = |song: &SongPractice| {
             [
                 plain(&song.song.title).into(),
@@ -40,14 +42,20 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
             ]
         };
         let rows = overview.recent_songs.iter().take(SONGS_SHOWN).map(row);
-        screen.table([("", Fit), ("", Right), ("", Left)], rows);
+        screen.table([("", Fit), (&time, Right), ("last played", Left)], rows);
     }
     screen.gap();
     screen.field("Odometer", &wording.totals(overview.lifetime));
-    if overview.lifetime == Totals::default() {
+    if overview.lifetime == Totals::default() && !overview.log_is_empty {
         screen.gap();
         screen.line("Others have played: pianolog report today --player NAME");
     }
+    let (shown, others) = overview.plan.next.split_at(overview.plan.next.len().min(Plan::SHOWN));
+    screen.heading(&match others.len() {
+        0 => "Practise next".into(),
+        more => format!("Practise next ({more} more in `pianolog report next`)"),
+    });
+    next::list(&mut screen, shown);
     screen.finish()
 }
 
@@ -79,19 +87,24 @@ fn goal_for_today(today: Totals, goal: Option<Micros>) -> String {
 fn week(screen: &mut Screen, overview: &Overview, weekday: usize) {
     let times = overview.week.map(|day| day.practice());
     let sum = duration(times.into_iter().sum());
-    let goal = overview.daily_goal;
+    let goal = overview.plan.daily_goal;
     let met = |time: Micros| goal.is_some_and(|goal| time >= goal);
     screen.gap();
-    screen.field(
-        "This week",
-        &match goal {
-            None => sum,
-            Some(goal) => {
-                let days = phrases::days(times.into_iter().filter(|&time| met(time)).count());
-                format!("{sum} of {}, goal met on {days}", duration(Micros(goal.0 * 7)))
-            }
-        },
+    let days_a_week = overview.plan.days_a_week;
+    let played = overview.week.iter().filter(|&&day| day != Totals::default()).count();
+    let mut words = match goal {
+        None => sum,
+        Some(goal) => {
+            let days = phrases::days(times.into_iter().filter(|&time| met(time)).count());
+            let wanted = Micros(goal.0 * i64::from(days_a_week.unwrap_or(7)));
+            format!("{sum} of {}, goal met on {days}", duration(wanted))
+        }
+    };
+    words.extend(
+        days_a_week
+            .map(|wanted| format!("; played on {played} of {}", phrases::days(wanted.into()))),
     );
+    screen.field("This week", &words);
     let scale = Scale { top: times.into_iter().chain(goal).max().unwrap_or_default().0 };
     let row = |day: usize| match overview.week[day] {
         totals if totals == Totals::default() => [

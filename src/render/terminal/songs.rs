@@ -2,7 +2,7 @@
 
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{ALERT, QUIET, Screen, Text, left_out, styled};
-use crate::model::SongPractice;
+use crate::model::{SongPractice, SongState};
 use crate::render::phrases::{self, Wording};
 use crate::render::words::{count, duration, plain};
 
@@ -19,7 +19,10 @@ pub fn songs(songs: &[SongPractice], all: bool, filter: &str, wording: Wording) 
     }
     let row = |song: &&SongPractice| {
         let totals = song.practice.totals;
-        let title = plain(&song.song.title).into();
+        let title = match song.song.state {
+            SongState::Learning => plain(&song.song.title).into(),
+            state => format!("{} ({})", plain(&song.song.title), state.name()).into(),
+        };
         let last = wording.last_played(song.last_played).into();
         let figure =
             |words: String| if song.practice.days == 0 { styled(QUIET, "-") } else { words.into() };

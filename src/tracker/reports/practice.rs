@@ -2,7 +2,8 @@
 
 use chrono::{Days, NaiveDate};
 
-use super::{by_period, last_day};
+use super::last_day;
+use super::periods::{collected, each_period};
 use crate::error::Result;
 use crate::model::{By, Calendar, Filter, Period, Practice, Scope, SessionId, Totals};
 use crate::store::{Detail, Reader, Slice};
@@ -19,13 +20,23 @@ impl Tracker {
 
     /// The practice of each period that has any, in order.
     pub fn practice_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Practice)>> {
-        let periods = self
-            .store
-            .read(|db| by_period(db, &scope(filter)?, Detail::Sums, by, DailyTotals::add))?;
-        Ok(periods.into_iter().map(|(period, daily)| (period, daily.practice())).collect())
+        collected(|visit| self.each_practice(filter, by, visit))
     }
 
-    pub(crate) fn calendar(&self, filter: &Filter) -> Result<(Practice, Calendar)> {
+    /// Visits what [`Tracker::practice_by`] lists, without holding it all in memory.
+    pub fn each_practice(
+        &self,
+        filter: &Filter,
+        by: By,
+        mut visit: impl FnMut(Period, Practice) -> Result<()>,
+    ) -> Result<()> {
+        let visit = |period, daily: DailyTotals| visit(period, daily.practice());
+        self.store
+            .read(|db| each_period(db, &scope(filter)?, Detail::Sums, by, DailyTotals::add, visit))
+    }
+
+    /// The practice of this playing in all, and day by day.
+    pub fn calendar(&self, filter: &Filter) -> Result<(Practice, Calendar)> {
         self.store.read(|db| {
             let (scope, mut daily) = (scope(filter)?, DailyTotals::default());
             db.each_slice(&scope, Detail::Sums, |slice| {
@@ -70,16 +81,21 @@ impl DailyTotals {
 
     pub fn into_calendar(self, db: &Reader, scope: &Scope) -> Result<Calendar> {
         let end = last_day(db, scope)?;
+        let mut players = db.players()?;
+        players.retain(|player| scope.player.is_none_or(|id| id == player.id));
+        let days_a_week = if let [only] = &players[..] { only.days_a_week } else { None };
         let Some((&(first_played, _), last_played)) = self.days.first().zip(self.last_played())
         else {
             let first = scope.first_day.unwrap_or(end);
-            return Ok(Calendar { first, last: end.max(first), days: self.days });
+            return Ok(Calendar { first, last: end.max(first), days: self.days, days_a_week });
         };
-        let log_began = db.first_day(&Scope::default())?.unwrap_or(first_played);
+        let log_began = db
+            .first_day(&Scope { player: scope.player, ..Scope::default() })?
+            .unwrap_or(first_played);
         let first = scope.first_day.map_or(first_played, |since| since.max(log_began));
         let is_one_sitting = scope.session.is_some() || scope.performance.is_some();
         let shows_break = !is_one_sitting && end <= last_played + LONGEST_BREAK_SHOWN;
         let last = if shows_break { end.max(last_played) } else { last_played };
-        Ok(Calendar { first, last, days: self.days })
+        Ok(Calendar { first, last, days: self.days, days_a_week })
     }
 }

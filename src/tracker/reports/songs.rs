@@ -1,33 +1,21 @@
-//! How much each song has been practised, and how its bars have gone.
+//! How much each song has been practised.
 
 use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
+
+use chrono::NaiveDate;
 
 use super::practice::DailyTotals;
 use super::{first_of, last_day};
-use crate::error::{Error, Result};
-use crate::model::{
-    BarPractice, BarTally, Filter, Period, Scope, ScoreId, Song, SongId, SongPractice,
-};
+use crate::error::Result;
+use crate::model::{Filter, PlayerId, Scope, Song, SongId, SongPractice, SongState};
 use crate::store::{Detail, Reader, Slice};
 use crate::tracker::{Tracker, scope};
 
 impl Tracker {
     /// Every song, or the filter's: the most practised first.
-    pub(crate) fn song_practice(&self, filter: &Filter) -> Result<Vec<SongPractice>> {
+    pub fn song_practice(&self, filter: &Filter) -> Result<Vec<SongPractice>> {
         self.store.read(|db| practised(db, &scope(filter)?))
-    }
-
-    /// Every bar of the song, in written order.
-    pub(crate) fn bars(&self, song: SongId, filter: &Filter) -> Result<Vec<BarPractice>> {
-        self.store.read(|db| match db.song(song)? {
-            Song { score: Some(score), .. } => bars(db, song, score, &scope(filter)?),
-            Song { title, .. } => Err(Error::invalid(format!(
-                "the song {title:?} has no score, so its bars are unknown; give it one with \
-                 `pianolog song edit {song} --score FILE`"
-            ))),
-        })
     }
 }
 
@@ -51,23 +39,17 @@ impl SongTotals {
     }
 
     pub fn into_practice(mut self, db: &Reader, scope: &Scope) -> Result<Vec<SongPractice>> {
-        // A song is not neglected for having been played just outside the filter, or on another piano.
         let end = last_day(db, scope)?;
-        let lately = Scope { player: scope.player, ..Scope::default() }
-            .on_days(first_of(SongPractice::NEGLECTED_AFTER_DAYS, end), end);
-        let mut played_lately = HashSet::new();
-        db.each_slice(&lately, Detail::Sums, |slice| {
-            played_lately.extend(slice.song);
-            Ok(())
-        })?;
+        let neglect = Neglect::up_to(db, scope.player, end)?;
         let summed = |song: Song| {
             let daily = self.0.remove(&song.id).unwrap_or_default();
             let last_played = daily.last_played();
-            let neglected = !played_lately.contains(&song.id) && last_played < Some(end);
-            SongPractice { song, practice: daily.practice(), last_played, neglected }
+            let neglected = last_played < Some(end) && neglect.applies_to(db, &song)?;
+            Ok(SongPractice { song, practice: daily.practice(), last_played, neglected })
         };
         let is_wanted = |song: &Song| scope.song.is_none_or(|id| id == song.id);
-        let mut songs: Vec<_> = db.songs()?.into_iter().filter(is_wanted).map(summed).collect();
+        let mut songs =
+            db.songs()?.into_iter().filter(is_wanted).map(summed).collect::<Result<Vec<_>>>()?;
         songs.sort_by_key(|song| {
             Reverse((song.practice.totals.practice(), song.practice.totals.presses))
         });
@@ -75,40 +57,43 @@ impl SongTotals {
     }
 }
 
+/// Tells which songs a player has left alone for too long. No other part of a filter matters: a song
+/// is not neglected because it was played on another piano.
+pub(super) struct Neglect {
+    lately: Scope,
+    played_lately: HashSet<SongId>,
+}
+
+impl Neglect {
+    pub fn up_to(db: &Reader, player: Option<PlayerId>, end: NaiveDate) -> Result<Self> {
+        let first = first_of(SongPractice::NEGLECTED_AFTER_DAYS, end);
+        let lately = Scope { player, ..Scope::default() }.on_days(first, end);
+        let mut played_lately = HashSet::new();
+        db.each_slice(&lately, Detail::Sums, |slice| {
+            played_lately.extend(slice.song);
+            Ok(())
+        })?;
+        Ok(Self { lately, played_lately })
+    }
+
+    pub fn applies_to(&self, db: &Reader, song: &Song) -> Result<bool> {
+        if song.state == SongState::Shelved || self.played_lately.contains(&song.id) {
+            return Ok(false);
+        }
+        // The day of adding is a calendar day, which after midnight is ahead of the practice day.
+        let end = self.lately.last_day.and_then(|end| end.succ_opt());
+        let is_new = (self.lately.first_day..=end).contains(&song.added_on);
+        // A song that came into the log together with its past playing is not new to the player.
+        let ever = Scope { first_day: None, ..self.lately };
+        Ok(!is_new || db.last_played(song.id, &ever)?.is_some())
+    }
+}
+
 pub(super) fn bars(
     db: &Reader,
     song: SongId,
-    score: ScoreId,
+    _: crate::model::ScoreId,
     scope: &Scope,
-) -> Result<Vec<BarPractice>> {
-    let labels: BTreeMap<u32, String> = db.bar_labels(score)?.into_iter().collect();
-    // For each version of the score, where its bars are in the present one.
-    let mut places = HashMap::from([(score, labels.keys().copied().zip(0..).collect())]);
-    let mut weeks = BTreeMap::new();
-    db.each_bar_tally(song, scope, |day, version, tallies| {
-        let places: &HashMap<u32, usize> = match places.entry(version) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let by_label = |(written, label): (u32, String)| {
-                    Some((written, labels.values().position(|present| *present == label)?))
-                };
-                new.insert(db.bar_labels(version)?.into_iter().filter_map(by_label).collect())
-            }
-        };
-        let week = weeks
-            .entry(Period::monday_of(day))
-            .or_insert_with(|| vec![BarTally::default(); labels.len()]);
-        for tally in tallies {
-            if let Some(&at) = places.get(&tally.bar) {
-                week[at] += tally;
-            }
-        }
-        Ok(())
-    })?;
-    let of_bar = |(at, label): (usize, String)| {
-        let weeks = weeks.iter().map(|(&monday, week)| (monday, week[at]));
-        let weeks: Vec<_> = weeks.filter(|(_, tally)| *tally != BarTally::default()).collect();
-        BarPractice { label, total: weeks.iter().map(|&(_, tally)| tally).sum(), weeks }
-    };
-    Ok(labels.into_values().enumerate().map(of_bar).collect())
+) -> Result<Vec<crate::model::BarPractice>> {
+    super::bars::recent(db, &db.song(song)?, scope, last_day(db, scope)?, None)
 }

@@ -1,8 +1,7 @@
 //! What is tallied for each bar.
 
 use super::learner::*;
-use crate::analysis::follow::reference::Hands;
-use crate::model::{BarTally, Micros, Note, Score, ScoreNote};
+use crate::model::{BarTally, Hands, Micros, Note, Score, ScoreNote};
 
 type Counts = Vec<(u32, u32)>;
 
@@ -19,7 +18,7 @@ fn tallies(score: &Score, notes: &[Note]) -> Vec<BarTally> {
 /// The plays of every bar of the page.
 fn plays(bars: &[BarTally]) -> [u32; 16] {
     let mut plays = [0; 16];
-    bars.iter().for_each(|bar| plays[bar.bar as usize] = bar.plays);
+    bars.iter().for_each(|bar| plays[bar.bar as usize] += bar.plays);
     plays
 }
 

@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::analysis::follow::reference::Hands;
 use crate::analysis::follow::{Repertoire, Template};
 use crate::model::{
-    Bar, Hand, Key, Metre, Micros, Note, Quarters, Score, ScoreNote, SongId, Velocity,
+    Bar, Hand, Hands, Key, Metre, Micros, Note, Quarters, Score, ScoreNote, SongId, Velocity,
 };
 
 // Bars of 4/4. Capitals lie above middle C, and a number is a length in quarter notes.

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::learner::*;
-use crate::analysis::follow::reference::Hands;
 use crate::analysis::follow::{MOST_SCANS, Repertoire, score_of_take};
 use crate::model::{
-    Finger, Following, Format, Hand, Micros, Note, Passage, Quarters, Score, SongId, Take,
+    Finger, Following, Format, Hand, Hands, Micros, Note, Passage, Quarters, Score, SongId, Take,
     TempoMap, Ticks,
 };
 

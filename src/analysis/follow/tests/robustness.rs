@@ -5,10 +5,10 @@ use proptest::prelude::*;
 
 use super::learner::*;
 use crate::analysis::follow::compact_score::CompactScore;
-use crate::analysis::follow::reference::{Hands, Reference};
+use crate::analysis::follow::reference::Reference;
 use crate::analysis::follow::template::seal;
 use crate::analysis::follow::{Repertoire, Template, score_of_take};
-use crate::model::{Finger, Format, Micros, Note, Score, Take};
+use crate::model::{Finger, Format, Hands, Micros, Note, Score, Take};
 
 fn ornate() -> Score {
     let mut score = score(ODE, LeftHand::Bass);

@@ -1,0 +1,130 @@
+//! The notes, slips and missed notes of one run, bar by bar.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::reference::Reference;
+use super::settle::AlignedNote;
+use crate::model::{BarTally, Hand, Hands, MissedNote};
+
+/// What one run did in one pass through a bar.
+#[derive(Default)]
+pub struct Visit {
+    pub tally: BarTally,
+    /// The share of the bar's notes, in the hands that play, that it went through.
+    pub share: Range<f32>,
+    /// For each hand, whether it matched a note.
+    matched_by: [bool; 2],
+    /// The score note that each slip was near.
+    slips: Vec<u32>,
+}
+
+/// The visits of a run, by index into `Reference::bars`.
+pub fn visits(
+    reference: &Reference,
+    hands: Hands,
+    settled: &[AlignedNote],
+) -> BTreeMap<u32, Visit> {
+    let mut visits = BTreeMap::<u32, Visit>::new();
+    let Some(coverage) = Coverage::new(reference, settled) else { return visits };
+    let near = |played: &AlignedNote| &reference.notes[played.near() as usize];
+    for stretch in settled.chunk_by(|one, next| near(one).bar == near(next).bar) {
+        let visit = visits.entry(near(&stretch[0]).bar).or_default();
+        visit.tally.notes += stretch.len() as u32;
+        for played in stretch {
+            visit.slips.extend(played.is_slip().then(|| played.near()));
+            visit.matched_by[near(played).hand.index()] |= played.matched().is_some();
+        }
+    }
+    // A hand that plays in the bars either side has not been left out on purpose.
+    let plays = |bar: u32, hand: Hand| {
+        let played_in = |bar: u32| visits.get(&bar).is_some_and(|it| it.matched_by[hand.index()]);
+        let around = || played_in(bar.wrapping_sub(1)) && played_in(bar + 1);
+        hands.includes(hand) && (played_in(bar) || around())
+    };
+    let playing: Vec<_> =
+        visits.keys().map(|&bar| Hand::BOTH.map(|hand| plays(bar, hand))).collect();
+    for ((&bar, visit), playing) in visits.iter_mut().zip(playing) {
+        visit.tally.bar = reference.bars[bar as usize].written;
+        visit.tally.slips = visit.slips.len() as u32;
+        visit.tally.hands = coverage.hands(bar, hands, playing);
+        coverage.count_missed(bar, playing, visit);
+    }
+    visits
+}
+
+/// Which score notes a run went through, and which of them it played.
+struct Coverage<'a> {
+    reference: &'a Reference,
+    /// Sorted.
+    matched: Vec<u32>,
+    span: Range<usize>,
+    /// Notes from here on were not passed over, since the run broke off in their chord.
+    passed: usize,
+}
+
+impl<'a> Coverage<'a> {
+    fn new(reference: &'a Reference, settled: &[AlignedNote]) -> Option<Self> {
+        let mut matched: Vec<u32> = settled.iter().filter_map(|note| note.matched()).collect();
+        matched.sort_unstable();
+        let last = reference.chord_of(*matched.last()?);
+        let passed = if last.end < reference.notes.len() { last.start } else { last.end };
+        let span = reference.chord_of(matched[0]).start..last.end;
+        Some(Self { reference, matched, span, passed })
+    }
+
+    /// A bar is played hands apart only if one hand leaves out notes that the bar has for it.
+    fn hands(&self, bar: u32, of_run: Hands, playing: [bool; 2]) -> Hands {
+        let (alone, idle) =
+            match (of_run, Hand::BOTH.map(|hand| playing[hand.index()].then_some(hand))) {
+                (Hands::Right, _) | (Hands::Both, [None, Some(Hand::Right)]) => {
+                    (Hands::Right, Hand::Left)
+                }
+                (Hands::Left, _) | (Hands::Both, [Some(Hand::Left), None]) => {
+                    (Hands::Left, Hand::Right)
+                }
+                _ => return Hands::Both,
+            };
+        let mut notes = self.reference.notes_of_bar(bar);
+        if of_run == Hands::Both {
+            notes = notes.start.max(self.span.start)..notes.end.min(self.passed);
+        }
+        if notes.any(|at| self.reference.notes[at].hand == idle) { alone } else { Hands::Both }
+    }
+
+    /// Fills in the visit's share of its bar, and the notes that the playing hands passed over.
+    fn count_missed(&self, bar: u32, playing: [bool; 2], visit: &mut Visit) {
+        let notes = &self.reference.notes;
+        let due = |range: Range<usize>| {
+            range.filter(|&at| playing[notes[at].hand.index()] && !notes[at].grace)
+        };
+        let whole = self.reference.notes_of_bar(bar);
+        let tried = whole.start.max(self.span.start)..whole.end.min(self.span.end);
+        let all = due(whole.clone()).count().max(1) as f32;
+        let share_before = |end: usize| due(whole.start..end).count() as f32 / all;
+        visit.share = share_before(tried.start)..share_before(tried.end);
+
+        let mut matched = self.matched
+            [self.matched.partition_point(|&at| (at as usize) < tried.start)..]
+            .iter()
+            .peekable();
+        for at in due(tried.start..tried.end.min(self.passed)) {
+            while matched.next_if(|&&played| (played as usize) < at).is_some() {}
+            if matched.peek().is_some_and(|&&played| played as usize == at) {
+                continue;
+            }
+            let offset = notes[at].start - self.reference.bars[bar as usize].start;
+            visit.tally.add_missed_note(MissedNote { offset, key: notes[at].key, times: 1 });
+            visit.tally.missed += 1;
+            // A slip in or beside its chord was the wrong key for it.
+            let chord = self.reference.chord_of(at as u32);
+            let beside = chord.start.saturating_sub(1)..=chord.end;
+            if let Some(slip) =
+                visit.slips.iter().position(|&near| beside.contains(&(near as usize)))
+            {
+                visit.slips.swap_remove(slip);
+                visit.tally.wrong_keys += 1;
+            }
+        }
+    }
+}
