@@ -1,7 +1,7 @@
 //! Everything that the report page shows.
 
 use crate::model::{
-    BarPractice, Calendar, PianoState, Practice, SongPractice, Studio, Travel, Wear,
+    BarPractice, Calendar, PianoState, Practice, ScaleProgress, SongPractice, Studio, Travel, Wear,
 };
 
 /// Who a page is made for, which decides what it leads with.
@@ -36,6 +36,8 @@ pub struct Page {
     pub travel: Travel,
     /// The songs that were played, the latest first. Up to `SONGS_WITH_BARS` have their recent bars.
     pub songs: Vec<(SongPractice, Vec<BarPractice>)>,
+    /// The scales and arpeggios that were played.
+    pub scales: ScaleProgress,
     /// The pianos that were played, or for a technician the whole fleet, each with its own wear.
     /// It is empty with a player in the filter, since a piano's state is everyone's playing.
     pub pianos: Vec<(PianoState, Wear)>,

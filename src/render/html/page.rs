@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{pianos, playing, songs, studio};
+use super::{pianos, playing, scales, songs, studio};
 use crate::model::{Audience, Page};
 use crate::render::words::plain;
 use crate::render::{Wording, phrases, svg};
@@ -82,6 +82,7 @@ fn of_practice(page: &Page, wording: Wording) -> Markup {
             (playing::calendar(page, wording))
         }
         (songs::section(&page.songs, wording))
+        (scales::section(&page.scales, wording))
         (playing::trends(page, wording))
         (playing::keyboard(page, wording))
         @if page.practice.totals.presses > 0 { (playing::hands(page, wording)) }

@@ -8,7 +8,7 @@ use super::songs::{self, SongTotals};
 use super::studio::studio;
 use super::travel::travel;
 use super::wear::{own_wear, wear};
-use super::{first_of, pianos};
+use super::{first_of, pianos, scales};
 use crate::error::{Error, Result};
 use crate::model::{Audience, BarPractice, Filter, Page, PianoState, Scope, SongPractice, Wear};
 use crate::store::{Detail, Reader};
@@ -56,6 +56,7 @@ fn page(db: &Reader, scope: &Scope, audience: Option<Audience>) -> Result<Page> 
         calendar,
         travel: travel(db, scope)?,
         songs: with_bars(db, scope, songs)?,
+        scales: scales::progress(db, scope)?,
         pianos: pianos_with_wear(db, scope, audience, &wear)?,
         wear,
     })
