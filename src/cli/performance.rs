@@ -7,6 +7,7 @@ use super::edit::{ChangeArgs, RemoveArgs, minding_keys};
 use super::{LogLocation, output};
 use crate::error::Result;
 use crate::model::Filter;
+use crate::render::columns::passages::PASSAGES;
 use crate::render::columns::playing::{PERFORMANCES, SONG_SHARES};
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
@@ -17,7 +18,7 @@ pub enum Command {
     /// List performances, oldest first
     #[command(alias = "ls", after_help = "Example:\n  pianolog performance list --since today")]
     List(ListArgs),
-    /// Show one performance with the songs in it
+    /// Show one performance with its songs and passages
     #[command(after_help = "Example:\n  pianolog performance show 31")]
     Show {
         /// As `performance list` shows it, or last
@@ -52,16 +53,24 @@ impl Command {
                 let (layout, performance) =
                     (format.layout(&log)?, log.performance(id.performance(&log)?)?);
                 output::one(layout, PERFORMANCES, &performance)?;
+                if layout.format != OutputFormat::Table {
+                    return Ok(());
+                }
                 let mut songs = log.song_totals(&Filter {
                     performance: Some(performance.id),
                     ..Filter::default()
                 })?;
                 songs.retain(|(_, totals)| totals.presses > 0 && *totals != performance.totals);
-                if layout.format != OutputFormat::Table || songs.is_empty() {
-                    return Ok(());
+                if !songs.is_empty() {
+                    output::line("")?;
+                    output::list(layout, SONG_SHARES, &songs, "")?;
                 }
-                output::line("")?;
-                output::list(layout, SONG_SHARES, &songs, "")
+                let passages = log.passages(performance.id)?;
+                if passages.len() > 1 || passages.iter().any(|passage| passage.bars.is_some()) {
+                    output::line("")?;
+                    output::list(layout, PASSAGES, &passages, "")?;
+                }
+                Ok(())
             }
             Self::Edit { id, changes } => {
                 let (id, changes) = (id.performance(&log)?, changes.resolve(&log)?);
