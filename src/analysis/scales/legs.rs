@@ -57,17 +57,22 @@ pub fn find(notes: &[PlayedNote]) -> Vec<Leg> {
         let chain = std::iter::successors(Some(end), |&at| Some(at - usize::from(links[at].back)));
         let mut own: Vec<_> = chain.take(link.steps as usize + 1).collect();
         own.reverse();
-        let has_higher = |step: &&[usize]| {
-            let top = notes[step[0]].key.max(notes[step[1]].key);
-            notes[step[0] + 1..step[1]].iter().any(|other| other.key >= top)
-        };
-        // A note of the other hand falls within about three steps of four.
-        let is_lower = own.windows(2).filter(has_higher).count() * 5 > link.steps as usize * 2;
-        Leg { notes: own, rising: link.rising, is_lower }
+        Leg { is_lower: is_lower(notes, &own), notes: own, rising: link.rising }
     };
     let mut legs: Vec<_> = ends.map(leg).collect();
     legs.sort_by_key(Leg::first);
     legs
+}
+
+/// Whether most of a leg's notes have a higher one next to them that is not the leg's own.
+fn is_lower(notes: &[PlayedNote], own: &[usize]) -> bool {
+    let has_higher = |&&at: &&usize| {
+        let mut others = [at.wrapping_sub(1), at + 1]
+            .into_iter()
+            .filter(|other| own.binary_search(other).is_err());
+        others.any(|other| notes.get(other).is_some_and(|other| other.key > notes[at].key))
+    };
+    2 * own.iter().filter(has_higher).count() > own.len()
 }
 
 fn link(notes: &[PlayedNote]) -> Vec<Link> {

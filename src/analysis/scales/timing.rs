@@ -11,7 +11,7 @@ const STOP: f64 = 1.9;
 
 /// A tally of the steps alone, with no runs or presses.
 pub fn of(notes: &[PlayedNote], legs: &[Leg], scale: Scale) -> ScaleTally {
-    let mut tally = ScaleTally::default();
+    let (mut tally, mut delays) = (ScaleTally::default(), Vec::new());
     let has_two_hands = legs.iter().any(|leg| leg.is_lower);
     // One hand alone is whichever the fingering gave most of its notes to.
     let votes = legs.iter().flat_map(|leg| &leg.notes).map(|&at| notes[at].fingering.finger.hand());
@@ -28,9 +28,16 @@ pub fn of(notes: &[PlayedNote], legs: &[Leg], scale: Scale) -> ScaleTally {
                 (length.0 - pace, ScaleTally::step_index(hand, leg.rising, degree));
             tally.elapsed += length;
             tally.squares += delay * delay;
-            tally.step_counts.add(index, 1);
-            tally.step_delays.add(index, (delay + 500).div_euclid(1000));
+            delays.push((index, delay));
         }
+    }
+    // Each step counts with its median in this run, so that one stumble does not look like a habit.
+    delays.sort_unstable();
+    for same in delays.chunk_by(|one, next| one.0 == next.0) {
+        let (index, plays) = (same[0].0, same.len());
+        let median = (same[(plays - 1) / 2].1 + same[plays / 2].1) / 2;
+        tally.step_counts.add(index, plays as i64);
+        tally.step_delays.add(index, (median * plays as i64 + 500).div_euclid(1000));
     }
     tally
 }

@@ -153,7 +153,8 @@ pub struct ScaleTally {
     pub(crate) squares: i64,
     /// How often each step was timed, by `ScaleTally::step_index`.
     pub(crate) step_counts: Counts,
-    /// The sum of each step's differences from the local pace, in milliseconds.
+    /// The sum of each step's differences from the local pace, in milliseconds. Within a run, each
+    /// is taken to be their median.
     pub(crate) step_delays: Counts,
 }
 
