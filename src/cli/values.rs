@@ -1,11 +1,13 @@
 //! The values of flags, from the text that people type.
 
+use crate::formats::length_with_units;
 use crate::model::{HandSpan, Key, Keyboard, Micros};
 
 pub fn minutes(text: &str) -> Result<Micros, String> {
-    match text.trim().replace(',', ".").parse::<f64>() {
-        Ok(minutes @ 0.0..=1440.0) => Ok(Micros::from_secs_f64(minutes * 60.0)),
-        _ => Err("give a number of minutes from 0 to 1440".into()),
+    let plain = text.trim().replace(',', ".").parse::<f64>().ok();
+    match plain.or_else(|| Some(length_with_units(text)?.seconds() / 60.0)) {
+        Some(minutes @ 0.0..=1440.0) => Ok(Micros::from_secs_f64(minutes * 60.0)),
+        _ => Err("give a number of minutes from 0 to 1440, or a length such as 1h or 1h30".into()),
     }
 }
 
@@ -73,6 +75,16 @@ pub fn hand_span(text: &str) -> Result<HandSpan, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn minutes_may_have_units() {
+        for text in ["90", "90,0", "90m", "1h30", "1.5h", "1 Hour 30 min"] {
+            assert_eq!(minutes(text), Ok(Micros::from_secs(5400)), "{text}");
+        }
+        for text in ["", "-5", "25h", "1:30", "h", "NaN"] {
+            assert!(minutes(text).is_err(), "{text}");
+        }
+    }
 
     #[test]
     fn an_offset_is_seconds_or_a_clock_reading() {
