@@ -1,5 +1,6 @@
 //! `pianolog import`.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -19,8 +20,8 @@ use crate::tracker::{ImportOptions, ImportOutcome, ImportSummary};
 
 /// Add recordings, typed-in notes or a diary to the log
 ///
-/// Reads MIDI files, fingered text, solfège, event text and CSV diaries, told apart by their
-/// content. What has been imported before is skipped, so a folder can be imported again as it grows.
+/// Reads MIDI files, sound recordings, fingered text, solfège, event text and diaries, told apart by
+/// their content. What has been imported before is skipped, so a folder can be imported again as it grows.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -52,6 +53,10 @@ pub struct Import {
     /// Then show the log's wear and travel; with --db :memory:, those of just these files
     #[arg(long, conflicts_with = "dry_run")]
     report: bool,
+    /// The program that turns sound into MIDI, run as PROGRAM in.wav out.mid [default:
+    /// PIANOLOG_TRANSCRIBER, or else transkun]
+    #[arg(long, value_name = "PROGRAM")]
+    transcriber: Option<PathBuf>,
     /// Say what became of each file
     #[arg(long, short)]
     verbose: bool,
@@ -71,6 +76,7 @@ impl Import {
                 .map_or(SongChoice::Recognise, SongChoice::Given),
             note: self.note,
             again: self.again,
+            transcriber: self.transcriber,
             dry_run: self.dry_run,
             read: self.read.options(),
             ..ImportOptions::default()
@@ -78,28 +84,42 @@ impl Import {
         let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
         let (inputs, progress) = (args::inputs(self.paths)?, Progress::new("files"));
         let (mut dated_by_modification, mut skipped_parts, mut ids) = (0, 0, None);
-        let summary = log.import_inputs(inputs, &options, |file, summary| {
-            progress.set(summary.done(), summary.files);
-            for warning in &file.warnings {
-                progress.pause(|| console::warning(format_args!("{}: {warning}", file.name)));
-            }
-            let verdict = match &file.outcome {
-                ImportOutcome::Failed(error) => return progress.pause(|| console::error(error)),
-                ImportOutcome::Added => wording.totals(file.totals),
-                ImportOutcome::Known => "imported before".into(),
-                ImportOutcome::PassedOver => "passed over".into(),
-            };
-            if self.verbose {
-                progress.pause(|| console::say(format_args!("{}: {verdict}", file.name)));
-            }
-            dated_by_modification += i64::from(file.dated_by == Some(DatedBy::Modified));
-            skipped_parts +=
-                if matches!(file.outcome, ImportOutcome::Added) { file.skipped } else { 0 };
-            for id in &file.performances {
-                ids =
-                    Some(ids.map_or((*id, *id), |(first, last)| (*id.min(&first), *id.max(&last))));
-            }
-        })?;
+        let listening = RefCell::new(None);
+        let summary = log.import_inputs(
+            inputs,
+            &options,
+            |file, summary| {
+                listening.take();
+                progress.set(summary.done(), summary.files);
+                for warning in &file.warnings {
+                    progress.pause(|| console::warning(format_args!("{}: {warning}", file.name)));
+                }
+                let verdict = match &file.outcome {
+                    ImportOutcome::Failed(error) => {
+                        return progress.pause(|| console::error(error));
+                    }
+                    ImportOutcome::Added => wording.totals(file.totals),
+                    ImportOutcome::Known => "imported before".into(),
+                    ImportOutcome::PassedOver => "passed over".into(),
+                };
+                if self.verbose {
+                    progress.pause(|| console::say(format_args!("{}: {verdict}", file.name)));
+                }
+                dated_by_modification += i64::from(file.dated_by == Some(DatedBy::Modified));
+                skipped_parts +=
+                    if matches!(file.outcome, ImportOutcome::Added) { file.skipped } else { 0 };
+                for id in &file.performances {
+                    ids = Some(
+                        ids.map_or((*id, *id), |(first, last)| (*id.min(&first), *id.max(&last))),
+                    );
+                }
+            },
+            &mut |_, done, all| {
+                let mut bar = listening.borrow_mut();
+                bar.get_or_insert_with(|| Progress::new("seconds of sound"))
+                    .set(done as usize, all as usize);
+            },
+        )?;
         drop(progress);
         if dated_by_modification > 0 {
             console::warning(format_args!(
@@ -156,7 +176,7 @@ fn closing_words(
     if summary.corrected > 0 {
         let entries = counted(summary.corrected as i64, "entry", "entries");
         lines.push(format!(
-            "{} {entries} that had been corrected in the file.",
+            "{} {entries} that had been corrected.",
             if dry_run { "Would replace" } else { "Replaced" }
         ));
     }

@@ -117,6 +117,25 @@ impl Reader<'_> {
         )
     }
 
+    /// The latest recordings from a file's folder or day that may be the same playing heard another
+    /// way: any recording if the file is a transcription, and otherwise only transcriptions.
+    pub fn imports_heard_otherwise(
+        &self,
+        file: &ImportRecord,
+        folder: Option<&str>,
+    ) -> Result<Vec<ImportId>> {
+        const MOST: u32 = 50;
+        let candidates = match file.sound {
+            Some(_) => "imports WHERE format = 'midi'",
+            None => "imports INDEXED BY imports_by_sound WHERE sound_sha256 IS NOT NULL",
+        };
+        let sql = format!(
+            "SELECT id FROM {candidates} AND (day = ?1 OR substr(location, 1, length(?2)) = ?2)
+             ORDER BY day IS ?1 DESC, id DESC LIMIT {MOST}"
+        );
+        self.column(&sql, params![file.filing.day.map(Day), folder])
+    }
+
     /// The remaining performances of an import, by their place in its file.
     pub fn performances_of_import(
         &self,

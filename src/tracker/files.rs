@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
+use super::audio;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{self, MAX_FILE_BYTES, SNIFF_BYTES};
 use crate::store::Store;
@@ -122,6 +123,18 @@ impl Found {
         let is_file = !matches!(self, Self::Named(Input::Bytes(..))) && self.path().is_file();
         let real = fs::canonicalize(self.path()).ok().filter(|_| is_file)?;
         Some(real.to_string_lossy().into_owned())
+    }
+
+    /// The file's path, if it is a sound recording. Those are too large to be loaded.
+    pub fn sound_file(&self) -> Option<&Path> {
+        let (Self::Named(Input::Path(path)) | Self::InFolder(path)) = self else { return None };
+        if !path.is_file() || is_an_open_database(path) {
+            return None;
+        }
+        // A file that cannot be read is reported when it is loaded.
+        let mut start = Vec::new();
+        File::open(path).ok()?.take(4096).read_to_end(&mut start).ok()?;
+        audio::is_audio(&start, path).then_some(path)
     }
 
     /// `None` for a file that is passed over. An error does not yet name the file.

@@ -90,10 +90,13 @@ pub enum DatedBy {
     Modified,
     /// The clock, when it was recorded, logged or read from a stream.
     Clock,
+    /// A date that a sound recording holds.
+    Tag,
 }
 
 impl DatedBy {
-    pub(crate) const ALL: [Self; 4] = [Self::Given, Self::FileName, Self::Modified, Self::Clock];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Given, Self::FileName, Self::Modified, Self::Clock, Self::Tag];
 
     /// The name that is stored and printed.
     pub const fn name(self) -> &'static str {
@@ -102,6 +105,7 @@ impl DatedBy {
             Self::FileName => "file name",
             Self::Modified => "modification time",
             Self::Clock => "clock",
+            Self::Tag => "tag",
         }
     }
 }

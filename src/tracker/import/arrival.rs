@@ -12,6 +12,7 @@ use crate::model::{
 };
 use crate::store::{ImportRecord, KnownRow, Reader, RowRecord, Source, TakeSource};
 use crate::tracker::analyst::{Analysis, Setting};
+use crate::tracker::audio::Transcription;
 
 pub struct Arrival {
     pub report: ImportedFile,
@@ -19,6 +20,8 @@ pub struct Arrival {
     /// The bytes to keep, and once they have been compressed, the same ready for the log.
     pub bytes: Arc<[u8]>,
     pub source: Option<Source>,
+    /// For a sound recording, the transcription that those bytes are.
+    pub heard: Option<Transcription>,
     /// A recording or a text file has takes, and a diary has rows.
     pub takes: Vec<Take>,
     pub parts: Vec<Part>,

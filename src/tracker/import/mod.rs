@@ -12,6 +12,7 @@ mod analyse;
 mod arrival;
 mod context;
 mod identify;
+mod listen;
 mod options;
 mod pipeline;
 mod read;
@@ -26,7 +27,7 @@ pub use options::ImportOptions;
 pub use summary::{ImportOutcome, ImportSummary, ImportedFile};
 
 impl Tracker {
-    /// Imports files and folders: MIDI, the three text formats and CSV diaries.
+    /// Imports files and folders: MIDI, sound recordings, the three text formats and diaries.
     ///
     /// `progress` hears of each file once it is safely stored. A bad file is listed in
     /// [`ImportSummary::failures`] and does not stop the others. An error means that the log itself
@@ -41,6 +42,7 @@ impl Tracker {
             paths.iter().map(|path| Input::Path(path.as_ref().into())).collect(),
             options,
             progress,
+            &mut |_, _, _| {},
         )
     }
 
@@ -53,9 +55,12 @@ impl Tracker {
         options: &ImportOptions,
     ) -> Result<ImportedFile> {
         let mut only = ImportedFile::new(name.into(), ImportOutcome::PassedOver);
-        self.import_inputs(vec![Input::Bytes(name.into(), bytes.into())], options, |file, _| {
-            only = file.clone()
-        })?;
+        self.import_inputs(
+            vec![Input::Bytes(name.into(), bytes.into())],
+            options,
+            |file, _| only = file.clone(),
+            &mut |_, _, _| {},
+        )?;
         match only.outcome {
             ImportOutcome::Failed(error) => Err(error),
             _ => Ok(only),
@@ -67,15 +72,24 @@ impl Tracker {
         inputs: Vec<Input>,
         options: &ImportOptions,
         mut progress: impl FnMut(&ImportedFile, &ImportSummary),
+        transcribing: listen::TranscriptionProgress,
     ) -> Result<ImportSummary> {
         let found = files::find(inputs);
         let mut summary = ImportSummary { files: found.len(), ..ImportSummary::default() };
+        let mut transcribing = |name: &str, done, all| transcribing(name, done, all);
+        let listener = listen::Listener::new(options, &found, self.path(), &mut transcribing);
         // A dry run is a real one into a copy, so the two cannot disagree.
         let mut copy = options.dry_run.then(|| self.store.scratch_copy()).transpose()?;
-        pipeline::run(copy.as_mut().unwrap_or(&mut self.store), &found, options, |file| {
-            summary.add(file);
-            progress(file, &summary);
-        })?;
+        pipeline::run(
+            copy.as_mut().unwrap_or(&mut self.store),
+            &found,
+            options,
+            listener,
+            |file| {
+                summary.add(file);
+                progress(file, &summary);
+            },
+        )?;
         Ok(summary)
     }
 }

@@ -1,5 +1,7 @@
 //! What a caller can say about an import.
 
+use std::path::PathBuf;
+
 use crate::model::{PianoAndPlayer, PianoId, PlayerId, ReadOptions, SongChoice, When};
 
 /// How to import. Start from [`ImportOptions::default`] and set the fields you need.
@@ -23,6 +25,9 @@ pub struct ImportOptions {
     pub dry_run: bool,
     /// How the files are read.
     pub read: ReadOptions,
+    /// The program that turns sound into MIDI, run as `PROGRAM in.wav out.mid`. Without it, that is
+    /// `PIANOLOG_TRANSCRIBER`, or else `transkun` on the `PATH`.
+    pub transcriber: Option<PathBuf>,
     /// Set for a live take, which is known by this and not by its notes, and dated by the clock.
     pub(crate) live_take: Option<String>,
 }

@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Instant;
 
 use super::context::ImportContext;
+use super::listen::Listener;
 use super::read::{FileReader, Read};
 use super::write::FileWriter;
 use super::{ImportOptions, ImportedFile, analyse, identify};
@@ -13,6 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::SongChoice;
 use crate::store::Store;
 use crate::tracker::analyst::Analyst;
+use crate::tracker::audio::Transcription;
 use crate::tracker::files::Found;
 use crate::tracker::{LONGEST_WRITE, PAUSE_BETWEEN_COMMITS};
 
@@ -45,11 +47,12 @@ pub fn run(
     store: &mut Store,
     files: &[Found],
     options: &ImportOptions,
+    listener: Listener<'_>,
     mut stored: impl FnMut(&ImportedFile),
 ) -> Result<()> {
     let (context, analyst) =
         store.read(|db| Ok((ImportContext::new(db, options)?, Arc::new(Analyst::new(db)?))))?;
-    let mut reader = FileReader::new(&context)?;
+    let mut reader = FileReader::new(&context, listener)?;
     let mut pipeline = Pipeline {
         store,
         context: &context,
@@ -93,6 +96,8 @@ impl Pipeline<'_> {
         if let Read::Arrived(file) = &mut read {
             size += file.takes.iter().map(|take| take.notes.len()).sum::<usize>()
                 + ROW_SIZE * file.rows.len();
+            // Transcribing is so slow that what has been heard is written before the next file is.
+            size += if file.heard.is_some() { 2 * LARGEST_BATCH } else { 0 };
             keys = self.store.read(|db| {
                 identify::identify(db, self.context, file)?;
                 analyse::missing(db, self.context, file)
@@ -136,6 +141,7 @@ impl Pipeline<'_> {
                 std::thread::sleep(PAUSE_BETWEEN_COMMITS);
             }
             let Self { store, context, writer, analyst, .. } = self;
+            let mut transcriptions = Vec::new();
             let is_current = store.write(|db| {
                 if let SongChoice::Given(song) = context.options.song {
                     db.song(song)?;
@@ -149,6 +155,7 @@ impl Pipeline<'_> {
                     if !writer.write(db, file, until)? {
                         break;
                     }
+                    transcriptions.extend(file.heard.take());
                     *read = Read::Finished(file.report.clone());
                     if Instant::now() > until {
                         break;
@@ -156,6 +163,10 @@ impl Pipeline<'_> {
                 }
                 Ok(true)
             })?;
+            // After a dry run the pieces stay, which spares the real run the transcribing.
+            if !self.context.options.dry_run {
+                transcriptions.iter().for_each(Transcription::discard_pieces);
+            }
             if !is_current {
                 self.analyst = Arc::new(self.store.read(Analyst::new)?);
                 batch.iter_mut().for_each(forget_analyses);

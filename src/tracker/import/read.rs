@@ -8,17 +8,18 @@ use chrono::NaiveTime;
 use super::arrival::{Arrival, Part, Row, file_name};
 use super::context::ImportContext;
 use super::identify::unchanged;
+use super::listen::Listener;
 use super::{ImportOutcome, ImportedFile};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, date_in_name};
 use crate::model::{
-    DatedBy, DiaryLength, DiaryRow, Fingerprint, Format, Micros, Moment, Slot, Take, When, fold,
-    identity,
+    DatedBy, DiaryLength, DiaryRow, Fingerprint, Format, Micros, Moment, Sha256, Slot, Take, When,
+    fold, identity,
 };
 use crate::store::{Filing, ImportRecord, RowRecord, Store};
 use crate::tracker::files::{Found, Loaded};
 use crate::tracker::names::{tidy_name, tidy_note};
-use crate::tracker::{analyst, clock};
+use crate::tracker::{analyst, audio, clock};
 
 /// A file that has something to compare with the log, or else the last word on it.
 pub enum Read {
@@ -26,15 +27,29 @@ pub enum Read {
     Finished(ImportedFile),
 }
 
-pub struct FileReader<'a> {
+/// The content of a file that the log does not have as it is.
+struct Fresh {
+    loaded: Loaded,
+    sha256: Sha256,
+    /// For a sound recording, its own hash and what was heard in it.
+    sound: Option<Sha256>,
+    heard: Option<audio::Transcription>,
+}
+
+pub struct FileReader<'a, 'b> {
     context: &'a ImportContext<'a>,
+    listener: Listener<'b>,
     /// Where the next file starts, if a start was given.
     next_start: Option<Moment>,
 }
 
-impl<'a> FileReader<'a> {
-    pub fn new(context: &'a ImportContext<'a>) -> Result<Self> {
-        Ok(Self { context, next_start: context.options.at.map(clock::moment).transpose()? })
+impl<'a, 'b> FileReader<'a, 'b> {
+    pub fn new(context: &'a ImportContext<'a>, listener: Listener<'b>) -> Result<Self> {
+        Ok(Self {
+            context,
+            listener,
+            next_start: context.options.at.map(clock::moment).transpose()?,
+        })
     }
 
     /// An error is the log's. A fault of the file gives a finished report.
@@ -49,20 +64,12 @@ impl<'a> FileReader<'a> {
 
     fn try_to_read(&mut self, store: &Store, found: &Found) -> Result<Read> {
         let mut report = ImportedFile::new(found.name(), ImportOutcome::PassedOver);
-        let Some(loaded) = found.load()? else { return Ok(Read::Finished(report)) };
-        let (sha256, location) = (identity::of_bytes(&loaded.bytes), found.location());
-        let day = self.next_start.map(|start| start.day(0));
-        let file = unchanged::Candidate {
-            sha256,
-            location: location.as_deref(),
-            is_named: found.is_named(),
-            given_day: day,
+        let location = found.location();
+        let file = match self.load(store, found, location.as_deref(), &mut report)? {
+            Some(file) => file,
+            None => return Ok(Read::Finished(report)),
         };
-        if let Some(earlier) =
-            store.read(|db| unchanged::earlier_import(db, self.context, &file))?
-        {
-            return Ok(Read::Finished(self.skip(found, &earlier)));
-        }
+        let loaded = &file.loaded;
         if formats::sniff(&loaded.bytes) == Some(Format::MusicXml) {
             let cause =
                 "this is a score, not playing; put it in the repertoire with `pianolog song add`";
@@ -74,7 +81,7 @@ impl<'a> FileReader<'a> {
         }
         let reading =
             formats::read(&loaded.bytes, &self.context.options.read).map_err(Error::format)?;
-        report.warnings = reading.warnings;
+        report.warnings.extend(reading.warnings);
         let (takes, rows) = match reading.content {
             Content::Takes(takes) => (takes, Vec::new()),
             Content::Diary(rows) => {
@@ -86,12 +93,15 @@ impl<'a> FileReader<'a> {
             report.warnings.extend(
                 found.is_named().then(|| "it holds no playing, so nothing was stored".into()),
             );
-            return Ok(Read::Finished(report));
+            // A recording of silence or talk is remembered, so that it is not transcribed again.
+            if file.heard.is_none() {
+                return Ok(Read::Finished(report));
+            }
         }
         let (parts, span) = self.parts(&takes, reading.format);
         let (start, dated_by) = match rows.first() {
             Some(Row { slot, .. }) => (slot.start, slot.dated_by),
-            None => self.date(&report.name, &loaded, span)?,
+            None => self.date(&report.name, &file, takes.first(), span)?,
         };
         if !rows.is_empty() && self.context.options.at.is_some() {
             report.warnings.push("a diary has its own dates, so --at does not apply to it".into());
@@ -105,12 +115,12 @@ impl<'a> FileReader<'a> {
         };
         let record = ImportRecord {
             path: found.name(),
-            sha256,
+            sha256: file.sha256,
             format: reading.format,
             options: self.context.options.read.clone(),
             parts: takes.len() + rows.len(),
             span,
-            sound: None,
+            sound: file.sound,
             filing,
         };
         let (bytes, plan, analyses) =
@@ -120,6 +130,7 @@ impl<'a> FileReader<'a> {
             record,
             bytes,
             source: None,
+            heard: file.heard,
             takes,
             parts,
             rows,
@@ -132,17 +143,71 @@ impl<'a> FileReader<'a> {
         })))
     }
 
-    fn skip(&mut self, found: &Found, earlier: &ImportRecord) -> ImportedFile {
+    /// Gives the bytes to read, which for a sound recording are its transcription. If there is
+    /// nothing to read, `report` says why.
+    fn load(
+        &mut self,
+        store: &Store,
+        found: &Found,
+        location: Option<&str>,
+        report: &mut ImportedFile,
+    ) -> Result<Option<Fresh>> {
+        let Some(path) = found.sound_file() else {
+            let Some(loaded) = found.load()? else { return Ok(None) };
+            let sha256 = identity::of_bytes(&loaded.bytes);
+            let is_unchanged = self.skip_if_unchanged(store, found, (sha256, location), report)?;
+            return Ok((!is_unchanged).then_some(Fresh {
+                loaded,
+                sha256,
+                sound: None,
+                heard: None,
+            }));
+        };
+        if !self.context.options.again && self.listener.has_midi_twin(store, path)? {
+            report.outcome = ImportOutcome::Known;
+            report.warnings.extend(
+                found
+                    .is_named()
+                    .then(|| "the MIDI file of the same name is counted in its place".into()),
+            );
+            return Ok(None);
+        }
+        let sound = audio::hash_file(path)?;
+        if self.skip_if_unchanged(store, found, (sound, location), report)? {
+            return Ok(None);
+        }
+        let heard = self.listener.transcribe(found, &mut report.warnings)?;
+        let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
+        Ok(heard.map(|heard| Fresh {
+            loaded: Loaded { bytes: heard.midi.as_slice().into(), modified },
+            sha256: identity::of_bytes(&heard.midi),
+            sound: Some(sound),
+            heard: Some(heard),
+        }))
+    }
+
+    fn skip_if_unchanged(
+        &mut self,
+        store: &Store,
+        found: &Found,
+        (sha256, location): (Sha256, Option<&str>),
+        report: &mut ImportedFile,
+    ) -> Result<bool> {
+        let given_day = self.next_start.map(|start| start.day(0));
+        let file = unchanged::Candidate { sha256, location, is_named: found.is_named(), given_day };
+        let Some(earlier) = store.read(|db| unchanged::earlier_import(db, self.context, &file))?
+        else {
+            return Ok(false);
+        };
         // A skipped file keeps its place, so that a second run dates the rest as the first would.
         self.next_start =
             self.next_start.map(|start| clock::later(start, earlier.span).unwrap_or(start));
-        let mut report = ImportedFile::new(found.name(), ImportOutcome::Known);
-        report.skipped = earlier.parts;
+        (report.outcome, report.skipped) = (ImportOutcome::Known, earlier.parts);
         if earlier.options != self.context.options.read && found.is_named() {
             let advice = "it was imported before with other options; to change them, remove its performances first";
             report.warnings.push(advice.into());
         }
-        report
+        Ok(true)
     }
 
     /// Also gives the time from the first press to the last release. The takes of a MIDI file share
@@ -160,17 +225,30 @@ impl<'a> FileReader<'a> {
         (takes.iter().map(part).collect(), span)
     }
 
-    fn date(&mut self, name: &str, loaded: &Loaded, span: Micros) -> Result<(Moment, DatedBy)> {
-        let (start, dated_by) =
-            match (self.next_start, date_in_name(file_name(name)), loaded.modified) {
-                (Some(start), ..) if self.context.options.live_take.is_some() => {
-                    (start, DatedBy::Clock)
-                }
-                (Some(start), ..) => (start, DatedBy::Given),
-                (None, Some(when), _) => (clock::moment(when)?, DatedBy::FileName),
-                (None, None, Some(ended)) => (clock::local(span, ended)?, DatedBy::Modified),
-                (None, None, None) => (clock::local(span, SystemTime::now())?, DatedBy::Clock),
-            };
+    /// The time of the first press. A MIDI file's date is taken to be that, but a sound recording's
+    /// is the moment when recording began.
+    fn date(
+        &mut self,
+        name: &str,
+        file: &Fresh,
+        first: Option<&Take>,
+        span: Micros,
+    ) -> Result<(Moment, DatedBy)> {
+        let (lead, to_the_end) = match (&file.heard, first) {
+            (Some(heard), Some(first)) => (first.offset, span.max(heard.length - first.offset)),
+            _ => (Micros::ZERO, span),
+        };
+        let named = date_in_name(file_name(name)).map(|when| (when, DatedBy::FileName));
+        let tagged = file.heard.as_ref().and_then(|heard| Some((heard.date?, DatedBy::Tag)));
+        let (start, dated_by) = match (self.next_start, named.or(tagged), file.loaded.modified) {
+            (Some(start), ..) if self.context.options.live_take.is_some() => {
+                (start, DatedBy::Clock)
+            }
+            (Some(start), ..) => (start, DatedBy::Given),
+            (None, Some((when, by)), _) => (clock::later(clock::moment(when)?, lead)?, by),
+            (None, None, Some(ended)) => (clock::local(to_the_end, ended)?, DatedBy::Modified),
+            (None, None, None) => (clock::local(span, SystemTime::now())?, DatedBy::Clock),
+        };
         let end = clock::later(start, span)?;
         self.next_start = self.next_start.and(Some(end));
         Ok((start, dated_by))

@@ -3,12 +3,14 @@
 //! A take is the same playing as a known one if either holds all of the other's presses. How many
 //! presses that takes to be believed depends on how the two files are related.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::model::{DatedBy, Fingerprint, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS};
 use crate::store::{ImportRecord, KnownTake, Reader};
+use crate::tracker::audio::same_playing;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, is_gone};
 use crate::tracker::import::context::ImportContext;
 
@@ -28,10 +30,12 @@ struct Matcher<'a> {
     file: &'a Arrival,
     /// No known take stands for two of this file's, since those are never the same playing.
     claimed: HashSet<FingerprintId>,
+    /// Takes that may be the same playing, where they or this file are transcribed from sound.
+    heard_otherwise: Vec<KnownTake>,
 }
 
 pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<Action>> {
-    let mut matcher = Matcher { db, file, claimed: HashSet::new() };
+    let mut matcher = Matcher { db, file, claimed: HashSet::new(), heard_otherwise: Vec::new() };
     let parts = file.next..file.parts.len();
     // Equal takes are paired first, so that a longer one cannot claim another's twin.
     let equal = parts.clone().map(|part| matcher.equal(part)).collect::<Result<Vec<_>>>()?;
@@ -40,6 +44,7 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<
         related = related_takes(db, context, file)?;
         related.retain(|known| matcher.is_free(&known.take));
         related.truncate(MOST_RELATED_TAKES);
+        matcher.heard_otherwise = heard_otherwise(db, file)?;
     }
     parts
         .zip(equal)
@@ -76,7 +81,41 @@ fn related_takes(db: &Reader, context: &ImportContext, file: &Arrival) -> Result
     Ok(related)
 }
 
+fn heard_otherwise(db: &Reader, file: &Arrival) -> Result<Vec<KnownTake>> {
+    let location = file.record.filing.location.as_deref();
+    let folder =
+        location.map(|path| path.trim_end_matches(|letter| !std::path::is_separator(letter)));
+    let imports = db.imports_heard_otherwise(&file.record, folder)?;
+    Ok(imports.into_iter().map(|id| db.takes_of_import(id)).collect::<Result<Vec<_>>>()?.concat())
+}
+
 impl Matcher<'_> {
+    /// Of a take that was both heard and saved as MIDI, the MIDI is kept, whichever came first.
+    fn heard_twin(&mut self, part: usize) -> Option<Action> {
+        let keys = |print: &Fingerprint| print.keys().collect::<Vec<_>>();
+        let ours = LazyCell::new(|| keys(&self.file.parts[part].fingerprint));
+        let mut free = self.heard_otherwise.iter().filter(|known| self.is_free(known));
+        if self.file.record.sound.is_some() {
+            let is_known = free.any(|known| same_playing(&ours, &keys(&known.fingerprint)));
+            return is_known.then_some(Action::SkipTake { part, follows: None });
+        }
+        let mut twins = free.filter(|known| {
+            known.performance.is_some() && same_playing(&keys(&known.fingerprint), &ours)
+        });
+        let first = twins.next()?;
+        let absorbed: Vec<_> = twins.map(|known| (known.id, known.performance)).collect();
+        let (known, performance) = (first.id, first.performance?);
+        self.claimed.extend(absorbed.iter().map(|&(id, _)| id).chain([known]));
+        Some(Action::UpdateTake(TakeUpdate {
+            part,
+            known,
+            performance,
+            lead: Micros::ZERO,
+            absorbed,
+            is_correction: true,
+        }))
+    }
+
     fn is_free(&self, known: &KnownTake) -> bool {
         !self.claimed.contains(&known.id)
             && (known.import.is_none() || known.import != self.file.import)
@@ -201,7 +240,11 @@ impl Matcher<'_> {
                     removed: Some(removed.id),
                 }
             }
-            _ => Action::AddTake { part, first_note: 0, removed: None },
+            _ => self.heard_twin(part).unwrap_or(Action::AddTake {
+                part,
+                first_note: 0,
+                removed: None,
+            }),
         })
     }
 }

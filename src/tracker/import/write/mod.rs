@@ -90,7 +90,9 @@ impl<'a> FileWriter<'a> {
         takes::add_warnings(db, self.context, file)?;
         let report = &mut file.report;
         report.outcome = ImportOutcome::Added;
-        if report.performances.is_empty() && report.corrected + report.removed == 0 {
+        if file.record.parts == 0 {
+            report.outcome = ImportOutcome::PassedOver;
+        } else if report.performances.is_empty() && report.corrected + report.removed == 0 {
             report.outcome = ImportOutcome::Known;
             report.warnings.clear();
         }
