@@ -187,12 +187,3 @@ impl<Item> PeriodRows<'_, '_, Item> {
         self.rows.add_cells(when.chain(Column::cells(self.columns, item)).chain(running))
     }
 }
-
-pub fn practice(
-    out: &mut dyn Write,
-    layout: Layout,
-    periods: &[(Period, Practice)],
-) -> io::Result<()> {
-    practice_by(out, layout, |visit| periods.iter().try_for_each(|&(at, each)| visit(at, each)))
-        .map_err(io::Error::other)
-}

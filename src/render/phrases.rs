@@ -4,9 +4,9 @@ use chrono::NaiveDate;
 
 use super::words::{count, distance, duration, plain};
 use crate::model::{
-    BarTally, DEFAULT_NAME, DayStatus, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint,
-    Key, KeyDue, KeySet, Micros, NoteNames, Pedal, Piano, PianoState, Service, Settings, Silence,
-    SongPractice, StudioPlayer, Totals, Travel, Units, Wear, When,
+    DEFAULT_NAME, DayStatus, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint, Key, KeyDue,
+    KeySet, Micros, NoteNames, Pedal, Piano, PianoState, Service, Settings, Silence, SongPractice,
+    StudioPlayer, Totals, Travel, Units, Wear, When,
 };
 
 /// In the order of `KeyWear::bands`.
@@ -196,10 +196,6 @@ pub fn percent(part: i64, whole: i64) -> String {
         100.0 if part < whole => ">99%".into(),
         rounded => format!("{rounded}%"),
     }
-}
-
-pub fn mistakes(tally: &BarTally) -> String {
-    percent(tally.mistakes().into(), i64::from(tally.notes) + i64::from(tally.missed))
 }
 
 pub fn finger(finger: Finger) -> &'static str {

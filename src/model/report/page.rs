@@ -1,7 +1,8 @@
 //! Everything that the report page shows.
 
 use crate::model::{
-    BarPractice, Calendar, PianoState, Practice, ScaleProgress, SongPractice, Studio, Travel, Wear,
+    BarPractice, Calendar, PianoState, Plan, Practice, ScaleProgress, SongPractice, Studio, Travel,
+    Wear,
 };
 
 /// Who a page is made for, which decides what it leads with.
@@ -25,6 +26,8 @@ pub struct Page {
     pub players: Vec<String>,
     /// The players by days, on a page for a teacher.
     pub studio: Option<Studio>,
+    /// The goals and the next steps, on a page of exactly one player.
+    pub plan: Option<Plan>,
     /// The time at the piano.
     pub practice: Practice,
     /// The same, day by day.
@@ -34,17 +37,12 @@ pub struct Page {
     pub wear: Wear,
     /// Distance per finger.
     pub travel: Travel,
-    /// The songs that were played, the latest first. Up to `SONGS_WITH_BARS` have their recent bars.
+    /// The songs that were played, the latest first. The first few have their recent bars, except
+    /// on a page for a teacher or technician that has several players.
     pub songs: Vec<(SongPractice, Vec<BarPractice>)>,
     /// The scales and arpeggios that were played.
     pub scales: ScaleProgress,
     /// The pianos that were played, or for a technician the whole fleet, each with its own wear.
     /// It is empty with a player in the filter, since a piano's state is everyone's playing.
     pub pianos: Vec<(PianoState, Wear)>,
-}
-
-impl Page {
-    pub(crate) const SONGS_WITH_BARS: usize = 8;
-    /// Bars are read from this many days up to the last playing, so that an old log is no slower.
-    pub(crate) const BAR_DAYS: u64 = 91;
 }

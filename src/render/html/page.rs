@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{pianos, playing, scales, songs, studio};
+use super::{pianos, playing, progress, scales, songs, studio};
 use crate::model::{Audience, Page};
 use crate::render::words::plain;
 use crate::render::{Wording, phrases, svg};
@@ -73,16 +73,19 @@ fn for_technician(page: &Page, wording: Wording) -> Markup {
 
 /// How the practice is going, and then what it has done to the piano and the hands.
 fn of_practice(page: &Page, wording: Wording) -> Markup {
+    let has_playing = !page.calendar.days.is_empty();
     html! {
         @if let Some(players) = &page.studio { (studio::section(players, wording)) }
-        @if page.calendar.days.is_empty() {
-            section { p { (phrases::NO_PLAYING) } }
-        } @else {
-            (playing::tiles(page, wording))
+        @if has_playing { (playing::tiles(page, wording)) }
+        @if let Some(plan) = &page.plan { (progress::plan(plan, &page.calendar)) }
+        @if has_playing {
             (playing::calendar(page, wording))
+        } @else {
+            section { p { (phrases::NO_PLAYING) } }
         }
-        (songs::section(&page.songs, wording))
+        (progress::songs(&page.songs))
         (scales::section(&page.scales, wording))
+        (songs::section(&page.songs, wording))
         (playing::trends(page, wording))
         (playing::keyboard(page, wording))
         @if page.practice.totals.presses > 0 { (playing::hands(page, wording)) }

@@ -19,7 +19,6 @@ use super::{Tracker, clock};
 use crate::error::Result;
 use crate::model::{Filter, FilterNames, Micros, Moment, Scope, When};
 use crate::store::Reader;
-use periods::by_period;
 pub(super) use pianos::key_hints;
 
 impl Tracker {

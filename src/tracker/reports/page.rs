@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::practice::DailyTotals;
-use super::songs::{self, SongTotals};
+use super::songs::SongTotals;
 use super::studio::studio;
 use super::travel::travel;
 use super::wear::{own_wear, wear};
-use super::{first_of, pianos, scales};
+use super::{bars, next, pianos, scales};
 use crate::error::{Error, Result};
-use crate::model::{Audience, BarPractice, Filter, Page, PianoState, Scope, SongPractice, Wear};
+use crate::model::{Audience, Filter, Page, PianoState, Scope, Wear};
 use crate::store::{Detail, Reader};
 use crate::tracker::{Tracker, scope};
 
@@ -39,6 +39,7 @@ fn page(db: &Reader, scope: &Scope, audience: Option<Audience>) -> Result<Page> 
     let mut songs = by_song.into_practice(db, scope)?;
     // The page is sent to other people, so it leaves out songs that may be someone else's.
     songs.retain(|song| song.last_played.is_some());
+    songs.sort_by_key(|song| Reverse(song.last_played));
 
     let (practice, mut calendar) = (by_day.practice(), by_day.into_calendar(db, scope)?);
     // One player's calendar starts when they began, not when someone else did.
@@ -47,15 +48,24 @@ fn page(db: &Reader, scope: &Scope, audience: Option<Audience>) -> Result<Page> 
         calendar.first = calendar.first.max(began);
     }
     let wear = if scope.player.is_some() { own_wear(db, scope)? } else { wear(db, scope)? };
+    let only_player = players.first().filter(|_| players.len() == 1);
+    let plan = only_player.map(|&player| next::plan(db, player, scope)).transpose()?;
+    // Different pupils' tempos and mistakes in one song do not add up to anyone's progress.
+    let songs = if audience.is_none() || only_player.is_some() {
+        bars::with_recent_bars(db, scope, songs)?
+    } else {
+        songs.into_iter().map(|song| (song, Vec::new())).collect()
+    };
     let name = |player| Ok(db.player(player)?.name);
     Ok(Page {
         audience,
         players: players.into_iter().map(name).collect::<Result<_>>()?,
         studio: (audience == Some(Audience::Teacher)).then(|| studio(db, scope)).transpose()?,
+        plan,
         practice,
         calendar,
         travel: travel(db, scope)?,
-        songs: with_bars(db, scope, songs)?,
+        songs,
         scales: scales::progress(db, scope)?,
         pianos: pianos_with_wear(db, scope, audience, &wear)?,
         wear,
@@ -79,31 +89,4 @@ fn pianos_with_wear(
         Ok((state, if is_alone { wear_of_all.clone() } else { wear(db, &own)? }))
     };
     states.into_iter().map(with_wear).collect()
-}
-
-/// Sorts the songs, the latest played first, and adds recent bars to the first few that have any.
-fn with_bars(
-    db: &Reader,
-    scope: &Scope,
-    mut songs: Vec<SongPractice>,
-) -> Result<Vec<(SongPractice, Vec<BarPractice>)>> {
-    songs.sort_by_key(|song| Reverse(song.last_played));
-    let latest = songs.first().and_then(|song| song.last_played);
-    let first_day = scope.first_day.max(latest.map(|last| first_of(Page::BAR_DAYS, last)));
-    let mut room = Page::SONGS_WITH_BARS;
-    let with_bars = |song: SongPractice| {
-        let mut bars = match song.song.score {
-            Some(score) if room > 0 && song.last_played >= first_day => {
-                songs::bars(db, song.song.id, score, &Scope { first_day, ..*scope })?
-            }
-            _ => Vec::new(),
-        };
-        if bars.iter().any(|bar| bar.total.plays > 0) {
-            room -= 1;
-        } else {
-            bars.clear();
-        }
-        Ok((song, bars))
-    };
-    songs.into_iter().map(with_bars).collect()
 }

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use chrono::{Datelike, Days, NaiveDate};
+use chrono::NaiveDate;
 
 use crate::error::Result;
 use crate::model::{By, Micros, Period, Scope, SessionId, Tally};
@@ -16,12 +16,7 @@ const MAX_DISORDER: Micros = Micros::from_secs(3 * 86_400);
 
 /// The period that holds this day. It is `None` by session, since a day may have several.
 pub(super) fn period_of(day: NaiveDate, by: By) -> Option<Period> {
-    match by {
-        By::Session => None,
-        By::Day => Some(Period::Day(day)),
-        By::Week => Some(Period::Week(Period::monday_of(day))),
-        By::Month => Some(Period::Month(day - Days::new(day.day0().into()))),
-    }
+    (by != By::Session).then(|| Period::holding(day, by))
 }
 
 /// Gathers the playing of each period that has any with `add`, and visits the periods in order.
@@ -98,6 +93,7 @@ pub(super) fn collected<T>(
     Ok(periods)
 }
 
+/// What `each_period` visits, as a list.
 pub(super) fn by_period<T: Default>(
     db: &Reader,
     scope: &Scope,
