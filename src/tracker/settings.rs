@@ -4,7 +4,7 @@ use super::Tracker;
 use super::goals::check_range;
 use crate::error::{Error, Result};
 use crate::model::{PianoAndPlayer, PianoId, PlayerId, Settings};
-use crate::store::Reader;
+use crate::store::{Reader, Thing};
 
 impl Tracker {
     /// The preferences that the log keeps.
@@ -16,7 +16,12 @@ impl Tracker {
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
         self.store.write(|db| {
             let mut settings = db.settings()?;
+            let goal_before = settings.daily_goal_minutes;
             change(&mut settings);
+            if settings.daily_goal_minutes != goal_before {
+                // Merging carries the log's goal as the default player's own.
+                db.revise(Thing::Player(settings.player));
+            }
             check_range("the minutes a day", settings.daily_goal_minutes, 1440)?;
             if settings.day_ends_at > 12 {
                 return Err(Error::invalid("a day must end at an hour from 0 to 12"));

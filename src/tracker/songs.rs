@@ -159,24 +159,7 @@ impl Tracker {
 
     /// Removes a song and its goals. Its playing keeps its time, wear and travel.
     pub fn remove_song(&mut self, id: SongId) -> Result<()> {
-        self.store.change(format!("the removal of song {id}"), |db| {
-            let song = db.song(id)?;
-            db.revise(Thing::Song(id));
-            remove_goals(db, |goal| goal.song == id)?;
-            for performance in db.performances_of_song(id)? {
-                let entry = db.entry(performance)?;
-                let Played::Recorded(origin, choice) = entry.played else { continue };
-                if choice == SongChoice::Given(id) {
-                    db.set_played(&entry, Played::Recorded(origin, SongChoice::Recognise))?;
-                }
-                let (mut recording, version) =
-                    (db.recording(performance)?, db.analysis_version(performance)?);
-                recording.forget_song(id);
-                db.set_recording(performance, &recording, version.unwrap_or_default())?;
-                analyst::count_again(db, performance)?;
-            }
-            db.remove_song(&song)
-        })
+        self.store.change(format!("the removal of song {id}"), |db| remove(db, id))
     }
 }
 
@@ -188,4 +171,24 @@ fn add_file(db: &mut Writer, file: &SongFile, options: &SongOptions) -> Result<A
         db.revise(Thing::Song(song.id));
     }
     Ok(songs)
+}
+
+/// Takes a song out of every recording, and removes it with its goals.
+pub(super) fn remove(db: &mut Writer, id: SongId) -> Result<()> {
+    let song = db.song(id)?;
+    db.revise(Thing::Song(id));
+    remove_goals(db, |goal| goal.song == id)?;
+    for performance in db.performances_of_song(id)? {
+        let entry = db.entry(performance)?;
+        let Played::Recorded(origin, choice) = entry.played else { continue };
+        if choice == SongChoice::Given(id) {
+            db.set_played(&entry, Played::Recorded(origin, SongChoice::Recognise))?;
+        }
+        let (mut recording, version) =
+            (db.recording(performance)?, db.analysis_version(performance)?);
+        recording.forget_song(id);
+        db.set_recording(performance, &recording, version.unwrap_or_default())?;
+        analyst::count_again(db, performance)?;
+    }
+    db.remove_song(&song)
 }

@@ -88,12 +88,3 @@ impl Neglect {
         Ok(!is_new || db.last_played(song.id, &ever)?.is_some())
     }
 }
-
-pub(super) fn bars(
-    db: &Reader,
-    song: SongId,
-    _: crate::model::ScoreId,
-    scope: &Scope,
-) -> Result<Vec<crate::model::BarPractice>> {
-    super::bars::recent(db, &db.song(song)?, scope, last_day(db, scope)?, None)
-}
