@@ -231,7 +231,7 @@ fn sound_that_cannot_be_decoded_says_why_and_what_is_cut_off_gives_its_start() {
         let said = log.fails(&format!("import {name} {HEARD}"));
         assert!(said.contains(cause), "{said}");
     }
-    assert_eq!(calls(&log), []);
+    assert!(calls(&log).is_empty());
 
     log.write("cut.wav", &sound(&played, 4)[..44 + 2 * 2 * RATE as usize]);
     let outcome = log.run(&format!("import cut.wav {HEARD}"));

@@ -58,7 +58,7 @@ impl Excerpt {
             let moves = take.pedalling.iter().filter(|at| at.pedal == pedal && at.time < to);
             let at_start = moves.clone().rfind(|at| at.time <= from).filter(|at| at.down);
             let later = moves.clone().filter(|at| at.time > from);
-            let lift = moves.last().filter(|at| at.down).map(|&at| PedalMove {
+            let lift = moves.clone().next_back().filter(|at| at.down).map(|&at| PedalMove {
                 time: to,
                 down: false,
                 ..at
