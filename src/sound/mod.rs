@@ -24,4 +24,4 @@ pub use join::Heard;
 pub use plan::{Piece, Plan};
 pub use synthesiser::SoundFont;
 pub use talk::without_talk;
-pub use transcriber::Transcriber;
+pub use transcriber::{Transcriber, stop_transcribers};

@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
+
+use tempfile::TempDir;
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -59,13 +62,13 @@ impl Transcriber {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// Gives the file that the program makes of this sound. `waiting` is called many times a
-    /// second, and an error from it stops the program.
+    /// Gives the file that the program makes of this sound. Meanwhile `waiting` is called many
+    /// times a second.
     pub(crate) fn run(
         &self,
         samples: &[i16],
         rate: u32,
-        mut waiting: impl FnMut() -> Result<()>,
+        mut waiting: impl FnMut(),
     ) -> Result<Vec<u8>> {
         let folder = tempfile::Builder::new().prefix("pianolog-").tempdir();
         let folder = folder.map_err(|cause| Error::io(&env::temp_dir(), cause))?;
@@ -77,14 +80,14 @@ impl Transcriber {
         let mut command = Command::new(&self.program);
         command.arg(&sound).arg(&notes).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
         let cannot_run = |cause| self.failure(format!("cannot be run: {cause}"));
-        let mut running = Running(command.spawn().map_err(cannot_run)?);
+        let running = Running::start(&mut command, folder).map_err(cannot_run)?;
 
         let length = Duration::from_secs(samples.len() as u64 / u64::from(rate));
         let (started, timeout) =
             (Instant::now(), self.timeout.unwrap_or(TIME_TO_START + 10 * length));
         let status = loop {
-            waiting()?;
-            if let Some(status) = running.0.try_wait().map_err(cannot_run)? {
+            waiting();
+            if let Some(status) = running.try_wait().map_err(cannot_run)? {
                 break status;
             }
             if started.elapsed() > timeout {
@@ -111,13 +114,56 @@ impl Transcriber {
     }
 }
 
-/// A process that is killed when dropped, so that no error leaves it running.
-struct Running(Child);
+/// The transcribers that this process is running, so that a signal's handler can stop them.
+static JOBS: Mutex<Vec<Job>> = Mutex::new(Vec::new());
+
+fn jobs() -> MutexGuard<'static, Vec<Job>> {
+    JOBS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Kills every transcriber and removes its sound, for a process that is about to end without
+/// unwinding. No other starts while the result is held.
+pub fn stop_transcribers() -> impl Sized {
+    let mut jobs = jobs();
+    jobs.clear();
+    jobs
+}
+
+/// A run of the program. Dropping it kills the program, and then removes its files.
+struct Job {
+    child: Child,
+    _folder: TempDir,
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The process id of a job, which is dropped with it.
+struct Running(u32);
+
+impl Running {
+    fn start(command: &mut Command, folder: TempDir) -> io::Result<Self> {
+        let mut jobs = jobs();
+        let child = command.spawn()?;
+        let running = Self(child.id());
+        jobs.push(Job { child, _folder: folder });
+        Ok(running)
+    }
+
+    fn try_wait(&self) -> io::Result<Option<ExitStatus>> {
+        let mut jobs = jobs();
+        let job = jobs.iter_mut().find(|job| job.child.id() == self.0);
+        job.ok_or(io::ErrorKind::Interrupted)?.child.try_wait()
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        jobs().retain(|job| job.child.id() != self.0);
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -13,7 +12,7 @@ use crate::formats::{self, Content};
 use crate::live::Sequence;
 use crate::model::{Format, Micros, ReadOptions, Take, When};
 use crate::sound::{self, Decoder, Heard, Piece, Plan};
-pub use crate::sound::{Transcriber, same_playing};
+pub use crate::sound::{Transcriber, same_playing, stop_transcribers};
 
 /// A transcriber pads its sound, and may hear something this long after the end.
 const LONGEST_OVERRUN: Micros = Micros::from_secs(10);
@@ -69,12 +68,12 @@ impl Transcription {
 ///
 /// The notes of each finished piece are kept in the folder `finished`, where a later call finds
 /// them. `progress` is called many times a second with the seconds of sound that are done and those
-/// in all, and may stop the work.
-pub fn transcribe(
+/// in all.
+pub fn transcribe_file(
     path: &Path,
     transcriber: &Transcriber,
     finished: Option<&Path>,
-    mut progress: impl FnMut(f64, f64) -> ControlFlow<()>,
+    mut progress: impl FnMut(f64, f64),
 ) -> Result<Transcription> {
     let mut sound = Decoder::open(path)?;
     let tags = sound.date_tags().into_iter().chain(sound::header_date(path));
@@ -85,10 +84,6 @@ pub fn transcribe(
         return Err(Error::format("the file holds no sound that can be decoded"));
     }
     let all = plan.length().seconds();
-    let mut report = |done| match progress(done, all) {
-        ControlFlow::Continue(()) => Ok(()),
-        ControlFlow::Break(()) => Err(Error::invalid("the transcription was stopped")),
-    };
 
     let (mut heard, mut pieces) = (Heard::default(), Vec::new());
     // A transcriber says nothing until it is done, so progress within a piece is an estimate.
@@ -104,8 +99,8 @@ pub fn transcribe(
             None => {
                 let started = Instant::now();
                 let estimate = || (started.elapsed().as_secs_f64() * speed).min(0.98 * (to - from));
-                let midi =
-                    transcriber.run(&piece.samples, sound.rate(), || report(from + estimate()))?;
+                let midi = transcriber
+                    .run(&piece.samples, sound.rate(), || progress(from + estimate(), all))?;
                 speed = (to - from) / started.elapsed().as_secs_f64();
                 let take = read_notes(&midi, &piece).map_err(|fault| transcriber.failure(fault))?;
                 // Failing to keep a piece costs only the chance to resume.
@@ -117,12 +112,21 @@ pub fn transcribe(
         };
         heard.add(&piece, &take);
         pieces.extend(file);
-        report(to)?;
+        progress(to, all);
     }
     heard.retime(|time| plan.restore(time));
     let notes = sound::without_talk(&heard.notes, &plan.swells());
     let midi = Sequence::of(&notes, &heard.pedalling).to_midi();
     Ok(Transcription { midi, length: sound.length(), date, warnings: sound.warnings(), pieces })
+}
+
+pub fn transcribe(
+    path: &Path,
+    transcriber: &Transcriber,
+    finished: Option<&Path>,
+    mut progress: impl FnMut(f64, f64) -> std::ops::ControlFlow<()>,
+) -> Result<Transcription> {
+    transcribe_file(path, transcriber, finished, |done, all| _ = progress(done, all))
 }
 
 fn tag_date(tag: &str) -> Option<When> {

@@ -170,7 +170,7 @@ fn choose(
         {
             continue;
         }
-        let tallies = db.recording(id)?.bars.into_iter().find(|tallies| tallies.song == song.id);
+        let tallies = db.song_bars(id)?.into_iter().find(|tallies| tallies.song == song.id);
         if let Some(tallies) = tallies.as_ref().filter(|own| !targets.contains_key(&own.score)) {
             targets.insert(tallies.score, Target::new(&db.score(tallies.score)?, bars));
         }
