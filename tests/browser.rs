@@ -26,8 +26,8 @@ function measure(frame) {
 }
 </script>"#;
 
-fn measured(log: &Log, width: u32) -> Value {
-    let page = log.ok("report html").replace('&', "&amp;").replace('"', "&quot;");
+fn measured(log: &Log, line: &str, width: u32) -> Value {
+    let page = log.ok(line).replace('&', "&amp;").replace('"', "&quot;");
     let frame =
         format!(r#"<iframe width="{width}" onload="measure(this)" srcdoc="{page}"></iframe>"#);
     let probe = log.write("probe.html", format!("{PROBE}{frame}"));
@@ -65,7 +65,7 @@ fn the_page_draws_the_88_keys_of_the_csv_on_a_desk_and_on_a_phone() {
     assert_eq!(rows.len(), 88);
 
     for width in [1200, 360] {
-        let page = measured(&log, width);
+        let page = measured(&log, "report html", width);
         assert_eq!(page["title"], player);
         assert!(page["width"].as_u64().unwrap() <= width.into(), "it scrolls sideways at {width}");
         let keys = page["keys"].as_array().unwrap();
@@ -91,5 +91,20 @@ fn the_page_draws_the_88_keys_of_the_csv_on_a_desk_and_on_a_phone() {
             "more wear is darker: {shades:?}"
         );
         assert!(shades[0].1 > shades[shades.len() - 1].1);
+    }
+}
+
+#[test]
+#[ignore = "needs chromium on the PATH"]
+fn the_studio_and_the_worklist_fit_a_phone() {
+    let (log, name) = (Log::new(), "A_name_with_no_place_to_break_the_line".repeat(2));
+    log.ok(&format!("piano edit default --name {name} --room {name} --service-interval 1"));
+    log.ok(&format!("player edit default --name {name}"));
+    log.write("take.mid", midi::file(&midi::wandering(7, 50)));
+    log.ok("import take.mid");
+    log.ok("log --minutes 1000 --at yesterday");
+    for flags in ["technician", "teacher", "teacher --since 2020-01-01"] {
+        let page = measured(&log, &format!("report html --for {flags}"), 360);
+        assert!(page["width"].as_u64().unwrap() <= 360, "{flags} scrolls sideways");
     }
 }

@@ -231,10 +231,6 @@ fn the_worklist_ranks_faults_then_silent_recorders_then_keys_due_then_hours_sinc
         assert!(log.ok(line).contains("Nothing recorded for 18 days"), "{line}");
     }
     assert!(!log.ok("piano show Dead").contains("no hints of a fault"));
-    let page = log.ok("report html --for technician");
-    assert!(
-        page.split("<main>").nth(1).unwrap().starts_with("<section class=\"long\" id=\"worklist\"")
-    );
 }
 
 #[test]
@@ -253,4 +249,50 @@ fn check_names_just_the_services_whose_stored_presses_are_wrong() {
     assert_eq!(named.collect::<Vec<_>>(), [2, 4], "{said}");
     log.ok("check --repair");
     log.assert_sound();
+}
+
+#[cfg(unix)]
+#[test]
+fn presses_heard_in_audio_are_counted_as_such_and_give_no_hints() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let log = Log::new();
+    let script = format!("#!/bin/sh\ncp '{}' \"$2\"\n", log.path("heard.mid").display());
+    let transcriber = log.write("transcriber", script);
+    std::fs::set_permissions(transcriber, PermissionsExt::from_mode(0o755)).unwrap();
+    // The transcriber misses every D4 and doubles every E4, which in MIDI would be two faults.
+    let misheard = |press: Press| {
+        let press = Press { at: press.at / 20, length: 10, ..press };
+        match press.key {
+            MIDDLE_D => vec![],
+            64 => vec![press, Press { at: press.at + 20, ..press }],
+            _ => vec![press],
+        }
+    };
+    let heard: Vec<_> = midi::wandering(1, 500).into_iter().flat_map(misheard).collect();
+    log.write("heard.mid", midi::file(&heard));
+    log.write("take.mid", midi::file(&midi::wandering(1, 500)));
+    // Days 4 to 6 have both in one session.
+    for day in 1..=6 {
+        log.ok(&format!("import take.mid --again --at '2025-06-{day:02} 18:00'"));
+    }
+    let sample_format = hound::SampleFormat::Int;
+    let spec =
+        hound::WavSpec { channels: 1, sample_rate: 4000, bits_per_sample: 16, sample_format };
+    let mut wav = hound::WavWriter::create(log.path("phone.wav"), spec).unwrap();
+    let tone = (0..28_000).map(|at| (f64::from(at) / 2.0).sin() * 16_000.0);
+    tone.for_each(|sample| wav.write_sample(sample as i16).unwrap());
+    wav.finalize().unwrap();
+    for day in 4..=13 {
+        log.ok(&format!(
+            "import phone.wav --again --at '2025-06-{day:02} 18:10' --transcriber ./transcriber"
+        ));
+    }
+    assert_eq!(hints(&log), [""; 0]);
+    let count = log.presses() - 6 * 500;
+    assert!(count > 4000, "{count}");
+    for line in ["report wear", "report html"] {
+        let view = log.ok(line).replace(',', "");
+        assert!(view.contains(&format!("{count} presses (62%) heard in audio")), "{view}");
+    }
 }

@@ -216,7 +216,7 @@ fn bars_put_the_trouble_first_until_it_is_mastered() {
 }
 
 /// Every view for people.
-const VIEWS: [&str; 9] = [
+const VIEWS: [&str; 12] = [
     "",
     "report wear",
     "report wear --all --names solfege --piano 2",
@@ -226,6 +226,9 @@ const VIEWS: [&str; 9] = [
     "report bars --song 1",
     "report service",
     "piano show 2",
+    "report fleet",
+    "report studio",
+    "report studio --since 2020-01-01",
 ];
 
 /// Long names with markup in them, and large figures.
@@ -233,7 +236,7 @@ fn crowded_log() -> Log {
     let (log, name) = (log_with_leap(), MARKUP.repeat(3));
     log.ok(&format!("song edit Leap --title '{name}'"));
     log.ok(&format!("player edit default --name '{name}'"));
-    log.ok(&format!("piano add '{name}' --keys C#2-F#7 --service-interval 100"));
+    log.ok(&format!("piano add '{name}' --keys C#2-F#7 --service-interval 100 --room '{name}'"));
     log.ok(&format!("piano service 2 --work '{name}' --at 2025-01-01"));
     log.ok("log 1 --times 9999 --minutes 1000 --piano 2 --at yesterday");
     log.write("take.mid", midi::file(&midi::wandering(1, 200)));
@@ -261,13 +264,22 @@ fn views_fit_80_columns_and_say_the_same_with_and_without_colour() {
 
 #[test]
 fn the_page_stands_alone_and_keeps_users_text_as_text() {
-    let page = crowded_log().ok("report html");
-    assert!(page.contains("&lt;script&gt;alert(1)&lt;/script&gt; &amp; &quot;月の光&quot;"));
-    for outside in ["<script", "src=", "href=", "url(", "@import", "http:", "https:", "NaN"] {
-        assert!(!page.contains(outside), "{outside}");
-    }
-    for section in ["keyboard", "calendar", "trends", "songs", "hands", "service"] {
-        assert!(page.contains(&format!("id=\"{section}\"")), "{section}");
+    let log = crowded_log();
+    log.ok("config goal 30");
+    for (flags, sections) in [
+        ("", "goals calendar songs trends keyboard hands service"),
+        ("--player 1", "goals calendar songs trends keyboard hands"),
+        ("--for teacher", "studio goals calendar songs trends keyboard hands service"),
+        ("--for technician", "worklist service keyboard"),
+    ] {
+        let page = log.ok(&format!("report html {flags}"));
+        assert!(page.contains("&lt;script&gt;alert(1)&lt;/script&gt; &amp; &quot;月の光&quot;"));
+        for outside in ["<script", "src=", "href=", "url(", "@import", "http:", "https:", "NaN"] {
+            assert!(!page.contains(outside), "{outside}");
+        }
+        let ids = page.split("<section").skip(1).filter_map(|rest| rest.split_once("id=\""));
+        let ids: Vec<_> = ids.filter_map(|(_, rest)| rest.split('"').next()).collect();
+        assert_eq!(ids.join(" "), sections);
     }
     assert!(Log::new().ok("report html").contains("No playing to show."));
 }

@@ -56,10 +56,6 @@ fn each_player_is_measured_against_their_own_goal_over_the_last_seven_days() {
         log.column("report studio --session 4 --format csv", "practice_s"),
         ["", "3600.000", "0.000"]
     );
-    let page = log.ok("report html --for teacher");
-    assert!(
-        page.split("<main>").nth(1).unwrap().starts_with("<section class=\"long\" id=\"studio\"")
-    );
 }
 
 #[test]

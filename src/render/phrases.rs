@@ -1,24 +1,22 @@
 //! The sentences that the terminal, the pictures and the page have in common.
 
+mod pianos;
+mod studio;
+
 use chrono::NaiveDate;
 
 use super::words::{count, distance, duration, plain};
 use crate::model::{
-    DEFAULT_NAME, DayStatus, Distance, Fault, Filter, FilterNames, Finger, Hand, Hint, Key, KeyDue,
-    KeySet, Micros, NoteNames, Pedal, Piano, PianoState, Service, Settings, Silence, SongPractice,
-    StudioPlayer, Totals, Travel, Units, Wear, When,
+    DEFAULT_NAME, Distance, Filter, FilterNames, Finger, Hand, Key, KeySet, Micros, NoteNames,
+    Pedal, Settings, SongPractice, Totals, Travel, Units, Wear, When,
 };
+pub use pianos::*;
+pub use studio::*;
 
 /// In the order of `KeyWear::bands`.
 pub const BANDS: [&str; 4] = ["soft", "medium", "loud", "no velocity"];
 pub const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 pub const NO_PLAYING: &str = "No playing to show.";
-pub const HINT_CAVEAT: &str = "Hints come from the MIDI alone; try these keys by hand.";
-/// How many of a piano's latest services, and of its keys that come due first, a summary lists.
-pub const SERVICES_SHOWN: usize = 5;
-pub const DUE_SHOWN: usize = 5;
-const PIECES_SHOWN: usize = 4;
-pub const RECORDER_SILENT: &str = "recorder silent";
 
 /// The reader's choice of key names and units, and the day that counts as today.
 #[derive(Clone, Copy, Debug)]
@@ -96,53 +94,6 @@ impl Wording {
             }
         });
         notes
-    }
-
-    pub fn hint(self, hint: &Hint) -> String {
-        let sign = match hint.fault {
-            Fault::StuckLoud => "may be stuck loud (a failed contact?)",
-            Fault::DoubleStriking => "may be double-striking",
-            Fault::Silent => "may have gone silent",
-        };
-        format!("{} {sign} since {}", self.key(hint.key), date(hint.since))
-    }
-
-    /// Sentences on what a technician should see to on this piano, the most urgent first.
-    pub fn jobs(self, state: &PianoState) -> Vec<String> {
-        let due = Some(state.keys_due()).filter(|due| !due.is_empty());
-        let due = due.map(|due| format!("Due for service: {}.", self.keys(due)));
-        let hints = state.hints.iter().map(|hint| format!("{}.", self.hint(hint)));
-        hints.chain(silence(state)).chain(due).collect()
-    }
-
-    pub fn service(self, service: &Service) -> String {
-        let kind = service.kind.map(|kind| kind.name()).filter(|&kind| kind != service.work);
-        let all_keys = (!service.is_tuning()).then(|| "all keys".into());
-        let details = [
-            kind.map(String::from),
-            service.keys.map(|keys| self.keys(keys)).or(all_keys),
-            service.cost.map(|cost| format!("cost {cost}")),
-        ];
-        let (day, work) = (date(service.day()), plain(&service.work));
-        match joined(details, "; ").as_str() {
-            "" => format!("{day}: {work}"),
-            details => format!("{day}: {work} ({details})"),
-        }
-    }
-
-    /// A piano's make, serial number, room and keys, as far as they are known.
-    pub fn piano(self, piano: &Piano) -> String {
-        let serial = piano.serial.as_ref().map(|serial| format!("serial {serial}"));
-        let keys = format!("{}, {}", keys(piano.keys.keys().len()), self.keys(piano.keys));
-        plain(&joined([piano.room.clone(), piano.make.clone(), serial, Some(keys)], " · "))
-    }
-
-    pub fn due(self, due: &KeyDue) -> String {
-        match due.on {
-            Some(day) if day <= self.today => "due now".into(),
-            Some(day) => format!("about {}", date(day)),
-            None => "not played lately".into(),
-        }
     }
 }
 
@@ -226,93 +177,6 @@ pub fn repertoire(songs: usize, neglected: usize) -> String {
     }
 }
 
-pub fn usage(state: &PianoState) -> String {
-    let (time, daily) = (duration(state.lifetime.practice()), duration(state.recent_daily_use));
-    format!("{} in {time}; lately {daily} a day", presses(state.lifetime.presses))
-}
-
-/// The owner's service interval, if one is set, and how many keys have reached it.
-pub fn interval(state: &PianoState) -> Option<String> {
-    let interval = state.piano.service_interval?;
-    let reached = match state.keys_due().len() {
-        0 => "no key has".into(),
-        keys => counted(keys as i64, "key has", "keys have"),
-    };
-    Some(format!("{} a key; {reached} reached it", presses(interval)))
-}
-
-/// What needs attention on a piano, in a few words. It is empty if nothing does.
-pub fn attention(state: &PianoState) -> String {
-    let some = |keys: usize, need| (keys > 0).then(|| format!("{keys} {need}"));
-    let silence = state.silence.map(|_| RECORDER_SILENT.into());
-    joined(
-        [some(state.keys_due().len(), "due"), some(state.hints.len(), "to check"), silence],
-        ", ",
-    )
-}
-
-/// Why a piano's recorder seems to have stopped, if it does.
-pub fn silence(state: &PianoState) -> Option<String> {
-    let Silence { since, days: silent, usual_days } = state.silence?;
-    let habit = match usual_days {
-        1 => "most days".into(),
-        _ => format!("at least every {usual_days} days"),
-    };
-    let merged = state.heard_until.map(|day| format!(" Its merged log ends on {}.", date(day)));
-    Some(format!(
-        "Nothing recorded for {}, since {}; it used to be played {habit}.{}",
-        days(silent as usize),
-        date(since),
-        merged.unwrap_or_default()
-    ))
-}
-
-/// How many pianos there are, and how many of them need attention.
-pub fn fleet<'a>(states: impl ExactSizeIterator<Item = &'a PianoState>) -> String {
-    let pianos = counted(states.len() as i64, "piano", "pianos");
-    match states.filter(|state| state.needs_attention()).count() {
-        0 => format!("{pianos}, none needs attention"),
-        urgent => format!("{pianos}, {} attention", counted(urgent as i64, "needs", "need")),
-    }
-}
-
-pub fn tuning(state: &PianoState) -> String {
-    match state.last_tuning() {
-        Some(tuning) => {
-            format!("{} of use since {}", duration(state.use_since_tuning), date(tuning.day()))
-        }
-        None => "none logged".into(),
-    }
-}
-
-/// A player's minutes, against their goal if they have one.
-pub fn minutes_of_goal(row: &StudioPlayer) -> String {
-    match row.goal() {
-        _ if row.count(DayStatus::SentNothing) == row.days.len() => "unknown".into(),
-        Some(goal) => format!("{} of {}", minutes(row.practice()), minutes(goal)),
-        None => minutes(row.practice()),
-    }
-}
-
-/// Whole minutes, rounded down so that a goal that was just missed does not look met.
-pub fn minutes(time: Micros) -> String {
-    match time.0 / Micros::from_secs(60).0 {
-        0 if time > Micros::ZERO => "<1".into(),
-        minutes => count(minutes),
-    }
-}
-
-/// The songs that a player gave most time to.
-pub fn pieces(row: &StudioPlayer) -> String {
-    let piece = |(title, time): &(String, Micros)| match *time {
-        Micros::ZERO => Some(plain(title)),
-        time => Some(format!("{} ({})", plain(title), duration(time))),
-    };
-    let more = row.songs.len().saturating_sub(PIECES_SHOWN);
-    let more = (more > 0).then(|| format!("and {more} more"));
-    joined(row.songs.iter().take(PIECES_SHOWN).map(piece).chain([more]), ", ")
-}
-
 /// The filter in words. It is empty if the filter selects everything.
 pub fn filter(filter: &Filter, names: &FilterNames) -> String {
     const TIME: &str = "%-d %b %Y %H:%M";
@@ -331,16 +195,6 @@ pub fn filter(filter: &Filter, names: &FilterNames) -> String {
         filter.until.map(|until| format!("until {}", when(until))),
     ];
     plain(&joined(parts, ", "))
-}
-
-/// What key health has found. No hints are good news only if there is playing to judge.
-pub fn health(state: &PianoState) -> String {
-    match (state.hints.len(), state.silence) {
-        (0, _) if !state.is_judged => "not judged, since that needs MIDI recordings".into(),
-        (0, Some(silence)) => format!("unknown since {}", date(silence.since)),
-        (0, None) => "no hints of a fault".into(),
-        (hints, _) => format!("{} to check", keys(hints)),
-    }
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::model::Silence;
 /// How many of a piano's latest days with playing are worth passing to `silence`.
 pub const DAYS_JUDGED: u32 = 60;
 
-/// A piano has no habit until it has been played on this many days.
+/// A piano has no habit until it has been recorded on this many days.
 const MIN_DAYS: usize = 5;
 /// A silence must be this many times as long as the usual break, and longer than a week away.
 const TIMES_USUAL: i64 = 3;
@@ -15,10 +15,9 @@ const MIN_SILENT_DAYS: i64 = 8;
 
 /// `days` are the piano's latest days with playing, latest first, and whether each has a recording.
 pub fn silence(days: &[(NaiveDate, bool)], today: NaiveDate) -> Option<Silence> {
-    // Minutes that are typed in must not hide a dead recorder on a piano that has one.
-    let has_recorder = days.iter().filter(|(_, is_recorded)| *is_recorded).count() >= MIN_DAYS;
-    let counted = days.iter().filter(|(_, is_recorded)| *is_recorded || !has_recorder);
-    let days: Vec<NaiveDate> = counted.map(|&(day, _)| day).collect();
+    // Minutes that are typed in must not hide a dead recorder.
+    let recorded = days.iter().filter(|(_, is_recorded)| *is_recorded);
+    let days: Vec<NaiveDate> = recorded.map(|&(day, _)| day).collect();
     if days.len() < MIN_DAYS {
         return None;
     }
@@ -51,6 +50,7 @@ mod tests {
         assert_eq!(flagged((18..200).step_by(7), &[]), None);
         assert_eq!(flagged((21..200).step_by(7), &[]), Some(21));
         assert_eq!(flagged(100..104, &[]), None);
+        assert_eq!(flagged(0..0, &[20, 21, 22, 23, 24, 25]), None);
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub fn worklist(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
             (heading("Worklist", &format!("{}. The most urgent come first.", phrases::fleet(states()))))
             table {
                 thead {
-                    tr { th { "Piano" } th.jobs { "To do" } th { "Since tuning" } th.wide { "Use a day" } th.wide { "Last played" } }
+                    tr { th { "Piano" } th.jobs { "To do" } th { "Use since tuning" } th.wide { "Use a day" } th.wide { "Last played" } }
                 }
                 @for state in states() {
                     tr.urgent[state.needs_attention()] {

@@ -4,7 +4,7 @@ use super::screen::Align::{Fit, Left, Right};
 use super::screen::{ALERT, QUIET, Screen, Text, styled};
 use crate::model::{Micros, PianoState};
 use crate::render::phrases::{self, RECORDER_SILENT, Wording};
-use crate::render::words::{count, plain};
+use crate::render::words::{count, duration, plain};
 
 /// `fleet` is in order of urgency.
 pub fn fleet(fleet: &[PianoState], wording: Wording) -> String {
@@ -42,14 +42,22 @@ fn row(state: &PianoState, wording: Wording) -> [Text; 6] {
         (hints, None) => phrases::keys(hints.len()),
         (hints, Some(_)) => format!("{} + {RECORDER_SILENT}", hints.len()),
     };
-    let hours = |time: Micros| time.seconds() / 3600.0;
     let untuned = if state.last_tuning().is_none() { "*" } else { " " };
     [
         plain(&state.piano.name).into(),
         styled(ALERT, faults),
         state.keys_due().len().to_string().into(),
-        format!("{} h{untuned}", count(hours(state.use_since_tuning).round() as i64)).into(),
-        format!("{:.1} h", hours(state.recent_daily_use)).into(),
+        (hours(state.use_since_tuning) + untuned).into(),
+        hours(state.recent_daily_use).into(),
         wording.last_played(state.last_played).into(),
     ]
+}
+
+/// A time that is narrower than `duration` makes it: `40 min`, `2.5 h` or `1,204 h`.
+fn hours(time: Micros) -> String {
+    match time.seconds() / 3600.0 {
+        ..1.0 => duration(time),
+        hours @ ..9.95 => format!("{hours:.1} h"),
+        hours => format!("{} h", count(hours.round() as i64)),
+    }
 }
