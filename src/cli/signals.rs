@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use crate::draft;
 use crate::error::{Error, ErrorKind, Result};
-use crate::tracker::Tracker;
+use crate::tracker::{Tracker, audio};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -51,6 +51,7 @@ pub fn tidy_up_on_request_to_stop(log: Option<PathBuf>) -> Result<()> {
     }
     on_request_to_stop(move || {
         let _no_more_drafts = draft::discard_all();
+        let _no_more_transcribers = audio::stop_transcribers();
         if let (Some(log), Ok(program)) = (&log, std::env::current_exe()) {
             let mut closer = Command::new(program);
             closer.args(["check", "--after-interrupt"]).env("PIANOLOG_DB", log);

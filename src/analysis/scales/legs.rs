@@ -42,6 +42,9 @@ struct Link {
     rising: bool,
     /// The steps so far in this direction, which is 0 where a line starts.
     steps: u32,
+    /// Whether the hands meet here in contrary motion. Their legs end, or each would seem to go on
+    /// into the other hand's next notes.
+    is_meeting: bool,
     /// Whether a line may still go on from here, downwards and upwards. Contrary motion does both.
     is_open: [bool; 2],
     /// After this time, the line has stopped.
@@ -51,7 +54,9 @@ struct Link {
 /// The legs in order of their first notes.
 pub fn find(notes: &[PlayedNote]) -> Vec<Leg> {
     let links = link(notes);
-    let is_end = |link: &Link| link.steps >= FEWEST_STEPS && link.is_open[usize::from(link.rising)];
+    let is_end = |link: &Link| {
+        link.steps >= FEWEST_STEPS && (link.is_meeting || link.is_open[usize::from(link.rising)])
+    };
     let ends = links.iter().enumerate().filter(|(_, link)| is_end(link));
     let leg = |(end, link): (usize, &Link)| {
         let chain = std::iter::successors(Some(end), |&at| Some(at - usize::from(links[at].back)));
@@ -84,18 +89,36 @@ fn link(notes: &[PlayedNote]) -> Vec<Link> {
         }
         let is_single = at >= chord_end;
         let open_until = note.onset + LONGEST_STEP;
-        let mut own =
-            Link { back: 0, rising: false, steps: 0, is_open: [is_single; 2], open_until };
+        let mut own = Link {
+            back: 0,
+            rising: false,
+            steps: 0,
+            is_meeting: false,
+            is_open: [is_single; 2],
+            open_until,
+        };
         if is_single && let Some(from) = best_predecessor(notes, &links) {
             let (before, step) = (&mut links[from], note.onset - notes[from].onset);
             own.back = (at - from) as u8;
             own.rising = note.key > notes[from].key;
-            own.steps = if before.rising == own.rising { before.steps + 1 } else { 1 };
+            own.steps = if before.rising == own.rising && !before.is_meeting {
+                before.steps + 1
+            } else {
+                1
+            };
             // A line stops at a gap of three steps, which a very short step does not foretell.
             own.open_until = open_until.min(note.onset + Micros((3 * step.0).max(400_000)));
             before.is_open[usize::from(own.rising)] = false;
             // Only the other hand, at about the same time, may go on from that note as well.
             before.open_until = note.onset + Micros(step.0 / 2);
+            let comes_towards = |other: usize| {
+                let is_near = notes[other].key.number().abs_diff(note.key.number()) <= WIDEST_STEP;
+                is_near
+                    && links[other].rising != own.rising
+                    && links[other].steps + 1 >= FEWEST_STEPS
+            };
+            own.is_meeting =
+                own.steps >= FEWEST_STEPS && (at - FEWEST_STEPS as usize..at).any(comes_towards);
         }
         links.push(own);
     }

@@ -23,7 +23,7 @@ use legs::Leg;
 /// The share of the presses between two pauses that must belong to exercises.
 const LEAST_SHARE: f64 = 0.7;
 /// A pause is at least this long, and twice as long as the nearby gaps on one side of it.
-const SHORTEST_PAUSE: Micros = Micros::from_millis(450);
+const SHORTEST_PAUSE: Micros = Micros::from_millis(900);
 /// A silence parts playing however slow it is.
 const SILENCE: Micros = Micros::from_millis(1500);
 

@@ -112,6 +112,12 @@ fn runs_without_a_break_are_told_apart_and_a_cadence_closes_one() {
     let cadence = (0..).zip(chords).flat_map(|(at, chord)| line(&chord, 13_000 + 400 * at, 0));
     let lines = [line(&unbroken, 0, 150), cadence.collect()];
     assert_eq!(runs(&lines), [(C_MAJOR, 2, 57), (g_major, 1, 29 + 12)]);
+
+    let contrary = [2, -2].map(|octaves| {
+        let once = keys(C_MAJOR, 60, octaves);
+        line(&[&once[..], &once[1..], &once[1..]].concat(), 0, 150)
+    });
+    assert_eq!(runs(&contrary), [(C_MAJOR, 3, 2 * 85 - 4)]);
 }
 
 #[test]
