@@ -102,6 +102,10 @@ impl Error {
         Self { is_damage: true, ..Self::new(ErrorKind::Database, message) }
     }
 
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
     /// Puts the name of the file or thing concerned in front.
     pub(crate) fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }

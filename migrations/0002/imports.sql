@@ -28,10 +28,12 @@ UPDATE fingerprints
 SET (import_id, part) = (SELECT import_id, part FROM performances WHERE id = performance_id);
 CREATE INDEX fingerprints_by_import ON fingerprints (import_id);
 
--- A diary keeps its id while its file is edited, renamed or exported anew.
+-- A diary keeps its id while its file is edited, renamed or exported anew. `selection` is
+-- the JSON of the options that picked its rows.
 CREATE TABLE diaries (
-    id       INTEGER PRIMARY KEY,
-    location TEXT
+    id        INTEGER PRIMARY KEY,
+    location  TEXT,
+    selection TEXT NOT NULL
 ) STRICT;
 
 -- A row as its diary last gave it. One with no performance was removed, and stays removed.

@@ -54,11 +54,23 @@ UNION ALL
 SELECT 'service', id, id, format('%d %d %d %s', at_us, low_key, high_key, work), NULL, piano_id, NULL
 FROM services;
 
--- The time up to which merged logs speak for a piano or a player.
+-- Set where `import --again` counted a recording that was known, which merging must keep apart too.
+ALTER TABLE performances ADD COLUMN is_repeat INTEGER NOT NULL DEFAULT 0;
+
+-- The files that have been merged whole, with the names that were given for their defaults.
+CREATE TABLE merged_files (
+    sha256 BLOB NOT NULL,
+    names  TEXT NOT NULL,
+    PRIMARY KEY (sha256, names)
+) STRICT, WITHOUT ROWID;
+
+-- The time up to which merged logs speak for a piano or a player. If that is only the time of a
+-- file, sha256 is that file, and the time moves on when the same file is sent again.
 CREATE TABLE coverage (
     kind     TEXT NOT NULL CHECK (kind IN ('piano', 'player')),
     thing    INTEGER NOT NULL,
     until_us INTEGER NOT NULL,
     offset_s INTEGER NOT NULL,
+    sha256   BLOB,
     PRIMARY KEY (kind, thing)
 ) STRICT, WITHOUT ROWID;

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::args::{FilterArgs, IdArg, WordingArgs};
-use super::{LogLocation, console, output};
+use super::{LogLocation, console, merge, output};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::model::{Filter, Format};
@@ -44,6 +44,15 @@ pub enum Command {
     /// A row for each service of each piano
     #[command(after_help = "Example:\n  pianolog export services --since 2026-01-01")]
     Services(RowArgs),
+    /// Part of the log as a log of its own, to send to someone who merges it
+    #[command(after_help = "Example:\n  pianolog export log --since \"7 days ago\" -o week.db")]
+    Log {
+        /// The file to write; an older log of this name is replaced
+        #[arg(long, short, value_name = "FILE")]
+        output: PathBuf,
+        #[command(flatten)]
+        filter: FilterArgs,
+    },
     /// The exact bytes of the file that a performance was imported from
     #[command(after_help = "Example:\n  pianolog export source --performance 31 -o take.mid")]
     Source {
@@ -118,6 +127,13 @@ impl Command {
             Self::Services(args) => args.write(log, |out, layout, filter| {
 write_all(out, layout, SERVICES, &log.services(filter)?).map_err(Error::output)
 }),
+            Self::Log { output, filter } => {
+                output::warn_if_misnamed(Some(&output), "db");
+                let part = log.export_log(&filter.resolve(log)?, &output)?;
+                part.warnings.iter().for_each(console::warning);
+                let held = Some(merge::additions(&part)).filter(|held| !held.is_empty());
+                output::line(format_args!("Wrote {}, with {}.", output.display(), held.as_deref().unwrap_or("no playing")))
+            }
             Self::Source { performance, output } => {
                 if output.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
                     return Err(Error::invalid("the file may not be text; name a place for it with -o"));

@@ -14,6 +14,7 @@ mod live_line;
 mod location;
 mod log;
 mod manual;
+mod merge;
 mod output;
 mod performance;
 mod piano;
@@ -127,6 +128,7 @@ enum Command {
     /// Write the log as CSV, or give back an imported file
     #[command(subcommand, after_help = "Example:\n  pianolog export sessions -o sessions.csv")]
     Export(export::Command),
+    Merge(merge::Merge),
     Undo(undo::Undo),
     Query(query::Query),
     /// Apply the rules of the text formats to a file, without a log
@@ -180,6 +182,7 @@ fn run(Cli { db, command }: Cli) -> Result<ExitCode> {
         Command::Player(command) => command.run(location),
         Command::Quantise(command) => command.run(location),
         Command::Export(command) => command.run(location),
+        Command::Merge(command) => return command.run(location),
         Command::Undo(command) => command.run(location),
         Command::Query(command) => command.run(location),
         Command::Calc(command) => command.run(),

@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::values::{Day, Index};
 use super::{Reader, Writer};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{DiaryId, DiaryRowId, Micros, PerformanceId, PianoAndPlayer, Sha256};
 
 /// What the log keeps of a row, apart from its performance.
@@ -39,9 +39,13 @@ impl Reader<'_> {
         self.column("SELECT DISTINCT diary_id FROM diary_rows WHERE identity = ?", [identity])
     }
 
-    /// Where its file last lay; `None` for a stream.
-    pub fn diary_location(&self, id: DiaryId) -> Result<Option<String>> {
-        self.value("SELECT location FROM diaries WHERE id = ?", [id])
+    /// Where its file last lay, which a stream does not say, and the options that picked its rows.
+    pub fn diary(&self, id: DiaryId) -> Result<(Option<String>, String)> {
+        let found =
+            self.first("SELECT location, selection FROM diaries WHERE id = ?", [id], |row| {
+                Ok(row.try_into()?)
+            })?;
+        found.ok_or_else(|| Error::damaged("a diary is missing"))
     }
 
     pub fn diary_rows(&self, diary: DiaryId) -> Result<Vec<KnownRow>> {
@@ -82,10 +86,16 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Starts a diary if none is given, and notes where its file lies.
-    pub fn keep_diary(&self, id: Option<DiaryId>, location: Option<&str>) -> Result<DiaryId> {
-        let sql = "INSERT INTO diaries (id, location) VALUES (?1, ?2)
-                   ON CONFLICT DO UPDATE SET location = coalesce(?2, location) RETURNING id";
-        self.value(sql, params![id, location])
+    pub fn keep_diary(
+        &self,
+        id: Option<DiaryId>,
+        location: Option<&str>,
+        selection: &str,
+    ) -> Result<DiaryId> {
+        let sql = "INSERT INTO diaries (id, location, selection) VALUES (?1, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET location = coalesce(?2, location), selection = ?3
+                   RETURNING id";
+        self.value(sql, params![id, location, selection])
     }
 
     /// Adds a row, or with `replacing` brings one up to date.

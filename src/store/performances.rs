@@ -69,6 +69,16 @@ impl Reader<'_> {
         )
     }
 
+    /// In order of id.
+    pub fn entries(&self) -> Result<Vec<StoredEntry>> {
+        self.all(&format!("{SELECT} ORDER BY p.id"), [], entry)
+    }
+
+    /// Whether it was counted with `--again` although it was known.
+    pub fn is_repeat(&self, id: PerformanceId) -> Result<bool> {
+        self.value("SELECT is_repeat FROM performances WHERE id = ?", [id])
+    }
+
     pub fn caption(&self, id: PerformanceId) -> Result<Caption> {
         let caption = self.first(
             "SELECT (SELECT path FROM imports WHERE id = import_id),
@@ -138,6 +148,16 @@ impl Writer<'_> {
         self.release(entry)?;
         let sql = "UPDATE performances SET import_id = ?, part = ? WHERE id = ?";
         self.run(sql, params![import, Index(part), entry.id]).map(drop)
+    }
+
+    pub fn mark_as_repeat(&self, id: PerformanceId) -> Result<()> {
+        self.run("UPDATE performances SET is_repeat = 1 WHERE id = ?", [id]).map(drop)
+    }
+
+    /// Gives a logged entry the title of a song that is not in the repertoire.
+    pub fn set_former_song(&self, id: PerformanceId, title: Option<&str>) -> Result<()> {
+        self.run("UPDATE performances SET former_song = ? WHERE id = ?", params![title, id])
+            .map(drop)
     }
 
     fn write_played(&self, id: PerformanceId, played: Played) -> Result<()> {

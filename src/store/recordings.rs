@@ -6,7 +6,8 @@ use super::values::{Index, integer, optional};
 use super::{Reader, Writer};
 use crate::error::Result;
 use crate::model::{
-    Counts, FingerSource, Fingering, PerformanceId, PlayedNote, PlayedPassage, Recording, Velocity,
+    Counts, FingerSource, Fingering, Key, PerformanceId, PlayedNote, PlayedPassage, Recording,
+    Velocity,
 };
 
 const NOTES: &str =
@@ -41,6 +42,20 @@ impl Reader<'_> {
             pedal_presses: self.pedal_presses(id)?,
             bars: self.song_bars(id)?,
             scales: self.scales(id)?,
+        })
+    }
+
+    pub fn note_count(&self, id: PerformanceId) -> Result<usize> {
+        let sql = "SELECT coalesce(max(seq) + 1, 0) FROM notes WHERE performance_id = ?";
+        self.value(sql, [id]).map(|Index(count)| count)
+    }
+
+    /// The key and the fingering of each note.
+    pub fn fingered_keys(&self, id: PerformanceId) -> Result<Vec<(Key, Fingering)>> {
+        let sql = "SELECT key, finger, finger_written, strike FROM notes WHERE performance_id = ? ORDER BY seq";
+        self.all(sql, [id], |row| {
+            let (key, finger, written, strike) = row.try_into()?;
+            Ok((key, Fingering { finger, source: FingerSource::of(written), strike }))
         })
     }
 

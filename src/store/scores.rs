@@ -9,12 +9,40 @@ use super::values::{Index, Json, integer, optional};
 use super::{Reader, Sha256, Writer};
 use crate::error::{Error, Result};
 use crate::model::{
-    Bar, Finger, FingerSource, Fingering, Format, HandSpan, Micros, Note, PlayedNote, ReadOptions,
-    RenditionId, Score, ScoreId, ScoreNote, SongId,
+    Bar, Finger, FingerSource, Fingering, Format, HandSpan, Micros, Note, PlayedNote, Quarters,
+    ReadOptions, RenditionId, Score, ScoreId, ScoreNote, SongId,
 };
 
 const NOTES: &str = "score_notes (score_id, seq, onset_us, length_us, key, hand, finger, strike,
                                   start, bar_seq, grace, ornamented)";
+
+/// A score as one size of hand plays it.
+pub struct Rendition {
+    pub score: ScoreId,
+    pub hand_span: HandSpan,
+    /// The version of the analysis that fingered it.
+    pub version: i64,
+    pub fingering: Vec<Fingering>,
+}
+
+impl Rendition {
+    pub fn notes(&self, score: &Score) -> Result<Vec<PlayedNote>> {
+        if self.fingering.len() != score.notes.len() {
+            return Err(Error::damaged("a logged song's fingering does not fit its notes"));
+        }
+        let notes = score.notes.iter().zip(&self.fingering);
+        Ok(notes.map(|(written, &fingering)| PlayedNote::new(&written.note, fingering)).collect())
+    }
+}
+
+/// Refuses times that no score has, since sums of them could overflow.
+fn time_after(onset: Micros, length: Micros) -> Result<Micros> {
+    let is_possible = |time: Micros| time.0.unsigned_abs() < 1 << 50;
+    let is_sound = is_possible(onset) && is_possible(length) && length >= Micros::ZERO;
+    is_sound
+        .then(|| onset + length)
+        .ok_or_else(|| Error::damaged("a time in a score is out of range"))
+}
 
 /// Where a score was read from.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +56,16 @@ pub struct ScoreOrigin {
 
 impl Reader<'_> {
     pub fn score(&self, id: ScoreId) -> Result<Score> {
+        let Json(fermatas): Json<Vec<i64>> =
+            self.value("SELECT fermatas FROM scores WHERE id = ?", [id])?;
+        Ok(Score {
+            fermatas: fermatas.into_iter().map(Quarters).collect(),
+            ..self.bars_and_notes(id)?
+        })
+    }
+
+    /// The part of a score that every format of log has.
+    pub fn bars_and_notes(&self, id: ScoreId) -> Result<Score> {
         let bars = self.all(
             "SELECT written, label, start, length, metre FROM score_bars WHERE score_id = ? ORDER BY seq",
             [id],
@@ -42,7 +80,8 @@ impl Reader<'_> {
             [id],
             |row| {
                 let (onset, length, key, hand, finger, strike, start, bar, grace, ornamented) = row.try_into()?;
-                let note = Note { hand, finger, strike, ..Note::new(key, onset, onset + length) };
+                let release = time_after(onset, length)?;
+                let note = Note { hand, finger, strike, ..Note::new(key, onset, release) };
                 Ok(ScoreNote { note, start, bar, grace, ornamented })
             },
         )?;
@@ -67,6 +106,12 @@ impl Reader<'_> {
             },
         )?;
         origin.ok_or_else(|| Error::damaged("a score is missing"))
+    }
+
+    /// The scores that have this many notes.
+    pub fn scores_with(&self, notes: usize) -> Result<Vec<ScoreId>> {
+        let sql = "SELECT id FROM scores WHERE (SELECT max(seq) + 1 FROM score_notes WHERE score_id = id) = ?";
+        self.column(sql, [Index(notes)])
     }
 
     /// The songs whose present score was read from this file.
@@ -109,25 +154,35 @@ impl Reader<'_> {
         )
     }
 
+    pub fn rendition_record(&self, id: RenditionId) -> Result<Rendition> {
+        let sql = "SELECT score_id, hand_span_mm, analysis_version, fingering FROM renditions WHERE id = ?";
+        let found = self.first(sql, [id], |row| {
+            let (score, hand_span, version, Json(compact)): (_, _, _, Json<Vec<(u8, u8, u32)>>) =
+                row.try_into()?;
+            let fingering = compact.into_iter().map(|(finger, is_written, strike)| {
+                Some(Fingering {
+                    finger: Finger::new(finger)?,
+                    source: FingerSource::of(is_written == 1),
+                    strike,
+                })
+            });
+            Ok(fingering.collect::<Option<_>>().map(|fingering| Rendition {
+                score,
+                hand_span,
+                version,
+                fingering,
+            }))
+        })?;
+        found.flatten().ok_or_else(|| Error::damaged("a logged song's fingering cannot be read"))
+    }
+
     pub fn score_of_rendition(&self, id: RenditionId) -> Result<ScoreId> {
         self.value("SELECT score_id FROM renditions WHERE id = ?", [id])
     }
 
     pub fn rendition(&self, id: RenditionId) -> Result<Vec<PlayedNote>> {
-        let score = self.score(self.score_of_rendition(id)?)?;
-        let Json(fingering): Json<Vec<(u8, u8, u32)>> =
-            self.value("SELECT fingering FROM renditions WHERE id = ?", [id])?;
-        let played = |(written, &(finger, is_written, strike)): (&ScoreNote, _)| {
-            let source = FingerSource::of(is_written == 1);
-            Some(PlayedNote::new(
-                &written.note,
-                Fingering { finger: Finger::new(finger)?, source, strike },
-            ))
-        };
-        let notes: Option<Vec<_>> = score.notes.iter().zip(&fingering).map(played).collect();
-        notes
-            .filter(|_| fingering.len() == score.notes.len())
-            .ok_or_else(|| Error::damaged("a logged song's fingering does not fit its notes"))
+        let rendition = self.rendition_record(id)?;
+        rendition.notes(&self.bars_and_notes(rendition.score)?)
     }
 }
 
@@ -137,13 +192,15 @@ impl Writer<'_> {
         let first_onset = score.notes.first().map_or(Micros::ZERO, |first| first.note.onset);
         let last_release = score.notes.iter().map(|written| written.note.release).max();
         let id = self.insert(
-            "INSERT INTO scores (sha256, format, options, part, length_us) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO scores (sha256, format, options, part, length_us, fermatas)
+             VALUES (?, ?, ?, ?, ?, ?)",
             params![
                 origin.sha256,
                 origin.format,
                 Json(&origin.options),
                 Index(origin.part),
                 last_release.unwrap_or(first_onset) - first_onset,
+                Json(score.fermatas.iter().map(|end| end.0).collect::<Vec<_>>()),
             ],
         )?;
         for (seq, bar) in score.bars.iter().enumerate() {

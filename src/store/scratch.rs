@@ -68,6 +68,13 @@ pub(super) fn copy_tables(
 }
 
 impl Store {
+    /// An empty log that lasts as long as the store, and may be larger than memory.
+    pub fn temporary() -> Result<Self> {
+        let connection = empty(MIGRATIONS.len())?;
+        connection.pragma_update(None, "foreign_keys", true)?;
+        Ok(Self::of(connection))
+    }
+
     /// A copy for a dry run. It knows what has been counted and has every total, but no notes.
     pub fn scratch_copy(&self) -> Result<Self> {
         let connection = empty(MIGRATIONS.len())?;

@@ -92,17 +92,40 @@ impl Writer<'_> {
     ) -> Result<SessionId> {
         let near = match slot.start.has_time() {
             true => self.sessions_near(who, &slot.span())?,
-            // It may have been moved or removed since the caller was given it.
-            false => self.column(
-                "SELECT id FROM sessions
-                 WHERE id = ? AND piano_id = ? AND player_id = ? AND started_us = ? AND NOT has_time",
-                params![undated, who.piano, who.player, slot.start.utc()],
-            )?,
+            false => self.undated_session(who, slot, undated)?,
         };
         match self.join_sessions(near, slot.span())? {
             Some(session) => Ok(session),
             None => self.new_session(who, slot.start.has_time(), slot.span()),
         }
+    }
+
+    /// Puts an entry with no time into another session of its day, piano and player, if that is one.
+    pub fn join_undated(&mut self, entry: &StoredEntry, other: Option<SessionId>) -> Result<()> {
+        let mut sessions = self.undated_session(
+            entry.who,
+            &entry.slot,
+            other.filter(|&other| other != entry.session),
+        )?;
+        if !sessions.is_empty() && !entry.slot.start.has_time() {
+            sessions.push(entry.session);
+            self.join_sessions(sessions, entry.slot.span())?;
+        }
+        Ok(())
+    }
+
+    /// The session, unless it has been moved or removed since the caller was given it.
+    fn undated_session(
+        &self,
+        who: PianoAndPlayer,
+        slot: &Slot,
+        id: Option<SessionId>,
+    ) -> Result<Vec<SessionId>> {
+        self.column(
+            "SELECT id FROM sessions
+             WHERE id = ? AND piano_id = ? AND player_id = ? AND started_us = ? AND NOT has_time",
+            params![id, who.piano, who.player, slot.start.utc()],
+        )
     }
 
     fn new_session(

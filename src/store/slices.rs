@@ -179,6 +179,14 @@ impl Reader<'_> {
         Ok(ids)
     }
 
+    /// How many shares of songs a session's performances have, all together.
+    pub fn slice_count(&self, session: SessionId) -> Result<i64> {
+        let sql =
+            "SELECT count(*) FROM performances p JOIN performance_totals ON performance_id = p.id
+                   WHERE session_id = ?";
+        self.value(sql, [session])
+    }
+
     /// The performance that started last, with its session.
     pub fn latest_performance(&self, scope: &Scope) -> Result<Option<(PerformanceId, SessionId)>> {
         let sql = format!(
@@ -195,22 +203,5 @@ impl Reader<'_> {
         let sql =
             format!("SELECT day FROM day_totals WHERE {} ORDER BY day LIMIT 1", conditions(scope));
         self.first(&sql, [], |row| Ok(row.get::<_, Day>(0)?.0))
-    }
-
-    /// How many days in a row have practice, counting back from `last`, in a scope as above.
-    pub fn days_in_a_row(&self, scope: &Scope, last: NaiveDate) -> Result<usize> {
-        let conditions = conditions(&Scope { last_day: Some(last), ..*scope });
-        let mut statement = self.sql.prepare(&format!(
-            "SELECT DISTINCT day FROM day_totals WHERE {conditions} ORDER BY day DESC"
-        ))?;
-        let mut days = 0;
-        let backwards = std::iter::successors(Some(last), NaiveDate::pred_opt);
-        for (day, expected) in statement.query_map([], |row| row.get::<_, Day>(0))?.zip(backwards) {
-            if day?.0 != expected {
-                break;
-            }
-            days += 1;
-        }
-        Ok(days)
     }
 }

@@ -163,11 +163,17 @@ impl Writer<'_> {
                 return Err(refusal(&step.what));
             }
         }
-        self.performances_of_step(step.id)?.into_iter().try_for_each(|id| self.touch(id))?;
+        // A performance may have come into another session since, by a join or a split.
+        let mut sessions: Vec<SessionId> = self.changed_ids(step.id, "sessions")?;
+        for id in self.performances_of_step(step.id)? {
+            self.touch(id)?;
+            sessions.push(self.entry(id)?.session);
+        }
         self.put_rows_back(step.id, &tables)?;
         let restored = self.performances_of_step(step.id)?;
         restored.iter().try_for_each(|&id| self.refile(id))?;
-        let sessions: Vec<SessionId> = self.changed_ids(step.id, "sessions")?;
+        sessions.sort();
+        sessions.dedup();
         self.fit_sessions(&sessions)?;
         self.recount_services(&self.changed_ids(step.id, "services")?)?;
         // To other logs, taking a change back is one more change.

@@ -9,9 +9,10 @@ use crate::analysis::{scales, tally};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content};
 use crate::model::{
-    Counts, Finger, Following, Format, HandSpan, ImportId, Key, Keyboard, Logged, Micros, Note,
-    Origin, PerformanceId, PianoAndPlayer, Placement, Played, PlayedNote, PlayedPassage, Recording,
-    RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
+    Counts, Finger, Fingering, Following, Format, HandSpan, ImportId, Key, Keyboard, Logged,
+    Micros, Note, Origin, PerformanceId, PianoAndPlayer, Placement, Played, PlayedNote,
+    PlayedPassage, Recording, RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId,
+    StoredEntry, Take,
 };
 use crate::store::{ImportRecord, Reader, Writer};
 
@@ -86,6 +87,18 @@ impl Analyst {
         choice: SongChoice,
         setting: Setting,
     ) -> Analysis {
+        self.analyse_fingered(take, format, choice, setting, None)
+    }
+
+    /// With `fingering`, which has an item for each note, no fingers are estimated.
+    pub fn analyse_fingered(
+        &self,
+        take: &Take,
+        format: Format,
+        choice: SongChoice,
+        setting: Setting,
+        fingering: Option<Vec<Fingering>>,
+    ) -> Analysis {
         let following = match choice {
             SongChoice::Recognise => self.repertoire.follow(&take.notes),
             SongChoice::Given(song) => self.repertoire.follow_song(&take.notes, song),
@@ -93,9 +106,10 @@ impl Analyst {
                 Following { placements: vec![None; take.notes.len()], ..Following::default() }
             }
         };
-        let guided: Vec<Note> =
-            take.notes.iter().zip(&following.placements).map(guided_by_score).collect();
-        let fingering = finger(&guided, setting.hand_span);
+        let fingering = fingering.unwrap_or_else(|| {
+            let guided = take.notes.iter().zip(&following.placements).map(guided_by_score);
+            finger(&guided.collect::<Vec<_>>(), setting.hand_span)
+        });
         let played = |((note, fingering), placement): ((_, _), &Option<Placement>)| PlayedNote {
             bar: placement.map(|placement| placement.bar),
             in_score: placement.map(|placement| placement.in_score),

@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use super::audio;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{self, MAX_FILE_BYTES, SNIFF_BYTES};
+use crate::model::ReadOptions;
 use crate::store::Store;
 
 /// A file named as one of ours is not passed over in silence when it turns out to be unreadable.
@@ -139,6 +140,11 @@ impl Found {
 
     /// `None` for a file that is passed over. An error does not yet name the file.
     pub fn load(&self) -> Result<Option<Loaded>> {
+        self.load_with(&ReadOptions::default())
+    }
+
+    /// The same, where options can make a diary of a table that would otherwise be passed over.
+    pub fn load_with(&self, options: &ReadOptions) -> Result<Option<Loaded>> {
         let path = match self {
             Self::Named(Input::Bytes(_, bytes)) => {
                 return Ok(Some(Loaded { bytes: bytes.clone(), modified: None }));
@@ -157,12 +163,16 @@ impl Found {
         (&mut file).take(SNIFF_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
         let is_stub = || bytes.iter().all(|&byte| byte == 0);
         let is_wanted = || has_extension(path, &OUR_EXTENSIONS) && !is_stub();
-        if !self.is_named() && formats::sniff(&bytes).is_none() && !is_wanted() {
+        if !self.is_named() && formats::sniff_with(&bytes, options).is_none() && !is_wanted() {
             return Ok(None);
         }
         formats::check_file_size(metadata.len()).map_err(Error::format)?;
         let modified = metadata.modified().ok().filter(|_| metadata.is_file());
-        Ok(Some(Loaded { bytes: read_stream(bytes.as_slice().chain(file))?, modified }))
+        let (is_wanted, is_whole) = (self.is_named() || is_wanted(), bytes.len() < SNIFF_BYTES);
+        let bytes = read_stream(bytes.as_slice().chain(file))?;
+        // Only the whole of a workbook shows whether it holds a diary.
+        let is_ours = is_wanted || is_whole || formats::sniff_with(&bytes, options).is_some();
+        Ok(is_ours.then_some(Loaded { bytes, modified }))
     }
 }
 

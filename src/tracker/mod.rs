@@ -12,6 +12,7 @@ pub(crate) mod goals;
 mod import;
 mod lists;
 pub(crate) mod log;
+pub(crate) mod merge;
 pub(crate) mod names;
 pub(crate) mod pianos;
 pub(crate) mod play_through;

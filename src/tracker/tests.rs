@@ -8,6 +8,7 @@ use chrono::{DateTime, TimeDelta};
 use fastrand::Rng;
 
 use super::*;
+use crate::error::Error;
 use crate::model::{
     BeatChoice, HandSpan, Keyboard, Micros, Piano, PianoId, PlayerId, QuantiseOptions, SESSION_GAP,
     SongChoice, SongId, Tally, Totals,
@@ -47,6 +48,15 @@ fn some_changes(random: &mut Rng) -> Changes {
 
 /// Many of these are refused, which must change nothing either.
 fn do_something(log: &mut Tracker, random: &mut Rng) -> Result<()> {
+    match random.u8(..12) {
+        0 => log.reanalyse(&Filter::default(), |_| {}).map(drop),
+        1 => log.change_settings(|settings| settings.day_ends_at = random.u8(..4)),
+        _ => do_something_shared(log, random),
+    }
+}
+
+/// One of the changes that merging carries to other logs.
+fn do_something_shared(log: &mut Tracker, random: &mut Rng) -> Result<()> {
     let Changes { piano, player, .. } = some_changes(random);
     let (at, seed) = (Some(some_time(random)), random.u64(..4));
     let any = random.choice(log.performances(&Filter::default())?);
@@ -84,10 +94,14 @@ fn do_something(log: &mut Tracker, random: &mut Rng) -> Result<()> {
             )
             .map(drop),
         (7, _) => song.map_or(Ok(()), |song| log.remove_song(song)),
-        (8, _) => log.reanalyse(&Filter::default(), |_| {}).map(drop),
-        (9, _) if random.bool() => {
-            log.change_settings(|settings| settings.day_ends_at = random.u8(..4))
-        }
+        (8, _) => log
+            .log(&LogEntry {
+                length: Some(Micros::from_secs(900)),
+                at,
+                note: Some("typed".into()),
+                ..LogEntry::default()
+            })
+            .map(drop),
         (9, _) => {
             let keys = ["C2-C7", "C3-C5"][random.usize(..2)].parse().unwrap();
             log.update_piano(&Piano { keys, ..log.pianos()?.remove(1) })
@@ -233,4 +247,129 @@ fn quantising_twice_changes_nothing() {
             "seed {seed}"
         );
     }
+}
+
+fn log_with_two_of_each(path: &Path) -> Tracker {
+    let mut log = Tracker::open(path).unwrap();
+    log.add_piano("Small", "C2-C7".parse::<Keyboard>().unwrap()).unwrap();
+    log.add_player("Pupil", HandSpan::SMALL).unwrap();
+    log.add_songs_from("tune.txt", TUNE, &SongOptions::default()).unwrap();
+    log
+}
+
+/// Everything that lists and exports show, ids included.
+fn everything(log: &Tracker) -> String {
+    let all = &Filter::default();
+    let mut notes = Vec::new();
+    log.each_note(all, |note| {
+        notes.push(format!("{note:?}"));
+        Ok(())
+    })
+    .unwrap();
+    log.each_beat(all, |beat| {
+        notes.push(format!("{beat:?}"));
+        Ok(())
+    })
+    .unwrap();
+    let performances = log.performances(all).unwrap();
+    let sources: Vec<_> = performances.iter().map(|each| log.source(each.id).ok()).collect();
+    let lists = (log.sessions(all), log.songs(), log.pianos(), log.players(), log.services(all));
+    format!(
+        "{lists:#?} {performances:#?} {:?} {notes:#?} {sources:?}",
+        (log.wear(all), log.travel(all))
+    )
+}
+
+fn steps(log: &mut Tracker) -> usize {
+    let count = |steps: &mut usize, _: &[SqlValue]| {
+        *steps += 1;
+        Ok(())
+    };
+    log.query("SELECT id FROM undo_steps", |_| Ok(0), count).unwrap()
+}
+
+#[test]
+fn any_undoable_change_followed_by_undo_leaves_every_export_as_it_was() {
+    let mut undone = 0;
+    for seed in 0..10 {
+        let (mut log, mut random) =
+            (log_with_two_of_each(Path::new(Tracker::IN_MEMORY)), Rng::with_seed(seed));
+        for _ in 0..50 {
+            if let Some(any) = random.choice(log.performances(&Filter::default()).unwrap()) {
+                // Most cannot be quantised, which changes nothing.
+                let _ = log.quantise(
+                    any.id,
+                    &QuantiseOptions { beats: BeatChoice::File, ..Default::default() },
+                );
+            }
+            let (before, steps_before) = (everything(&log), steps(&mut log));
+            if do_something(&mut log, &mut random).is_ok()
+                && steps(&mut log) > steps_before
+                && random.bool()
+            {
+                let what = log.undo().unwrap().unwrap();
+                assert!(everything(&log) == before, "seed {seed}: {what}");
+                assert_consistent(&log, seed);
+                undone += 1;
+            }
+        }
+        // Further back, imports and reanalyses lie in between. A step may be refused, but never harms the log.
+        while log.undo().is_ok_and(|what| what.is_some()) {
+            assert_consistent(&log, seed);
+        }
+        assert_consistent(&log, seed);
+    }
+    assert!(undone > 80, "only {undone} changes were undone");
+}
+
+#[test]
+fn three_logs_agree_after_any_playing_edits_removals_and_merges() {
+    let mut merged = 0;
+    for seed in 0..10 {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(seed));
+        let paths = ["a", "b", "c"].map(|name| folder.path().join(name));
+        let mut logs = paths.each_ref().map(|path| log_with_two_of_each(path));
+        let mut merge = |logs: &mut [Tracker; 3], into: usize, from: usize| {
+            let said =
+                logs[into].merge(&[&paths[from]], &Default::default(), |_| {}).unwrap().remove(0);
+            assert!(said.failure.is_none() && said.warnings.is_empty(), "seed {seed}: {said:?}");
+            merged += said.performances + said.corrected + said.removed;
+            said.performances + said.corrected + said.removed
+        };
+        for _ in 0..70 {
+            let at = random.usize(..3);
+            let done = match random.u8(..8) {
+                0 | 1 => Ok(drop(merge(&mut logs, at, (at + random.usize(1..3)) % 3))),
+                2 => logs[at].undo().map(drop),
+                _ => do_something_shared(&mut logs[at], &mut random),
+            };
+            assert!(!done.as_ref().is_err_and(Error::is_of_log), "seed {seed}: {done:?}");
+        }
+        let all_ways = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)];
+        for (into, from) in [all_ways, all_ways].concat() {
+            merge(&mut logs, into, from);
+        }
+        let figures = |log: &Tracker| {
+            let all = &Filter::default();
+            let mut playing: Vec<_> = (log.performances(all).unwrap().into_iter())
+                .map(|each| {
+                    format!(
+                        "{} {} {} {:?}",
+                        each.started_at,
+                        each.piano,
+                        each.player,
+                        (each.totals.presses, each.totals.travel, each.totals.logged)
+                    )
+                })
+                .collect();
+            playing.sort();
+            (playing, log.wear(all).unwrap(), log.travel(all).unwrap(), log.totals(all).unwrap())
+        };
+        for (into, from) in all_ways {
+            assert_eq!(figures(&logs[into]), figures(&logs[from]), "seed {seed}");
+            assert_eq!(merge(&mut logs, into, from), 0, "seed {seed}");
+            assert_consistent(&logs[into], seed);
+        }
+    }
+    assert!(merged > 300, "only {merged} changes were merged");
 }

@@ -63,3 +63,13 @@ pub fn file_with(presses: &[Press], others: &[(u32, MidiMessage)], division: u16
         .unwrap();
     bytes
 }
+
+/// A file with a track for each list of presses, at the tempo and resolution of `file`.
+pub fn tracks(presses: &[&[Press]]) -> Vec<u8> {
+    let track =
+        |presses: &&[Press]| Smf::parse(&file(presses)).unwrap().make_static().tracks.remove(0);
+    let header = Header::new(Format::Parallel, Timing::Metrical(500.into()));
+    let mut bytes = Vec::new();
+    Smf { header, tracks: presses.iter().map(track).collect() }.write_std(&mut bytes).unwrap();
+    bytes
+}

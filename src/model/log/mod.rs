@@ -3,6 +3,7 @@
 mod diary;
 mod entry;
 mod goal;
+mod history;
 mod id;
 mod moment;
 mod name;
@@ -18,6 +19,7 @@ mod tally;
 pub use diary::*;
 pub use entry::*;
 pub use goal::*;
+pub use history::*;
 pub use id::*;
 pub use moment::*;
 pub use name::*;

@@ -65,6 +65,8 @@ pub struct Plan {
     pub diary: Option<DiaryId>,
     /// The session of the file's known takes, if they have a date but no time.
     pub undated: Option<SessionId>,
+    /// The piano and player that the file's earlier self was imported under, which it keeps.
+    pub who: Option<PianoAndPlayer>,
     pub warnings: Vec<String>,
     /// The latest take or row in the log when this was worked out.
     pub basis: Option<i64>,
@@ -144,6 +146,11 @@ impl Action {
 impl Arrival {
     pub fn file_name(&self) -> &str {
         file_name(&self.record.path)
+    }
+
+    /// The options that pick a diary's rows, as text.
+    pub fn selection(&self) -> String {
+        serde_json::json!([self.record.options.filters, self.record.options.sheet]).to_string()
     }
 
     pub fn take_source(&self, import: ImportId, part: usize) -> TakeSource<'_> {

@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::ImportOptions;
@@ -67,12 +66,9 @@ impl<'a> Listener<'a> {
             transcriber => transcriber?,
         };
         let name = found.name();
-        let progress = |done, all| {
-            (self.progress)(&name, done, all);
-            ControlFlow::Continue(())
-        };
+        let progress = |done, all| (self.progress)(&name, done, all);
         let mut heard =
-            audio::transcribe(found.path(), &transcriber, self.pieces.as_deref(), progress)?;
+            audio::transcribe_file(found.path(), &transcriber, self.pieces.as_deref(), progress)?;
         warnings.append(&mut heard.warnings);
         Ok(Some(heard))
     }

@@ -7,7 +7,7 @@ use chrono::NaiveTime;
 
 use super::arrival::{Arrival, Part, Row, file_name};
 use super::context::ImportContext;
-use super::identify::unchanged;
+use super::identify::{unchanged, without_midnight};
 use super::listen::Listener;
 use super::{ImportOutcome, ImportedFile};
 use crate::error::{Error, Result};
@@ -153,7 +153,9 @@ impl<'a, 'b> FileReader<'a, 'b> {
         report: &mut ImportedFile,
     ) -> Result<Option<Fresh>> {
         let Some(path) = found.sound_file() else {
-            let Some(loaded) = found.load()? else { return Ok(None) };
+            let Some(loaded) = found.load_with(&self.context.options.read)? else {
+                return Ok(None);
+            };
             let sha256 = identity::of_bytes(&loaded.bytes);
             let is_unchanged = self.skip_if_unchanged(store, found, (sha256, location), report)?;
             return Ok((!is_unchanged).then_some(Fresh {
@@ -285,7 +287,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
         let player = written.player.as_deref().map(fold).unwrap_or_default();
         let record = RowRecord {
             identity: identity::of_row(
-                written.start,
+                without_midnight(written.start),
                 written.length,
                 written.song.as_deref(),
                 &player,

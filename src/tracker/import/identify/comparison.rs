@@ -82,11 +82,11 @@ impl<'a> Comparison<'a> {
         self.covered_now().end() < self.covered_before.end()
     }
 
-    /// Pairs corrected rows with their earlier selves. Returns the old rows that are left, each with
-    /// whether it lies within the times that the file now covers.
-    pub fn pair_corrections(&mut self) -> Vec<(KnownRow, bool)> {
+    /// Pairs corrected rows with their earlier selves.
+    pub fn pair_corrections(&mut self) {
         let now = self.covered_now();
-        let is_covered = |old: &KnownRow| now.contains(&old.record.wall_clock);
+        let is_covered =
+            |old: &KnownRow| old.record.line > 0 && now.contains(&old.record.wall_clock);
         let kept_its_line = |(new, old): (&&RowRecord, &Option<KnownRow>)| {
             old.as_ref().is_none_or(|old| old.record.line == new.line)
         };
@@ -99,7 +99,15 @@ impl<'a> Comparison<'a> {
         self.pair_by(|row| row.wall_clock.0.div_euclid(DAY), is_covered);
         // A row that the user removed must not swallow a new one.
         self.pair_by(|_| (), |old| is_covered(old) && old.performance.is_some());
-        let left = self.old.iter_mut().filter_map(Option::take);
-        left.map(|old| (old.clone(), is_covered(&old))).collect()
+    }
+
+    /// The old rows that are left, each with whether it lies within the times that the file covers.
+    pub fn unpaired(&self) -> Vec<(KnownRow, bool)> {
+        let now = self.covered_now();
+        self.old
+            .iter()
+            .flatten()
+            .map(|old| (old.clone(), now.contains(&old.record.wall_clock)))
+            .collect()
     }
 }

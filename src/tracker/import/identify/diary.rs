@@ -22,6 +22,8 @@ const SHARED_PER_DIFFERENCE: usize = 4;
 struct Candidate<'a> {
     id: DiaryId,
     location: Option<String>,
+    /// Whether its rows were picked from the file as this one's are.
+    has_same_selection: bool,
     comparison: Comparison<'a>,
 }
 
@@ -32,7 +34,7 @@ pub fn identify(
     plan: &mut Plan,
 ) -> Result<()> {
     let records: Vec<_> = file.rows.iter().map(|row| &row.record).collect();
-    let mut others = candidates(db, context, &records)?;
+    let mut others = candidates(db, context, &records, &file.selection())?;
     let is_here = |other: &Candidate| file.is_at(other.location.as_deref());
     others.sort_by_key(|other| {
         Reverse((Some(other.id) == plan.diary, is_here(other), other.comparison.shared(), other.id))
@@ -49,18 +51,30 @@ pub fn identify(
         let mut earlier = others.remove(at);
         // An older copy, found beside the diary itself, must not take corrections back.
         let is_older_copy = !is_here(&earlier) && earlier.comparison.ends_earlier();
-        let left = earlier.comparison.pair_corrections();
+        // Rows that another `--where` or `--sheet` leaves out have been neither corrected nor deleted.
+        if earlier.has_same_selection {
+            earlier.comparison.pair_corrections();
+        }
+        plan.who = earlier
+            .comparison
+            .pairs
+            .iter()
+            .flatten()
+            .map(|old| old.who)
+            .find(|&who| context.options.allows(who));
+        let left = earlier.comparison.unpaired();
         for (row, old) in earlier.comparison.pairs.into_iter().enumerate() {
             actions[row] = old.map(|old| follow(row, records[row], old, is_older_copy));
         }
         if !is_older_copy {
             plan.diary = Some(earlier.id);
-            plan.actions.extend(left.into_iter().filter_map(
-                |(old, is_covered)| match is_covered {
-                    true => Some(Action::RemoveRow(old)),
-                    false => (old.record.line > 0).then_some(Action::RetireRow(old)),
-                },
-            ));
+            let left = left.into_iter().filter(|(old, _)| old.record.line > 0);
+            plan.actions.extend(left.map(|(old, is_covered)| {
+                match is_covered && earlier.has_same_selection {
+                    true => Action::RemoveRow(old),
+                    false => Action::RetireRow(old),
+                }
+            }));
         }
     } else if context.has_format_1_past {
         adopt_format_1_rows(db, context, file, &mut actions)?;
@@ -91,6 +105,7 @@ fn candidates<'a>(
     db: &Reader,
     context: &ImportContext,
     records: &'a [&'a RowRecord],
+    selection: &str,
 ) -> Result<Vec<Candidate<'a>>> {
     let mut ids = BTreeSet::new();
     for record in records {
@@ -114,7 +129,13 @@ fn candidates<'a>(
         }
         let comparison = Comparison::new(records, rows);
         if comparison.shared() > 0 {
-            candidates.push(Candidate { id, location: db.diary_location(id)?, comparison });
+            let (location, picked_by) = db.diary(id)?;
+            candidates.push(Candidate {
+                id,
+                location,
+                has_same_selection: picked_by == selection,
+                comparison,
+            });
         }
     }
     Ok(candidates)

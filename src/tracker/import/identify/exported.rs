@@ -43,7 +43,8 @@ pub fn lacking(
             false => {
                 first.who == who
                     && first.slot.start.to_string() == start.to_string()
-                    && practice >= length
+                    && ((practice - length).0.abs() < ROUNDING.0
+                        || practice > length && db.slice_count(session)? > 1)
             }
         };
         held += if is_same_sitting { practice } else { Micros::ZERO };

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use chrono::{Days, NaiveTime};
+use chrono::Days;
 
+use super::without_midnight;
 use crate::error::Result;
 use crate::model::{DiaryLength, Micros, PerformanceId, Played, Sha256, When, fold, identity};
 use crate::store::Reader;
@@ -60,16 +61,20 @@ pub fn counted_rows(db: &Reader, context: &ImportContext, file: &Arrival) -> Res
             .as_deref()
             .map(fold)
             .filter(|name| chosen.as_ref().is_none_or(|chosen| chosen == name));
-        // Format 1 took midnight for a date with no time.
-        let as_date = match written.start {
-            When::Local(time) if time.time() == NaiveTime::MIN => Some(When::Date(time.date())),
-            _ => None,
-        };
+        // Format 1 read some trackers' lengths only to the minute.
+        let in_minutes =
+            DiaryLength::Lasting(Micros::from_secs(row.slot.length.0 / 60_000_000 * 60));
+        let mut readings = vec![(written.start, written.length)];
+        for reading in
+            [(without_midnight(written.start), written.length), (written.start, in_minutes)]
+        {
+            readings.extend((!readings.contains(&reading)).then_some(reading));
+        }
         let mut facts = Vec::new();
         for player in named.iter().chain(ids.iter().filter(|_| row.player.is_none())) {
-            let of =
-                |start| identity::of_row(start, written.length, written.song.as_deref(), player);
-            facts.extend([written.start].into_iter().chain(as_date).map(of));
+            facts.extend(readings.iter().map(|&(start, length)| {
+                identity::of_row(start, length, written.song.as_deref(), player)
+            }));
         }
         facts
     };

@@ -8,10 +8,12 @@ mod recording;
 mod text;
 pub mod unchanged;
 
+use chrono::NaiveTime;
+
 use super::arrival::{Action, Arrival, Plan};
 use super::context::ImportContext;
 use crate::error::Result;
-use crate::model::{DatedBy, Format, Micros, Origin, Played, identity};
+use crate::model::{DatedBy, Format, Micros, Origin, Played, When, identity};
 use crate::store::Reader;
 use crate::tracker::clock;
 
@@ -43,7 +45,7 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
         }
         (Format::Midi, _) => plan.actions = recording::identify(db, context, file)?.into(),
         (Format::Diary, _) => diary::identify(db, context, file, &mut plan)?,
-        _ => plan.actions = text::identify(db, context, file)?.into(),
+        _ => plan.actions = text::identify(db, context, file, &mut plan.who)?.into(),
     }
     plan.actions.retain(|action| action.item().is_none_or(|item| item >= file.next));
     file.plan = plan;
@@ -79,4 +81,13 @@ fn follow_known_takes(db: &Reader, context: &ImportContext, file: &mut Arrival) 
         break;
     }
     Ok(())
+}
+
+/// Whether `00:00` in a diary is a time or only a date can depend on its other rows, and format 1
+/// always took it for a date. So both are one start when rows are compared.
+pub fn without_midnight(start: When) -> When {
+    match start {
+        When::Local(time) if time.time() == NaiveTime::MIN => When::Date(time.date()),
+        start => start,
+    }
 }

@@ -8,12 +8,18 @@ use std::collections::HashMap;
 use super::format_1;
 use super::unchanged::is_filed_alike;
 use crate::error::Result;
-use crate::model::{ImportId, Micros};
+use crate::model::{ImportId, Micros, PianoAndPlayer};
 use crate::store::{KnownTake, Reader};
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, file_name, is_gone};
 use crate::tracker::import::context::ImportContext;
 
-pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<Action>> {
+/// Sets `who` to the piano and player of the earlier import, if there is one.
+pub fn identify(
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+    who: &mut Option<PianoAndPlayer>,
+) -> Result<Vec<Action>> {
     let skip_all =
         || (0..file.parts.len()).map(|part| Action::SkipTake { part, follows: None }).collect();
     let mut earlier = db.imports_near(&file.record, Some(ImportId(i64::MAX)))?;
@@ -43,10 +49,12 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<
         if is_same_file || may_be_moved && takes.iter().all(is_begun) {
             // An interrupted import leaves a file's songs divided between two of its readings.
             known.extend(takes);
+            *who = import.filing.who;
             if db.is_complete(*id)? {
                 break;
             }
         } else if takes.len() == file.parts.len() && takes.iter().all(is_equal) {
+            *who = import.filing.who;
             return Ok(skip_all());
         }
     }

@@ -44,6 +44,7 @@ impl<'a> FileWriter<'a> {
                     .undated
                     .or(self.undated.filter(|_| self.context.options.at.is_some()));
                 file.report.warnings.append(&mut file.plan.warnings);
+                file.record.filing.who = file.plan.who.or(file.record.filing.who);
                 *file.import.insert(db.add_import(&file.record)?)
             }
         };

@@ -12,7 +12,8 @@ use crate::tracker::import::context::ImportContext;
 
 /// The file's diary, which is started if it has none.
 fn diary(db: &Writer, file: &mut Arrival) -> Result<DiaryId> {
-    let id = db.keep_diary(file.plan.diary, file.record.filing.location.as_deref())?;
+    let id =
+        db.keep_diary(file.plan.diary, file.record.filing.location.as_deref(), &file.selection())?;
     Ok(*file.plan.diary.insert(id))
 }
 
