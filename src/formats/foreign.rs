@@ -40,5 +40,8 @@ pub fn kind(bytes: &[u8]) -> Option<&'static str> {
     if opens_with(b"<!doctype html") || opens_with(b"<html") {
         return Some("a web page (if it was a download, fetch it again)");
     }
+    if opens_with(b"<") && bytes.windows(5).take(1024).any(|tag| tag == b"<opus") {
+        return Some("a MusicXML opus, which only lists other files (add those, or its .mxl)");
+    }
     SIGNATURES.iter().find(|&&(at, sign, _)| has(at, sign)).map(|&(_, _, kind)| kind)
 }

@@ -1,6 +1,11 @@
 //! The invariants that every reader keeps for any input. The mutation tests and the fuzz targets
 //! check them.
 
+use std::io::{Cursor, Read, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
 use super::error::Location;
 use super::limits::MAX_CLOCK;
 use super::{Content, FormatError, Purpose, Reading, read_as, read_events, sniff, write_events};
@@ -10,7 +15,7 @@ use crate::model::{DiaryLength, Format, Micros, Note, Pedal, ReadOptions, Score,
 pub fn check(format: Format, bytes: &[u8]) {
     sniff(bytes);
     match read_as(format, bytes, &ReadOptions::default(), Purpose::Song) {
-        Ok(reading) => check_reading(&reading),
+        Ok(readings) => readings.iter().for_each(check_reading),
         Err(error) => check_error(&error, bytes),
     }
     if format == Format::Events
@@ -18,6 +23,29 @@ pub fn check(format: Format, bytes: &[u8]) {
     {
         assert_eq!(read_events(write_events(&songs).as_bytes()), Ok(songs));
     }
+}
+
+/// Packs entries, each a name and its content, as a zip.
+pub fn zipped(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        zip.start_file(name.as_ref(), SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The entries of a zip, if the bytes are one. Its checksums would stop nearly every mutation
+/// before it reached a reader, so the entries are mutated and packed again.
+pub fn unzipped(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).ok()?;
+    (0..archive.len())
+        .map(|at| {
+            let (mut entry, mut content) = (archive.by_index(at).ok()?, Vec::new());
+            entry.read_to_end(&mut content).ok()?;
+            Some((entry.name().ok()?.into_owned(), content))
+        })
+        .collect()
 }
 
 fn check_error(error: &FormatError, bytes: &[u8]) {

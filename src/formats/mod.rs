@@ -91,18 +91,19 @@ fn start(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.len().min(SNIFF_BYTES)]
 }
 
-/// Reads a file in whichever format it is in.
+/// Reads a file in whichever format it is in. Of an opus, this gives only the first score.
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    read_as(format_of(bytes, options)?, bytes, options, Purpose::Playing)
+    Ok(read_as(format_of(bytes, options)?, bytes, options, Purpose::Playing)?.swap_remove(0))
 }
 
-/// Reads a file for the repertoire. Of a band's MIDI file this takes only the piano's part.
-pub fn read_songs(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    let reading = read_as(format_of(bytes, options)?, bytes, options, Purpose::Song)?;
-    if let Content::Takes(takes) = &reading.content {
+/// Reads a file for the repertoire, giving a reading for each score of an opus and otherwise one.
+/// Of a band's MIDI file this takes only the piano's part.
+pub fn read_songs(bytes: &[u8], options: &ReadOptions) -> Result<Vec<Reading>, FormatError> {
+    let readings = read_as(format_of(bytes, options)?, bytes, options, Purpose::Song)?;
+    if let [Reading { content: Content::Takes(takes), .. }] = &readings[..] {
         limits::check_song_notes(takes.iter().map(|take| take.notes.len()).sum())?;
     }
-    Ok(reading)
+    Ok(readings)
 }
 
 /// What a file is read for.
@@ -120,29 +121,34 @@ fn format_of(bytes: &[u8], options: &ReadOptions) -> Result<Format, FormatError>
     sniff_with(bytes, options).ok_or_else(|| unknown(bytes, options))
 }
 
+/// Gives at least one reading.
 fn read_as(
     format: Format,
     bytes: &[u8],
     options: &ReadOptions,
     purpose: Purpose,
-) -> Result<Reading, FormatError> {
-    let mut reading = match format {
-        Format::Midi => midi::read(bytes, options, purpose)?,
+) -> Result<Vec<Reading>, FormatError> {
+    let of_score = |musicxml::ScoreFile { score, title, composer, warnings }| Reading {
+        format,
+        content: Content::Score(score),
+        title,
+        composer,
+        warnings,
+    };
+    let mut readings = match format {
+        Format::Midi => vec![midi::read(bytes, options, purpose)?],
         Format::MusicXml => {
-            let musicxml::ScoreFile { score, title, composer, warnings } =
-                musicxml::read(bytes, options.repeats)?;
-            let content = Content::Score(score);
-            Reading { format: Format::MusicXml, content, title, composer, warnings }
+            musicxml::read_all(bytes, options.repeats)?.into_iter().map(of_score).collect()
         }
-        Format::Diary => diary::read(bytes, options)?,
-        Format::Fingered => text::fingered_takes(bytes)?,
-        Format::Solfege => text::solfege_takes(bytes)?,
-        Format::Events => text::event_takes(bytes, options.bpm)?,
+        Format::Diary => vec![diary::read(bytes, options)?],
+        Format::Fingered => vec![text::fingered_takes(bytes)?],
+        Format::Solfege => vec![text::solfege_takes(bytes)?],
+        Format::Events => vec![text::event_takes(bytes, options.bpm)?],
     };
     if options.transpose != 0 {
-        transpose(&mut reading.content, options.transpose);
+        readings.iter_mut().for_each(|reading| transpose(&mut reading.content, options.transpose));
     }
-    Ok(reading)
+    Ok(readings)
 }
 
 fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {

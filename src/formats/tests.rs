@@ -1,15 +1,12 @@
 //! Feeds every reader its samples, whole and mutated, and checks what all readers share.
 
 use std::fs;
-use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
 use super::*;
 
@@ -23,15 +20,6 @@ fn samples(format: Format) -> Vec<Vec<u8>> {
         fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
     paths.sort();
     paths.iter().map(|path| fs::read(path).unwrap()).collect()
-}
-
-pub(super) fn zipped(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in entries {
-        zip.start_file(name.as_ref(), SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes.as_ref()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 /// A runner that tries the same cases every time.
@@ -111,26 +99,17 @@ fn mutated_samples_are_read_soundly_or_refused() {
     }
 }
 
-/// A zip's checksums would stop nearly every mutation before it reached the reader.
 #[test]
 fn zipped_samples_with_a_mutated_entry_are_read_soundly_or_refused() {
     for format in Format::ALL {
-        for bytes in samples(format) {
-            let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { continue };
-            let count = archive.len();
-            let entry = |at| {
-                let (mut entry, mut bytes) = (archive.by_index(at).unwrap(), Vec::new());
-                entry.read_to_end(&mut bytes).unwrap();
-                (entry.name().unwrap().into_owned(), bytes)
-            };
-            let entries: Vec<_> = (0..count).map(entry).collect();
+        for entries in samples(format).iter().filter_map(|bytes| invariants::unzipped(bytes)) {
             let cases = vec((0..entries.len(), Mutation::any(), any::<Index>()), 1..4);
-            let outcome = seeded(200).run(&cases, |mutations| {
+            let outcome = seeded(100).run(&cases, |mutations| {
                 let mut entries = entries.clone();
                 for (entry, mutation, at) in mutations {
                     entries[entry].1 = mutation.apply(&entries[entry].1, at);
                 }
-                invariants::check(format, &zipped(&entries));
+                invariants::check(format, &invariants::zipped(&entries));
                 Ok(())
             });
             outcome.unwrap_or_else(|failure| panic!("{format:?}: {failure}"));

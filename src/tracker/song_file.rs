@@ -1,5 +1,6 @@
 //! Reads the songs in one file, and chooses the titles under which they join the repertoire.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::files::Found;
@@ -8,7 +9,7 @@ use super::{AddedSongs, SongOptions};
 use crate::analysis::follow::{Template, score_of_take};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content};
-use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId};
+use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold};
 use crate::store::{ScoreOrigin, Source, Writer};
 
 /// A file that has been read for its songs.
@@ -18,30 +19,37 @@ pub struct SongFile {
     format: Format,
     options: ReadOptions,
     pub scores: Vec<Score>,
-    title: Option<String>,
-    composer: Option<String>,
+    /// The title and the composer that the file gives each score.
+    credits: Vec<(Option<String>, Option<String>)>,
     pub warnings: Vec<String>,
 }
 
 impl SongFile {
     pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
         let options = ReadOptions { split_after_s: None, ..options.clone() };
-        let reading = formats::read_songs(bytes, &options).map_err(Error::format)?;
-        let scores = match reading.content {
-            Content::Score(score) => vec![score],
-            Content::Takes(takes) => {
-                takes.iter().map(|take| score_of_take(take, reading.format)).collect()
+        let readings = formats::read_songs(bytes, &options).map_err(Error::format)?;
+        let format = readings[0].format;
+        let (mut scores, mut credits, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        for reading in readings {
+            match reading.content {
+                Content::Score(score) => scores.push(score),
+                Content::Takes(takes) => {
+                    scores.extend(takes.iter().map(|take| score_of_take(take, format)))
+                }
+                Content::Diary(_) => {
+                    return Err(Error::format(
+                        "this is a diary, not a song; use `pianolog import`",
+                    ));
+                }
             }
-            Content::Diary(_) => {
-                return Err(Error::format("this is a diary, not a song; use `pianolog import`"));
-            }
-        };
+            credits.resize(scores.len(), (reading.title, reading.composer));
+            warnings.extend(reading.warnings);
+        }
         if scores.iter().all(|score| score.notes.is_empty()) {
             return Err(Error::format("it holds no notes"));
         }
-        let formats::Reading { format, title, composer, warnings, .. } = reading;
         let source = Source::pack(bytes, Source::hash(bytes));
-        Ok(Self { name: name.into(), source, format, options, scores, title, composer, warnings })
+        Ok(Self { name: name.into(), source, format, options, scores, credits, warnings })
     }
 
     /// Gives `None` for a file that was found in a folder and holds no song.
@@ -73,10 +81,9 @@ impl SongFile {
         let mut songs = AddedSongs { warnings: self.warnings.clone(), ..AddedSongs::default() };
         let given =
             options.composer.as_deref().map(|name| tidy_name("composer", name)).transpose()?;
-        let composer = given.or_else(|| tidy_name("composer", self.composer.as_deref()?).ok());
         let mut to_add = Vec::new();
-        for part in 0..self.scores.len() {
-            match self.title_and_song(db, part, options.title.as_deref())? {
+        for (part, own) in self.titles().iter().enumerate() {
+            match self.title_and_song(db, part, options.title.as_deref(), own.as_deref())? {
                 (_, Some(song)) if song.has_score() => songs.known.push(song),
                 (title, unscored) => to_add.push((part, title, unscored)),
             }
@@ -85,13 +92,36 @@ impl SongFile {
             let song = unscored.map_or_else(|| db.add_song(&title, None), Ok)?;
             let song = Song {
                 score: Some(self.store_score(db, part)?),
-                composer: song.composer.or(composer.clone()),
+                composer: song
+                    .composer
+                    .or(given.clone())
+                    .or_else(|| tidy_name("composer", self.credits[part].1.as_deref()?).ok()),
                 ..song
             };
             db.update_song(&song)?;
             songs.added.push(song);
         }
         Ok(songs)
+    }
+
+    fn numbered(&self, title: &str, part: usize) -> String {
+        if self.scores.len() > 1 { format!("{title} {}", part + 1) } else { title.into() }
+    }
+
+    /// The file's own title for each song, if it gives one. Titles are numbered unless all differ.
+    fn titles(&self) -> Vec<Option<String>> {
+        let tidy = |(title, _): &(Option<String>, _)| tidy_name("title", title.as_deref()?).ok();
+        let titles: Vec<_> = self.credits.iter().map(tidy).collect();
+        if titles.iter().flatten().map(|title| fold(title)).collect::<HashSet<_>>().len()
+            == titles.len()
+        {
+            return titles;
+        }
+        titles
+            .iter()
+            .enumerate()
+            .map(|(part, title)| Some(self.numbered(title.as_ref()?, part)))
+            .collect()
     }
 
     /// Chooses the title for one of the file's songs, and finds the existing song that it matches,
@@ -101,15 +131,13 @@ impl SongFile {
         db: &Writer,
         part: usize,
         given: Option<&str>,
+        own: Option<&str>,
     ) -> Result<(String, Option<Song>)> {
         let is_from_here = |song: &Song| -> Result<bool> {
             Ok(song.score.map(|id| db.score_origin(id)).transpose()? == Some(self.origin(part)))
         };
-        let numbered = |title: &str| {
-            if self.scores.len() > 1 { format!("{title} {}", part + 1) } else { title.into() }
-        };
         if let Some(title) = given {
-            let title = tidy_name("title", &numbered(&tidy_name("title", title)?))?;
+            let title = tidy_name("title", &self.numbered(&tidy_name("title", title)?, part))?;
             return match db.song_titled(&title)? {
                 Some(song) if song.has_score() && !is_from_here(&song)? => {
                     Err(Error::invalid(format!(
@@ -132,8 +160,7 @@ impl SongFile {
             "title",
             &Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy(),
         )?;
-        let own = self.title.as_deref().and_then(|title| tidy_name("title", title).ok());
-        let first = numbered(own.as_ref().unwrap_or(&stem));
+        let first = own.map_or_else(|| self.numbered(&stem, part), String::from);
         let mut others =
             own.map(|_| stem).into_iter().chain((2..).map(|number: u32| number.to_string()));
         let mut title = first.clone();

@@ -1,14 +1,16 @@
-//! Gets the XML text of a score out of a plain or zipped file.
+//! Gets the XML text of each score out of a plain or zipped file.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
 use encoding_rs::Encoding;
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
+use super::titles;
 use super::tree::Tree;
-use crate::formats::{FormatError, decode};
+use crate::formats::{FormatError, decode, some_of};
 
 /// The most bytes of XML that are read. The longest piano works take about a tenth of this.
 const LARGEST_SCORE: u64 = 64 << 20;
@@ -24,7 +26,8 @@ type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 /// Whether a file, of which the first 64 KiB are enough, is plain or compressed MusicXML.
 pub fn sniff(bytes: &[u8]) -> bool {
     if !bytes.starts_with(ZIP_MAGIC) {
-        return is_score(bytes);
+        // A plain opus only lists other files, which are read for themselves.
+        return is_score(bytes) && root_name(bytes).as_deref() != Some("opus");
     }
     match ZipArchive::new(Cursor::new(bytes)) {
         Ok(mut archive) => score_entry(&mut archive).is_some(),
@@ -59,37 +62,115 @@ fn head_of(stream: impl Read) -> Vec<u8> {
 }
 
 fn is_score(bytes: &[u8]) -> bool {
+    matches!(root_name(bytes).as_deref(), Some("score-partwise" | "score-timewise" | "opus"))
+}
+
+fn root_name(bytes: &[u8]) -> Option<String> {
     let (text, _) = decode(&bytes[..bytes.len().min(HEAD)]);
     let mut reader = quick_xml::Reader::from_str(text.trim_start_matches('\u{feff}'));
     loop {
         match reader.read_event() {
             Ok(Event::Start(root) | Event::Empty(root)) => {
-                return matches!(
-                    root.local_name().into_inner(),
-                    "score-partwise" | "score-timewise"
-                );
+                return Some(root.local_name().into_inner().into());
             }
-            Ok(Event::Text(text)) if !text.trim().is_empty() => return false,
-            Ok(Event::Eof) | Err(_) => return false,
+            Ok(Event::Text(text)) if !text.trim().is_empty() => return None,
+            Ok(Event::Eof) | Err(_) => return None,
             Ok(_) => {}
         }
     }
 }
 
-/// The decoded XML of the score.
-pub fn text<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<Cow<'a, str>, FormatError> {
-    let (text, faulty) = if bytes.starts_with(ZIP_MAGIC) {
-        let unzipped = unzip(bytes)?;
-        let (text, faulty) = decode(&unzipped);
-        (Cow::Owned(text.into_owned()), faulty)
-    } else {
-        check_size(bytes.len() as u64)?;
-        decode(bytes)
-    };
-    if faulty {
-        warnings.push("some text is not in the encoding the file declares; check the title".into());
+/// The decoded XML of a file's scores. Only an opus has several, or a title of its own.
+#[derive(Default)]
+pub struct Documents<'a> {
+    pub scores: Vec<Cow<'a, str>>,
+    pub title: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Documents<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let mut documents = Self::default();
+        if bytes.starts_with(ZIP_MAGIC) {
+            documents.unzip(bytes)?;
+        } else {
+            check_size(bytes.len() as u64)?;
+            let text = documents.decode(bytes);
+            documents.scores.push(text);
+        }
+        Ok(documents)
     }
-    Ok(text)
+
+    fn decode<'b>(&mut self, bytes: &'b [u8]) -> Cow<'b, str> {
+        let (text, is_faulty) = decode(bytes);
+        let warning = "some text is not in the encoding the file declares; check the title";
+        self.warnings.extend(is_faulty.then(|| warning.into()));
+        text
+    }
+
+    /// Takes the score, or follows an opus to each of its scores and further opuses in turn.
+    fn unzip(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
+        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+        let first = score_entry(&mut archive).ok_or_else(|| {
+            FormatError::new(
+                "the zip holds no readable MusicXML score; export one as .mxl or .musicxml",
+            )
+        })?;
+        let (mut waiting, mut seen, mut size) = (vec![first], HashSet::from([first]), 0);
+        let mut missing = Vec::new();
+        while let Some(index) = waiting.pop() {
+            let entry = archive.by_index(index).map_err(unreadable)?;
+            let name = entry.name().map_err(unreadable)?.into_owned();
+            check_size(entry.size().saturating_add(size))?;
+            // The size that the zip declares may be false.
+            let mut unzipped = Vec::with_capacity(entry.size() as usize);
+            size += entry
+                .take(LARGEST_SCORE + 1 - size)
+                .read_to_end(&mut unzipped)
+                .map_err(unreadable)? as u64;
+            check_size(size)?;
+            let text = self.decode(&unzipped);
+            if root_name(&unzipped).as_deref() != Some("opus") {
+                self.scores.push(text.into_owned().into());
+                continue;
+            }
+            let tree = Tree::parse(&text)?;
+            self.title = self.title.take().or_else(|| titles::name(tree.root().child("title")?));
+            let links = tree.root().descendants().filter_map(|link| link.attribute("xlink:href"));
+            let place = waiting.len();
+            for link in links {
+                match linked_entry(&archive, &name, &link) {
+                    Some(index) => waiting.extend(seen.insert(index).then_some(index)),
+                    None => missing.push(decode::quoted(&link)),
+                }
+            }
+            waiting[place..].reverse();
+        }
+        let lacks = format!(
+            "the opus names files that the zip lacks: {}",
+            some_of(missing.iter().cloned())
+        );
+        if self.scores.is_empty() {
+            return Err(FormatError::new(format!("{lacks}; export the movements one by one")));
+        }
+        self.warnings.extend((!missing.is_empty()).then_some(lacks));
+        Ok(())
+    }
+}
+
+/// The entry that a link names, relative to the entry it stands in or else to the top of the zip.
+fn linked_entry(archive: &Archive, from: &str, link: &str) -> Option<usize> {
+    let link = link.trim_start_matches("./").trim_start_matches('/');
+    let folder = &from[..from.rfind('/').map_or(0, |at| at + 1)];
+    let mut paths = [folder, ""].into_iter().flat_map(|folder| {
+        [link.to_owned(), link.replace("%20", " ")].map(|link| format!("{folder}{link}"))
+    });
+    paths.find_map(|path| archive.index_for_name(&path))
+}
+
+fn unreadable(fault: impl std::fmt::Display) -> FormatError {
+    let fault = decode::one_line(&fault.to_string(), decode::LONGEST_NAME);
+    FormatError::new(format!("the zip cannot be read ({fault}); export the score again"))
 }
 
 fn check_size(size: u64) -> Result<(), FormatError> {
@@ -100,25 +181,6 @@ fn check_size(size: u64) -> Result<(), FormatError> {
         "the score holds more than {} MiB of XML; export the piano part or one movement alone",
         LARGEST_SCORE >> 20
     )))
-}
-
-fn unzip(bytes: &[u8]) -> Result<Vec<u8>, FormatError> {
-    let damaged = |fault: &dyn std::fmt::Display| {
-        FormatError::new(format!("the zip cannot be read ({fault}); export the score again"))
-    };
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|fault| damaged(&fault))?;
-    let index = score_entry(&mut archive).ok_or_else(|| {
-        FormatError::new(
-            "the zip holds no readable MusicXML score; export one as .mxl or .musicxml",
-        )
-    })?;
-    let entry = archive.by_index(index).map_err(|fault| damaged(&fault))?;
-    check_size(entry.size())?;
-    // The size that the zip declares may be false.
-    let mut unzipped = Vec::with_capacity(entry.size() as usize);
-    entry.take(LARGEST_SCORE + 1).read_to_end(&mut unzipped).map_err(|fault| damaged(&fault))?;
-    check_size(unzipped.len() as u64)?;
-    Ok(unzipped)
 }
 
 /// The entry that the index names or, failing that, the first that is a score.
@@ -133,7 +195,7 @@ fn named_entry(archive: &mut Archive) -> Option<usize> {
     let (text, _) = decode(&bytes);
     let tree = Tree::parse(&text).ok()?;
     let path = tree.root().child("rootfiles")?.child("rootfile")?.attribute("full-path")?;
-    archive.index_for_name(path.trim_start_matches("./").trim_start_matches('/'))
+    linked_entry(archive, "", &path)
 }
 
 fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {

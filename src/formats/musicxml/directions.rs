@@ -1,6 +1,7 @@
 //! What a score says besides its notes: tempo marks, repeat signs, endings and jumps.
 
 use super::tree::Element;
+use super::words::{Instruction, instruction};
 use crate::model::{Micros, Quarters};
 
 /// In quarter notes a minute. A tempo outside it is a slip, or a trick of playback.
@@ -28,7 +29,12 @@ pub struct Signs {
     pub coda: Option<Landmark>,
     pub to_coda: Option<String>,
     pub jump: Option<Jump>,
+    /// The words of the jump ask for the repeats to be taken again.
+    pub jump_takes_repeats: bool,
+    /// Words here speak of a jump, but were not taken for one.
+    pub mentions_jump: bool,
     pub fine: bool,
+    pub starts_trio: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,13 +59,13 @@ pub enum Jump {
 }
 
 impl Signs {
-    /// Takes in a `direction`, `sound` or `barline`. What it says for playback overrules its print.
+    /// Takes in a `direction`, `sound` or `barline`. Its playback marks overrule its words and
+    /// signs.
     pub fn read(&mut self, element: Element, place: Quarters) {
         let place = if element.is("location", "left") { Quarters::ZERO } else { place };
         let explicit = sounds(element).filter(|&sound| self.sound(sound, place)).count() > 0;
         let unnamed = || Landmark { name: String::new(), place };
-        let words = || element.descendants().filter(|detail| detail.name() == "words");
-        let worded = !explicit && words().filter(|w| self.words(&w.text(), place)).count() > 0;
+        let worded = self.words(element, place, explicit);
         for detail in element.descendants() {
             match detail.name() {
                 "repeat" => self.repeat(detail, element),
@@ -114,33 +120,57 @@ impl Signs {
     }
 
     /// Returns whether the words said anything about the order of playing.
-    fn words(&mut self, text: &str, place: Quarters) -> bool {
-        let lower = text.to_lowercase();
-        let words: Vec<&str> =
-            lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-        let has = |phrase: &[&str]| words.windows(phrase.len()).any(|window| window == phrase);
-        if has(&["da", "capo"]) || has(&["d", "c"]) || has(&["dc"]) {
-            self.jump.get_or_insert(Jump::DaCapo);
-        } else if has(&["dal", "segno"]) || has(&["d", "s"]) || has(&["ds"]) {
-            self.jump.get_or_insert(Jump::DalSegno(String::new()));
-        } else {
-            match words[..] {
-                ["fine" | "fin"] => self.fine = true,
-                ["to" | "al" | "alla", "coda"] => _ = self.to_coda.get_or_insert_default(),
-                ["coda"] => _ = self.coda.get_or_insert(Landmark { name: String::new(), place }),
-                _ => return false,
-            }
+    fn words(&mut self, element: Element, place: Quarters, has_playback_marks: bool) -> bool {
+        // A change of font splits one instruction into several elements.
+        let pieces = element.descendants().filter_map(|detail| match detail.name() {
+            "words" | "rehearsal" => Some(detail.text()),
+            "coda" | "segno" => Some(detail.name().into()),
+            _ => None,
+        });
+        let pieces: Vec<_> = pieces.collect();
+        if !element.descendants().any(|detail| matches!(detail.name(), "words" | "rehearsal")) {
+            return false;
         }
-        true
+        let mut found: Vec<_> = pieces.join(" ").lines().filter_map(instruction).collect();
+        if found.is_empty() {
+            found.extend(pieces.iter().filter_map(|piece| instruction(piece)));
+        }
+        let mut said = false;
+        for instruction in found {
+            match instruction {
+                Instruction::Trio => self.starts_trio = true,
+                Instruction::Mention => self.mentions_jump = true,
+                Instruction::Jump { is_da_capo, with_repeats } => {
+                    let jump =
+                        if is_da_capo { Jump::DaCapo } else { Jump::DalSegno(String::new()) };
+                    self.jump = self.jump.take().or((!has_playback_marks).then_some(jump));
+                    self.jump_takes_repeats |= with_repeats;
+                }
+                _ if has_playback_marks => {}
+                Instruction::Fine => self.fine = true,
+                Instruction::ToCoda => _ = self.to_coda.get_or_insert_default(),
+                Instruction::Coda => {
+                    _ = self.coda.get_or_insert(Landmark { name: String::new(), place })
+                }
+            }
+            said |= instruction != Instruction::Trio;
+        }
+        said
     }
 }
 
-fn sounds(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+/// Whether a `sound` sets a tempo or a jump on certain passes only.
+pub fn is_for_some_passes(sound: Element) -> bool {
+    let has = |name| sound.attribute(name).is_some();
+    has("time-only") && ["tempo", "dacapo", "dalsegno", "tocoda", "fine"].into_iter().any(has)
+}
+
+pub fn sounds(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     std::iter::once(element).chain(element.children()).filter(|element| element.name() == "sound")
 }
 
-/// The numbers of an ending: `1`, `1, 2` or `1.-3.`.
-fn passes(text: &str) -> Vec<u32> {
+/// The passes that an ending or a `time-only` attribute lists: `1`, `1, 2` or `1.-3.`.
+pub fn passes(text: &str) -> Vec<u32> {
     const MOST_PASSES: usize = 32;
     let ranges = text.split([',', ' ', '+', '&']).filter_map(|item| {
         let mut numbers = item.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
@@ -160,7 +190,10 @@ pub fn tempo(element: Element) -> Option<Micros> {
         let text = mark.child("per-minute")?.text();
         let numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
         let count: f64 = numbers.filter_map(|n| n.trim_matches('.').parse().ok()).next()?;
-        Some(count * written_value(mark, "beat-unit", "beat-unit-dot")?)
+        let units = std::iter::once(mark).chain(mark.all("beat-unit-tied"));
+        let beat: Option<f64> =
+            units.map(|unit| written_value(unit, "beat-unit", "beat-unit-dot")).sum();
+        Some(count * beat?)
     };
     let sane = |per_minute: &f64| TEMPO_RANGE.contains(per_minute);
     let per_minute = played.filter(sane).or_else(printed).filter(sane)?;

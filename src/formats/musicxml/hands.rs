@@ -47,8 +47,12 @@ pub fn assign(bars: &mut [PrintedBar], staves: u8) {
 }
 
 fn fits_one_hand(bar: &PrintedBar) -> bool {
-    let mut presses: Vec<_> =
-        bar.notes.iter().map(|n| ((n.start, n.lead), n.key.number())).collect();
+    let mut presses: Vec<_> = bar
+        .notes
+        .iter()
+        .filter(|n| !n.hidden)
+        .map(|n| ((n.start, n.lead), n.key.number()))
+        .collect();
     presses.sort_unstable();
     presses.chunk_by(|a, b| a.0 == b.0).all(|chord| chord[chord.len() - 1].1 - chord[0].1 <= REACH)
 }
@@ -82,7 +86,9 @@ fn stays_with_voice(note: &PrintedNote, bar: &[PrintedNote]) -> bool {
         return false;
     }
     let sounding = bar.iter().filter(|other| {
-        other.voice != note.voice && (other.start..other.start + other.length).contains(&note.start)
+        !other.hidden
+            && other.voice != note.voice
+            && (other.start..other.start + other.length).contains(&note.start)
     });
     let mut host = sounding.clone().filter(|other| other.staff == note.staff);
     let own_hand_free = sounding.clone().all(|other| other.staff == note.staff);

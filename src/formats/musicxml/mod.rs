@@ -4,25 +4,36 @@
 //! `page` reads its bars as printed, `unfold` puts them in playing order and `perform` turns their
 //! notes into presses.
 
+mod attributes;
 mod container;
 mod directions;
+mod endings;
 mod hands;
+mod mark;
+mod notations;
 mod page;
 mod parts;
 mod perform;
 mod printed;
 #[cfg(test)]
 mod tests;
+mod titles;
 mod tree;
 mod unfold;
+mod words;
 mod write;
 
+use std::fmt::Display;
+
 use super::FormatError;
-use super::decode::{LONGEST_NAME, one_line};
+use super::limits::check_song_notes;
 use crate::model::Score;
+use container::Documents;
+use printed::PrintedBar;
 use tree::{Element, Tree};
 
 pub use container::sniff;
+pub use mark::{Marks, mark};
 pub use write::write;
 
 /// What a MusicXML file holds for a pianist.
@@ -31,56 +42,81 @@ pub struct ScoreFile {
     pub score: Score,
     pub title: Option<String>,
     pub composer: Option<String>,
+    /// The first score of a file has the warnings of all.
     pub warnings: Vec<String>,
 }
 
-/// Reads plain or compressed MusicXML. Without `repeats`, every printed bar is played once.
+/// Reads plain or compressed MusicXML, of an opus only its first score.
+/// Without `repeats`, every printed bar is played once.
 pub fn read(bytes: &[u8], repeats: bool) -> Result<ScoreFile, FormatError> {
-    let mut warnings = Vec::new();
-    let text = container::text(bytes, &mut warnings)?;
-    let tree = Tree::parse(&text)?;
-    let root = tree.root();
-    let parts = parts::find(root, &mut warnings)?;
-    let bars = page::read(root, &parts, &mut warnings)?;
-    let order =
-        if repeats { unfold::order(&bars, &mut warnings)? } else { (0..bars.len()).collect() };
-    let score = perform::play(&bars, &order)?;
-    if score.notes.is_empty() {
-        return Err(FormatError::new(
-            "the score has no notes for the piano to play; check that it is the right file",
-        ));
-    }
-    Ok(ScoreFile { score, title: title(root), composer: composer(root), warnings })
+    Ok(read_all(bytes, repeats)?.swap_remove(0))
 }
 
-fn title(root: Element) -> Option<String> {
-    let work = root.child("work").and_then(|work| work.child("work-title")).and_then(name);
-    match (work, root.child("movement-title").and_then(name)) {
-        (Some(work), Some(movement)) if movement.contains(&work) => Some(movement),
-        // Movements of one work must not all get the same title.
-        (Some(work), Some(movement)) if !work.contains(&movement) => {
-            Some(format!("{work}: {movement}"))
+/// Reads every score of a file. There is at least one, and only an opus has more.
+pub fn read_all(bytes: &[u8], repeats: bool) -> Result<Vec<ScoreFile>, FormatError> {
+    let Documents { scores, title, mut warnings } = Documents::read(bytes)?;
+    let (mut files, mut size) = (Vec::new(), 0);
+    for (number, text) in (1..).zip(&scores) {
+        let about = |remark: &dyn Display| format!("movement {number}: {remark}");
+        let mut own_warnings = Vec::new();
+        let mut file = read_score(text, repeats, &mut own_warnings);
+        if scores.len() > 1 {
+            own_warnings.extend(
+                matches!(file, Ok(None)).then(|| "left out, since the piano has no notes".into()),
+            );
+            own_warnings.iter_mut().for_each(|warning| *warning = about(warning));
+            file = file.map_err(|fault| FormatError::new(about(&fault)));
         }
-        (work, movement) => work.or(movement).or_else(|| credit(root, "title")),
+        warnings.append(&mut own_warnings);
+        if let Some(file) = file? {
+            size += file.score.notes.len().max(file.score.bars.len());
+            check_song_notes(size)?;
+            files.push(ScoreFile { title: file.title.or(title.clone()), ..file });
+        }
     }
+    let no_notes = "the score has no notes for the piano to play; check that it is the right file";
+    files.first_mut().ok_or_else(|| FormatError::new(no_notes))?.warnings = warnings;
+    Ok(files)
 }
 
-fn composer(root: Element) -> Option<String> {
-    root.all("identification")
-        .flat_map(|identification| identification.all("creator"))
-        .filter(|creator| creator.is("type", "composer"))
-        .find_map(name)
-        .or_else(|| credit(root, "composer"))
+/// Gives `None` for a score in which the piano has no notes.
+fn read_score(
+    text: &str,
+    repeats: bool,
+    warnings: &mut Vec<String>,
+) -> Result<Option<ScoreFile>, FormatError> {
+    let tree = Tree::parse(text)?;
+    let root = tree.root();
+    let Some(bars) = printed_bars(root, warnings)? else { return Ok(None) };
+    let order = if repeats { unfold::order(&bars, warnings)? } else { (0..bars.len()).collect() };
+    let score = perform::play(&bars, &order)?;
+    Ok(Some(ScoreFile {
+        score,
+        title: titles::title(root),
+        composer: titles::composer(root),
+        warnings: Vec::new(),
+    }))
 }
 
-/// Text printed on the page that says what kind of text it is.
-fn credit(root: Element, kind: &str) -> Option<String> {
-    root.all("credit")
-        .filter(|credit| credit.all("credit-type").any(|found| found.text() == kind))
-        .find_map(|credit| name(credit.child("credit-words")?))
+fn printed_bars(
+    root: Element,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Vec<PrintedBar>>, FormatError> {
+    let bars = page::read(root, &parts::find(root, warnings)?, warnings)?;
+    Ok(Some(bars).filter(|bars| bars.iter().flat_map(|bar| &bar.notes).any(|note| !note.hidden)))
 }
 
-/// An element's text as one short line, unless it is blank.
-fn name(element: Element) -> Option<String> {
-    Some(one_line(&element.text(), LONGEST_NAME)).filter(|line| !line.is_empty())
+/// The XML text and the printed bars of the score that `read_all` gives at index `part`.
+fn printed(bytes: &[u8], part: usize) -> Result<(String, Vec<PrintedBar>), FormatError> {
+    let mut found = 0;
+    for text in Documents::read(bytes)?.scores {
+        let text = text.trim_start_matches('\u{feff}');
+        if let Some(bars) = printed_bars(Tree::parse(text)?.root(), &mut Vec::new())? {
+            if found == part {
+                return Ok((text.into(), bars));
+            }
+            found += 1;
+        }
+    }
+    Err(FormatError::new("the file no longer holds this score"))
 }

@@ -1,19 +1,26 @@
 //! Reads the piano's measures into printed bars and notes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::attributes::{Attributes, staff_number};
 use super::directions::{self, Signs};
-use super::hands;
 use super::parts::{Part, Parts};
 use super::printed::{PrintedBar, PrintedNote, ROUNDING};
 use super::tree::Element;
+use super::{hands, notations};
 use crate::formats::decode::one_line;
-use crate::formats::{FormatError, counted};
-use crate::model::{Key, Metre, Quarters};
+use crate::formats::{FormatError, counted, some_of};
+use crate::model::Quarters;
 
 const LONGEST_LABEL: usize = 24;
 /// The longest bar in quarter notes, which leaves room for a whole piece without bar lines.
 const LONGEST_BAR: f64 = 100_000.0;
+// What is not supported, and what is done instead.
+const MID_BAR_REPEAT: &str =
+    "a repeat sign or ending within a bar is taken to stand at its bar line";
+const TIME_ONLY: &str = "a tie, tempo or jump that is meant for certain passes only (time-only) is taken as an ordinary one";
+const REPEAT_SIGN: &str =
+    "a sign that repeats a bar or a beat, without the notes written out, is not played";
 
 pub fn read(
     root: Element,
@@ -27,20 +34,28 @@ pub fn read(
     let mut counters = Counters::default();
     let mut staves: u8 = 0;
     for part in &parts.piano {
-        PartReader::new(Some(staves), plays_small_notes, &mut counters).read(part, &mut bars)?;
+        PartReader::new(part, Some(staves), plays_small_notes, &mut counters)
+            .read(part, &mut bars)?;
         staves = staves.saturating_add(part.staves);
     }
     for part in &parts.others {
-        PartReader::new(None, false, &mut Counters::default()).read(part, &mut bars)?;
+        PartReader::new(part, None, false, &mut counters).read(part, &mut bars)?;
     }
     for bar in &mut bars {
         let full = bar.metre.bar_length();
         if bar.length == Quarters::ZERO || (bar.length - full).0.abs() <= ROUNDING.0 {
             bar.length = full;
         }
+        bar.fermatas.sort();
+        bar.fermatas.dedup();
         bar.tempos.sort_by_key(|&(place, _)| place);
     }
-    hands::assign(&mut bars, staves);
+    let silent = close_up_staves(&mut bars, counters.silent_staves);
+    hands::assign(&mut bars, staves.saturating_sub(silent));
+    for (what, at) in counters.unsupported {
+        let labels = some_of(at.iter().map(|&at| bars[at].label.clone()));
+        warnings.push(format!("{what}, so the presses may be miscounted; see bar {labels}"));
+    }
     if counters.small > 0 {
         warnings.push(format!(
             "{} counted as played: this version of MuseScore exports them all as cue notes",
@@ -54,22 +69,37 @@ pub fn read(
     Ok(bars)
 }
 
-/// MuseScore up to version 3 exports every small note as a cue, cadenzas and all.
+/// Renumbers the staves without the silent ones that are never played, and says how many those are.
+fn close_up_staves(bars: &mut [PrintedBar], mut silent: BTreeSet<u8>) -> u8 {
+    bars.iter().flat_map(|bar| &bar.notes).for_each(|note| _ = silent.remove(&note.staff));
+    for note in bars.iter_mut().flat_map(|bar| &mut bar.notes) {
+        note.staff -= silent.range(..note.staff).count() as u8;
+    }
+    silent.len() as u8
+}
+
+/// MuseScore before version 3.5 exports every small note as a cue, cadenzas and all.
 fn marks_small_notes_as_cues(root: Element) -> bool {
     let details = root.all("identification").flat_map(Element::descendants);
     details.filter(|detail| detail.name() == "software").any(|software| {
         let name = software.text();
-        let version = name.strip_prefix("MuseScore ").and_then(|version| version.split_once('.'));
-        matches!(version, Some(("1" | "2" | "3", _)))
+        let version = name.strip_prefix("MuseScore ").unwrap_or_default();
+        let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
+        numbers.next().is_some_and(|major| (major, numbers.next().unwrap_or(0)) < (3, 5))
     })
 }
 
+/// What the readers of all the parts share.
 #[derive(Default)]
 struct Counters {
     small: usize,
     unplayable: usize,
     voices: u32,
     chords: u32,
+    /// The piano's staves that are silent at some time.
+    silent_staves: BTreeSet<u8>,
+    /// The bars in which each thing that is not supported stands.
+    unsupported: BTreeMap<&'static str, BTreeSet<usize>>,
 }
 
 /// Follows one part from bar to bar. Places are in quarter notes.
@@ -78,10 +108,9 @@ struct PartReader<'a> {
     first_staff: Option<u8>,
     plays_small_notes: bool,
     counters: &'a mut Counters,
-    divisions: f64,
-    metre: Metre,
-    transposition: f64,
-    bass_clefs: [bool; 256],
+    attributes: Attributes,
+    /// The index of the bar that is being read.
+    bar: usize,
     voices: HashMap<String, u32>,
     cursor: f64,
     chord_start: f64,
@@ -90,15 +119,18 @@ struct PartReader<'a> {
 }
 
 impl<'a> PartReader<'a> {
-    fn new(first_staff: Option<u8>, plays_small_notes: bool, counters: &'a mut Counters) -> Self {
+    fn new(
+        part: &Part,
+        first_staff: Option<u8>,
+        plays_small_notes: bool,
+        counters: &'a mut Counters,
+    ) -> Self {
         Self {
             first_staff,
             plays_small_notes,
             counters,
-            divisions: 1.0,
-            metre: Metre::COMMON,
-            transposition: 0.0,
-            bass_clefs: [false; 256],
+            attributes: Attributes::new(part.staves),
+            bar: 0,
             voices: HashMap::new(),
             cursor: 0.0,
             chord_start: 0.0,
@@ -108,6 +140,7 @@ impl<'a> PartReader<'a> {
 
     fn read(mut self, part: &Part, bars: &mut Vec<PrintedBar>) -> Result<(), FormatError> {
         for (index, measure) in part.measures.iter().enumerate() {
+            self.bar = index;
             let is_new = index == bars.len();
             if is_new {
                 let label = ["text", "number"].iter().find_map(|name| {
@@ -117,10 +150,11 @@ impl<'a> PartReader<'a> {
                 bars.push(PrintedBar {
                     label: label.unwrap_or_else(|| (index + 1).to_string()),
                     length: Quarters::ZERO,
-                    metre: self.metre,
+                    metre: self.attributes.metre,
                     notes: Vec::new(),
                     tempos: Vec::new(),
                     signs: Signs::default(),
+                    fermatas: Vec::new(),
                 });
             }
             let bar = &mut bars[index];
@@ -131,7 +165,7 @@ impl<'a> PartReader<'a> {
                 bar.length = bar.length.max(length);
             }
             if is_new {
-                bar.metre = self.metre;
+                bar.metre = self.attributes.metre;
             }
         }
         Ok(())
@@ -141,19 +175,36 @@ impl<'a> PartReader<'a> {
     fn measure(&mut self, music: Element, bar: &mut PrintedBar) -> Result<Quarters, FormatError> {
         (self.cursor, self.chord_start) = (0.0, 0.0);
         let mut furthest: f64 = 0.0;
+        let mut repeat_signs = BTreeMap::new();
+        // Whatever a repeat sign says of its location, it is within the bar if its voice goes on.
+        let mut follows_repeat = false;
         for element in music.children() {
             match element.name() {
-                "note" => self.note(element, bar)?,
+                "note" => {
+                    if std::mem::take(&mut follows_repeat) {
+                        self.unsupported(MID_BAR_REPEAT);
+                    }
+                    self.note(element, bar)?;
+                }
                 "backup" | "forward" => {
+                    follows_repeat = false;
                     self.place_graces(&mut bar.notes);
                     let sign = if element.name() == "backup" { -1.0 } else { 1.0 };
                     self.cursor = (self.cursor + sign * self.duration(element)?).max(0.0);
                 }
-                "attributes" => self.attributes(element)?,
-                "direction" | "sound" | "barline" => {
+                "attributes" => {
+                    self.attributes.read(element)?;
                     let place = Quarters::from_f64(self.cursor);
-                    bar.tempos.extend(directions::tempo(element).map(|quarter| (place, quarter)));
-                    bar.signs.read(element, place);
+                    repeat_signs.extend(
+                        element
+                            .all("measure-style")
+                            .filter(|&style| starts_repeat_sign(style))
+                            .map(|style| (staff_number(style), place)),
+                    );
+                }
+                "direction" | "sound" | "barline" => {
+                    follows_repeat |= self.cursor > 0.0 && element.child("repeat").is_some();
+                    self.direction(element, bar);
                 }
                 _ => {}
             }
@@ -163,32 +214,42 @@ impl<'a> PartReader<'a> {
             }
         }
         self.place_graces(&mut bar.notes);
+        if let Some(first) = self.first_staff {
+            let silent =
+                (first..=u8::MAX).zip(&self.attributes.staves).filter(|(_, staff)| staff.is_silent);
+            self.counters.silent_staves.extend(silent.map(|(number, _)| number));
+            // The notes should be written out under such a sign, but not every program does so.
+            let has_notes = |(staff, place): (Option<u8>, Quarters)| {
+                let mut notes = bar.notes.iter().filter(|note| !note.hidden && note.start >= place);
+                notes
+                    .any(|note| staff.is_none_or(|staff| note.staff == first.saturating_add(staff)))
+            };
+            if !repeat_signs.into_iter().all(has_notes) {
+                self.unsupported(REPEAT_SIGN);
+            }
+        }
         Ok(Quarters::from_f64(furthest))
     }
 
-    fn attributes(&mut self, attributes: Element) -> Result<(), FormatError> {
-        for element in attributes.children() {
-            match element.name() {
-                "divisions" => {
-                    self.divisions = element.number().filter(|&n| n > 0.0).ok_or_else(|| {
-                        element
-                            .fault("<divisions> must be a number above 0; export the score again")
-                    })?;
-                }
-                "time" => self.metre = metre(element).unwrap_or(self.metre),
-                "clef" => {
-                    let staff = element.attribute("number").and_then(|n| n.parse().ok());
-                    self.bass_clefs[usize::from(staff.unwrap_or(1u8).saturating_sub(1))] =
-                        element.child("sign").is_some_and(|sign| sign.text() == "F");
-                }
-                "transpose" => {
-                    let part = |name| element.child(name).and_then(Element::number).unwrap_or(0.0);
-                    self.transposition = part("chromatic") + 12.0 * part("octave-change");
-                }
-                _ => {}
-            }
+    fn direction(&mut self, element: Element, bar: &mut PrintedBar) {
+        let place = Quarters::from_f64(self.cursor);
+        bar.tempos.extend(directions::tempo(element).map(|quarter| (place, quarter)));
+        bar.signs.read(element, place);
+        if element.child("fermata").is_some() {
+            bar.fermatas.push(if element.is("location", "left") { Quarters::ZERO } else { place });
         }
-        Ok(())
+        if element.is("location", "middle")
+            && element.child("repeat").or(element.child("ending")).is_some()
+        {
+            self.unsupported(MID_BAR_REPEAT);
+        }
+        if directions::sounds(element).any(directions::is_for_some_passes) {
+            self.unsupported(TIME_ONLY);
+        }
+    }
+
+    fn unsupported(&mut self, what: &'static str) {
+        self.counters.unsupported.entry(what).or_default().insert(self.bar);
     }
 
     fn duration(&self, element: Element) -> Result<f64, FormatError> {
@@ -204,8 +265,8 @@ impl<'a> PartReader<'a> {
         })?;
         // Where the divisions do not suit a tuplet, its durations are rounded.
         let exact = directions::tuplet_value(element)
-            .filter(|exact| (exact * self.divisions - divisions).abs() < 1.0);
-        Some(exact.unwrap_or(divisions / self.divisions))
+            .filter(|exact| (exact * self.attributes.divisions - divisions).abs() < 1.0);
+        Some(exact.unwrap_or(divisions / self.attributes.divisions))
             .filter(|&q| q <= LONGEST_BAR)
             .ok_or_else(|| too_long(duration))
     }
@@ -233,33 +294,48 @@ impl<'a> PartReader<'a> {
             self.chord_start = self.cursor;
             self.cursor += length;
         }
+        let (start, end) =
+            (Quarters::from_f64(self.chord_start), Quarters::from_f64(self.chord_start + length));
+        if note.descendants().any(|detail| matches!(detail.name(), "fermata" | "caesura")) {
+            bar.fermatas.push(end);
+        }
         let (Some(pitch), Some(first_staff)) = (pitch, self.first_staff) else { return Ok(()) };
-        if cue && (!self.plays_small_notes || note.is("print-object", "no")) {
+        let staff = (staff.and_then(Element::number).unwrap_or(1.0) as u8).saturating_sub(1);
+        let settings = self.attributes.staves.get(usize::from(staff)).copied().unwrap_or_default();
+        let hidden = note.is("print-object", "no");
+        if settings.is_silent || cue && (!self.plays_small_notes || hidden) {
             return Ok(());
         }
         self.counters.small += usize::from(cue);
-        let Some(key) = key(pitch, self.transposition) else {
+        let Some(key) = notations::key(pitch, settings.transposition) else {
             self.counters.unplayable += 1;
             return Ok(());
         };
-        let staff = (staff.and_then(Element::number).unwrap_or(1.0) as u8).saturating_sub(1);
-        let start = Quarters::from_f64(self.chord_start);
-        let mut printed = PrintedNote {
+        if note.all("tie").any(|tie| tie.attribute("time-only").is_some()) {
+            self.unsupported(TIME_ONLY);
+        }
+        let (tied_from_before, tied_onward) = notations::ties(note);
+        let printed = PrintedNote {
             start,
-            length: Quarters::from_f64(self.chord_start + length) - start,
+            length: end - start,
             key,
             staff: first_staff.saturating_add(staff),
-            in_bass_clef: self.bass_clefs[usize::from(staff)],
+            in_bass_clef: settings.in_bass_clef,
             voice: self.voice(&voice.map(Element::text).unwrap_or_default()),
             chord: self.counters.chords,
             lead: 0,
-            tied_from_before: false,
-            tied_onward: false,
-            ornamented: false,
-            digits: Vec::new(),
+            tied_from_before,
+            tied_onward,
+            hidden,
+            passes: note
+                .attribute("time-only")
+                .map(|list| directions::passes(&list))
+                .unwrap_or_default(),
+            source_offset: note.offset(),
+            ornamented: notations::is_ornamented(note),
+            digits: notations::fingers(note),
             hand: None,
         };
-        note.descendants().for_each(|detail| printed.mark(detail));
         if grace {
             self.graces.push(bar.notes.len());
         }
@@ -287,55 +363,13 @@ impl<'a> PartReader<'a> {
     }
 }
 
-impl PrintedNote {
-    fn mark(&mut self, detail: Element) {
-        match detail.name() {
-            "tie" | "tied" => match detail.attribute("type").as_deref() {
-                Some("start") => self.tied_onward = true,
-                Some("stop") => self.tied_from_before = true,
-                Some("continue") => (self.tied_from_before, self.tied_onward) = (true, true),
-                _ => {}
-            },
-            "ornaments" => self.ornamented |= detail.children().next().is_some(),
-            "glissando" | "slide" => self.ornamented = true,
-            "fingering" => {
-                let is_second = detail.is("substitution", "yes") || detail.is("alternate", "yes");
-                if !is_second || self.digits.is_empty() {
-                    self.digits.extend(hands::digits(&detail.text()));
-                }
-            }
-            _ => {}
-        }
-    }
+fn starts_repeat_sign(style: Element) -> bool {
+    style.children().any(|sign| {
+        matches!(sign.name(), "measure-repeat" | "beat-repeat" | "slash")
+            && sign.is("type", "start")
+    })
 }
 
 fn too_long(element: Element) -> FormatError {
     element.fault(format!("a bar lasts over {LONGEST_BAR} quarter notes; export the score again"))
-}
-
-fn key(pitch: Element, transposition: f64) -> Option<Key> {
-    const SEMITONES_FROM_A: [f64; 7] = [9.0, 11.0, 0.0, 2.0, 4.0, 5.0, 7.0];
-    let &[letter] = pitch.child("step")?.text().as_bytes() else { return None };
-    let step = SEMITONES_FROM_A.get(usize::from(letter.to_ascii_uppercase().checked_sub(b'A')?))?;
-    let alter = pitch.child("alter").and_then(Element::number).unwrap_or(0.0);
-    let octave = pitch.child("octave")?.number()?;
-    let number = (12.0 * (octave + 1.0) + step + alter + transposition).round();
-    Key::new(number as u8).filter(|_| number >= 0.0)
-}
-
-/// Reads a time signature. Sums such as 3+2/8 and 2/4+3/8 become one fraction.
-fn metre(time: Element) -> Option<Metre> {
-    let mut sum: Option<(u8, u8)> = None;
-    for (beats, unit) in time.all("beats").zip(time.all("beat-type")) {
-        let count = beats
-            .text()
-            .split('+')
-            .try_fold(0u8, |sum, n| sum.checked_add(n.trim().parse().ok()?))?;
-        let unit = Metre::new(count, unit.text().parse().ok()?)?.unit();
-        let (so_far, old_unit) = sum.unwrap_or((0, unit));
-        let common = unit.max(old_unit);
-        let count = count.checked_mul(common / unit)?;
-        sum = Some((so_far.checked_mul(common / old_unit)?.checked_add(count)?, common));
-    }
-    sum.and_then(|(count, unit)| Metre::new(count, unit))
 }

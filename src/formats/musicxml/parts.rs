@@ -1,7 +1,8 @@
 //! The parts of a score, partwise or timewise, and which of them the pianist plays.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::attributes::{makes_silent, staff_number};
 use super::tree::Element;
 use crate::formats::FormatError;
 use crate::formats::decode::{LONGEST_NAME, one_line};
@@ -59,9 +60,23 @@ pub struct Parts<'a> {
 
 pub fn find<'a>(root: Element<'a>, warnings: &mut Vec<String>) -> Result<Parts<'a>, FormatError> {
     let mut others = all_parts(root)?;
+    if !others.iter().all(is_ossia) {
+        others.retain(|part| !is_ossia(part));
+    }
     let chosen = choose(&others, warnings)?;
     let piano: Vec<Part> = chosen.iter().map(|&index| std::mem::take(&mut others[index])).collect();
     Ok(Parts { piano, others })
+}
+
+/// Some programs export an ossia as a part of its own.
+fn is_ossia(part: &Part) -> bool {
+    let details =
+        part.measures[0].music.descendants().filter(|found| found.name() == "staff-details");
+    let silent: HashSet<_> = details
+        .filter(|&found| makes_silent(found) == Some(true))
+        .map(|found| staff_number(found).unwrap_or(0))
+        .collect();
+    silent.len() >= part.staves.into() || part.name.to_lowercase().contains("ossia")
 }
 
 fn all_parts(root: Element<'_>) -> Result<Vec<Part<'_>>, FormatError> {

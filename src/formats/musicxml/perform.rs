@@ -1,6 +1,8 @@
 //! Turns printed bars, in playing order, into timed presses. Ties and unisons become one press.
 
-use super::printed::{PrintedBar, PrintedNote, ROUNDING};
+use std::cmp::Reverse;
+
+use super::printed::{PrintedBar, PrintedNote, ROUNDING, Tie};
 use super::unfold;
 use crate::formats::FormatError;
 use crate::formats::limits::MAX_SONG_NOTES;
@@ -30,14 +32,15 @@ struct PlayedNote<'a> {
 impl PlayedNote<'_> {
     /// A sort key for time. At one position, grace notes that close a bar come first, then those
     /// that open the next bar, then the main notes.
-    fn strike_order(&self) -> (Quarters, bool, u32, std::cmp::Reverse<u32>) {
+    fn strike_order(&self) -> (Quarters, bool, u32, Reverse<u32>) {
         let lead = self.printed.lead;
-        (self.start, lead == 0, if lead == 0 { 0 } else { self.bar }, std::cmp::Reverse(lead))
+        (self.start, lead == 0, if lead == 0 { 0 } else { self.bar }, Reverse(lead))
     }
 }
 
 pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatError> {
-    let count: usize = order.iter().map(|&at| printed[at].notes.len()).sum();
+    let count: usize =
+        order.iter().map(|&at| printed[at].notes.len().max(printed[at].fermatas.len())).sum();
     let length: i64 = order.iter().map(|&at| printed[at].length.0).sum();
     if count > MAX_SONG_NOTES || length / Quarters::ONE.0 > LONGEST_SCORE {
         let excess = format!("more than {MAX_SONG_NOTES} notes or {LONGEST_SCORE} quarter notes");
@@ -49,11 +52,16 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
     }
     let mut bars: Vec<Bar> = Vec::with_capacity(order.len());
     let mut notes = Vec::with_capacity(count);
+    let (mut passes, mut fermatas) = (vec![0; printed.len()], Vec::new());
     let (mut start, mut run) = (Quarters::ZERO, 0);
     for &at in order {
         let PrintedBar { ref label, length, metre, .. } = printed[at];
         run += u32::from(bars.last().is_some_and(|last| last.written as usize + 1 != at));
-        notes.extend(printed[at].notes.iter().map(|note| PlayedNote {
+        passes[at] += 1;
+        let is_due =
+            |note: &&PrintedNote| note.passes.is_empty() || note.passes.contains(&passes[at]);
+        fermatas.extend(printed[at].fermatas.iter().map(|&place| start + place.min(length)));
+        notes.extend(printed[at].notes.iter().filter(is_due).map(|note| PlayedNote {
             printed: note,
             start: start + note.start.min(length),
             end: start + note.start.min(length) + note.length,
@@ -65,10 +73,12 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
         start += length;
     }
     notes.sort_by_key(|note| {
-        (note.strike_order(), note.printed.key, !note.printed.tied_from_before)
+        (note.strike_order(), note.printed.key, Reverse(note.printed.tied_from_before))
     });
     let notes = timed(&presses(&notes), &tempo_map(printed, &bars));
-    Ok(Score { bars, notes, ..Score::default() })
+    fermatas.sort();
+    fermatas.dedup();
+    Ok(Score { bars, notes, fermatas })
 }
 
 /// What one key is doing.
@@ -94,13 +104,15 @@ fn presses<'a>(notes: &[PlayedNote<'a>]) -> Vec<PlayedNote<'a>> {
         let struck = unison.iter().filter(|note| !continues(note, before, &held.ties));
         let preference = |note: &&PlayedNote| (note.printed.digits.is_empty(), note.printed.staff);
         let has_arrived = struck.clone().count() < unison.len();
-        if let Some(&note) = struck.min_by_key(preference) {
+        if let Some(&note) = struck.filter(|note| !note.printed.hidden).min_by_key(preference) {
             held.press = Some(presses.len());
             presses.push(note);
+        } else if !has_arrived {
+            continue;
         }
         let now = unison[0].start;
         held.ties.retain(|tie| if has_arrived { tie.end > now + ROUNDING } else { tie.end >= now });
-        held.ties.extend(unison.iter().filter(|note| note.printed.tied_onward));
+        held.ties.extend(unison.iter().filter(|note| note.printed.tied_onward > Tie::Unmarked));
         held.ties.truncate(MOST_OPEN_TIES);
         if let Some(press) = held.press.map(|index| &mut presses[index]) {
             press.end = unison.iter().map(|note| note.end).fold(press.end, Quarters::max);
@@ -116,16 +128,20 @@ fn presses<'a>(notes: &[PlayedNote<'a>]) -> Vec<PlayedNote<'a>> {
 /// the page.
 fn continues(note: &PlayedNote, before: Option<&PlayedNote>, ties: &[PlayedNote]) -> bool {
     let touches = |other: &PlayedNote| (note.start - other.end).0.abs() <= ROUNDING.0;
-    if note.printed.tied_from_before {
-        let bridges =
-            |tie: &PlayedNote| tie.run == note.run && note.start - tie.end <= LONGEST_TIE_GAP;
-        ties.iter().any(|tie| touches(tie) || bridges(tie))
-            || before.is_some_and(|before| before.run == note.run && touches(before))
-    } else {
-        ties.iter().any(|tie| {
+    let is_marked =
+        |tie: &PlayedNote| tie.printed.tied_onward == Tie::Marked && tie.run == note.run;
+    match note.printed.tied_from_before {
+        Tie::Marked => {
+            let bridges =
+                |tie: &PlayedNote| is_marked(tie) && note.start - tie.end <= LONGEST_TIE_GAP;
+            ties.iter().any(|tie| touches(tie) || bridges(tie))
+                || before.is_some_and(|before| before.run == note.run && touches(before))
+        }
+        Tie::Doubtful => ties.iter().any(touches),
+        Tie::Unmarked => ties.iter().any(|tie| {
             let (from, to) = (tie.printed, note.printed);
-            touches(tie) && tie.run == note.run && (from.voice, from.staff) == (to.voice, to.staff)
-        })
+            touches(tie) && is_marked(tie) && (from.voice, from.staff) == (to.voice, to.staff)
+        }),
     }
 }
 

@@ -206,8 +206,13 @@ impl<'a> Element<'a> {
         self.text().parse().ok().filter(|number: &f64| number.is_finite())
     }
 
+    /// Where its content starts in the source.
+    pub fn offset(self) -> u32 {
+        self.node().content.0
+    }
+
     /// An error that points at this element.
     pub fn fault(self, cause: impl Into<String>) -> FormatError {
-        self.tree.fault(self.node().content.0 as usize, cause)
+        self.tree.fault(self.offset() as usize, cause)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::formats::diary::workbook::Workbook;
-use crate::formats::tests::zipped;
+use crate::formats::invariants::zipped;
 
 /// Rows are parted by `|` and cells by `,`. A number may be followed by `d`, `t` or `m` for the
 /// style of a date, a time or a moment.

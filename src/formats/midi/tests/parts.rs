@@ -61,14 +61,14 @@ fn a_band_gives_its_piano_as_a_song_and_a_warning_as_playing() {
         file(&band(["Bass", "Piano", "Violin"], [None; 3]).each_ref().map(Vec::as_slice)),
         file(&band([""; 3], [Some(33), Some(4), Some(48)]).each_ref().map(Vec::as_slice)),
     ] {
-        let song = read_songs(&bytes, &ReadOptions::default()).unwrap();
+        let song = read_songs(&bytes, &ReadOptions::default()).unwrap().remove(0);
         assert_eq!(keys(&song), [60]);
         assert!(song.warnings[0].starts_with("took the piano's part"), "{:?}", song.warnings);
         let playing = reading(&bytes).unwrap();
         assert_eq!(keys(&playing), [36, 60, 84]);
         assert!(playing.warnings[0].contains("--channel"), "{:?}", playing.warnings);
         let chosen = ReadOptions { channels: vec![3], ..Default::default() };
-        assert_eq!(keys(&read_songs(&bytes, &chosen).unwrap()), [84]);
+        assert_eq!(keys(&read_songs(&bytes, &chosen).unwrap().remove(0)), [84]);
     }
 }
 
@@ -77,7 +77,10 @@ fn a_pianist_may_play_any_sound_or_layer_two() {
     let (organ, piano) = (part("", 1, Some(19), &SCALE), part("", 2, Some(0), &SCALE));
     assert_eq!(clean(&file(&[&organ])).len(), 8);
     assert_eq!(clean(&file(&[&organ, &piano])).len(), 8);
-    assert_eq!(keys(&read_songs(&file(&[&organ]), &ReadOptions::default()).unwrap()), SCALE);
+    assert_eq!(
+        keys(&read_songs(&file(&[&organ]), &ReadOptions::default()).unwrap().remove(0)),
+        SCALE
+    );
 }
 
 #[test]

@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::formats::musicxml::sniff;
-use crate::formats::tests::zipped;
+use crate::formats::invariants::zipped;
+use crate::formats::musicxml::{read_all, sniff};
 
 fn headed(heading: &str) -> String {
     document(heading, &[("Piano", measures(OPENING, &[whole("C4"), whole("D4")]))])
@@ -92,6 +92,57 @@ fn titles_and_composers_are_one_line_of_decoded_text() {
     let creators = "<identification><creator type=\"lyricist\">Müller</creator>\
                     <creator type=\"composer\">Schubert</creator></identification>";
     assert_eq!(open(&headed(creators)).composer.unwrap(), "Schubert");
+}
+
+#[test]
+fn placeholders_give_way_to_what_is_printed() {
+    let fields = "<work><work-title>Untitled score</work-title></work><movement-title>Subtitle</movement-title>\
+                  <identification><creator type=\"composer\">Composer / arranger</creator></identification>";
+    let typed = "<credit><credit-type>title</credit-type><credit-words>Air</credit-words></credit>\
+                 <credit><credit-type>composer</credit-type><credit-words>Bach</credit-words></credit>";
+    let placed = "<credit><credit-words justify=\"center\" font-size=\"12\">from a suite</credit-words></credit>\
+                  <credit><credit-words justify=\"center\" font-size=\"24\">Air</credit-words></credit>\
+                  <credit><credit-words justify=\"right\">Bach</credit-words></credit>";
+    for (credits, expected) in
+        [(typed, Some(("Air", "Bach"))), (placed, Some(("Air", "Bach"))), ("", None)]
+    {
+        let file = open(&headed(&format!("{fields}{credits}")));
+        assert_eq!((file.title.as_deref(), file.composer.as_deref()), expected.unzip());
+    }
+}
+
+#[test]
+fn an_opus_gives_each_of_its_scores_in_order() {
+    let link = |kind: &str, file: &str| format!("<{kind} xlink:href=\"{file}\"/>");
+    let links = [
+        link("score", "1.xml"),
+        link("opus-link", "more.xml"),
+        link("score", "tacet.xml"),
+        link("score", "lost.xml"),
+        link("score", "3.xml"),
+    ];
+    let bytes = zipped(&[
+        (
+            "META-INF/container.xml",
+            "<container><rootfiles><rootfile full-path=\"a/book.xml\"/></rootfiles></container>"
+                .into(),
+        ),
+        ("a/3.xml", headed("")),
+        ("a/2.xml", titled("Adagio")),
+        ("a/1.xml", titled("Allegro")),
+        ("a/tacet.xml", piano(&[String::new()])),
+        (
+            "a/more.xml",
+            format!("<opus>{}{}</opus>", link("score", "2.xml"), link("opus-link", "book.xml")),
+        ),
+        ("a/book.xml", format!("<opus><title>Sonata</title>{}</opus>", links.concat())),
+    ]);
+    let files = read_all(&bytes, true).unwrap();
+    assert!(
+        files.iter().map(|file| file.title.as_deref().unwrap()).eq(["Allegro", "Adagio", "Sonata"])
+    );
+    let [lost, tacet] = &files[0].warnings[..] else { panic!("{:?}", files[0].warnings) };
+    assert!(lost.ends_with("\"lost.xml\"") && tacet.starts_with("movement 3: left out"));
 }
 
 #[test]

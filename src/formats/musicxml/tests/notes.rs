@@ -54,6 +54,99 @@ fn a_tie_that_leads_nowhere_swallows_no_press() {
 }
 
 #[test]
+fn a_tie_that_is_drawn_on_one_note_or_continued_swallows_no_press() {
+    let drawn = |types: &str| {
+        let marks: String =
+            types.split_whitespace().map(|kind| format!("<tied type=\"{kind}\"/>")).collect();
+        format!("<notations>{marks}</notations>")
+    };
+    for (marks, expected) in [
+        (["", "start stop", ""], "C4:0-2 C4:2-4 C4:4-6"),
+        (["", "let-ring", ""], "C4:0-2 C4:2-4 C4:4-6"),
+        (["start", "start stop", ""], "C4:0-4 C4:4-6"),
+        (["", "start continue", "stop"], "C4:0-2 C4:2-6"),
+        (["start", "continue stop", ""], "C4:0-4 C4:4-6"),
+        (["start", "continue", "stop"], "C4:0-6"),
+        (["start", "start stop", "stop"], "C4:0-6"),
+    ] {
+        assert_eq!(
+            times(&play(&marks.map(|types| note("C4", 4.0, &drawn(types))))),
+            expected,
+            "{marks:?}"
+        );
+    }
+}
+
+#[test]
+fn hidden_notes_carry_ties_but_are_not_struck() {
+    let hidden = |name, quarters, more| {
+        note(name, quarters, more).replace("<note>", "<note print-object=\"no\">")
+    };
+    let trill = (hidden("D4", 1.0, "") + &hidden("C4", 1.0, "")).repeat(2);
+    assert_eq!(times(&play(&[whole("C4") + &backup(4.0) + &trill])), "C4:0-2");
+    let chain = format!("{STOP}{START}");
+    let tied = [note("C4", 4.0, START), hidden("C4", 4.0, &chain), note("C4", 4.0, STOP)];
+    assert_eq!(times(&play(&tied)), "C4:0-6");
+    assert_eq!(times(&play(&[hidden("C4", 4.0, START), note("C4", 4.0, STOP)])), "C4:2-4");
+}
+
+#[test]
+fn an_ossia_staff_is_not_played_and_is_no_hand() {
+    let staves = ["E5", "C5", "C3"].into_iter().zip(1..);
+    let music: String = staves
+        .map(|(name, staff)| {
+            note(name, 4.0, &format!("<voice>{staff}</voice><staff>{staff}</staff>")) + &backup(4.0)
+        })
+        .collect();
+    for (staff, expected) in
+        [(1, "C3:left C5:right"), (2, "C3:left E5:right"), (3, "C5:left E5:right")]
+    {
+        let details = format!(
+            "<attributes><staff-details number=\"{staff}\"><staff-type>ossia</staff-type></staff-details></attributes>"
+        );
+        assert_eq!(hands(&play(&[details + &music])), expected);
+    }
+}
+
+#[test]
+fn a_transposition_may_be_of_one_staff() {
+    for (number, expected) in [("", "C2 C4"), (" number=\"2\"", "C2 C5")] {
+        let down = format!(
+            "<attributes><transpose{number}><octave-change>-1</octave-change></transpose></attributes>"
+        );
+        assert_eq!(
+            keys(&play(&[down + &whole("C5") + &backup(4.0) + &note("C3", 4.0, LOWER)])),
+            expected
+        );
+    }
+}
+
+#[test]
+fn the_beat_of_a_metronome_mark_may_be_tied() {
+    let mark = "<direction><direction-type><metronome><beat-unit>quarter</beat-unit><beat-unit-tied>\
+                <beat-unit>eighth</beat-unit><beat-unit-dot/></beat-unit-tied><per-minute>40</per-minute>\
+                </metronome></direction-type></direction>";
+    assert_eq!(times(&play(&[mark.to_owned() + &note("C4", 3.5, "")])), "C4:0-3.000001");
+}
+
+#[test]
+fn an_alternative_finger_gives_way_to_the_main_one() {
+    let alternative = fingered("2").replace("<fingering>", "<fingering alternate=\"yes\">");
+    let bars = [alternative.clone() + &fingered("3"), fingered("3") + &alternative, alternative];
+    assert_eq!(
+        hands(&play(&bars.map(|marks| note("C4", 4.0, &marks)))),
+        "C4:right3 C4:right3 C4:right2"
+    );
+}
+
+#[test]
+fn fermatas_are_placed_where_their_notes_end_on_every_pass() {
+    let held = note("C4", 1.0, "<notations><fermata/></notations>") + &note("D4", 3.0, "");
+    let file = play(&[held + "<barline><fermata/><repeat direction=\"backward\"/></barline>"]);
+    assert!(file.score.fermatas.iter().map(|at| at.as_f64()).eq([1.0, 4.0, 5.0, 8.0]));
+}
+
+#[test]
 fn a_unison_is_one_press_of_the_longer_value() {
     let file = play(&[note("C4", 1.0, "") + &backup(1.0) + &note("C4", 4.0, LOWER)]);
     assert_eq!(times(&file), "C4:0-2");
@@ -99,6 +192,8 @@ fn the_small_notes_of_a_musescore_solo_are_played() {
     let file = made_by("MuseScore 2.3.2");
     assert_eq!(keys(&file), "C4 D4");
     assert!(file.warnings[0].starts_with("1 small note "), "{:?}", file.warnings);
+    assert_eq!(keys(&made_by("MuseScore 3.4.2")), "C4 D4");
+    assert_eq!(keys(&made_by("MuseScore 3.5.0")), "C4");
     assert_eq!(keys(&made_by("MuseScore 4.4.2")), "C4");
     assert_eq!(keys(&made_by("Finale 2014")), "C4");
 }

@@ -97,6 +97,99 @@ fn after_a_jump_repeats_are_passed_over_and_the_last_ending_is_taken() {
 }
 
 #[test]
+fn words_that_only_mention_a_jump_are_none() {
+    for words in [
+        "D7/C",
+        "D/C",
+        "D_C",
+        "Dsus",
+        "8va_on_D.S.",
+        "D.C._only",
+        "tacet_D.C.",
+        "Washington,_D.C.",
+        "no_repeat_on_D.C.",
+    ] {
+        assert_order(&format!("<segno | {words} | "), "123");
+    }
+    for words in [
+        "DC",
+        "D._C.",
+        "Men._I_D.C.",
+        "M.D.C.",
+        "Scherzo_da_capo_senza_ripetizione",
+        "D.S._al_Fine",
+        "Dal_Segno",
+    ] {
+        assert_order(&format!("<segno Fine | {words}"), "121");
+    }
+    assert_order(" | <segno Fine | Da_capo_dal_segno", "1232");
+    assert_order("<segno | 8va_on_D.S. | Fine | D.S._al_Fine", "1234123");
+    assert_order("<segno To_Coda_on_D.S. | D.S. | <coda", "1213");
+    assert!(open(&score(" | Hornpipe_D.C.")).warnings[0].contains("bar 2 mention a D.C."));
+    let split = score("<segno | 8va_on_D.S.").replace("on D.S.", "on</words><words>D.S.");
+    assert_eq!(open(&split).score.bars.len(), 2);
+}
+
+#[test]
+fn a_da_capo_leaves_a_trio_that_is_numbered_afresh_but_not_another_movement() {
+    let order = |plan: &str| -> String {
+        let renumbered = score(plan)
+            .replace("number=\"3\"", "number=\"1\"")
+            .replace("number=\"4\"", "number=\"2\"");
+        open(&renumbered).score.bars.iter().map(|bar| (bar.written + 1).to_string()).collect()
+    };
+    assert_eq!(order(" | Fine | | D.C."), "123412");
+    assert_eq!(order(" | | Trio | Menuetto_D.C."), "123412");
+    assert_eq!(order(" | Fine | Fine | D.C."), "12343");
+    assert_eq!(order("Fine | D.C. | | D.C."), "1213434");
+    let doubtful = score(" | | D.C.").replace("number=\"3\"", "number=\"1\"");
+    assert!(open(&doubtful).warnings[0].contains("has no Fine"));
+    assert_order(" | Trio D.C. | Trio_II D.C.", "12131");
+}
+
+#[test]
+fn endings_may_be_numbered_on_after_a_jump() {
+    assert_order("<segno | [1 ] ) | [2 ] D.S. | [3 ] | ", "1213145");
+    assert_order(" | [1 ] ) | [2 ] | [3 ] Fine | D.C.", "1213514");
+    assert_order(" | [1,3 ] ) | [2 ] D.C. | [4 ]", "12131214");
+    assert_order(" | [1 ] D.C. | [2 ]", "1213");
+    assert_order(" | [1 ] | [2 ] Fine | D.C.", "12413");
+    assert_order(" | [1 ] ) | [2 ] D.C.", "121313");
+}
+
+#[test]
+fn each_repeat_says_for_itself_whether_it_is_taken_after_a_jump() {
+    assert_order(")after-jump=\"yes\" | ( | [1 ] ) | [2 ] Fine | D.C.", "11232451124");
+    assert_order("( | <segno )after-jump=\"yes\" Fine | D.S.", "12123212");
+    assert_order(") Fine | D.C._con_repetizione", "11211");
+}
+
+#[test]
+fn a_note_may_be_for_some_passes_only() {
+    let second = note("D4", 2.0, "").replace("<note>", "<note time-only=\"2\">");
+    let repeat = "<barline><repeat direction=\"backward\"/></barline>";
+    assert_eq!(keys(&open(&piano(&[note("C4", 2.0, "") + &second + repeat]))), "C4 C4 D4");
+}
+
+#[test]
+fn what_is_not_supported_is_pointed_out() {
+    let warnings = |bar: String| open(&piano(&[whole("C4"), bar])).warnings.concat();
+    let sign = "<attributes><measure-style number=\"1\"><measure-repeat type=\"start\">1</measure-repeat></measure-style></attributes>";
+    for (bar, expected) in [
+        ("<barline location=\"middle\"><repeat direction=\"backward\"/></barline>", "within a bar"),
+        ("<sound dacapo=\"yes\" time-only=\"2\"/>", "time-only"),
+        (sign, "repeats a bar"),
+    ] {
+        let warning = warnings(bar.to_owned() + &note("C3", 4.0, LOWER));
+        assert!(warning.contains(expected) && warning.ends_with("bar 2"), "{warning}");
+    }
+    assert_eq!(warnings(sign.to_owned() + &whole("C4")), "");
+    let repeated = note("C4", 2.0, "") + "<barline><repeat direction=\"backward\"/></barline>";
+    assert!(warnings(repeated.clone() + &note("D4", 2.0, "")).contains("within a bar"));
+    assert_eq!(warnings(repeated + &backup(2.0) + &note("C3", 2.0, LOWER)), "");
+}
+
+#[test]
 fn a_jump_with_nowhere_to_go_is_ignored_with_a_warning() {
     let file = open(&score(" | D.S. | "));
     assert_eq!(file.score.bars.len(), 3);
