@@ -94,4 +94,7 @@ pub mod internals {
     pub mod model {
         pub use crate::model::*;
     }
+    pub mod sound {
+        pub use crate::sound::{Decoder, Plan, header_date};
+    }
 }
