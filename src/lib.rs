@@ -38,7 +38,7 @@
 //! `#[non_exhaustive]` so that they can gain fields: start options from `default()`. Times are
 //! those of [`chrono`], and local ones are in the machine's time zone.
 
-#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
+#![cfg_attr(not(feature = "internals"), warn(missing_docs, unnameable_types))]
 // Some helpers serve only the program.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
@@ -59,22 +59,48 @@ mod tracker;
 pub use chrono;
 
 pub use error::{Error, ErrorKind, Result};
+pub use model::ParseError;
+
+// Music.
 pub use model::{
-    Beat, FingerSource, Fingering, NoteRow, PlayedNote, SqlValue, Velocity, WrittenNote,
+    BarRange, DateOrder, DiaryField, Distance, Finger, FingerSource, Fingering, Hand, HandSpan,
+    Hands, Key, Keyboard, Micros, NoteNames, PlayedNote, Quarters, ReadOptions, Velocity,
 };
-pub use model::{BeatChoice, Grid, Metre, QuantiseOptions, Quarters, TempoSummary, TimingSummary};
+
+// What a log holds.
 pub use model::{
-    By, DateOrder, DatedBy, Distance, Filter, Finger, FingerTravel, Hand, HandSpan, Key, KeyWear,
-    Keyboard, Micros, Moment, NoteNames, ParseError, Performance, PerformanceId, Period, Piano,
-    PianoId, Player, PlayerId, Practice, ReadOptions, Session, SessionId, Song, SongChoice, SongId,
-    Totals, Travel, Wear, When,
+    Cost, DatedBy, Filter, Goal, GoalId, KeySet, Moment, NoteRow, Performance, PerformanceId,
+    Piano, PianoId, Player, PlayerId, Service, ServiceId, ServiceKind, Session, SessionId,
+    Settings, Song, SongChoice, SongId, SongState, SqlValue, Totals, Units, When,
+};
+
+// Notation.
+pub use model::{
+    Beat, BeatChoice, Grid, Metre, QuantiseOptions, TempoSummary, TimingSummary, WrittenNote,
 };
 pub use tracker::quantise::Quantised;
-pub use tracker::{
-    AddedSongs, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile, LogEntry,
-    SongOptions, Tracker,
+
+// Reports.
+pub use model::{
+    Audience, BarOptions, BarPractice, BarTally, BarTravel, By, Calendar, DayStatus, Fault,
+    FingerTravel, GoalProgress, Hint, KeyDue, KeyWear, LateStep, Overview, Page, Period,
+    PianoState, PianoUse, Plan, PlayThrough, Practice, Reason, Scale, ScaleKind, ScalePractice,
+    ScaleProgress, ScaleTally, Silence, SongPractice, Studio, StudioDay, StudioPlayer, Suggestion,
+    Travel, Trouble, Wear,
 };
-pub use tracker::{Changes, Reanalysis, calc};
+
+// The tracker, with the options and the results of its changes.
+pub use tracker::goals::GoalOptions;
+pub use tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
+pub use tracker::playback::{
+    Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice, TimedPassage,
+};
+pub use tracker::services::{AddedService, ServiceEntry};
+pub use tracker::timer::{Timer, TimerStart, TimerStop};
+pub use tracker::{
+    AddedSongs, Changes, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile,
+    Input, LogEntry, Reanalysis, SongOptions, Tracker, calc,
+};
 
 /// The `pianolog` program. Not a stable interface.
 #[cfg(feature = "cli")]

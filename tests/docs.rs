@@ -58,9 +58,9 @@ fn the_readmes_commands_run_and_the_first_shows_wear_and_travel() {
 }
 
 #[test]
-fn the_getting_started_commands_run_and_the_example_queries_answer() {
+fn the_pianists_commands_run_and_the_example_queries_answer() {
     let log = beside_the_examples();
-    assert!(follow(&log, "docs/getting-started.md").last().unwrap().starts_with("ok"));
+    assert!(follow(&log, "docs/pianist.md").last().unwrap().starts_with("ok"));
     let queries = blocks(&page("docs/schema.md"), "sql");
     assert!(!queries.is_empty());
     for sql in queries {
@@ -73,12 +73,28 @@ fn the_getting_started_commands_run_and_the_example_queries_answer() {
 }
 
 #[test]
+fn the_teachers_week_brings_the_playing_to_the_studio_and_the_goal_to_the_pupil() {
+    let log = beside_the_examples();
+    let printed = follow(&log, "docs/teacher.md").concat();
+    assert!(printed.contains("lesson.db: added 1 goal"), "{printed}");
+    assert!(fs::read_to_string(log.path("studio.html")).unwrap().contains("Pupil"));
+}
+
+#[test]
+fn the_technicians_month_ends_with_both_services_on_record() {
+    let log = beside_the_examples();
+    follow(&log, "docs/technician.md");
+    assert_eq!(fs::read_to_string(log.path("services.csv")).unwrap().lines().count(), 3);
+}
+
+#[test]
 fn the_documented_columns_are_the_printed_ones() {
     let log = beside_the_examples();
     log.ok("import examples/practice");
     let commands = page("docs/commands.md");
+    let exports = ["sessions", "performances", "notes", "beats", "services"];
     for name in
-        ["export sessions", "export performances", "export notes", "export beats", "quantise ID"]
+        exports.map(|what| format!("export {what}")).into_iter().chain(["quantise ID".into()])
     {
         let csv = log.ok(&name.replace("ID", "1 --format csv"));
         let row = format!("| `{name}` | `{}` |", csv.lines().next().unwrap().replace(',', "`, `"));
@@ -89,9 +105,14 @@ fn the_documented_columns_are_the_printed_ones() {
 /// This command and all below it, each with its help and whether it is a last one.
 fn commands(log: &Log, name: &str) -> Vec<(String, String, bool)> {
     let help = log.ok(&format!("{name} --help"));
-    let listing =
-        help.split("Commands:\n").nth(1).map_or("", |rest| rest.split("\n\n").next().unwrap());
-    let names = listing.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    // The program's own commands stand under several headings, and those of a command under one.
+    let is_listing = |part: &&str| match part.split_once(":\n") {
+        Some((heading, _)) if name.is_empty() => !["Options", "Examples"].contains(&heading),
+        Some((heading, _)) => heading == "Commands",
+        None => false,
+    };
+    let lines = help.split("\n\n").filter(is_listing).flat_map(str::lines);
+    let names = lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let below: Vec<_> = names
         .filter(|word| !["", "help"].contains(word))
         .map(|word| format!("{name} {word}"))

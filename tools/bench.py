@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
 """Measure pianolog's speed, memory and size, as ratios from one run on one machine.
 
-usage: bench.py CORPUS [--bin PATH] [--work DIR] [PART...]
+usage: bench.py CORPUS [--bin PATH] [--old-bin PATH] [--work DIR] [PART...]
 
   import     a folder of recordings into a new log, against mido merely reading them
   follow     the same with the scores in the repertoire, and with ten times as many
+  merge      twelve rooms' logs into one, against importing their recordings
+  locks      how long a writer waits during an import, a dry run and a long diary
+  edits      moving and removing 1,000 takes of one file, against 100
   years      reports on a generated one-year and ten-year log (about 5 GB, kept in --work)
 
-CORPUS has the folders recordings/ (MIDI) and scores/. Needs mido, and Linux for the memory figures.
+CORPUS has the folders recordings/ and scores/ of docs/corpus.md. Needs mido, and Linux for the memory figures.
 Exits with 1 if a target is missed.
 """
 import argparse
@@ -87,7 +90,8 @@ class Log:
 
 
 class Bench:
-    def __init__(self, binary, corpus, work):
+    def __init__(self, binary, old_binary, corpus, work):
+        self.old_binary = old_binary
         self.recordings, self.scores, self.work = corpus / "recordings", corpus / "scores", work
         self.log = lambda name: Log(binary, work / f"{name}.db")
 
@@ -129,6 +133,71 @@ class Bench:
                detail=f"{with_few:.2f} s against {reading:.2f} s")
         report(f"import with {songs[1]} scores, against {songs[0]}", with_many / with_few, at_most=2, detail=f"{with_many:.2f} s")
 
+    def room_logs(self):
+        """A folder of twelve logs that share out the recordings, each with a service in their midst."""
+        folder, files = self.work / "rooms", sorted(self.recordings.iterdir())
+        shutil.rmtree(folder, ignore_errors=True)
+        rooms = [Log(self.old_binary, folder / f"Room {number}.db") for number in range(1, 13)]
+        for number, room in enumerate(rooms):
+            own = files[number::len(rooms)]
+            room.run("import", *own[:4], "--at", "2025-01-06T09:00:00Z")
+            room.run("piano", "service", "--work", "regulated", "--keys", "C3-C5", "--at", "2025-01-07")
+            room.run("import", *own[4:], "--at", "2025-01-08T09:00:00Z")
+        return folder, rooms
+
+    def part_merge(self):
+        (folder, rooms), log = self.room_logs(), self.log("fleet")
+        merge = ["merge", folder, "--as", "piano"]
+        importing = lambda: log.reset().time("import", self.recordings, "--at", "2025-01-06T09:00:00Z")
+        rounds = [(importing(), log.reset().time(*merge), log.time(*merge)) for _ in range(7)]
+        imported, merged, again = map(statistics.median, zip(*rounds))
+        wear = lambda rows: [(row["presses"], row["since_service"]) for row in rows]
+        differs = lambda room: wear(room.rows("export", "wear")) != wear(log.rows("export", "wear", "--piano", room.path.stem))
+        report("rooms whose wear differs after merging", sum(map(differs, rooms)), at_most=0)
+        report("merge, against importing the same recordings", merged / imported, at_most=2,
+               detail=f"{merged:.3f} s against {imported:.3f} s")
+        report("merging again, against the first time", again / merged, at_most=0.2, detail=f"{again:.3f} s")
+
+        def after_a_change():
+            for room in rooms:
+                room.run("log", "--minutes", 1, "--at", "2025-01-09")
+            return log.time(*merge)
+
+        changed = median(after_a_change, 5)
+        report("the same with a new entry in each log", changed / merged, at_most=0.5, detail=f"{changed:.3f} s")
+        report("peak MB of a merge", log.reset().peak_megabytes(*merge), at_most=200)
+
+    def part_locks(self):
+        diary, first = self.work / "diary.csv", datetime.datetime(1990, 1, 1, 9)
+        starts = (first + datetime.timedelta(hours=3 * row) for row in range(100_000))
+        diary.write_text("date,minutes\n" + "".join(f"{start:%Y-%m-%d %H:%M},20\n" for start in starts))
+        days = self.diary_of(range(60))
+        for what, args in [("an import", [days, "--again"]), ("a dry run", [days, "--again", "--dry-run"]), ("a diary of 100,000 rows", [diary])]:
+            log, waits = self.log("locks").reset(), []
+            log.run("log", "--minutes", 1)
+            with subprocess.Popen(log.command(["import", *args]), stdout=subprocess.DEVNULL) as importing:
+                while importing.poll() is None:
+                    waits.append(log.time("log", "--minutes", 1, "--at", "1980-01-01"))
+                    time.sleep(0.1)
+            if importing.returncode:
+                sys.exit(f"{what} failed")
+            report(f"longest wait of a writer during {what}, s", max(waits), at_most=1, detail=f"{len(waits)} tries")
+
+    def part_edits(self):
+        def cost(takes):
+            """The seconds that it takes to move a text file's takes to another player, and to remove them."""
+            log, text = self.log("edits").reset(), self.work / "takes.txt"
+            text.write_text("".join(f"{100 + take} 1 6 C4\n100 1 7 D4\n0\n" for take in range(takes)) + "-1\n")
+            log.run("player", "add", "Pupil")
+            log.run("import", text, "--at", "2025-01-06T09:00:00Z")
+            ids = [row["id"] for row in log.rows("export", "performances")]
+            assert len(ids) == takes
+            return log.time("session", "edit", "last", "--player", "Pupil"), log.time("performance", "rm", *ids, "--yes")
+
+        few, many = (map(statistics.median, zip(*(cost(takes) for _ in range(5)))) for takes in (100, 1000))
+        for what, small, large in zip(["session edit --player", "performance rm"], few, many):
+            report(f"{what}, 1,000 takes against 100", large / small, at_most=15, detail=f"{large:.2f} s")
+
     def diary_of(self, days_ago):
         """A folder with an hour of recordings for each of these days, as links with dated names."""
         index = self.log("index").reset()
@@ -156,6 +225,7 @@ class Bench:
             one.run("piano", "edit", 1, "--service-interval", 500_000)
             one.run("piano", "service", "--work", "regulated", "--at", "200 days ago")
             one.run("import", self.diary_of(range(365)), "--again")
+            one.run("goal", "add", "--song", 1, "--tempo", 200)
             megabytes = ten.reset(one).peak_megabytes("import", self.diary_of(range(365, 3650)), "--again")
             peak.write_text(f"{megabytes} {len(os.listdir(self.work / 'days'))}")
         return one, ten, peak.read_text().split()
@@ -168,10 +238,12 @@ class Bench:
 
         in_turns = lambda timed: map(statistics.median, zip(*((timed(one), timed(ten)) for _ in range(21))))
         page = self.work / "report.html"
-        reports = [["wear"], ["pedals"], ["travel"], ["practice"], ["songs"], ["bars", "--song", 1], ["html", "-o", page]]
+        reports = [["wear"], ["pedals"], ["travel"], ["practice"], ["songs"], ["bars", "--song", 1], ["scales"],
+                   ["html", "-o", page]]
+        of_today = [["next"], ["studio"], ["fleet"], ["service"], ["html", "--for", "technician", "-o", page]]
         name = lambda args: " ".join(str(arg) for arg in args if arg not in (page, "-o")) or "bare pianolog"
         recent = [["report", *args, "--since", "29 days ago"] for args in reports]
-        for args in [[], ["report", "wear"], ["report", "travel"], *recent]:
+        for args in [[], *(["report", *args] for args in [["wear"], ["travel"], ["scales"], *of_today]), *recent]:
             young, old = in_turns(lambda log: log.time(*args))
             report(f"{name(args)}, ten years against one", old / young, at_most=2, detail=f"{old * 1000:.0f} ms")
 
@@ -180,10 +252,14 @@ class Bench:
         db.close()
         print(f"counting the ten-year notes by key in SQL takes {scan:.1f} s")
         by = [[kind, "--by", period] for kind in ("wear", "travel", "practice") for period in ("session", "month")]
-        by.append(["wear", "--by", "session", "--format", "csv"])
-        for args in [[], *(["report", *args] for args in reports + [["service"]] + by)]:
+        for args in [[], *(["report", *args] for args in reports + of_today + by)]:
             taken = median(lambda: ten.time(*args), 5)
             report(f"{name(args)}, times faster than that", scan / taken, at_least=100, detail=f"{taken * 1000:.0f} ms")
+
+        # This one has 88 rows for each session, so its time is that of writing them.
+        long_csv = ["report", "wear", "--by", "session", "--format", "csv"]
+        rows, taken = len(ten.rows(*long_csv)), median(lambda: ten.time(*long_csv), 5)
+        report(f"{name(long_csv)}, thousand rows a second", rows / taken / 1000, at_least=300, detail=f"{rows:,} rows")
 
         def add_a_take(log):
             taken = log.time("import", min(self.recordings.iterdir()), "--again", "--at", "today 23:00")
@@ -198,14 +274,15 @@ class Bench:
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("parts", nargs="*", default=["import", "follow", "years"], metavar="PART")
+    parser.add_argument("parts", nargs="*", default=["import", "follow", "merge", "locks", "edits", "years"], metavar="PART")
     parser.add_argument("--bin", type=Path, default=Path("target/release/pianolog"))
+    parser.add_argument("--old-bin", type=Path, help="an earlier release, to make the logs that are merged")
     parser.add_argument("--work", type=Path, help="keeps the generated logs for the next run")
     options = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = (options.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        bench = Bench(options.bin.resolve(), options.corpus.resolve(), work)
+        bench = Bench(options.bin.resolve(), (options.old_bin or options.bin).resolve(), options.corpus.resolve(), work)
         for part in options.parts:
             getattr(bench, f"part_{part}", lambda: parser.error(f"there is no part {part!r}"))()
     sys.exit(1 if missed else 0)

@@ -18,7 +18,7 @@ use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
 use crate::tracker::{ImportOptions, ImportOutcome, ImportSummary};
 
-/// Add recordings, typed-in notes or a diary to the log
+/// Add MIDI or sound recordings, typed-in notes or a diary
 ///
 /// Reads MIDI files, sound recordings, fingered text, solfège, event text and diaries, told apart by
 /// their content. What has been imported before is skipped, so a folder can be imported again as it grows.

@@ -82,7 +82,7 @@ pub fn additions(merged: &MergedLog) -> String {
     let counts = [
         (merged.performances, "performance", "performances"),
         (merged.songs, "song", "songs"),
-        (merged.notes, "note", "notes"),
+        (merged.notes, "session note", "session notes"),
         (merged.goals, "goal", "goals"),
         (merged.services, "service", "services"),
     ];

@@ -9,6 +9,7 @@ mod console;
 mod edit;
 mod export;
 mod goal;
+mod help;
 mod import;
 mod live_line;
 mod location;
@@ -40,14 +41,14 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
 use location::LogLocation;
 
 /// A piano practice log that writes itself: time, wear per key and travel per finger
 ///
-/// With no command it shows today, this week, the streak and the lifetime odometer.
+/// With no command it shows today, this week and what to practise next.
 #[derive(Parser)]
 #[command(
     name = "pianolog",
@@ -57,7 +58,8 @@ use location::LogLocation;
 Examples:
   pianolog import ~/Recordings
   pianolog log --minutes 30
-  pianolog report wear"
+  pianolog report wear
+  pianolog help import"
 )]
 struct Cli {
     /// The log's file, or :memory: [default: pianolog.db in your data folder]
@@ -85,7 +87,7 @@ enum Command {
     Play(play::Command),
     #[command(flatten)]
     Goal(goal::Command),
-    /// Show wear, travel, practice, songs and bars, or make a page of them all
+    /// Show practice, progress, wear and travel, or make a page of them all
     #[command(subcommand, after_help = "Example:\n  pianolog report wear --since 2026-01-01")]
     Report(report::Command),
     /// Keep the repertoire
@@ -125,7 +127,7 @@ enum Command {
     Player(player::Command),
     #[command(visible_alias = "quantize")]
     Quantise(quantise::Quantise),
-    /// Write the log as CSV, or give back an imported file
+    /// Write CSV, a part of the log to send, or an imported file
     #[command(subcommand, after_help = "Example:\n  pianolog export sessions -o sessions.csv")]
     Export(export::Command),
     Merge(merge::Merge),
@@ -146,7 +148,9 @@ enum Command {
 
 /// Runs the program with the process's own arguments and streams.
 pub fn main() -> ExitCode {
-    run(Cli::parse()).unwrap_or_else(|error| {
+    let arguments = help::with_grouped_commands(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    run(cli).unwrap_or_else(|error| {
         // The reader of our output has gone, which is how `| head` ends.
         let cause =
             std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<io::Error>());

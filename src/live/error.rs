@@ -66,9 +66,10 @@ pub enum EndpointError {
 impl EndpointError {
     /// Whether plugging in, switching on or off, or closing another program could cure it.
     pub(super) fn may_pass(&self) -> bool {
+        let has_ports = cfg!(any(feature = "ports", target_os = "macos", windows));
         match self {
             Self::NotADevice(_) | Self::MidiFile(_) | Self::OwnTerminal(_) => false,
-            Self::NoPorts => cfg!(any(feature = "ports", target_os = "macos", windows)),
+            Self::NoPorts => has_ports,
             _ => true,
         }
     }

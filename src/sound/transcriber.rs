@@ -57,11 +57,6 @@ impl Transcriber {
         Ok(Self { program, timeout: variable(TIMEOUT_VARIABLE).map(seconds).transpose()? })
     }
 
-    /// Sets how long the program may take over one piece of about three minutes.
-    pub fn with_timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
-    }
-
     /// Gives the file that the program makes of this sound. Meanwhile `waiting` is called many
     /// times a second.
     pub(crate) fn run(

@@ -157,7 +157,7 @@ impl Reader<'_> {
     pub fn rendition_record(&self, id: RenditionId) -> Result<Rendition> {
         let sql = "SELECT score_id, hand_span_mm, analysis_version, fingering FROM renditions WHERE id = ?";
         let found = self.first(sql, [id], |row| {
-            let (score, hand_span, version, Json(compact)): (_, _, _, Json<Vec<(u8, u8, u32)>>) =
+            let (score, hand_span, version, Json::<Vec<(u8, u8, u32)>>(compact)) =
                 row.try_into()?;
             let fingering = compact.into_iter().map(|(finger, is_written, strike)| {
                 Some(Fingering {

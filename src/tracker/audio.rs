@@ -120,15 +120,6 @@ pub fn transcribe_file(
     Ok(Transcription { midi, length: sound.length(), date, warnings: sound.warnings(), pieces })
 }
 
-pub fn transcribe(
-    path: &Path,
-    transcriber: &Transcriber,
-    finished: Option<&Path>,
-    mut progress: impl FnMut(f64, f64) -> std::ops::ControlFlow<()>,
-) -> Result<Transcription> {
-    transcribe_file(path, transcriber, finished, |done, all| _ = progress(done, all))
-}
-
 fn tag_date(tag: &str) -> Option<When> {
     formats::date_in_name(tag.trim_end_matches('\0'))
 }

@@ -32,7 +32,7 @@ impl Tracker {
         if piano.service_interval.is_some_and(|presses| presses < 1) {
             return Err(Error::invalid("a service interval must be at least one press"));
         }
-        self.store.change(&format!("the edit of piano {}", piano.id), |db| {
+        self.store.change(format!("the edit of piano {}", piano.id), |db| {
             let before = db.piano(piano.id)?;
             let name =
                 free_name("piano", &piano.name, Some(piano.id), |name| db.piano_named(name))?;
@@ -55,7 +55,7 @@ impl Tracker {
 
     /// Removes a piano. One that has playing is refused, so that no single call wipes out years.
     pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
-        self.store.change(&format!("the removal of piano {id}"), |db| {
+        self.store.change(format!("the removal of piano {id}"), |db| {
             check_unused(db, "piano", db.settings()?.piano == id, &Scope::of_piano(id))?;
             db.revise(Thing::Piano(id));
             db.remove_piano(id)

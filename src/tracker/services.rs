@@ -56,7 +56,7 @@ impl Tracker {
         let (presses_before, mut cleared) = self.store.read(condition)?;
         let mut service = Service { id: ServiceId(0), piano: piano.id, at, work, keys, kind, cost };
         service.id =
-            self.store.change(&format!("a service of the piano {:?}", piano.name), |db| {
+            self.store.change(format!("a service of the piano {:?}", piano.name), |db| {
                 let id = db.add_service(&service)?;
                 db.revise(Thing::Service(id));
                 Ok(id)
@@ -99,7 +99,7 @@ impl Tracker {
 
     /// Removes a service, so that its keys count their presses as if it had not been entered.
     pub fn remove_service(&mut self, id: ServiceId) -> Result<()> {
-        self.store.change(&format!("the removal of service {id}"), |db| {
+        self.store.change(format!("the removal of service {id}"), |db| {
             db.revise(Thing::Service(id));
             db.remove_service(id)
         })

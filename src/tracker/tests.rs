@@ -339,7 +339,10 @@ fn three_logs_agree_after_any_playing_edits_removals_and_merges() {
         for _ in 0..70 {
             let at = random.usize(..3);
             let done = match random.u8(..8) {
-                0 | 1 => Ok(drop(merge(&mut logs, at, (at + random.usize(1..3)) % 3))),
+                0 | 1 => {
+                    merge(&mut logs, at, (at + random.usize(1..3)) % 3);
+                    Ok(())
+                }
                 2 => logs[at].undo().map(drop),
                 _ => do_something_shared(&mut logs[at], &mut random),
             };

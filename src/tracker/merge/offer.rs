@@ -1,6 +1,6 @@
 //! What another log holds, read and checked before any of it is taken in.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, hash_map};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{
@@ -114,8 +114,8 @@ impl<'a> Offer<'a> {
         let mut notes = HashMap::new();
         for entry in &entries {
             clock::later(entry.slot.start, check_length(entry)?)?;
-            if !notes.contains_key(&entry.session.0) {
-                notes.insert(entry.session.0, db.session_note(entry.session)?);
+            if let hash_map::Entry::Vacant(note) = notes.entry(entry.session.0) {
+                note.insert(db.session_note(entry.session)?);
             }
         }
         let offer = Self {
