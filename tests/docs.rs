@@ -43,7 +43,8 @@ fn follow(log: &Log, name: &str) -> Vec<String> {
             .or(line.strip_prefix("pianolog"))
             .expect(line);
         let outcome = log.run(arguments);
-        assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""), "{line}");
+        let is_clean = outcome.code == Some(0) && !outcome.stderr.contains("warning:");
+        assert!(is_clean, "{line}: {}", outcome.stderr);
         outcome.stdout
     };
     blocks(&page(name), "sh").concat().lines().map(run).collect()

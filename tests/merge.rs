@@ -61,7 +61,7 @@ fn a_pupils_log_arrives_whole_and_then_only_its_changes_do() {
     assert_eq!(entries(&teacher).len(), 0);
     assert!(
         merge(&teacher, &pupil, "--player Pupil")
-            .contains("added 3 performances, 1 note, 1 service")
+            .contains("added 3 performances, 1 session note, 1 service")
     );
     assert_eq!(fs::read(pupil.db()).unwrap(), before);
     assert_eq!(fs::read_dir(pupil.folder()).unwrap().count(), 1);

@@ -1,7 +1,6 @@
 //! Zips, encodings, titles and damage.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::formats::invariants::zipped;
@@ -205,7 +204,6 @@ fn any_bar() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn any_jumble_is_refused_or_played_in_order(bars in prop::collection::vec(any_bar(), 1..8)) {
