@@ -197,22 +197,23 @@ fn bars_put_the_trouble_first_until_it_is_mastered() {
     };
     let mut flawed = keys[..48].to_vec();
     flawed[25] = 90;
-    play(&flawed, 1000, "2025-06-02");
-    play(&flawed, 1000, "2025-06-03");
+    for day in ["2025-06-02", "2025-06-03", "2025-06-04"] {
+        play(&flawed, 1000, day);
+    }
 
     let line = "report bars --song Study --format csv";
     let bars = cells(&log.rows(line), &["bar", "plays", "tempo", "slips", "missed", "trouble"]);
-    assert_eq!(bars[..2], ["7 2 60 2 2 1", "1 2 60 0 0 0"]);
+    assert_eq!(bars[..2], ["7 3 60 3 3 1", "1 3 60 0 0 0"]);
     assert_eq!(bars[15], "16 0  0 0 0");
     assert!(log.ok("report html").contains("trouble in bar 7"));
 
     (0..5).for_each(|_| play(&keys, 500, "2025-06-09"));
     assert_eq!(log.column(line, "trouble"), ["0"; 16]);
     let view = log.ok("report bars --song Study");
-    assert!(view.contains("No trouble spots") && view.contains("40% → 0%"), "{view}");
+    assert!(view.contains("No trouble spots") && view.contains("25% → 0%"), "{view}");
     let weeks =
         cells(&log.rows(&format!("{line} --by week")), &["bar", "period", "plays", "tempo"]);
-    assert_eq!(weeks[..2], ["1 2025-06-02 2 60", "1 2025-06-09 5 120"]);
+    assert_eq!(weeks[..2], ["1 2025-06-02 3 60", "1 2025-06-09 5 120"]);
 }
 
 /// Every view for people.

@@ -131,7 +131,7 @@ impl Today {
 
 impl Add {
     fn run(self, log: &mut Tracker) -> Result<()> {
-        let song = log.find_song(&self.song)?;
+        let song = log.match_song(&self.song)?;
         let options = GoalOptions {
             player: find_player(log, self.player)?,
             bars: self.bars,

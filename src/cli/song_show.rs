@@ -26,7 +26,7 @@ pub struct Show {
 impl Show {
     pub fn run(self, log: &Tracker) -> Result<()> {
         let Self { song, who, format } = self;
-        let (song, (piano, player)) = (log.find_song(&song)?, who.resolve(log)?);
+        let (song, (piano, player)) = (log.match_song(&song)?, who.resolve(log)?);
         let totals =
             log.totals(&Filter { song: Some(song.id), piano, player, ..Filter::default() })?;
         let (layout, through) = (format.layout(log)?, log.play_through(&song, piano, player)?);

@@ -4,7 +4,7 @@
 //! Runs in one region of a song form an `Episode`, which is kept if its evidence exceeds a
 //! threshold. Both are in nats.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::Repertoire;
@@ -43,6 +43,12 @@ const STUMBLE: f32 = 4.0;
 const LEAP: f32 = 16.0;
 /// An episode that starts where the song does needs this much less evidence.
 const FROM_THE_TOP: f32 = 2.0;
+/// What a note of the melody counts for at most if it is played, and against if it is not. These are
+/// the log odds for a learner who gets four in five right, against chance getting three in ten.
+const MELODY_NOTE: f32 = 1.0;
+const MELODY_MISS: f32 = 1.25;
+/// The melody is no evidence if more than this share of all presses are slips.
+const MOST_SLIPS: f32 = 0.3;
 /// A run belongs with those before it if it is within so many bars of them.
 const NEARBY_BARS: u32 = 4;
 
@@ -59,7 +65,12 @@ pub fn convincing(repertoire: &Repertoire, observed: &Observations, runs: Vec<Ru
         .iter()
         .map(|episode| {
             let reference = repertoire.reference(episode.runs[0].song, observed);
-            episode.evidence(reference, observed) / episode.needed(repertoire, reference, observed)
+            let needed = episode.needed(repertoire, reference, observed);
+            let mut evidence = episode.evidence(reference, observed);
+            if evidence < needed {
+                evidence = evidence.max(episode.melody_evidence(reference, observed));
+            }
+            evidence / needed
         })
         .collect();
     let judged = episodes.iter().zip(&strengths);
@@ -103,10 +114,45 @@ impl Episode {
     fn evidence(&self, reference: &Reference, observed: &Observations) -> f32 {
         let matches = self.runs.iter().flat_map(Run::matches);
         let gained: f32 = matches.map(|(at, _)| observed.presses[at].gain()).sum();
-        let jumpiness = self.leaps_cost(reference, observed) / gained;
+        let jumpiness = self.leaps(reference, observed).map(|(_, cost)| cost).sum::<f32>() / gained;
         let fit = 1.0 - self.wrong_share(reference) / MOST_WRONG - jumpiness;
         (self.keys_explained(reference, observed) + self.rhythm_explained(reference, observed))
             * fit.max(LEAST_FIT)
+    }
+
+    /// Log-likelihood that this is the song's melody, badly played, and not another one. It rescues a
+    /// long stumbling take, whose wrong notes and restarts scale `evidence` down to nothing.
+    ///
+    /// Each note of the melody counts once, however often it is tried, so going back gains nothing.
+    fn melody_evidence(&self, reference: &Reference, observed: &Observations) -> f32 {
+        let verdicts = || self.runs.iter().flat_map(|run| &run.verdicts);
+        let slips = verdicts().filter(|&&verdict| verdict == Verdict::Slip).count();
+        if slips as f32 > MOST_SLIPS * verdicts().count() as f32 {
+            return 0.0;
+        }
+        let is_melody = |note: &u32| {
+            let note = &reference.notes[*note as usize];
+            note.hand == Hand::Right && !note.grace
+        };
+        // For each melody note that was due: how often, how often it was played, and its worth.
+        let mut notes = BTreeMap::<u32, (f32, f32, f32)>::new();
+        for run in self.runs.iter().filter(|run| run.hands.includes(Hand::Right)) {
+            let matched = || run.matches().map(|(_, note)| note);
+            let span = matched().min().unwrap_or(0)..=matched().max().unwrap_or(0);
+            span.filter(is_melody).for_each(|note| notes.entry(note).or_default().0 += 1.0);
+            for (press, note) in run.matches().filter(|(_, note)| is_melody(note)) {
+                let press = &observed.presses[press];
+                let worth = press.surprise.min(MELODY_NOTE)
+                    * if press.in_scale { SCALE_WORTH } else { 1.0 };
+                let (_, played, best) = notes.entry(note).or_default();
+                (*played, *best) = (*played + 1.0, best.max(worth));
+            }
+        }
+        let weigh = |&(due, played, worth): &(f32, f32, f32)| {
+            (played * worth - (due - played) * MELODY_MISS) / due
+        };
+        let unusual_leaps = self.leaps(reference, observed).filter(|&(is_usual, _)| !is_usual);
+        notes.values().map(weigh).sum::<f32>() - unusual_leaps.map(|(_, cost)| cost).sum::<f32>()
     }
 
     /// The total surprise of the matched notes. Each pair of consecutive keys counts once, because
@@ -188,19 +234,24 @@ impl Episode {
         positions.ln() + MARGIN + RAGGED_END * ragged - if opens { FROM_THE_TOP } else { 0.0 }
     }
 
-    /// The cost of the jumps between runs. Real players stop before they go back. Many jumps
-    /// without a pause mean that the search is assembling some other tune from scraps of this one.
-    fn leaps_cost(&self, reference: &Reference, observed: &Observations) -> f32 {
+    /// For each jump between runs, whether it is a usual one, and its cost. Real players stop
+    /// before they go back. Many jumps without a pause mean that the search is assembling some
+    /// other tune from scraps of this one.
+    fn leaps(
+        &self,
+        reference: &Reference,
+        observed: &Observations,
+    ) -> impl Iterator<Item = (bool, f32)> {
         let bar =
             |found: Option<(usize, u32)>| found.map_or(0, |(_, note)| reference.written_bar(note));
         let opening = bar(self.runs[0].matches().next());
-        let cost = |pair: &[Run]| {
+        let cost = move |pair: &[Run]| {
             let (left, reached) =
                 (bar(pair[0].matches().next_back()), bar(pair[1].matches().next()));
             let flow = 1.0 - observed.presses[pair[1].first].pause;
             let usual = left.abs_diff(reached) <= 1 || reached == opening;
-            if usual { flow * STUMBLE } else { (flow + 0.25) * LEAP }
+            (usual, if usual { flow * STUMBLE } else { (flow + 0.25) * LEAP })
         };
-        self.runs.windows(2).map(cost).sum()
+        self.runs.windows(2).map(cost)
     }
 }

@@ -7,11 +7,12 @@
 //! always competes with the hypothesis that nothing known is being played (`PatternModel`).
 //!
 //! The result is a list of `Run`s, each of which goes forward through one score. `evidence` drops
-//! the runs that could be chance, `octaves` looks again at what fits badly, `settle` classifies
-//! every note, and `Tallies` sums them by bar. Reports later call `judge` on the stored tallies to
-//! find the trouble spots.
+//! the runs that could be chance, `octaves` looks again at what fits badly, `bridge` joins runs
+//! across a botched bar, `settle` classifies every note, and `Tallies` sums them by bar. Reports later
+//! call `judge` on the stored tallies to find the trouble spots.
 
 mod barring;
+mod bridge;
 mod compact_score;
 mod cursor;
 mod evidence;
@@ -113,6 +114,7 @@ impl Repertoire {
         let runs = search::runs(self, &observed, Candidates::Shortlisted(&shortlists));
         let runs = evidence::convincing(self, &observed, runs);
         let runs = octaves::reconsider(self, &observed, &shortlists, runs);
+        let runs = bridge::join(self, &observed, runs);
         Following { passages: self.passages(&observed, &runs), ..self.place(&observed, &runs) }
     }
 
@@ -124,7 +126,7 @@ impl Repertoire {
             Ok(index) => {
                 let runs = search::runs(self, &observed, Candidates::Given(index as SongIndex));
                 let only = Shortlist { from: 0, songs: vec![index as SongIndex] };
-                octaves::reconsider(self, &observed, &[only], runs)
+                bridge::join(self, &observed, octaves::reconsider(self, &observed, &[only], runs))
             }
             Err(_) => Vec::new(),
         };

@@ -18,6 +18,9 @@ const WAIT_QUARTERS: f32 = 1.5;
 const WAIT_SECONDS: Range<f32> = 0.8..2.0;
 /// A longer wait, in seconds, is a break from playing and not a stop in the music.
 pub const LONGEST_STOP: f32 = 15.0;
+/// A step is never counted as more uneven than this many seconds, so that one stumble or ritardando
+/// does not drown the many small errors that make playing sound uneven.
+const LARGEST_ERROR: f32 = 0.25;
 /// The local pace is taken from this many steps on either side.
 const NEIGHBOURS: usize = 4;
 
@@ -48,10 +51,9 @@ pub fn measure(
         let (written, took) =
             others.fold((0.0, 0.0), |sum, at| (sum.0 + steps[at].0, sum.1 + steps[at].1));
         if written > 0.0 && !is_free {
-            let error_ms = 1000.0 * (seconds - quarters * took / written);
+            let error = (seconds - quarters * took / written).abs().min(LARGEST_ERROR);
             visit.tally.steps += 1;
-            visit.tally.squared_errors =
-                visit.tally.squared_errors.saturating_add(error_ms.powi(2) as u64);
+            visit.tally.squared_errors += (1000.0 * error).powi(2) as u64;
         }
         if bar_of(from) == bar_of(to) {
             visit.tally.add_time(

@@ -5,12 +5,16 @@
 //! all the other bars by a likelihood-ratio test (the G-test). The same test finds the point from
 //! which a bar has clearly improved, and the plays before that point are forgotten.
 
+use chrono::NaiveDate;
+
 use crate::model::{BarPractice, BarTally, Hands, Trouble};
 
 /// A bar is judged on its latest recordings, as many as hold this many plays.
 const JUDGED_PLAYS: u32 = 30;
 /// How it goes now is shown by this many, and it takes as many to show that it has improved.
 const RECENT_PLAYS: u32 = 5;
+/// Playing from this many days before a bar's latest says nothing of how it goes now.
+const RECENT_DAYS: i64 = 28;
 /// A trouble spot needs this many plays, and must go wrong in this many.
 const LEAST_PLAYS: u32 = 3;
 const LEAST_FAILURES: u32 = 2;
@@ -85,8 +89,7 @@ pub fn judge(bars: &mut [BarPractice]) {
     let (mut by_mistakes, mut by_stops) = (Vec::new(), Vec::new());
     for bar in bars.iter_mut() {
         let sums = latest_sums(bar);
-        let recent = sums.iter().find(|sum| sum.plays >= RECENT_PLAYS).or(sums.last());
-        bar.recent = recent.cloned().unwrap_or_default();
+        bar.recent = recent(bar);
         by_mistakes.push(since_improving(
             &sums,
             &[(faulty_plays, FEWER_PLAYS), (wrong_notes, FEWER_NOTES)],
@@ -123,14 +126,30 @@ pub fn judge(bars: &mut [BarPractice]) {
     }
 }
 
-/// The sum of the bar's latest recording, of its latest two, and so on up to `JUDGED_PLAYS`. Once a
-/// bar has been played hands together a few times, only that playing counts.
-fn latest_sums(bar: &BarPractice) -> Vec<BarTally> {
+/// The takes that a bar is judged on, the latest first. Once it has been played hands together a few
+/// times, only that playing counts.
+fn counted(bar: &BarPractice) -> impl Iterator<Item = &(NaiveDate, BarTally)> {
     let together_only = bar.total.plays_together() >= LEAST_PLAYS;
-    let counted =
-        bar.takes.iter().rev().filter(|(_, take)| !together_only || take.hands == Hands::Both);
+    bar.takes.iter().rev().filter(move |(_, take)| !together_only || take.hands == Hands::Both)
+}
+
+fn recent(bar: &BarPractice) -> BarTally {
+    let (mut sum, mut last_played) = (BarTally::default(), None::<NaiveDate>);
+    for (day, take) in counted(bar) {
+        let is_old = last_played.is_some_and(|last| (last - *day).num_days() >= RECENT_DAYS);
+        if is_old || sum.plays >= RECENT_PLAYS {
+            break;
+        }
+        sum += take;
+        last_played = last_played.or((take.plays > 0).then_some(*day));
+    }
+    sum
+}
+
+/// The sum of the bar's latest recording, of its latest two, and so on up to `JUDGED_PLAYS`.
+fn latest_sums(bar: &BarPractice) -> Vec<BarTally> {
     let mut sums: Vec<BarTally> = Vec::new();
-    for (_, take) in counted {
+    for (_, take) in counted(bar) {
         let mut sum = sums.last().cloned().unwrap_or_default();
         if sum.plays >= JUDGED_PLAYS {
             break;

@@ -42,12 +42,24 @@ pub fn visits(
         let around = || played_in(bar.wrapping_sub(1)) && played_in(bar + 1);
         hands.includes(hand) && (played_in(bar) || around())
     };
-    let playing: Vec<_> =
-        visits.keys().map(|&bar| Hand::BOTH.map(|hand| plays(bar, hand))).collect();
-    for ((&bar, visit), playing) in visits.iter_mut().zip(playing) {
+    // One hand alone for a single bar is a lapse of the other hand, and no practice with hands apart.
+    let playing_in = |bar: u32| Hand::BOTH.map(|hand| plays(bar, hand));
+    let lasts = |bar: u32| {
+        [bar.wrapping_sub(1), bar + 1].into_iter().any(|other| playing_in(other) == playing_in(bar))
+    };
+    let hands_in = |bar: u32| match playing_in(bar) {
+        [false, true] if hands == Hands::Both && lasts(bar) => Hands::Right,
+        [true, false] if hands == Hands::Both && lasts(bar) => Hands::Left,
+        _ => hands,
+    };
+    let played: Vec<_> = visits.keys().map(|&bar| (playing_in(bar), hands_in(bar))).collect();
+    for ((&bar, visit), (playing, hands)) in visits.iter_mut().zip(played) {
+        // Where the idle hand has nothing to play, the bar is complete.
+        let leaves_out = hands != Hands::Both
+            && reference.notes_of_bar(bar).any(|at| !hands.includes(reference.notes[at].hand));
+        visit.tally.hands = if leaves_out { hands } else { Hands::Both };
         visit.tally.bar = reference.bars[bar as usize].written;
         visit.tally.slips = visit.slips.len() as u32;
-        visit.tally.hands = coverage.hands(bar, hands, playing);
         coverage.count_missed(bar, playing, visit);
     }
     visits
@@ -71,25 +83,6 @@ impl<'a> Coverage<'a> {
         let passed = if last.end < reference.notes.len() { last.start } else { last.end };
         let span = reference.chord_of(matched[0]).start..last.end;
         Some(Self { reference, matched, span, passed })
-    }
-
-    /// A bar is played hands apart only if one hand leaves out notes that the bar has for it.
-    fn hands(&self, bar: u32, of_run: Hands, playing: [bool; 2]) -> Hands {
-        let (alone, idle) =
-            match (of_run, Hand::BOTH.map(|hand| playing[hand.index()].then_some(hand))) {
-                (Hands::Right, _) | (Hands::Both, [None, Some(Hand::Right)]) => {
-                    (Hands::Right, Hand::Left)
-                }
-                (Hands::Left, _) | (Hands::Both, [Some(Hand::Left), None]) => {
-                    (Hands::Left, Hand::Right)
-                }
-                _ => return Hands::Both,
-            };
-        let mut notes = self.reference.notes_of_bar(bar);
-        if of_run == Hands::Both {
-            notes = notes.start.max(self.span.start)..notes.end.min(self.passed);
-        }
-        if notes.any(|at| self.reference.notes[at].hand == idle) { alone } else { Hands::Both }
     }
 
     /// Fills in the visit's share of its bar, and the notes that the playing hands passed over.

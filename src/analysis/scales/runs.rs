@@ -91,8 +91,15 @@ impl Path {
         let landmarks = [self.start, self.apex, self.end].into_iter().flat_map(together).collect();
         let own = &legs[..legs.partition_point(|leg| leg.first() + 2 < self.end)];
         let first = together(legs.first()?.first()).start;
+        // Hands in contrary motion may end on one key, just after their legs have met.
+        let after = together(self.end).end;
+        let ends_on_one_key = notes.get(after - 2..=after).is_some_and(|last| {
+            let (low, high) = (last[0].key.min(last[1].key), last[0].key.max(last[1].key));
+            let is_between = low < last[2].key && last[2].key < high;
+            is_between && (last[2].onset - last[1].onset).0 < 2 * pace
+        });
         Some(Run {
-            notes: first..together(self.end).end,
+            notes: first..after + usize::from(ends_on_one_key),
             legs: own,
             landmarks,
             has_returned: 3 * end <= reach,

@@ -10,15 +10,14 @@ mod wear;
 
 pub use practice::home;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 
 use super::args::ListArgs;
 use super::{LogLocation, output};
-use crate::error::{Error, Result};
-use crate::model::{By, Filter, Period};
+use crate::error::Result;
+use crate::model::{By, Filter};
 use crate::render::table::{Column, Layout, OutputFormat};
 use crate::render::{Wording, phrases};
 use crate::tracker::Tracker;
@@ -26,13 +25,13 @@ use crate::tracker::Tracker;
 #[derive(Subcommand)]
 pub enum Command {
     #[command(flatten)]
-    Wear(wear::Command),
-    #[command(flatten)]
-    Travel(travel::Command),
-    #[command(flatten)]
     Practice(practice::Command),
     #[command(flatten)]
     Scales(scales::Command),
+    #[command(flatten)]
+    Wear(wear::Command),
+    #[command(flatten)]
+    Travel(travel::Command),
     #[command(flatten)]
     Studio(studio::Command),
     #[command(flatten)]
@@ -112,14 +111,6 @@ impl<'a> Report<'a> {
             OutputFormat::Table => output::styled(&view(self.layout.wording)),
             _ => output::list(self.layout, columns, items, ""),
         }
-    }
-
-    fn breakdown<T>(
-        &self,
-        write: impl FnOnce(&mut dyn Write, Layout, &[(Period, T)]) -> io::Result<()>,
-        periods: &[(Period, T)],
-    ) -> Result<()> {
-        output::to_stdout(|out| write(out, self.layout, periods).map_err(Error::output))
     }
 
     fn save(&self, file: &Path, content: &str) -> Result<()> {

@@ -1,5 +1,7 @@
 //! `pianolog report practice`, `songs`, `bars`, `next` and `today`.
 
+use std::path::{Path, PathBuf};
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum};
 
@@ -19,6 +21,19 @@ use crate::tracker::Tracker;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Today, this week and what to practise next, as `pianolog` alone shows them
+    #[command(after_help = "Example:\n  pianolog report today --player Pupil")]
+    Today(Today),
+    /// Everything to practise next: open goals, trouble passages and kept songs that are due
+    #[command(
+        mut_arg("player", |player| player.help("Name or id [default: the default player]")),
+        mut_args(|arg| match arg.get_id().as_str() {
+            "since" | "piano" | "session" | "performance" => arg.hide(true),
+            _ => arg,
+        }),
+        after_help = "Example:\n  pianolog report next --player Pupil"
+    )]
+    Next(ListArgs),
     /// Time at the piano, as a calendar
     #[command(
         after_help = "Examples:\n  pianolog report practice\n  pianolog report practice --by week"
@@ -39,22 +54,10 @@ pub enum Command {
         after_help = "\
 Examples:
   pianolog report bars --song Nocturne
-  pianolog report bars --song Nocturne --bars 21-24 --by day"
+  pianolog report bars --song Nocturne --bars 21-24 --by day
+  pianolog report bars --song Nocturne -o marked.musicxml"
     )]
     Bars(Bars),
-    /// Everything to practise next: open goals, trouble passages and kept songs that are due
-    #[command(
-        mut_arg("player", |player| player.help("Name or id [default: the default player]")),
-        mut_args(|arg| match arg.get_id().as_str() {
-            "since" | "piano" | "session" | "performance" => arg.hide(true),
-            _ => arg,
-        }),
-        after_help = "Example:\n  pianolog report next --player Pupil"
-    )]
-    Next(ListArgs),
-    /// Today, this week and what to practise next, as `pianolog` alone shows them
-    #[command(after_help = "Example:\n  pianolog report today --player Pupil")]
-    Today(Today),
 }
 
 #[derive(Args)]
@@ -72,6 +75,9 @@ pub struct Bars {
     #[arg(long, value_name = "PERIOD",
           value_parser = PossibleValuesParser::new(["day", "week", "month"]).try_map(|by| By::from_str(&by, false)))]
     by: Option<By>,
+    /// Write the song's own MusicXML, with the trouble spots and often missed notes in colour
+    #[arg(long, short, value_name = "FILE.musicxml", conflicts_with_all = ["by", "format"])]
+    output: Option<PathBuf>,
     #[command(flatten)]
     list: ListArgs,
 }
@@ -114,6 +120,9 @@ impl Report<'_> {
         let mut about = passage(&self.about, &options.bars);
         about.extend(options.hands.map(|hands| format!(", hands: {}", hands.name())));
         let mut bars = self.log.bars(song, &self.filter, &options)?;
+        if let Some(file) = args.output.as_deref() {
+            return self.marked(file, &self.log.marked_score(song, &self.filter, &options)?, &bars);
+        }
         // The weeks of the whole song end the plain report, so `--by week` alone lists each bar.
         let lists_bars = args.all || args.by == Some(By::Week) && options.bars.is_none();
         match args.by {
@@ -128,11 +137,17 @@ impl Report<'_> {
                 let rows = bars.iter().flat_map(|bar| {
                     bar.history(by)
                         .into_iter()
-                        .map(|(period, tally)| (bar.label.clone(), period, tally))
+                        .map(|(period, tally)| (bar.section, bar.label.clone(), period, tally))
                 });
                 output::list(self.layout, BAR_PERIODS, &rows.collect::<Vec<_>>(), terminal::NO_BARS)
             }
         }
+    }
+
+    fn marked(&self, file: &Path, musicxml: &str, bars: &[BarPractice]) -> Result<()> {
+        output::warn_if_misnamed(Some(file), "musicxml");
+        self.save(file, musicxml)?;
+        if file == Path::new("-") { Ok(()) } else { output::line(terminal::bars::marks(bars)) }
     }
 
     fn next(&self) -> Result<()> {

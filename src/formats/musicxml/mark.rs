@@ -14,7 +14,8 @@ const MISSED_COLOUR: &str = "#C4001A";
 
 /// What to colour in one bar.
 pub struct Marks {
-    pub is_trouble: bool,
+    /// What goes wrong, if it is a trouble spot. It is printed above the bar as it is, unescaped.
+    pub remark: Option<&'static str>,
     pub missed: Vec<MissedNote>,
 }
 
@@ -26,13 +27,17 @@ pub fn mark(
     marks: &HashMap<u32, Marks>,
 ) -> Result<String, FormatError> {
     let (text, bars) = super::printed(bytes, part)?;
-    let mut colours = BTreeMap::new();
+    // Both are keyed by where a note's content starts in the text.
+    let (mut colours, mut remarks) = (BTreeMap::new(), HashMap::new());
     for (marks, bar) in (0..).zip(&bars).filter_map(|(at, bar)| Some((marks.get(&at)?, bar))) {
-        for note in &bar.notes {
+        let visible = bar.notes.iter().filter(|note| !note.hidden);
+        let first = visible.clone().map(|note| note.source_offset as usize).min();
+        remarks.extend(first.zip(marks.remark));
+        for note in visible {
             let key = note.key.number().checked_add_signed(options.transpose);
             if marks.missed.iter().any(|it| (it.offset, Some(it.key)) == (note.start, key)) {
                 colours.insert(note.source_offset as usize, MISSED_COLOUR);
-            } else if marks.is_trouble {
+            } else if marks.remark.is_some() {
                 colours.insert(note.source_offset as usize, TROUBLE_COLOUR);
             }
         }
@@ -45,10 +50,16 @@ pub fn mark(
     for (content, colour) in colours {
         let Some(tag) = text[copied..content].rfind('<').map(|at| copied + at) else { continue };
         marked += &text[copied..tag];
+        marked.extend(remarks.get(&content).map(|remark| direction(remark)));
         marked += &coloured(&text[tag..content], colour);
         copied = content;
     }
     Ok(marked + &text[copied..])
+}
+
+fn direction(remark: &str) -> String {
+    let words = format!(r#"<words color="{MISSED_COLOUR}" font-style="italic">{remark}</words>"#);
+    format!(r#"<direction placement="above"><direction-type>{words}</direction-type></direction>"#)
 }
 
 /// A start tag with this colour in place of any that it had.

@@ -66,21 +66,34 @@ impl BarRange {
 
     /// The same, given each bar's `Bar::written` and printed number in any order.
     ///
-    /// Where the numbering starts again, as in a trio, the earliest passage that fits is meant. The
-    /// two halves of a bar that a repeat sign divides have one number, and both are included.
+    /// Where the numbering starts again, as in a trio, the earliest passage that fits is meant, unless
+    /// a section is named, as in `2:5-8`. The two halves of a bar that a repeat sign divides have one
+    /// number, and both are included.
     pub(crate) fn among<'a>(
         &self,
         bars: impl IntoIterator<Item = (u32, &'a str)>,
     ) -> Result<RangeInclusive<u32>, ParseError> {
         let mut bars: Vec<_> = bars.into_iter().collect();
         bars.sort_unstable();
-        let find = |label: &str, from: usize| {
-            (from..bars.len()).find(|&at| bars[at].1.eq_ignore_ascii_case(label))
+        bars.dedup();
+        let sections = Self::sections(bars.iter().map(|bar| bar.1));
+        let find = |name: &str, from: usize| {
+            let in_section = name
+                .split_once(':')
+                .and_then(|(section, label)| Some((section.parse().ok()?, label)));
+            (from..bars.len()).find(|&at| {
+                let is = |label: &str| bars[at].1.eq_ignore_ascii_case(label);
+                is(name)
+                    || in_section.is_some_and(|(section, label): (u32, _)| {
+                        section == sections[at] && is(label)
+                    })
+            })
         };
         let missing = |label: &str| {
-            let known = bars.first().zip(bars.last());
-            let known =
-                known.map(|(first, last)| format!("; its bars are {} to {}", first.1, last.1));
+            let known = bars.first().zip(bars.last()).zip(sections.last());
+            let known = known.map(|((first, last), &section)| {
+                format!("; its bars are {} to {}", first.1, Self::name(section, last.1))
+            });
             ParseError(format!("the song has no bar {label:?}{}", known.unwrap_or_default()))
         };
         let first = find(&self.first, 0).ok_or_else(|| missing(&self.first))?;
@@ -90,6 +103,35 @@ impl BarRange {
         })?;
         let halves = bars[last..].iter().take_while(|bar| bar.1 == bars[last].1).count();
         Ok(bars[first].0..=bars[last + halves - 1].0)
+    }
+
+    /// The range from one bar to another, each given as its section and printed number.
+    pub(crate) fn between(first: (u32, &str), last: (u32, &str)) -> Self {
+        let name = Self::name(first.0, first.1);
+        let last = match last {
+            _ if last == first => name.clone(),
+            (section, label) if section == first.0 => label.into(),
+            (section, label) => Self::name(section, label),
+        };
+        Self { first: name, last }
+    }
+
+    /// The section of each bar, given the printed numbers in written order. Sections count from 1, and
+    /// a new one begins wherever the numbers go back.
+    pub(crate) fn sections<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<u32> {
+        let (mut section, mut latest) = (1, 0_u32);
+        let section_of = |label: &str| {
+            let number = label.parse().unwrap_or(latest);
+            section += u32::from(number < latest);
+            latest = number;
+            section
+        };
+        labels.map(section_of).collect()
+    }
+
+    /// A bar as a range names it: `12`, or `5:12` in the fifth section.
+    pub(crate) fn name(section: u32, label: &str) -> String {
+        if section > 1 { format!("{section}:{label}") } else { label.into() }
     }
 }
 
@@ -127,8 +169,12 @@ mod tests {
         assert_eq!(find("0"), Ok(0..=0));
         assert_eq!(find("1 – 2"), Ok(1..=3));
         assert_eq!(find("3A-1"), Ok(4..=5));
+        assert_eq!(find("2:1-2"), Ok(5..=6));
+        assert_eq!(find("1:2-2:1"), Ok(2..=5));
+        assert_eq!(BarRange::between((2, "1"), (2, "2")).to_string(), "2:1-2");
+        assert_eq!(BarRange::between((2, "1"), (2, "1")).to_string(), "2:1");
         assert_eq!(find("2-0"), Err("bar 0 comes before bar 2".into()));
-        assert_eq!(find("1-9"), Err("the song has no bar \"9\"; its bars are 0 to 2".into()));
+        assert_eq!(find("1-9"), Err("the song has no bar \"9\"; its bars are 0 to 2:2".into()));
         assert!(["", "1-", "1-2-3", "1,2"].iter().all(|text| text.parse::<BarRange>().is_err()));
     }
 }

@@ -49,7 +49,7 @@ pub struct Suggestion {
 pub enum Reason {
     /// A goal is still open.
     Goal(GoalProgress),
-    /// The passage has trouble spots. These are the printed number and the trouble of its worst bar.
+    /// The passage has trouble spots. These are the name and the trouble of its worst bar.
     Trouble(String, Box<Trouble>),
     /// A kept song has not been played for too long: since this day, or ever.
     Due(Option<NaiveDate>),

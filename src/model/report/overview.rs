@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use crate::model::{Plan, SongPractice, Totals};
+use crate::model::{Plan, ScalePractice, SongPractice, Totals};
 
 /// What bare `pianolog` shows, for one player.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,8 +16,12 @@ pub struct Overview {
     pub week: [Totals; 7],
     /// The days of practice since the last break. The player's rest days are no break.
     pub streak: usize,
+    /// The latest day of practice, if there has been one.
+    pub last_practised: Option<NaiveDate>,
     /// The songs of the last 30 days, latest first.
     pub recent_songs: Vec<SongPractice>,
+    /// The scales and arpeggios of those days.
+    pub recent_scales: Vec<ScalePractice>,
     /// All of the player's playing.
     pub lifetime: Totals,
     /// Their goals, and what to practise next.

@@ -41,6 +41,8 @@ pub struct BarOptions {
 pub struct BarPractice {
     /// The bar's number as printed.
     pub label: String,
+    /// Which run of bar numbers it is in, from 1. They may start again, as in a set of variations.
+    pub section: u32,
     /// All of its playing.
     pub total: BarTally,
     /// Its latest few plays, hands together once there are enough of those.
@@ -81,6 +83,11 @@ impl Trouble {
 }
 
 impl BarPractice {
+    /// What a [`BarRange`] calls it: its printed number, after its section if that is not the first.
+    pub fn name(&self) -> String {
+        BarRange::name(self.section, &self.label)
+    }
+
     /// How it went in each period in which it was attempted, in order. A session counts as its day.
     pub fn history(&self, by: By) -> Vec<(Period, BarTally)> {
         let period = |(day, _): &(NaiveDate, BarTally)| Period::holding(*day, by);
@@ -91,21 +98,29 @@ impl BarPractice {
     /// How these bars together went in each period, hands together apart from each hand alone. The
     /// `plays` of a row are those of its most played bar.
     pub fn passage_history(bars: &[Self], by: By) -> Vec<(Period, Hands, BarTally)> {
-        let mut rows = BTreeMap::<(Period, Hands), BarTally>::new();
-        for bar in bars {
-            let mut own = BTreeMap::<(Period, Hands), BarTally>::new();
+        /// One hand alone in fewer bars than this is a fumble, and gets no row.
+        const FEWEST_BARS_APART: usize = 4;
+        // Each row's sum, and the plays of each bar in it.
+        let mut rows = BTreeMap::<(Period, Hands), (BarTally, Vec<u32>)>::new();
+        for (at, bar) in bars.iter().enumerate() {
             for (day, take) in &bar.takes {
-                *own.entry((Period::holding(*day, by), take.hands)).or_default() += take;
-            }
-            for (key, tally) in own {
-                let row = rows.entry(key).or_default();
-                let plays = row.plays.max(tally.plays);
-                *row += &tally;
-                row.plays = plays;
+                let row = rows.entry((Period::holding(*day, by), take.hands));
+                let (sum, plays) =
+                    row.or_insert_with(|| (BarTally::default(), vec![0; bars.len()]));
+                *sum += take;
+                plays[at] += take.plays;
             }
         }
-        let played = rows.into_iter().filter(|(_, tally)| tally.plays > 0);
-        played.map(|((period, hands), tally)| (period, hands, tally)).collect()
+        let row = |((period, hands), (sum, plays)): ((Period, Hands), (BarTally, Vec<u32>))| {
+            let fewest = if hands == Hands::Both { 1 } else { FEWEST_BARS_APART.min(bars.len()) };
+            let most = plays.into_iter().max()?;
+            (sum.plays as usize >= fewest).then_some((
+                period,
+                hands,
+                BarTally { plays: most, ..sum },
+            ))
+        };
+        rows.into_iter().filter_map(row).collect()
     }
 
     /// Puts the trouble spots first, the worst of them first, and leaves the others in their order.

@@ -1,7 +1,7 @@
 //! The columns of bars.
 
 use super::flag;
-use crate::model::{BarPractice, BarTally, Period};
+use crate::model::{BarPractice, BarRange, BarTally, Period};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
 
@@ -42,12 +42,16 @@ pub const BARS: &[Column<BarPractice>] = &[
     Column::data("unevenness_ms", |bar| rounded(bar.total.unevenness_ms(), 1)),
     Column::data("right_hand_plays", |bar| count(bar.total.right_hand_plays)),
     Column::data("left_hand_plays", |bar| count(bar.total.left_hand_plays)),
+    Column::data("section", |bar| count(bar.section)),
 ];
 
-/// A bar's label, a period, and how the bar went in it.
-pub const BAR_PERIODS: &[Column<(String, Period, BarTally)>] = &[
-    Column::listed("bar", "Bar", |(label, ..)| Cell::text(label)),
-    Column::listed("period", "Period", |(_, period, _)| period_name(*period)),
+/// A bar's section and label, a period, and how the bar went in it.
+type BarPeriod = (u32, String, Period, BarTally);
+
+pub const BAR_PERIODS: &[Column<BarPeriod>] = &[
+    Column::data("bar", |(_, label, ..)| Cell::text(label)),
+    Column::glance("Bar", |(section, label, ..)| Cell::text(BarRange::name(*section, label))),
+    Column::listed("period", "Period", |(.., period, _)| period_name(*period)),
     Column::listed("plays", "Plays", |(.., tally)| count(tally.plays)),
     Column::listed("tempo", "Tempo", |(.., tally)| rounded(tally.tempo(), 1)),
     Column::listed("notes", "Notes", |(.., tally)| count(tally.notes)),
@@ -59,4 +63,5 @@ pub const BAR_PERIODS: &[Column<(String, Period, BarTally)>] = &[
     Column::listed("unevenness_ms", "Uneven (ms)", |(.., tally)| rounded(tally.unevenness_ms(), 1)),
     Column::data("right_hand_plays", |(.., tally)| count(tally.right_hand_plays)),
     Column::data("left_hand_plays", |(.., tally)| count(tally.left_hand_plays)),
+    Column::data("section", |(section, ..)| count(*section)),
 ];

@@ -1,7 +1,7 @@
 //! The columns of goals and suggestions, and the words for them that every view shares.
 
 use super::day;
-use crate::model::{BarRange, Goal, GoalProgress, Reason, Suggestion, Trouble};
+use crate::model::{BarRange, BarTally, Goal, GoalProgress, Reason, Suggestion, Trouble};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
 use crate::render::words::plain;
@@ -90,8 +90,10 @@ pub fn so_far(progress: &GoalProgress) -> String {
 pub fn trouble(trouble: &Trouble) -> String {
     let some_of =
         |what, some: u32, plays| format!("{what} in {} of {plays} plays", some.min(plays));
+    let fault =
+        |it: &BarTally| if it.missed > 2 * it.slips { "notes left out" } else { "wrong notes" };
     let parts = [
-        trouble.mistakes.as_ref().map(|it| some_of("wrong notes", it.faulty_plays, it.plays)),
+        trouble.mistakes.as_ref().map(|it| some_of(fault(it), it.faulty_plays, it.plays)),
         trouble.stops.as_ref().map(|it| some_of("a stop", it.stopped_plays, it.plays)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")

@@ -24,10 +24,11 @@ pub fn plan(plan: &Plan, calendar: &Calendar) -> Markup {
     met.sort_by_key(|goal| std::cmp::Reverse(goal.met_on()));
     met.truncate(MET_GOALS_SHOWN);
     let habit = habit(plan, calendar);
+    let has_goals = !(habit.is_empty() && plan.goals.is_empty());
     html! {
-        @if !(habit.is_empty() && plan.goals.is_empty() && plan.next.is_empty()) {
+        @if has_goals || !plan.next.is_empty() {
             section #goals {
-                (heading(if habit.is_empty() && plan.goals.is_empty() { "Next steps" } else { "Goals" }, &habit))
+                (heading(if has_goals { "Goals" } else { "Practise next" }, &habit))
                 @if !plan.goals.is_empty() {
                     table {
                         thead { tr { th { "Goal" } th { "So far" } } }
@@ -46,7 +47,7 @@ pub fn plan(plan: &Plan, calendar: &Calendar) -> Markup {
                     }
                 }
                 @if !plan.next.is_empty() {
-                    h3 { "Practise next" }
+                    @if has_goals { h3 { "Practise next" } }
                     ol {
                         @for next in plan.next.iter().take(Plan::SHOWN) {
                             li { strong { (goals::task(next)) } br; span.quiet { (goals::reason(&next.reason)) } }
@@ -87,7 +88,7 @@ fn song(song: &SongPractice, bars: &[BarPractice]) -> Markup {
     let mut spots: Vec<_> = bars.iter().filter(|bar| bar.trouble.is_some()).collect();
     BarPractice::put_trouble_first(&mut spots);
     let labels: Vec<_> =
-        spots.iter().take(TROUBLE_SPOTS_NAMED).map(|bar| plain(&bar.label)).collect();
+        spots.iter().take(TROUBLE_SPOTS_NAMED).map(|bar| plain(&bar.name())).collect();
     let (days, hands) = days(bars);
     html! {
         article {

@@ -42,7 +42,7 @@ pub fn strip(bars: &[BarPractice]) -> Markup {
         .ruler aria-hidden="true" {
             @for (at, cell) in cells.iter().enumerate().step_by(cells.len().div_ceil(LABELS).max(1)) {
                 span style=(format!("left:{:.1}%", 100.0 * at as f64 / cells.len() as f64)) {
-                    (plain(&cell[0].label))
+                    (plain(&cell[0].name()))
                 }
             }
         }
@@ -68,8 +68,8 @@ fn class(cell: &[BarPractice]) -> &'static str {
 
 fn details(cell: &[BarPractice], plays: u32) -> String {
     let name = match cell {
-        [first, .., last] => format!("Bars {}-{}", plain(&first.label), plain(&last.label)),
-        _ => format!("Bar {}", plain(&cell[0].label)),
+        [first, .., last] => format!("Bars {}-{}", plain(&first.name()), plain(&last.name())),
+        _ => format!("Bar {}", plain(&cell[0].name())),
     };
     if plays == 0 {
         return format!("{name}: not played");

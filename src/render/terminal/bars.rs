@@ -32,7 +32,7 @@ pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
         screen.heading("Trouble spots, the worst first");
         let why = |bar: &&BarPractice| {
             let why = bar.trouble.as_ref().map(goals::trouble).unwrap_or_default();
-            [format!("bar {}", plain(&bar.label)).into(), styled(ALERT, why)]
+            [format!("bar {}", plain(&bar.name())).into(), styled(ALERT, why)]
         };
         screen.table([("", Fit), ("", Left)], spots.iter().take(shown).map(why));
         screen.gap();
@@ -46,6 +46,12 @@ pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
     periods(&mut screen, bars, By::Week, shown);
     screen.gap();
     screen.paragraph(QUIET, "Tempo is in quarter notes a minute. A bar's tempo, unevenness and share of wrong notes are those of its latest plays; the change is from its first week to its last.");
+    if bars.iter().any(|bar| bar.section > 1) {
+        screen.paragraph(
+            QUIET,
+            "This score's bar numbers start again, so 2:5 is bar 5 of its second section.",
+        );
+    }
     screen.finish()
 }
 
@@ -60,6 +66,21 @@ pub fn history(bars: &[BarPractice], by: By, filter: &str) -> String {
         screen.paragraph(QUIET, "Tempo is in quarter notes a minute. --all lists each bar apart.");
     }
     screen.finish()
+}
+
+/// The key to a marked score.
+pub fn marks(bars: &[BarPractice]) -> String {
+    let spots = bars.iter().filter(|bar| bar.trouble.is_some()).count() as i64;
+    let notes = bars.iter().map(|bar| bar.often_missed.len() as i64).sum();
+    if spots == 0 && notes == 0 {
+        return "Nothing is coloured: there is no trouble spot, and no note is often missed."
+            .into();
+    }
+    format!(
+        "Orange: {}. Red: {}.",
+        phrases::counted(spots, "trouble spot", "trouble spots"),
+        phrases::counted(notes, "note that is often missed", "notes that are often missed")
+    )
 }
 
 fn tempo(tally: &BarTally) -> String {
@@ -81,7 +102,7 @@ fn list(screen: &mut Screen, bars: &[&BarPractice], shown: usize) {
             _ => Text::default(),
         };
         [
-            plain(&bar.label).into(),
+            plain(&bar.name()).into(),
             count(bar.total.plays.into()).into(),
             tempo(&bar.recent).into(),
             wrong(&bar.recent).into(),

@@ -1,11 +1,13 @@
 //! Bare `pianolog`: am I keeping it up, and what should I practise next?
 
+use std::collections::HashSet;
+
 use chrono::Datelike;
 
 use super::next;
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{BAR, GOOD, QUIET, Screen, Text, bar, styled};
-use crate::model::{Micros, Overview, Plan, SongPractice, Totals};
+use crate::model::{Micros, Overview, Plan, ScalePractice, SongPractice, Totals};
 use crate::render::phrases::{self, WEEKDAYS, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::{duration, plain};
@@ -28,7 +30,9 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
     let (today, goal) = (overview.week[weekday], overview.plan.daily_goal);
     screen.field("Today", &wording.totals(today));
     screen.field("Goal", &goal_for_today(today, goal));
-    screen.field("Streak", &phrases::days(overview.streak));
+    let lapse = overview.last_practised.filter(|_| overview.streak == 0);
+    let lapse = lapse.map(|day| format!("; last played {}", wording.last_played(Some(day))));
+    screen.field("Streak", &(phrases::days(overview.streak) + &lapse.unwrap_or_default()));
     week(&mut screen, overview, weekday);
 
     if !overview.recent_songs.is_empty() {
@@ -45,6 +49,9 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
         screen.table([("", Fit), (&time, Right), ("last played", Left)], rows);
     }
     screen.gap();
+    if let Some(words) = scales(&overview.recent_scales, wording) {
+        screen.field("Scales", &words);
+    }
     screen.field("Odometer", &wording.totals(overview.lifetime));
     if overview.lifetime == Totals::default() && !overview.log_is_empty {
         screen.gap();
@@ -72,6 +79,14 @@ fn welcome() -> String {
     screen.gap();
     screen.line("pianolog --help lists every command.");
     screen.finish()
+}
+
+fn scales(rows: &[ScalePractice], wording: Wording) -> Option<String> {
+    let last = wording.last_played(Some(rows.iter().map(|row| row.last_played).max()?));
+    let runs = phrases::counted(rows.iter().map(|row| row.tally.runs).sum(), "run", "runs");
+    let tonics: HashSet<_> = rows.iter().map(|row| row.scale.tonic).collect();
+    let (keys, days) = (tonics.len(), Overview::RECENT_DAYS);
+    Some(format!("{runs} in {days} days, on {keys} of the 12 tonics; last played {last}"))
 }
 
 fn goal_for_today(today: Totals, goal: Option<Micros>) -> String {

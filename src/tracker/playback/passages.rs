@@ -1,5 +1,7 @@
 //! A recording's table of contents: what was played when.
 
+use std::collections::BTreeMap;
+
 use crate::error::Result;
 use crate::model::{BarRange, Micros, PerformanceId, Played, PlayedNote, Recording};
 use crate::store::Reader;
@@ -63,10 +65,13 @@ pub(super) fn bars_of(
 ) -> Result<Option<BarRange>> {
     let passage = notes.first().and_then(|&at| recording.passage_of(at));
     let Some(score) = passage.and_then(|passage| passage.score) else { return Ok(None) };
-    let (labels, bars) =
-        (db.bar_labels(score)?, notes.iter().filter_map(|&at| recording.notes[at].bar));
-    let label = |bar: Option<u32>| labels.get(&bar?).cloned();
-    Ok(label(bars.clone().min())
-        .zip(label(bars.max()))
-        .map(|(first, last)| BarRange { first, last }))
+    let labels = BTreeMap::from_iter(db.bar_labels(score)?);
+    let sections = BarRange::sections(labels.values().map(String::as_str));
+    let place = |bar: Option<u32>| {
+        let found = labels.iter().zip(&sections).find(|((written, _), _)| Some(**written) == bar);
+        found.map(|((_, label), &section)| (section, label.as_str()))
+    };
+    let bars = notes.iter().filter_map(|&at| recording.notes[at].bar);
+    let ends = place(bars.clone().min()).zip(place(bars.max()));
+    Ok(ends.map(|(first, last)| BarRange::between(first, last)))
 }

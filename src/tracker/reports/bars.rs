@@ -33,7 +33,7 @@ impl Tracker {
     }
 }
 
-fn selected(
+pub(super) fn selected(
     db: &Reader,
     song: &Song,
     filter: &Filter,
@@ -69,8 +69,14 @@ pub(super) fn read(
     let labels: BTreeMap<u32, String> = db.bar_labels(score)?.into_iter().collect();
     // For each version of the score, where its bars are among those of the present one.
     let mut places = HashMap::from([(score, labels.keys().copied().zip(0..).collect())]);
-    let empty = |(written, label)| BarPractice { written, label, ..BarPractice::default() };
-    let mut bars: Vec<_> = labels.into_iter().map(empty).collect();
+    let sections = BarRange::sections(labels.values().map(String::as_str));
+    let empty = |((written, label), section)| BarPractice {
+        written,
+        label,
+        section,
+        ..BarPractice::default()
+    };
+    let mut bars: Vec<_> = labels.into_iter().zip(sections).map(empty).collect();
     db.each_bar_tally(song.id, scope, most, |day, version, tallies| {
         let places: &HashMap<u32, usize> = match places.entry(version) {
             Entry::Occupied(known) => known.into_mut(),

@@ -1,6 +1,7 @@
 //! Reports under a filter, read from stored totals and never from notes.
 
 mod bars;
+mod marked;
 mod next;
 mod overview;
 mod page;

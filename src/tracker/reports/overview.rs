@@ -2,7 +2,7 @@
 
 use chrono::Days;
 
-use super::{first_of, next, songs, today};
+use super::{first_of, next, scales, songs, today};
 use crate::error::Result;
 use crate::model::{Overview, Period, PlayerId, Scope, Totals};
 use crate::store::Detail;
@@ -34,9 +34,11 @@ impl Tracker {
                 today,
                 week,
                 streak: db.streak(&player, today)?,
+                last_practised: db.last_practised(player.id, today)?,
                 plan: next::plan(db, player.id, &own)?,
                 player: player.name,
                 recent_songs,
+                recent_scales: scales::scales(db, &lately)?,
                 lifetime: db.total(&own, Detail::Sums)?.totals,
                 log_is_empty: db.first_day(&Scope::default())?.is_none(),
             })

@@ -37,7 +37,7 @@ impl Sums {
     }
 }
 
-fn scales(db: &Reader, scope: &Scope) -> Result<Vec<ScalePractice>> {
+pub(super) fn scales(db: &Reader, scope: &Scope) -> Result<Vec<ScalePractice>> {
     let mut sums = Sums::default();
     db.each_scale_sum(scope, |part| sums.add(part))?;
     Ok(sums.0.into_values().collect())

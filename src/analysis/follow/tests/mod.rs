@@ -5,3 +5,5 @@ mod bars;
 mod learner;
 mod naming;
 mod robustness;
+mod stops;
+mod trouble;

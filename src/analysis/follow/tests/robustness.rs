@@ -114,7 +114,9 @@ proptest! {
         // The high bits stay, so that the numbers keep their places and most sheets still unpack.
         damage.into_iter().for_each(|(at, bits)| bytes[at % length] ^= bits);
         let known = repertoire([&score]);
-        known.songs[0].reference.set(Reference::new(CompactScore::unpack(&bytes).unwrap_or_default())).unwrap();
+        let damaged = || CompactScore::unpack(&bytes).unwrap_or_default();
+        known.songs[0].reference.set(Reference::new(damaged())).unwrap();
+        known.songs[0].folded.set(Reference::new(damaged().folded())).unwrap();
         assert_consistent(&known, &Learner::at(0.6).plays(&score, 1..=16, Hands::Both).notes);
     }
 

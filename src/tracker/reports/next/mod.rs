@@ -159,16 +159,21 @@ impl<'a> Planner<'a> {
         Ok(next)
     }
 
-    /// The trouble passages of the songs in hand, the worst first.
+    /// The trouble passages of the songs in hand: each song's worst, then each one's second worst, and
+    /// so on, so that one hard song does not crowd out the others.
     fn for_trouble(&mut self, songs: &[Song]) -> Result<Vec<Suggestion>> {
         let mut ranked = Vec::new();
         for song in songs {
             if self.in_hand.contains_key(&song.id) {
-                ranked.extend(trouble_passages(song, self.bars(song)?));
+                let mut own = trouble_passages(song, self.bars(song)?);
+                own.sort_by(|one, other| other.0.total_cmp(&one.0));
+                ranked.extend(own.into_iter().enumerate());
             }
         }
-        ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
-        Ok(ranked.into_iter().map(|(_, suggestion)| suggestion).collect())
+        ranked.sort_by(|(rank, one), (other_rank, other)| {
+            rank.cmp(other_rank).then(other.0.total_cmp(&one.0))
+        });
+        Ok(ranked.into_iter().map(|(_, (_, suggestion))| suggestion).collect())
     }
 
     /// The kept songs that are neglected, the longest unplayed first.
@@ -227,9 +232,10 @@ fn trouble_passages(song: &Song, bars: &[BarPractice]) -> Vec<(f64, Suggestion)>
         let spots = bars[first..=last].iter().filter_map(|bar| Some((bar, bar.trouble.as_ref()?)));
         let (worst, trouble) =
             spots.max_by(|one, other| one.1.severity().total_cmp(&other.1.severity()))?;
-        let range = BarRange { first: bars[first].label.clone(), last: bars[last].label.clone() };
+        let [from, to] = [first, last].map(|at| (bars[at].section, bars[at].label.as_str()));
+        let range = BarRange::between(from, to);
         let tempo = bars[first..=last].iter().map(|bar| &bar.recent).sum::<BarTally>().tempo();
-        let reason = Reason::Trouble(worst.label.clone(), Box::new(trouble.clone()));
+        let reason = Reason::Trouble(worst.name(), Box::new(trouble.clone()));
         Some((
             trouble.severity(),
             suggestion(song, Some(range), reason, tempo.map(|it| SLOWER * it)),

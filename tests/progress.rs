@@ -1,0 +1,243 @@
+//! Weeks of practice through the command line: trouble, goals and what to practise next.
+
+mod common;
+
+use std::ops::RangeInclusive;
+
+use common::Log;
+use common::midi::{self, Press};
+
+/// Sixteen bars of four quarter notes, all on white keys.
+fn keys() -> Vec<u8> {
+    const WHITE: [u8; 11] = [60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 77];
+    midi::wandering(5, 64).iter().map(|press| WHITE[usize::from(press.key) % 11]).collect()
+}
+
+fn musicxml() -> String {
+    let note = |key: &u8| {
+        let (step, octave) = (&"C D EF G A B"[usize::from(key % 12)..][..1], key / 12 - 1);
+        format!(
+            "<note default-x='1' color='#000000'><pitch><step>{step}</step>\
+             <octave>{octave}</octave></pitch><duration>1</duration></note>"
+        )
+    };
+    let bar = |(number, keys): (u32, &[u8])| {
+        let notes: String = keys.iter().map(note).collect();
+        let attributes = "<attributes><divisions>1</divisions></attributes>";
+        format!("<measure number='{number}'>{attributes}{notes}</measure>")
+    };
+    let bars: String = (1..).zip(keys().chunks(4)).map(bar).collect();
+    format!(
+        "<?xml version='1.0'?><score-partwise><!-- My own edition --><part-list><score-part id='P'>\
+         <part-name>Piano</part-name></score-part></part-list><part id='P'>{bars}</part>\
+         </score-partwise>"
+    )
+}
+
+fn log_with_study() -> Log {
+    let log = Log::new();
+    log.write("Study.musicxml", musicxml());
+    log.ok("song add Study.musicxml");
+    log
+}
+
+fn clean(bars: RangeInclusive<usize>, tempo: u32) -> Vec<Press> {
+    midi::melody(&keys()[4 * (bars.start() - 1)..4 * bars.end()], 60_000 / tempo)
+}
+
+/// With a wrong second note in bar 7, and a stop before bar 12.
+fn flawed(tempo: u32) -> Vec<Press> {
+    let mut presses = clean(1..=16, tempo);
+    presses[25].key += 13;
+    presses[44..].iter_mut().for_each(|press| press.at += 2500);
+    presses
+}
+
+fn play(log: &Log, presses: &[Press], day: u32) {
+    log.write("take.mid", midi::file(presses));
+    log.ok(&format!("import take.mid --again --at 2025-06-{day:02}"));
+}
+
+fn four_flawed_days() -> Log {
+    let log = log_with_study();
+    (2..6).for_each(|day| play(&log, &flawed(100), day));
+    log
+}
+
+/// These columns of each row of a report, with spaces between.
+fn table(log: &Log, line: &str, columns: &str) -> Vec<String> {
+    let cells = |row: &common::Row| {
+        columns.split(' ').map(|name| row[name].as_str()).collect::<Vec<_>>().join(" ")
+    };
+    log.rows(&format!("{line} --format csv")).iter().map(cells).collect()
+}
+
+#[test]
+fn a_wrong_key_is_one_mistake_and_a_stop_is_trouble_with_every_note_right() {
+    let log = four_flawed_days();
+    let bars =
+        table(&log, "report bars --song Study", "bar slips missed wrong_share stops trouble");
+    assert_eq!(bars[..3], ["12 0 0 0 4 1", "7 4 4 0.25 0 1", "1 0 0 0 0 0"]);
+    let view = log.ok("report bars --song Study");
+    assert!(view.contains("a stop in 4 of 4 plays") && view.contains("wrong notes in 4 of 4"));
+}
+
+#[test]
+fn a_passage_has_its_own_history() {
+    let log = log_with_study();
+    play(&log, &flawed(60), 2);
+    play(&log, &clean(5..=12, 100), 16);
+    let line = "report bars --song Study --bars 7-8 --by day";
+    assert_eq!(
+        table(&log, line, "bar period tempo wrong_share"),
+        ["7 2025-06-02 60 0.25", "7 2025-06-16 100 0", "8 2025-06-02 60 0", "8 2025-06-16 100 0"]
+    );
+    assert_eq!(log.ok(line).lines().filter(|row| row.contains("Jun 2025")).count(), 2);
+    assert!(log.ok("report html").contains("♩=60 → ♩=100"));
+    assert!(log.fails("report bars --song Study --bars 15-17").contains("17"));
+}
+
+#[test]
+fn bars_that_count_from_one_again_are_named_by_their_section() {
+    let log = Log::new();
+    let renumber = |text: String, bar| {
+        text.replace(&format!("number='{bar}'"), &format!("number='{}'", bar - 8))
+    };
+    log.write("Study.musicxml", (9..=16).fold(musicxml(), renumber));
+    log.ok("song add Study.musicxml");
+    (2..6).for_each(|day| play(&log, &flawed(100), day));
+    assert_eq!(table(&log, "report next", "bars"), ["2:3-4", "7"]);
+    let passage = table(&log, "report bars --song Study --bars 2:3-4", "section bar stops");
+    assert_eq!(passage, ["2 4 4", "2 3 0"]);
+    assert!(
+        log.run("play --song Study --bars 2:3-4 -o go.mid").stderr.contains("bars 2:3-4: 8 notes")
+    );
+}
+
+#[test]
+fn the_marked_score_is_the_players_own_with_the_trouble_in_colour() {
+    let log = four_flawed_days();
+    let said = log.ok("report bars --song Study -o marked.musicxml");
+    assert!(said.contains("2 trouble spots") && said.contains("1 note that is"), "{said}");
+    let marked = std::fs::read_to_string(log.path("marked.musicxml")).unwrap();
+    assert!(marked.contains("<!-- My own edition -->"));
+    let page = roxmltree::Document::parse(&marked).unwrap();
+    let named = |name| page.descendants().filter(move |node| node.has_tag_name(name));
+    let coloured = |colour| {
+        let notes = named("note").enumerate();
+        Vec::from_iter(notes.filter(|it| it.1.attribute("color") == Some(colour)).map(|it| it.0))
+    };
+    assert_eq!(coloured("#C4001A"), [25]);
+    assert_eq!(coloured("#E69500"), [24, 26, 27, 44, 45, 46, 47]);
+    assert!(named("note").all(|note| note.attribute("default-x") == Some("1")));
+    assert!(named("words").filter_map(|words| words.text()).eq(["notes", "stops"]));
+
+    assert!(!log.ok("report bars --song Study --bars 9-16 -o -").contains("<note color=\"#C4001A"));
+    log.write("Tune.mid", midi::file(&midi::wandering(1, 20)));
+    log.ok("song add Tune.mid");
+    assert!(
+        log.fails("report bars --song Tune -o tune.musicxml").contains("not added from MusicXML")
+    );
+    assert!(!log.path("tune.musicxml").exists());
+}
+
+#[test]
+fn the_playing_ticks_goals_off_and_corrections_are_followed() {
+    let log = log_with_study();
+    for goal in ["--bars 5-8 --tempo 90 --days 2", "--days 3", "--tempo 90 --due 2025-06-04"] {
+        log.ok(&format!("goal add --song Study --since 2025-06-02 {goal}"));
+    }
+    let goals = || table(&log, "goal list", "days_done state met_on");
+    play(&log, &clean(1..=16, 120), 1);
+    assert_eq!(goals(), ["0 open ", "0 open ", "0 overdue "]);
+    play(&log, &clean(1..=16, 80), 2);
+    play(&log, &clean(3..=10, 100), 3);
+    assert_eq!(goals(), ["1 open ", "2 open ", "0 overdue "]);
+    assert_eq!(table(&log, "goal list", "best_tempo"), ["100", "", "80"]);
+    play(&log, &clean(1..=16, 100), 5);
+    assert_eq!(goals(), ["2 met 2025-06-05", "3 met 2025-06-05", "1 met 2025-06-05"]);
+
+    log.ok("performance rm last --yes");
+    log.ok("goal rm 2");
+    assert_eq!(goals(), ["1 open ", "0 overdue "]);
+}
+
+#[test]
+fn a_goal_that_cannot_be_met_is_refused() {
+    let log = log_with_study();
+    log.ok("song add --title Scales");
+    for (goal, cause) in [
+        ("Study --bars 15-30", "30"),
+        ("Study --tempo 0", "tempo"),
+        ("Study --days 0", "days"),
+        ("Study --due 2020-01-01", "due"),
+        ("Scales --tempo 90", "no score"),
+    ] {
+        assert!(log.fails(&format!("goal add --song {goal}")).contains(cause), "{goal}");
+    }
+    assert!(log.rows("goal list --format csv").is_empty());
+}
+
+#[test]
+fn next_come_goals_then_trouble_then_kept_songs_that_are_due() {
+    let log = four_flawed_days();
+    for (title, state) in [("Waltz", "kept"), ("March", "shelved"), ("Sonata", "learning")] {
+        log.ok(&format!("song add --title {title} --state {state}"));
+        log.ok(&format!("log {title} --minutes 5 --at 2025-05-01"));
+    }
+    log.ok("goal add --song Study --bars 1-4 --tempo 120");
+    let next = || table(&log, "report next", "kind song bars tempo");
+    let trouble = ["trouble Study 11-12 80", "trouble Study 7 80"];
+    assert_eq!(next(), ["goal Study 1-4 105", trouble[0], trouble[1], "due Waltz  "]);
+
+    let home = log.ok("");
+    assert_eq!(home, log.ok("today"));
+    assert!(
+        home.contains("1. Study, bars 1-4: start at ♩=105") && !home.contains("Waltz"),
+        "{home}"
+    );
+    assert!(home.ends_with("Bar 7 has wrong notes in 4 of 4 plays.\n"), "{home}");
+
+    log.ok("player add Pupil");
+    assert!(table(&log, "report next --player Pupil", "kind").is_empty());
+    log.ok("song edit Study --state shelved");
+    assert_eq!(next(), ["due Waltz  "]);
+}
+
+#[test]
+fn a_shelved_or_newly_added_song_is_not_neglected() {
+    let log = Log::new();
+    for title in ["Old", "Shelved", "New"] {
+        log.ok(&format!("song add --title {title}"));
+    }
+    log.ok("log Old --minutes 9 --at '30 days ago'");
+    log.ok("log Shelved --minutes 5 --at '30 days ago'");
+    log.ok("song edit Shelved --state shelved");
+    assert_eq!(table(&log, "report songs", "song neglected"), ["Old 1", "Shelved 0", "New 0"]);
+}
+
+#[test]
+fn a_players_own_minutes_and_rest_days_count() {
+    let mut log = Log::new();
+    log.go_to_noon();
+    log.ok("config goal 30");
+    for days_ago in [0, 1, 3, 4] {
+        log.ok(&format!("log --minutes 10 --at '{days_ago} days ago'"));
+    }
+    let today = || table(&log, "today", "goal_s streak");
+    assert_eq!(today(), ["1800.000 2"]);
+    log.ok("player edit default --goal 10 --days-a-week 5");
+    assert_eq!(today(), ["600.000 4"]);
+    log.ok("player edit default --goal none --days-a-week none");
+    assert_eq!(today(), ["1800.000 2"]);
+}
+
+#[test]
+fn a_players_page_leads_with_goals_the_calendar_and_progress() {
+    let log = four_flawed_days();
+    log.ok("goal add --song Study --tempo 120");
+    let page = log.ok("report html --player default --comment 'Well done.'");
+    let sections = ["comment", "goals", "calendar", "progress", "keyboard", "hands"];
+    let places = sections.map(|id| page.find(&format!("id=\"{id}\"")).expect(id));
+    assert!(places.is_sorted(), "{places:?}");
+}
