@@ -139,6 +139,25 @@ fn a_take_saved_whole_and_in_parts_counts_once_in_any_order() {
 }
 
 #[test]
+fn a_cut_copy_gives_way_even_if_the_missing_track_sets_the_tempo() {
+    let notes = [wandering(1, 40), later(&wandering(2, 40), 80_000)].concat();
+    let mut whole = tracks(&[&notes, &[]]);
+    whole.truncate(whole.len() - 12);
+    let cuts = [30, whole.len() / 3, whole.len()];
+    // Twice the tempo, which also closes the gap between the two takes.
+    whole.extend(b"MTrk\0\0\0\x0b\0\xff\x51\x03\x03\xd0\x90\0\xff\x2f\0");
+    for cut in cuts {
+        let log = Log::new();
+        for bytes in [&whole[..cut], &whole] {
+            log.write("take.mid", bytes);
+            log.ok("import take.mid");
+        }
+        assert_eq!(log.column("export performances", "presses"), ["80"], "{cut}");
+        log.assert_sound();
+    }
+}
+
+#[test]
 fn a_last_chord_gets_its_length_when_its_releases_arrive() {
     let log = Log::new();
     let mut notes = wandering(1, 10);
@@ -219,6 +238,40 @@ fn an_edited_diary_replaces_and_removes_rows_but_keeps_those_that_rolled_off() {
 }
 
 #[test]
+fn a_first_or_last_row_is_corrected_though_the_other_rows_have_moved() {
+    for (later, total) in [
+        ("01 09:00,10;03 09:00,30;05 09:00,20", 60.0),
+        ("05 09:00,20;07 09:00,10;09 19:00,30", 60.0),
+        ("01 09:00,10;03 09:00,5;05 09:00,20;09 08:00,30", 65.0),
+        ("10 09:00,5;09 19:00,30;05 09:00,20;01 11:00,10", 65.0),
+        // An export that rolls on has corrected nothing.
+        ("05 09:00,20;09 19:00,30;09 21:00,10", 70.0),
+    ] {
+        let log = Log::new();
+        for rows in ["01 09:00,10;05 09:00,20;09 19:00,30", later] {
+            log.write("diary.csv", format!("date,minutes;{rows}").replace(';', "\n2026-03-"));
+            log.ok("import diary.csv");
+        }
+        assert_eq!(minutes(&log).iter().sum::<f64>(), total, "{later}");
+    }
+}
+
+#[test]
+fn diaries_that_nearly_agree_are_not_taken_for_one_without_a_word() {
+    let log = Log::new();
+    let import = |name: &str, minutes: &[u32]| {
+        let rows = (1..).zip(minutes).map(|(day, minutes)| format!("2026-03-0{day},{minutes}\n"));
+        log.write(name, format!("date,minutes\n{}", rows.collect::<String>()));
+        log.run(&format!("import {name}")).stderr
+    };
+    import("alto.csv", &[30, 30, 30, 30, 30, 30]);
+    assert!(import("bass.csv", &[30, 30, 20, 30, 30, 30]).contains("counted as someone else's"));
+    assert_eq!(minutes(&log).iter().sum::<f64>(), 350.0);
+    assert!(import("tenor.csv", &[30, 30, 20, 30, 30, 30, 5]).contains("bass.csv, so the rows"));
+    assert_eq!(minutes(&log).iter().sum::<f64>(), 355.0);
+}
+
+#[test]
 fn an_older_export_beside_a_newer_one_takes_no_correction_back() {
     let log = Log::new();
     let rows = |third: u32, last: u32| {
@@ -226,8 +279,8 @@ fn an_older_export_beside_a_newer_one_takes_no_correction_back() {
             text + &format!("2026-03-0{day},{}\n", if day == 3 { third } else { 10 + day })
         })
     };
-    log.write("in/a.csv", rows(45, 9));
-    log.write("in/b.csv", rows(40, 7));
+    log.write("in/diary (1).csv", rows(45, 9));
+    log.write("in/diary.csv", rows(40, 7));
     for _ in 0..2 {
         log.ok("import in");
         assert_eq!((minutes(&log).len(), minutes(&log)[2]), (9, 45.0));

@@ -167,7 +167,10 @@ fn closing_words(
             if dry_run { "Would import" } else { "Imported" },
             counted(summary.performances as i64, "performance", "performances"),
             files(summary.added),
-            wording.totals(summary.totals),
+            match summary.totals == Default::default() {
+                true => "no further presses or time".into(),
+                false => wording.totals(summary.totals),
+            },
         ),
     }];
     if summary.performances == 0 && summary.added > 0 {

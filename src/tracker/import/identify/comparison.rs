@@ -99,6 +99,15 @@ impl<'a> Comparison<'a> {
         self.pair_by(|row| row.wall_clock.0.div_euclid(DAY), is_covered);
         // A row that the user removed must not swallow a new one.
         self.pair_by(|_| (), |old| is_covered(old) && old.performance.is_some());
+        // An export rolls on by gaining later rows. So a row that appears among the earlier times
+        // corrects one that is gone from the same day, or the only one that is gone.
+        let end = *self.covered_before.end();
+        let was_there = |old: &KnownRow| old.record.line > 0 && old.performance.is_some();
+        self.pair_by(|row| (row.wall_clock > end, row.wall_clock.0.div_euclid(DAY)), was_there);
+        let gone = self.old.iter().flatten().filter(|old| was_there(old)).count();
+        if gone == 1 && self.new.len() - self.shared() == 1 {
+            self.pair_by(|row| row.wall_clock > end, was_there);
+        }
     }
 
     /// The old rows that are left, each with whether it lies within the times that the file covers.

@@ -2,7 +2,8 @@
 //!
 //! Two people can write the same row, so a row is known as part of a diary. A file is a later state
 //! of a diary if it lies in the same place and shares a row with it, or if the two nearly agree on
-//! the dates that both cover.
+//! the dates that both cover. Two pupils' files can nearly agree too, so a new file whose rows could be
+//! anyone's must agree in full with one that still exists under quite another name.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -12,7 +13,7 @@ use super::{exported, format_1};
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{DiaryId, Micros, SessionId, Slot, fold};
 use crate::store::{KnownRow, Reader, RowRecord};
-use crate::tracker::import::arrival::{Action, Arrival, Plan, Row, is_gone};
+use crate::tracker::import::arrival::{Action, Arrival, Plan, Row, file_name, is_gone};
 use crate::tracker::import::context::ImportContext;
 
 /// Two files nearly agree if they share this many rows for each one that differs.
@@ -39,8 +40,18 @@ pub fn identify(
     others.sort_by_key(|other| {
         Reverse((Some(other.id) == plan.diary, is_here(other), other.comparison.shared(), other.id))
     });
+    let could_be_anyones = db.latest_import_at(file.record.filing.location.as_deref())?.is_none()
+        && !file.rows.iter().any(|row| is_personal(context, row));
+    // Where the other file lies, if it still exists and could be another person's.
+    let neighbour = |other: &Candidate| {
+        let is_doubtful = could_be_anyones && !is_here(other) && Some(other.id) != plan.diary;
+        other.location.clone().filter(|path| is_doubtful && !is_gone(Some(path)))
+    };
     let is_earlier_self = |other: &Candidate| {
         let (shared, differing) = (other.comparison.shared(), other.comparison.differing());
+        if neighbour(other).is_some_and(|path| !named_alike(file_name(&path), file.file_name())) {
+            return differing == 0;
+        }
         is_here(other)
             || Some(other.id) == plan.diary
             || shared >= SHARED_PER_DIFFERENCE * differing
@@ -49,6 +60,12 @@ pub fn identify(
     let mut actions: Vec<Option<Action>> = file.rows.iter().map(|_| None).collect();
     if let Some(at) = others.iter().position(is_earlier_self) {
         let mut earlier = others.remove(at);
+        plan.warnings.extend(neighbour(&earlier).map(|path| {
+            format!(
+                "it was taken for another state of {path}, so the rows that they share count once; \
+                 if it is someone else's, import it with --player"
+            )
+        }));
         // An older copy, found beside the diary itself, must not take corrections back.
         let is_older_copy = !is_here(&earlier) && earlier.comparison.ends_earlier();
         // Rows that another `--where` or `--sheet` leaves out have been neither corrected nor deleted.
@@ -99,6 +116,16 @@ pub fn identify(
     }
     plan.actions.extend(actions.into_iter().flatten());
     Ok(())
+}
+
+/// Whether one name only adds to the other or differs in its figures, as those of copies and of
+/// later exports do.
+fn named_alike(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|name| {
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        fold(stem).replace(|letter: char| !letter.is_alphabetic(), "")
+    });
+    one.contains(&other) || other.contains(&one)
 }
 
 fn candidates<'a>(

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::model::{DatedBy, Fingerprint, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS};
-use crate::store::{ImportRecord, KnownTake, Reader};
+use crate::store::{ImportRecord, KnownTake, Reader, Source};
 use crate::tracker::audio::same_playing;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, is_gone};
 use crate::tracker::import::context::ImportContext;
@@ -23,6 +23,8 @@ const MOST_RELATED_TAKES: usize = 200;
 struct Related {
     take: KnownTake,
     fewest: usize,
+    /// Whether its file is this one, cut short.
+    is_of_cut_copy: bool,
 }
 
 struct Matcher<'a> {
@@ -46,10 +48,39 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<
         related.truncate(MOST_RELATED_TAKES);
         matcher.heard_otherwise = heard_otherwise(db, file)?;
     }
-    parts
-        .zip(equal)
+    let mut actions = (parts.zip(equal))
         .map(|(part, equal)| equal.map_or_else(|| matcher.unequal(part, &related), Ok))
-        .collect()
+        .collect::<Result<Vec<_>>>()?;
+    let left_over = related.iter().filter(|old| old.is_of_cut_copy && matcher.is_free(&old.take));
+    replace_misread(left_over.map(|old| &old.take), &mut actions);
+    Ok(actions)
+}
+
+/// The track that was missing from a cut copy may set the tempo, or turn a channel into drums. The
+/// copy's takes then match none of the whole file's, but must give way to them all the same.
+fn replace_misread<'a>(takes: impl Iterator<Item = &'a KnownTake>, actions: &mut [Action]) {
+    let mut takes = takes.filter_map(|take| Some((take.id, take.performance?)));
+    let mut last_update = None;
+    for action in actions {
+        if let Action::AddTake { part, removed: None, .. } = *action
+            && let Some((known, performance)) = takes.next()
+        {
+            *action = Action::UpdateTake(TakeUpdate {
+                part,
+                known,
+                performance,
+                lead: Micros::ZERO,
+                absorbed: Vec::new(),
+                is_correction: true,
+            });
+        }
+        if let Action::UpdateTake(update) = action {
+            last_update = Some(update);
+        }
+    }
+    if let Some(update) = last_update {
+        update.absorbed.extend(takes.map(|(id, performance)| (id, Some(performance))));
+    }
 }
 
 /// The takes of the files that this one may be another state or another part of.
@@ -58,25 +89,31 @@ fn related_takes(db: &Reader, context: &ImportContext, file: &Arrival) -> Result
     let same_day_until =
         if named_by_day { Some(ImportId(i64::MAX)) } else { context.previous_import };
     let mut related = Vec::new();
-    for (id, ImportRecord { options, filing, .. }) in
+    for (id, ImportRecord { options, filing, sha256, .. }) in
         db.imports_near(&file.record, same_day_until)?
     {
         let (ours, location) = (&file.record, filing.location.as_deref());
         let has_same_start = filing.stated_start.is_some()
             && filing.stated_start == ours.filing.stated_start
             && filing.who.is_some_and(|who| context.options.allows(who));
+        let is_of_cut_copy = (file.is_at(location) || is_gone(location))
+            && db.source_size(sha256)?.is_some_and(|size| {
+                size < file.bytes.len() && Source::hash(&file.bytes[..size]) == sha256
+            });
         let fewest = match file.is_at(location) {
             _ if (&options.channels, &options.tracks)
                 != (&ours.options.channels, &ours.options.tracks) =>
             {
                 continue;
             }
+            _ if is_of_cut_copy => 1,
             false if !has_same_start && !named_by_day && !is_gone(location) => continue,
             is_same_file if is_same_file && has_same_start => 1,
             is_same_file if is_same_file || has_same_start => FEWEST_WITHIN_SAME_FILE,
             _ => OPENING,
         };
-        related.extend(db.takes_of_import(id)?.into_iter().map(|take| Related { take, fewest }));
+        let takes = db.takes_of_import(id)?.into_iter();
+        related.extend(takes.map(|take| Related { take, fewest, is_of_cut_copy }));
     }
     Ok(related)
 }
