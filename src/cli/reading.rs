@@ -34,12 +34,12 @@ pub struct ReadArgs {
     /// Take only these MIDI tracks, counted from 1
     #[arg(long = "track", value_name = "N", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
     tracks: Vec<u16>,
-    /// The MIDI tracks that the left hand plays
-    #[arg(long, value_name = "TRACK", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
-    left: Vec<u16>,
-    /// The MIDI tracks that the right hand plays
-    #[arg(long, value_name = "TRACK", value_delimiter = ',', value_parser = value_parser!(u16).range(1..))]
-    right: Vec<u16>,
+    /// The MIDI tracks that the left hand plays, by number or name
+    #[arg(long, value_name = "TRACK", value_delimiter = ',')]
+    left: Vec<String>,
+    /// The MIDI tracks that the right hand plays, by number or name
+    #[arg(long, value_name = "TRACK", value_delimiter = ',')]
+    right: Vec<String>,
     /// The tempo of event text [default: 120]
     #[arg(long, value_parser = values::bpm)]
     bpm: Option<f64>,
@@ -48,9 +48,9 @@ pub struct ReadArgs {
 impl ReadArgs {
     pub fn options(self) -> ReadOptions {
         let Self { midi, mut tracks, mut left, mut right, bpm } = self;
-        for numbers in [&mut tracks, &mut left, &mut right] {
-            numbers.sort();
-        }
+        tracks.sort();
+        left.sort();
+        right.sort();
         ReadOptions { tracks, left, right, bpm, ..midi.options() }
     }
 }

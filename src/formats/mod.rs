@@ -163,10 +163,13 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
         return FormatError::new(format!("this is {kind}; {KNOWN}"));
     }
     let text = decode::text(start(bytes));
-    if (diary::is_other_export(&text) || diary::resembles(&text, options))
-        && let Err(fault) = diary::read(bytes, options)
-    {
-        return fault;
+    if diary::is_other_export(&text) || diary::resembles(&text, options) {
+        return diary::read(bytes, options).err().unwrap_or_else(|| {
+            FormatError::new(
+                "the table may not be about practice; if it is, name the column that says how long \
+                 you played with --column duration=COLUMN",
+            )
+        });
     }
     match text::first_stray_line(&text) {
         _ if bytes.trim_ascii().is_empty() => {

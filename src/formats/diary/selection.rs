@@ -55,6 +55,12 @@ impl Selection {
         let first = |name: &&str| called(name).into_iter().next().filter(|&at| !is_day(at));
         let mut activities: Vec<_> =
             ACTIVITIES.iter().filter_map(|name| Some((*name, first(name)?))).collect();
+        let is_trackers = !activities.is_empty();
+        activities.retain(|&(_, at)| header.body.clone().any(|row| row.cell(Some(at)).is_some()));
+        // Someone who uses no projects says in the description what they did.
+        if is_trackers && activities.is_empty() {
+            activities.extend(first(&"description").map(|at| ("description", at)));
+        }
         activities.retain({
             let has_others = activities.len() > 1;
             move |&(name, _)| name != "tags" || !has_others

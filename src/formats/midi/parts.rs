@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names::{self, Instrument};
 use super::track::{Action, CHANNELS, Event};
-use crate::formats::decode::quoted;
+use crate::formats::decode::{folded, quoted};
 use crate::formats::{FormatError, counted, some_of};
 use crate::model::{Hand, Micros, Note, ReadOptions, TempoMap};
 
@@ -91,20 +91,30 @@ impl<'a> Parts<'a> {
 
     fn chosen_hands(&self, options: &ReadOptions) -> Result<Vec<Option<Hand>>, FormatError> {
         let (mut hands, tracks) = (vec![None; self.names.len()], self.tracks(|_| true));
-        for (hand, numbers) in [(Hand::Left, &options.left), (Hand::Right, &options.right)] {
-            for &number in numbers {
-                let Some(&track) = tracks.iter().find(|&&track| track + 1 == usize::from(number))
-                else {
-                    let tracks = some_of(tracks.iter().map(|track| (track + 1).to_string()));
-                    return Err(FormatError::new(format!(
-                        "--{} names track {number}, which has no notes; those with notes are {tracks}",
-                        hand.name()
-                    )));
+        let name = |track: usize| self.names[track].as_deref();
+        for (hand, given) in [(Hand::Left, &options.left), (Hand::Right, &options.right)] {
+            for wanted in given {
+                let is_wanted = |&&track: &&usize| match wanted.trim().parse::<usize>() {
+                    Ok(number) => number == track + 1,
+                    Err(_) => name(track).is_some_and(|name| folded(name) == folded(wanted.trim())),
                 };
-                if hands[track].replace(hand).is_some_and(|other| other != hand) {
+                let found: Vec<_> = tracks.iter().filter(is_wanted).collect();
+                if found.is_empty() {
+                    let tracks = some_of(tracks.iter().map(|&track| match name(track) {
+                        Some(name) => format!("{} ({})", track + 1, quoted(name)),
+                        None => (track + 1).to_string(),
+                    }));
                     return Err(FormatError::new(format!(
-                        "--left and --right both name track {number}"
+                        "--{} names {}, but the tracks with notes are {tracks}",
+                        hand.name(),
+                        quoted(wanted)
                     )));
+                }
+                for &track in found {
+                    if hands[track].replace(hand).is_some_and(|other| other != hand) {
+                        let cause = format!("--left and --right both name track {}", track + 1);
+                        return Err(FormatError::new(cause));
+                    }
                 }
             }
         }

@@ -28,13 +28,13 @@ pub struct ReadOptions {
     /// `None` keeps the file whole.
     pub split_after_s: Option<f64>,
     // Logs compare stored options as text, so every later field is left out at its default.
-    /// The MIDI tracks that the left hand plays, counted from 1. If either hand has any, the names
-    /// of the tracks are ignored.
+    /// The MIDI tracks that the left hand plays, each by its name or its number from 1. If either
+    /// hand has any, what the tracks' names say of hands is ignored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub left: Vec<u16>,
-    /// The MIDI tracks that the right hand plays, counted from 1.
+    pub left: Vec<String>,
+    /// The MIDI tracks that the right hand plays.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub right: Vec<u16>,
+    pub right: Vec<String>,
     /// Takes only the rows of a diary that have these values, each given as a heading and a value.
     /// A row must match every heading, and any one of the values given for it.
     #[serde(skip_serializing_if = "Vec::is_empty")]

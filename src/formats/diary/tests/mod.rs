@@ -320,3 +320,12 @@ fn other_tables_are_not_diaries() {
     assert!(rows_in(None, performances).unwrap_err().cause.contains("export sessions"));
     assert_eq!(sniff(b"date,minutes\n"), Some(Format::Diary));
 }
+
+#[test]
+fn a_table_that_may_be_any_log_is_read_once_its_lengths_are_named() {
+    let text = "date,time\n2026-01-31,0:20";
+    assert!(rows_in(None, text).unwrap_err().cause.contains("--column duration="));
+    let columns = vec![(crate::model::DiaryField::Duration, "time".into())];
+    let (rows, _) = rows_with(&ReadOptions { columns, ..Default::default() }, text).unwrap();
+    assert_eq!(lines(rows), ["2026-01-31 | 20"]);
+}

@@ -97,6 +97,9 @@ fn several_activities_or_people_are_named_in_a_warning() {
     let tagged =
         "start,end,tag1\n20260131T1000Z,20260131T1100Z,piano\n20260131T1200Z,20260131T1300Z,lunch";
     assert!(super::warnings(tagged)[0].contains("\"lunch\""));
+    let described = "Project,Description,Date,Minutes\n,Piano,2026-01-31,5\n,Gym,2026-01-31,5";
+    assert!(super::warnings(described)[0].contains("\"Gym\""));
+    assert!(super::warnings(&described.replace("\n,", "\nPiano,")).is_empty());
 }
 
 #[test]

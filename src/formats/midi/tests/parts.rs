@@ -100,16 +100,17 @@ fn two_piano_tracks_are_the_hands_unless_one_hand_cannot_play_them() {
 #[test]
 fn hands_can_be_given_to_tracks_outright() {
     let tracks: [&[u8]; 2] = [&part("Right hand", 1, None, &[72]), &part("", 1, None, &[48])];
-    let given = |left: &[u16], right: &[u16]| ReadOptions {
-        left: left.into(),
-        right: right.into(),
-        ..Default::default()
+    let given = |left: &str, right: &str| {
+        let [left, right] =
+            [left, right].map(|list| list.split_terminator(',').map(String::from).collect());
+        ReadOptions { left, right, ..Default::default() }
     };
-    assert_eq!(hands(&tracks, &given(&[1], &[])), [Some(Left), Some(Right)]);
-    assert_eq!(hands(&tracks, &given(&[], &[1, 2])), [Some(Right); 2]);
+    assert_eq!(hands(&tracks, &given("1", "")), [Some(Left), Some(Right)]);
+    assert_eq!(hands(&tracks, &given("right hand", "2")), [Some(Left), Some(Right)]);
+    assert_eq!(hands(&tracks, &given("", "1,2")), [Some(Right); 2]);
     let refusal = |options| read(&file(&tracks), &options).unwrap_err().cause;
-    assert!(refusal(given(&[3], &[])).ends_with("those with notes are 1, 2"));
-    assert!(refusal(given(&[1], &[1])).contains("both name track 1"));
+    assert!(refusal(given("3", "")).ends_with("with notes are 1 (\"Right hand\"), 2"));
+    assert!(refusal(given("1", "1")).contains("both name track 1"));
 }
 
 #[test]
