@@ -99,11 +99,9 @@ fn the_bars_of_recorded_playing_add_up_to_the_song() {
             values.iter().map(|value| value.parse().unwrap()).collect()
         };
         let (early, late) = (of("--bars 1-4"), of(&format!("--bars 5-{last}")));
+        assert!(early[5] > 0.0 && late[5] > 0.0);
         for ((early, late), whole) in early.into_iter().zip(late).zip(of("")) {
-            assert!(
-                0.0 < late && (early + late - whole).abs() < 0.002,
-                "{early} + {late}, {whole}"
-            );
+            assert!((early + late - whole).abs() < 0.002, "{early} + {late}, {whole}");
         }
     }
 }

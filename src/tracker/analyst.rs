@@ -17,7 +17,7 @@ use crate::model::{
 use crate::store::{ImportRecord, Reader, Writer};
 
 /// Stored with every result. Raise it when a reader or an estimator gives other results than before.
-pub const ANALYSIS_VERSION: i64 = 2;
+pub const ANALYSIS_VERSION: i64 = 3;
 
 /// The repertoire as it stood at one time, for analysing away from the database.
 pub struct Analyst {

@@ -48,6 +48,20 @@ impl Adam {
         Self { means: vec![0.0; parameters], squares: vec![0.0; parameters], steps: 0 }
     }
 
+    /// The step against the gradient, with `share` mixing related parameters before and after.
+    pub fn shared_step(
+        &mut self,
+        gradient: &mut [f32],
+        rate: f32,
+        share: impl Fn(&mut [f32]),
+    ) -> Vec<f32> {
+        let mut step = vec![0.0; gradient.len()];
+        share(gradient);
+        self.step(&mut step, gradient, rate);
+        share(&mut step);
+        step
+    }
+
     /// Moves the parameters against the gradient, and clears it.
     pub fn step(&mut self, parameters: &mut [f32], gradient: &mut [f32], rate: f32) {
         self.steps += 1;
@@ -60,6 +74,40 @@ impl Adam {
             *mean += (1.0 - Self::MEAN_MEMORY) * (slope - *mean);
             *square += (1.0 - Self::SQUARE_MEMORY) * (slope * slope - *square);
             *parameter -= rate * *mean / (square.sqrt() + 1e-4);
+        }
+    }
+}
+
+/// Adds `factor` times the first `N` values of a row.
+#[inline(always)]
+pub fn add<const N: usize>(sums: &mut [f32], factor: f32, row: &[f32]) {
+    for (sum, value) in sums[..N].iter_mut().zip(&row[..N]) {
+        *sum += factor * value;
+    }
+}
+
+#[inline(always)]
+pub fn dot<const N: usize>(one: &[f32; N], other: &[f32]) -> f32 {
+    // Four sums at once let the compiler use vector instructions.
+    let mut sums = [0.0; 4];
+    for (one, other) in one.chunks_exact(4).zip(other[..N].chunks_exact(4)) {
+        for lane in 0..4 {
+            sums[lane] += one[lane] * other[lane];
+        }
+    }
+    sums.iter().sum()
+}
+
+/// Gives `share` of each row of `width` values to either neighbour, within blocks of `rows` rows.
+/// The matrix is symmetric, so it serves for a gradient as well as for the step that follows.
+pub fn blur(values: &mut [f32], rows: usize, width: usize, share: f32) {
+    let mut old = vec![0.0; (rows + 2) * width];
+    for block in values.chunks_mut(rows * width) {
+        old[..width].copy_from_slice(&block[..width]);
+        old[width..][..block.len()].copy_from_slice(block);
+        old[width + block.len()..].copy_from_slice(&block[block.len() - width..]);
+        for (value, (before, after)) in block.iter_mut().zip(old.iter().zip(&old[2 * width..])) {
+            *value += share * (before + after - 2.0 * *value);
         }
     }
 }

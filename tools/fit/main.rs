@@ -2,6 +2,7 @@
 
 mod corpus;
 mod descent;
+mod drills;
 mod fingers;
 mod hands;
 mod measure;
@@ -27,7 +28,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Parser)]
 struct Arguments {
     tables: Tables,
-    /// The folder that holds hands/, fingers/, scales/ and labels/
+    /// The folder that holds hands/, fingers/, editions/, scales/ and labels/
     corpus: PathBuf,
     /// Write nothing: deal the works into N groups, and measure each with tables fitted on the rest
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..))]
@@ -54,21 +55,26 @@ fn main() -> ExitCode {
 }
 
 fn fit_hands(corpus: &Path, folds: Option<u8>) -> Result<()> {
-    let works = corpus::read(corpus, "hands")?;
+    let (works, exercises) = (corpus::read(corpus, "hands")?, corpus::read(corpus, "scales")?);
+    let fit = |round: Round| hands::fit(&round.fitted(&works), &round.fitted(&exercises));
     let mut figures = HandFigures::default();
-    for (round, weights) in fit_each(folds, "hands", |round| hands::fit(&round.fitted(&works)))? {
-        figures.add(&weights, &round.measured(&works));
+    for (round, weights) in fit_each(folds, "hands", fit)? {
+        figures.add(&weights, &round.measured(&works), &round.measured(&exercises));
     }
     print!("{figures}");
     Ok(())
 }
 
 fn fit_fingers(corpus: &Path, folds: Option<u8>) -> Result<()> {
-    let (pieces, exercises) = (corpus::read(corpus, "fingers")?, corpus::read(corpus, "scales")?);
-    let fit = |round: Round| fingers::fit(&round.fitted(&pieces), &round.fitted(&exercises));
+    let read = |set| corpus::read(corpus, set);
+    let sets = [read("editions")?, read("fingers")?, read("scales")?];
+    let fit = |round: Round| {
+        let [editions, pieces, exercises] = sets.each_ref().map(|set| round.fitted(set));
+        fingers::fit(&[editions, pieces].concat(), &exercises)
+    };
     let mut figures = FingerFigures::default();
     for (round, weights) in fit_each(folds, "digits", fit)? {
-        figures.add(&weights, &round.measured(&pieces), &round.measured(&exercises));
+        figures.add(&weights, &sets.each_ref().map(|set| round.measured(set)));
     }
     print!("{figures}");
     Ok(())

@@ -33,8 +33,8 @@ fn fitting_fingers_is_repeatable_and_learns_its_labels() {
 #[test]
 fn fitting_hands_is_repeatable_and_learns_its_labels() {
     let crossed = repeating(&[(84, 3), (48, 8), (50, 9), (52, 10)], 400);
-    let weights = hands::fit(&[&crossed]);
-    assert_eq!(weights, hands::fit(&[&crossed]));
+    let weights = hands::fit(&[&crossed], &[]);
+    assert_eq!(weights, hands::fit(&[&crossed], &[]));
     // The two keys together show that this is no lone line.
     let mut heard = crossed.clone();
     heard.notes[0].release = heard.notes[2].onset;

@@ -1,6 +1,8 @@
 //! A labelled piece, and the views of it that fitting and checking need.
 
-use pianolog::internals::model::{Hand, Micros, Note};
+use pianolog::internals::model::{Hand, Key, Micros, Note};
+
+use crate::descent::Random;
 
 /// A piece, whose notes all have their true hand, and their printed finger where there is one.
 #[derive(Clone)]
@@ -23,6 +25,26 @@ impl Work {
     pub fn part(&self, hand: Hand) -> Self {
         let notes = self.notes.iter().filter(|note| note.hand == Some(hand));
         Self { notes: notes.copied().collect() }
+    }
+
+    /// Up to `length` successive notes, from anywhere in it.
+    pub fn excerpt(&self, length: usize, random: &mut Random) -> Self {
+        let length = length.min(self.notes.len());
+        Self { notes: self.notes[random.below(self.notes.len() - length + 1)..][..length].to_vec() }
+    }
+
+    /// The same, moved by some semitones. Notes that leave the keys are dropped.
+    pub fn transposed(self, semitones: i32) -> Self {
+        self.with_keys(|number| number + semitones)
+    }
+
+    /// The same with every key's number changed.
+    pub fn with_keys(mut self, change: impl Fn(i32) -> i32) -> Self {
+        self.notes.retain_mut(|note| {
+            let key = u8::try_from(change(note.key.number().into())).ok().and_then(Key::new);
+            key.inspect(|&key| note.key = key).is_some()
+        });
+        self
     }
 
     /// The same, taking `factor` times as long.

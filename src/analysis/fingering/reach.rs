@@ -37,7 +37,11 @@ impl Reach {
 
     /// The distance that would stretch a medium hand as much as `distance` stretches this one. The
     /// tables are fitted for a medium hand, so distances are scaled before they are looked up.
+    #[inline(always)]
     pub fn scaled(self, distance: i16) -> i16 {
+        if self.strain == 256 {
+            return distance;
+        }
         let distance = i32::from(distance);
         let easy = distance.clamp(-Self::EASY, Self::EASY);
         let stretch = ((distance - easy).abs() * self.strain + 128) >> 8;

@@ -21,8 +21,9 @@ pub const MOST_KEYS: usize = 6;
 /// The most shapes that a strike can have.
 pub const MOST_SHAPES: usize = 14;
 
+/// The shapes for each size of strike.
 #[rustfmt::skip]
-const SHAPES: [&[Shape]; MOST_KEYS] = [
+pub const SHAPES: [&[Shape]; MOST_KEYS] = [
     &[&[0], &[1], &[2], &[3], &[4]],
     &[&[0, 1], &[0, 2], &[0, 3], &[0, 4], &[1, 2], &[1, 3], &[1, 4], &[2, 3], &[2, 4], &[3, 4],
       &[0, 0]],

@@ -3,6 +3,9 @@
 //! The spans and rules follow Parncutt, Sloboda, Clarke, Raekallio and Desain, "An ergonomic model
 //! of keyboard fingering for melodic fragments" (1997), with distances measured along the keyboard.
 
+use pianolog::internals::analysis::fingering::digits::table::{DIGITS, FAR, Table};
+use pianolog::internals::analysis::fingering::strikes::SHAPES;
+
 /// For each pair of digits, inner first: the least comfortable, least relaxed, greatest relaxed and
 /// greatest comfortable span, in semitones.
 const SPANS: [((usize, usize), [f32; 4]); 10] = [
@@ -19,10 +22,10 @@ const SPANS: [((usize, usize), [f32; 4]); 10] = [
 ];
 
 /// How much a rule is expected to cost between successive notes, in the order of [`breaches`].
-pub const RULE_COSTS: [f32; 10] = [2.0, 0.5, 1.0, 0.5, 1.0, 0.5, 3.0, 3.0, 1.0, 0.5];
+const RULE_COSTS: [f32; 10] = [2.0, 0.5, 1.0, 0.5, 1.0, 0.5, 3.0, 3.0, 1.0, 0.5];
 
 /// How far going `distance` half keys outward, from one digit to another, breaks each rule.
-pub fn breaches(from: usize, to: usize, distance: i16) -> [f32; RULE_COSTS.len()] {
+fn breaches(from: usize, to: usize, distance: i16) -> [f32; RULE_COSTS.len()] {
     // Past a few semitones the hand jumps, and a little more makes little difference.
     let excess = |semitones: f32| (semitones.max(0.0) / 2.0).ln_1p();
     let flag = |holds: bool| f32::from(u8::from(holds));
@@ -47,40 +50,37 @@ pub fn breaches(from: usize, to: usize, distance: i16) -> [f32; RULE_COSTS.len()
     ]
 }
 
-/// What a hand does between two notes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gesture {
-    /// The same key and digit.
-    Repeat,
-    /// Another digit on the same key.
-    Change,
-    /// The same digit on another key.
-    Hop,
-    Cross,
-    /// The digits lie a key apart each.
-    InPosition,
-    Squeeze,
-    Open,
-    Stretch,
+fn cost(from: usize, to: usize, distance: i16) -> f32 {
+    breaches(from, to, distance).iter().zip(RULE_COSTS).map(|(breach, cost)| breach * cost).sum()
 }
 
-impl Gesture {
-    pub const COUNT: usize = Self::Stretch as usize + 1;
-
-    /// The gesture that goes `distance` half keys outward, from one digit to another.
-    pub fn of(from: usize, to: usize, distance: i16) -> Self {
-        let in_position = 2 * (to as i16 - from as i16);
-        match (in_position, distance) {
-            (0, 0) => Self::Repeat,
-            (_, 0) => Self::Change,
-            (0, _) => Self::Hop,
-            _ if in_position * distance < 0 => Self::Cross,
-            _ => match distance.abs() - in_position.abs() {
-                ..-1 => Self::Squeeze,
-                -1..=1 => Self::InPosition,
-                2..=3 => Self::Open,
-                4.. => Self::Stretch,
-            },
+/// Tables that hold these rules and nothing else. A fit starts from them and decays towards them.
+pub fn weights() -> Vec<f32> {
+    let mut weights = vec![0.0; Table::WEIGHTS];
+    for (at, distance) in (-FAR..=FAR).enumerate() {
+        for (row, strictness) in [
+            (Table::Step.row(&[at]), 0.7),
+            (Table::Shift.row(&[at]), 0.2),
+            (Table::Skip.row(&[0, at]), 0.2),
+            (Table::Skip.row(&[1, at]), 0.07),
+        ] {
+            for pair in 0..DIGITS * DIGITS {
+                weights[row + pair] = strictness * cost(pair / DIGITS, pair % DIGITS, distance);
+            }
         }
     }
+    for (size, shapes) in (2..).zip(&SHAPES[1..]) {
+        // The two keys of an interval make one pair, which is counted from either end.
+        let strictness = if size == 2 { 0.35 } else { 0.7 };
+        for key in 0..size {
+            let [one, other] = if key + 1 < size { [key, key + 1] } else { [0, key] };
+            for distance in 1..=FAR {
+                let row = Table::Spread.row(&[size - 2, key, distance as usize]);
+                for (weight, shape) in weights[row..].iter_mut().zip(*shapes) {
+                    *weight = strictness * cost(shape[one].into(), shape[other].into(), distance);
+                }
+            }
+        }
+    }
+    weights
 }

@@ -10,7 +10,7 @@ use pianolog::internals::analysis::fingering::reach::Reach;
 use pianolog::internals::model::{Hand, HandSpan};
 
 use super::variation::Excerpt;
-use crate::descent::Random;
+use crate::descent::{self, Random, dot};
 
 const HANDS: [Hand; 2] = [Hand::Left, Hand::Right];
 /// The shares of rows left out at each note, so that the network leans on none: of the rows for the
@@ -66,21 +66,8 @@ pub struct Lattice {
     steps: Vec<(Range<usize>, Range<usize>, usize)>,
 }
 
-fn add(sum: &mut [f32], row: &[f32]) {
-    for (sum, value) in sum[..WIDTH].iter_mut().zip(&row[..WIDTH]) {
-        *sum += value;
-    }
-}
-
-fn dot(one: &Layer, other: &[f32]) -> f32 {
-    // Four sums at once let the compiler use vector instructions.
-    let mut sums = [0.0; 4];
-    for (one, other) in one.chunks_exact(4).zip(other[..WIDTH].chunks_exact(4)) {
-        for lane in 0..4 {
-            sums[lane] += one[lane] * other[lane];
-        }
-    }
-    sums.iter().sum()
+fn add(sums: &mut [f32], row: &[f32]) {
+    descent::add::<WIDTH>(sums, 1.0, row);
 }
 
 impl Lattice {

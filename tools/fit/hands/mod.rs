@@ -1,5 +1,6 @@
 //! Fits the hand network as a conditional random field over the hypotheses that a beam keeps.
 
+mod apart;
 mod lattice;
 mod variation;
 
@@ -19,8 +20,8 @@ const PASSES: usize = 40;
 const FIRST_RATE: f32 = 0.01;
 const WEIGHT_DECAY: f32 = 0.08;
 
-/// The hand tables that best explain these works.
-pub fn fit(works: &[&Work]) -> Vec<i16> {
+/// The hand tables that best explain these works and exercises.
+pub fn fit(works: &[&Work], exercises: &[&Work]) -> Vec<i16> {
     let mut random = Random(1);
     // One more row than is shipped tells the network when it is hearing a mirror image.
     let mut weights: Vec<_> =
@@ -32,8 +33,11 @@ pub fn fit(works: &[&Work]) -> Vec<i16> {
     let mut adam = Adam::new(weights.len());
     let mut lattice = Lattice::default();
     // A work is drawn in proportion to its length.
-    let pool: Vec<_> =
-        works.iter().flat_map(|&work| std::iter::repeat_n(work, work.notes.len())).collect();
+    let pool: Vec<_> = works
+        .iter()
+        .chain(exercises)
+        .flat_map(|&work| std::iter::repeat_n(work, work.notes.len()))
+        .collect();
     let steps = PASSES * pool.len() / (EXCERPT * BATCH);
     for step in 0..steps {
         for _ in 0..BATCH {
@@ -45,5 +49,5 @@ pub fn fit(works: &[&Work]) -> Vec<i16> {
         adam.step(&mut weights, &mut gradient, rate);
         weights.iter_mut().for_each(|weight| *weight *= 1.0 - rate * WEIGHT_DECAY);
     }
-    rounded(&weights[..Table::WEIGHTS], SCALE as f32)
+    [rounded(&weights[..apart::FIRST_WEIGHT], SCALE as f32), apart::fit(works, exercises)].concat()
 }

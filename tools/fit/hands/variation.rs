@@ -1,6 +1,6 @@
 //! Excerpts to learn from, varied so that the network cannot learn the works by heart.
 
-use pianolog::internals::model::{Hand, Key, Note};
+use pianolog::internals::model::{Hand, Note};
 
 use crate::descent::Random;
 use crate::work::Work;
@@ -32,20 +32,17 @@ pub fn excerpt(work: &Work, length: usize, random: &mut Random) -> Excerpt {
         work = work.part(if random.chance(0.5) { Hand::Left } else { Hand::Right });
     }
     // From two thirds of the time to twice the time, since practice is often slow.
-    let mut notes = work.slowed(random.between(-0.4, 0.7).exp()).notes;
+    let work = work.slowed(random.between(-0.4, 0.7).exp());
     let is_mirrored = random.chance(MIRRORED);
     let has_dynamics = !random.chance(FLAT);
-    let shift = random.below(2 * TRANSPOSITION + 1) as i32 - TRANSPOSITION as i32;
-    notes.retain_mut(|note| {
-        let mut number = i32::from(note.key.number()) + shift;
+    let work = work.transposed(random.below(2 * TRANSPOSITION + 1) as i32 - TRANSPOSITION as i32);
+    let mut notes = work.with_keys(|key| if is_mirrored { MIRROR - key } else { key }).notes;
+    for note in &mut notes {
         if is_mirrored {
-            number = MIRROR - number;
             note.hand =
                 note.hand.map(|hand| if hand == Hand::Left { Hand::Right } else { Hand::Left });
         }
         note.velocity = note.velocity.filter(|_| has_dynamics);
-        let key = u8::try_from(number).ok().and_then(Key::new);
-        key.inspect(|&key| note.key = key).is_some()
-    });
+    }
     Excerpt { notes, is_mirrored }
 }

@@ -1,58 +1,44 @@
-//! What the finger search looks at: the table rows that apply to each strike.
+//! What the finger network looks at: the table rows that apply to each strike.
 
 use super::super::strikes::{Part, Strike};
 use super::scales::{self, Hint};
 use super::table::*;
-use crate::model::Micros;
+use crate::model::{Hand, Micros};
 
-/// How many strikes are looked at on either side.
-const HORIZON: usize = 8;
+/// The widest group of keys that counts as one hand position: an octave.
+const POSITION: i16 = 14;
 
 /// A key still down this long after the next strike is held, not just overlapping in legato.
 const HELD: Micros = Micros::from_millis(80);
-const FAST: Micros = Micros::from_millis(180);
-const SLOW: Micros = Micros::from_millis(450);
 /// A silence in which the hand can lift.
 const BREATH: Micros = Micros::from_millis(120);
 /// A silence after which the hand starts afresh.
-const REST: Micros = Micros::from_millis(700);
+const REST: Micros = Micros::from_millis(1000);
 
-impl Link {
-    fn between(before: &Strike, after: &Strike) -> Self {
-        let (wait, silence) = (after.onset - before.onset, after.onset - before.release);
-        if silence >= REST {
-            Self::Rested
-        } else if silence >= BREATH && wait > FAST {
-            Self::Lifted
-        } else if before.release - after.onset >= HELD {
-            Self::Held
-        } else if wait <= FAST {
-            Self::Fast
-        } else if wait <= SLOW {
-            Self::Moderate
-        } else {
-            Self::Slow
-        }
-    }
-}
-
-/// Whose digits choose the weight within a row.
-#[derive(Clone, Copy, Debug)]
-pub enum Slot {
-    /// The digit on the inner key.
-    Inner,
-    /// The digit on the outer key, which a single note counts as.
-    Outer,
-    /// The digits on two keys of the strike.
-    Within(usize, usize),
-    /// The inner digits of the strike before and this one.
-    InnerStep,
-    /// The outer digits of the strike before and this one.
+/// The four choices that have a cost at each strike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// The outer digits of the strike before and this one. A single note counts as an outer key.
     OuterStep,
+    /// Their inner digits, if either is a chord.
+    InnerStep,
     /// The outer digits of the strike two before and this one.
     Skip,
-    /// The outer digits of the two strikes before and this one.
-    Triple,
+    /// The digits of this strike.
+    Shape,
+}
+
+fn holds(one: &Strike, other: &Strike) -> bool {
+    one.release - other.onset >= HELD
+}
+
+fn link(before: &Strike, after: &Strike) -> Link {
+    match after.onset - before.release {
+        silence if silence >= REST => Link::Rested,
+        silence if silence >= BREATH => Link::Lifted,
+        _ if holds(before, after) => Link::Held,
+        _ => Link::Legato,
+    }
 }
 
 fn colour(place: i16) -> usize {
@@ -67,264 +53,278 @@ fn exactly(distance: i16) -> usize {
     (distance.clamp(-FAR, FAR) + FAR) as usize
 }
 
-/// The wait between two strikes against the waits before and after: a hand shifts in the longer one.
-fn paces(
-    before: Option<&Strike>,
-    from: &Strike,
-    to: &Strike,
-    after: Option<&Strike>,
-) -> [usize; 2] {
-    let wait = (to.onset - from.onset).0;
-    let pace = |other: Micros| {
-        1 + usize::from(wait - other.0 > other.0 / 2) - usize::from(other.0 - wait > wait / 2)
-    };
-    [
-        before.map_or(1, |before| pace(from.onset - before.onset)),
-        after.map_or(1, |after| pace(after.onset - to.onset)),
-    ]
-}
-
 /// The features of one hand's strikes.
 pub struct Features<'a> {
     part: &'a Part,
-    /// How each strike is reached, and last how the part ends.
-    links: Vec<Link>,
+    /// For each strike, how many come before and after it with no rest between, up to [`HORIZON`].
+    neighbours: Vec<[u8; 2]>,
     hints: Vec<Option<Hint>>,
 }
 
 impl<'a> Features<'a> {
     pub fn new(part: &'a Part) -> Self {
-        let between = part.strikes.windows(2).map(|pair| Link::between(&pair[0], &pair[1]));
-        let links = [Link::Rested].into_iter().chain(between).chain([Link::Rested]).collect();
-        Self { part, links, hints: scales::hints(part) }
+        let phrases = part.strikes.chunk_by(|before, after| link(before, after) != Link::Rested);
+        let neighbours = phrases.flat_map(|phrase| {
+            (0..phrase.len()).map(|at| [at, phrase.len() - 1 - at].map(|n| n.min(HORIZON) as u8))
+        });
+        Self { part, neighbours: neighbours.collect(), hints: scales::hints(part) }
     }
 
-    /// Calls `emit(slot, start of row)` for every row that applies to a strike.
     #[inline(always)]
-    pub fn of_strike(&self, at: usize, mut emit: impl FnMut(Slot, usize)) {
-        let strikes = &self.part.strikes;
-        let joined = |link: &&Link| **link != Link::Rested;
-        let behind = self.links[..=at].iter().rev().take(HORIZON).take_while(joined).count();
-        let ahead = self.links[at + 1..].iter().take(HORIZON).take_while(joined).count();
-        let view = View {
-            part: self.part,
-            behind: &strikes[at - behind..at],
-            strike: &strikes[at],
-            ahead: &strikes[at + 1..][..ahead],
-            links: [self.links[at], self.links[at + 1]],
-        };
-        view.steps(&mut emit);
-        if view.strike.size() > 1 {
-            view.chord(&mut emit);
-            view.key(1, |strike| strike.inner, |row| emit(Slot::Inner, row));
-            view.key(2, |strike| strike.outer, |row| emit(Slot::Outer, row));
-        } else {
-            view.key(0, |strike| strike.outer, |row| emit(Slot::Outer, row));
-            view.single(|row| emit(Slot::Outer, row));
+    pub fn of_strike(&self, at: usize) -> View<'_> {
+        let (strikes, count) = (&self.part.strikes, self.neighbours[at].map(usize::from));
+        let mut sides = [[&strikes[at]; HORIZON + 1]; 2];
+        for away in 1..=HORIZON {
+            sides[0][away] = &strikes[at - away.min(count[0])];
+            sides[1][away] = &strikes[at + away.min(count[1])];
         }
-        if let Some(Hint { digit, run, from_end, end, end_is_outer }) = self.hints[at] {
-            let (digit, from_end) = (usize::from(digit), usize::from(from_end));
-            emit(Slot::Outer, Table::Scale.row(&[(from_end == 0).into(), RUN.of(run), digit]));
-            if from_end < NEAR_END {
-                let indices = [end_is_outer.into(), colour(end), from_end, digit];
-                emit(Slot::Outer, Table::ScaleEnd.row(&indices));
-            }
-        }
+        View { part: self.part, strike: &strikes[at], sides, count, hint: self.hints[at] }
     }
 }
 
-/// A strike and its neighbours, as far as the nearest rests.
-struct View<'a> {
+/// A strike and its neighbours, as far as the nearest rests. Side 0 is behind it, and 1 ahead.
+pub struct View<'a> {
     part: &'a Part,
-    behind: &'a [Strike],
     strike: &'a Strike,
-    ahead: &'a [Strike],
-    /// How the strike is reached and left.
-    links: [Link; 2],
+    /// The strikes on each side, by how far away they are. The last is repeated if there are few.
+    sides: [[&'a Strike; HORIZON + 1]; 2],
+    /// The number of neighbours on each side.
+    count: [usize; 2],
+    hint: Option<Hint>,
 }
 
 impl View<'_> {
+    #[inline(always)]
     fn scaled(&self, distance: i16) -> i16 {
         self.part.reach.scaled(distance)
     }
 
-    /// The rows that join the strike to the two before it.
+    /// Calls `emit(choice, start of its output layer)` for every choice that this strike involves.
     #[inline(always)]
-    fn steps(&self, emit: &mut impl FnMut(Slot, usize)) {
-        let Some((before, earlier)) = self.behind.split_last() else { return };
-        let (strike, link) = (self.strike, self.links[0]);
-        let chords = [before, strike].map(|strike| usize::from(strike.size() > 1));
-        let step = self.scaled(strike.outer - before.outer);
-        let last = earlier.last().map_or(0, |earlier| self.scaled(before.outer - earlier.outer));
-        if chords == [0, 0] && link != Link::Lifted {
-            let (interval, size) = (INTERVAL.signed(step), MOVE.signed(step));
-            let next = self.ahead.first().map_or(0, |next| self.scaled(next.outer - strike.outer));
-            let colours = [colour(before.outer), colour(strike.outer), interval];
-            emit(Slot::OuterStep, Table::Step.row(&[exactly(step)]));
-            emit(Slot::OuterStep, Table::StepColours.row(&colours));
-            emit(Slot::OuterStep, Table::StepLink.row(&[link as usize, interval]));
-            emit(Slot::OuterStep, Table::StepHand.row(&[self.part.hand.index(), size]));
-            emit(Slot::OuterStep, Table::StepNext.row(&[MOVE.signed(next), size]));
-            emit(Slot::OuterStep, Table::StepLast.row(&[MOVE.signed(last), size]));
-            let [earlier, later] = paces(earlier.last(), before, strike, self.ahead.first());
-            emit(Slot::OuterStep, Table::StepRhythm.row(&[earlier, later, interval]));
-        } else {
-            let inner = self.scaled(strike.inner - before.inner);
-            for (outer, slot, step) in [(0, Slot::InnerStep, inner), (1, Slot::OuterStep, step)] {
-                let kind = [outer, chords[0], chords[1], INTERVAL.signed(step)];
-                emit(slot, Table::Shift.row(&[exactly(step)]));
-                emit(slot, Table::ShiftKind.row(&kind));
-                emit(slot, Table::ShiftLink.row(&[link as usize, MOVE.signed(step)]));
+    pub fn outputs(&self, mut emit: impl FnMut(Choice, usize)) {
+        let [strike, before, earlier, ..] = self.sides[0];
+        let has_chord = strike.size() > 1 || before.size() > 1;
+        for (choice, applies, distance) in [
+            (Choice::OuterStep, self.count[0] > 0, strike.outer - before.outer),
+            (Choice::InnerStep, self.count[0] > 0 && has_chord, strike.inner - before.inner),
+            (Choice::Skip, self.count[0] > 1, strike.outer - earlier.outer),
+        ] {
+            if applies {
+                let indices = [choice as usize, has_chord.into(), direction(distance), 0];
+                emit(choice, Table::PairOutput.row(&indices));
             }
         }
-        let Some(earlier) = earlier.last() else { return };
-        let has_chord = chords != [0, 0] || earlier.size() > 1;
-        let skip = self.scaled(strike.outer - earlier.outer);
-        emit(Slot::Skip, Table::Skip.row(&[has_chord.into(), exactly(skip)]));
-        emit(Slot::Skip, Table::SkipVia.row(&[MOVE.signed(last), INTERVAL.signed(skip)]));
-        if earlier.release - strike.onset >= HELD {
-            emit(Slot::Skip, Table::SkipHeld.row(&[direction(skip)]));
+        emit(Choice::Shape, Table::ShapeOutput.row(&[self.strike.size() - 1, 0]));
+    }
+
+    /// Calls `emit(choice, start of row)` for every row of costs that bypasses the hidden layer.
+    #[inline(always)]
+    pub fn costs(&self, mut emit: impl FnMut(Choice, usize)) {
+        let [strike, before, earlier, ..] = self.sides[0];
+        let distance = |from: i16, to: i16| exactly(self.scaled(to - from));
+        let has_chord = strike.size() > 1 || before.size() > 1;
+        if self.count[0] > 0 && has_chord {
+            emit(Choice::InnerStep, Table::Shift.row(&[distance(before.inner, strike.inner)]));
+            emit(Choice::OuterStep, Table::Shift.row(&[distance(before.outer, strike.outer)]));
+        } else if self.count[0] > 0 {
+            emit(Choice::OuterStep, Table::Step.row(&[distance(before.outer, strike.outer)]));
         }
-        if !has_chord {
-            emit(Slot::Triple, Table::Triple.row(&[CONTOUR.signed(last), CONTOUR.signed(step)]));
+        if self.count[0] > 1 {
+            let has_chord = usize::from(has_chord || earlier.size() > 1);
+            emit(
+                Choice::Skip,
+                Table::Skip.row(&[has_chord, distance(earlier.outer, strike.outer)]),
+            );
+        }
+        if strike.size() > 1 {
+            let keys = self.part.presses(strike);
+            for (at, (key, next)) in keys.iter().zip(keys[1..].iter().chain(keys)).enumerate() {
+                let distance = self.scaled((next.place - key.place).abs()).min(FAR) as usize;
+                emit(Choice::Shape, Table::Spread.row(&[keys.len() - 2, at, distance]));
+            }
+        }
+        if let Some(Hint { digit, run, from_end, .. }) = self.hint {
+            let indices = [(from_end == 0).into(), RUN.of(run), digit.into()];
+            emit(Choice::Shape, Table::Taught.row(&indices));
         }
     }
 
-    /// The rows for the shape of a chord.
+    /// Calls `emit(start of row)` for every row of the hidden layer.
     #[inline(always)]
-    fn chord(&self, emit: &mut impl FnMut(Slot, usize)) {
+    pub fn inputs(&self, mut emit: impl FnMut(usize)) {
+        self.keys(&mut emit);
+        self.timing(&mut emit);
+        self.figures(&mut emit);
+        for side in 0..2 {
+            self.nearby(side, &mut emit);
+            self.outline(side, &mut emit);
+            self.room(side, &mut emit);
+            emit(self.run(side));
+        }
+    }
+
+    /// The rows for the strike's own keys.
+    #[inline(always)]
+    fn keys(&self, emit: &mut impl FnMut(usize)) {
+        let Strike { inner, outer, .. } = *self.strike;
         let keys = self.part.presses(self.strike);
-        let (last, size) = (keys.len() - 1, keys.len().min(4) - 2);
-        for other in 1..=last {
-            for one in 0..other {
-                let slot = Slot::Within(one, other);
-                let distance = self.scaled(keys[other].place - keys[one].place);
-                emit(slot, Table::Spread.row(&[distance.min(FAR) as usize]));
-                if other == one + 1 {
-                    let colours = [one, other].map(|key| colour(keys[key].place));
-                    emit(slot, Table::Neighbours.row(&[size, INTERVAL.of(distance)]));
-                    emit(slot, Table::NeighbourColours.row(&colours));
+        // The keyboard is symmetric about D, so counting from there serves both hands.
+        let d = if self.part.hand == Hand::Right { 2 } else { -2 };
+        let from_d = |place: i16| (place - d).rem_euclid(14) as usize;
+        emit(Table::Hand.row(&[self.part.hand.index(), keys.len().min(4) - 1]));
+        emit(Table::PitchClass.row(&[0, from_d(outer)]));
+        if keys.len() > 1 {
+            emit(Table::PitchClass.row(&[1, from_d(inner)]));
+            let [before, after] = [0, 1].map(|side| colour(self.sides[side][1].inner));
+            emit(Table::InnerColours.row(&[before << 2 | colour(inner) << 1 | after]));
+            emit(Table::Span.row(&[FINE.of(self.scaled(outer - inner))]));
+        }
+        if let [_, second, .., _] = keys {
+            let last_but_one = keys[keys.len() - 2].place;
+            for (end, (from, to)) in
+                [(inner, second.place), (outer, last_but_one)].into_iter().enumerate()
+            {
+                emit(Table::Gap.row(&[end, colour(to), FINE.of(self.scaled((to - from).abs()))]));
+            }
+        }
+    }
+
+    /// The rows for the strikes on one side, one by one.
+    #[inline(always)]
+    fn nearby(&self, side: usize, emit: &mut impl FnMut(usize)) {
+        let (strike, is_chord) = (self.strike, self.strike.size() > 1);
+        if self.count[side] < NEARBY {
+            emit(Table::PhraseEnd.row(&[side, self.count[side]]));
+        }
+        for nearer in 0..self.count[side].min(NEARBY) {
+            let other = self.sides[side][nearer + 1];
+            let outer = FINE.signed(self.scaled(other.outer - strike.outer));
+            emit(Table::Outer.row(&[side, nearer, outer]));
+            if nearer > 0 {
+                let step = self.scaled(other.outer - self.sides[side][nearer].outer);
+                emit(Table::Move.row(&[side, nearer - 1, INTERVAL.signed(step)]));
+            }
+            if nearer < 2 && (is_chord || other.size() > 1) {
+                let inner = FINE.signed(self.scaled(other.inner - strike.inner));
+                emit(Table::Inner.row(&[side, nearer, inner]));
+                for (end, across) in
+                    [other.inner - strike.outer, other.outer - strike.inner].into_iter().enumerate()
+                {
+                    emit(Table::Across.row(&[side, nearer, end, FINE.signed(self.scaled(across))]));
                 }
-                if other - one == last {
-                    emit(slot, Table::Ends.row(&[size, INTERVAL.of(distance)]));
+                emit(Table::Size.row(&[side, nearer, is_chord.into(), other.size().min(3) - 1]));
+                if nearer == 0 {
+                    let (own, others) = (self.part.presses(strike), self.part.presses(other));
+                    let is_own = |key: u8| own.iter().any(|own| own.key == key);
+                    let shared = others.iter().filter(|other| is_own(other.key)).count();
+                    emit(Table::Shared.row(&[side, shared.min(3), (shared < others.len()).into()]));
                 }
             }
         }
     }
 
-    /// The rows for where one end of the strike lies among the keys around it.
+    /// The rows for the line that the outer keys make on one side.
     #[inline(always)]
-    fn key(&self, role: usize, end: impl Fn(&Strike) -> i16, mut emit: impl FnMut(usize)) {
-        let here = end(self.strike);
-        let interval = |to: i16| INTERVAL.signed(self.scaled(to - here));
-        emit(Table::Colour.row(&[role, self.part.hand.index(), colour(here)]));
-        let [before, after] = [self.behind.last(), self.ahead.first()]
-            .map(|strike| interval(strike.map_or(here, &end)));
-        emit(Table::Around.row(&[role, before, after]));
-        self.room(role, here, 0, self.ahead.iter(), &mut emit);
-        self.room(role, here, 1, self.behind.iter().rev(), &mut emit);
-        if let Some(next) = self.ahead.first() {
-            let [earlier, later] = paces(self.behind.last(), self.strike, next, self.ahead.get(1));
-            emit(Table::Rhythm.row(&[role, earlier, later]));
-        }
-        let holds = |one: &Strike, other: &Strike| one.release - other.onset >= HELD;
-        if let Some(held) = self.behind.iter().rev().find(|held| holds(held, self.strike)) {
-            emit(Table::UnderHeld.row(&[role, interval(end(held))]));
-        }
-        let under = self.ahead.iter().take_while(|later| holds(self.strike, later));
-        if let Some(farthest) = under.map(&end).max_by_key(|place| (place - here).abs()) {
-            emit(Table::Holding.row(&[role, interval(farthest)]));
-        }
+    fn outline(&self, side: usize, emit: &mut impl FnMut(usize)) {
+        let place = |away: usize| self.sides[side][away].outer;
+        let step = |to: usize| INTERVAL.signed(self.scaled(place(to) - place(to - 1)));
+        emit(Table::TwoMoves.row(&[side, step(1), step(2)]));
+        let colours = (0..5).fold(0, |colours, away| colours << 1 | colour(place(away)));
+        emit(Table::Colours.row(&[side, direction(place(2) - place(0)), colours]));
+        let same =
+            (1..=HORIZON).fold(0, |same, away| same | u32::from(place(away) == place(0)) << away);
+        let same = same & ((2 << self.count[side]) - 1);
+        let soonest = if same == 0 { 0 } else { same.trailing_zeros() as usize };
+        emit(Table::Again.row(&[side, same.count_ones().min(3) as usize, soonest]));
     }
 
-    /// The rows for how far the strikes on one side in time go from a key.
+    /// The rows for where the strike lies among the keys on one side.
     #[inline(always)]
-    fn room<'s>(
-        &self,
-        role: usize,
-        here: i16,
-        side: usize,
-        mut strikes: impl Iterator<Item = &'s Strike>,
-        emit: &mut impl FnMut(usize),
-    ) {
-        /// The widest group of keys that counts as one hand position: an octave.
-        const POSITION: i16 = 14;
+    fn room(&self, side: usize, emit: &mut impl FnMut(usize)) {
+        let strike = self.strike;
         let room = |distance: i16| ROOM.of(self.scaled(distance));
-        let (mut inner, mut outer) = (self.strike.inner, self.strike.outer);
+        let (mut inner, mut outer) = (strike.inner, strike.outer);
         let mut position = (inner, outer);
-        // A bit for each place in the position, with `here` in the middle.
-        let bit = |place: i16| 1u64 << ((place - here + 32) & 63);
+        // A bit for each key of the hand position, with the strike's outer key in the middle.
+        let bit = |place: i16| 1u64 << ((place - strike.outer + 32) & 63);
         let mut places = bit(inner) | bit(outer);
-        for (window, more) in [2, 2, 4].into_iter().enumerate() {
-            for strike in strikes.by_ref().take(more) {
-                (inner, outer) = (inner.min(strike.inner), outer.max(strike.outer));
+        for (window, strikes) in [1..3, 3..5, 5..HORIZON + 1].into_iter().enumerate() {
+            for other in strikes.map(|away| self.sides[side][away]) {
+                (inner, outer) = (inner.min(other.inner), outer.max(other.outer));
                 if self.scaled(outer - inner) <= POSITION {
                     position = (inner, outer);
-                    places |= bit(strike.inner) | bit(strike.outer);
+                    places |= bit(other.inner) | bit(other.outer);
                 }
             }
-            emit(Table::RoomOut.row(&[role, side * 3 + window, room(outer - here)]));
-            emit(Table::RoomIn.row(&[role, side * 3 + window, room(here - inner)]));
+            emit(Table::RoomOut.row(&[side, window, room(outer - strike.outer)]));
+            emit(Table::RoomIn.row(&[side, window, room(strike.inner - inner)]));
         }
-        let chord = usize::from(role > 0);
         let count = |places: u64| places.count_ones().min(5) as usize;
-        emit(Table::Rank.row(&[chord, side, count(places << 32), count(places >> 33)]));
-        emit(Table::Position.row(&[chord, side, room(here - position.0), room(position.1 - here)]));
+        emit(Table::Rank.row(&[side, count(places << 32), count(places >> 33)]));
+        let (inward, outward) = (strike.inner - position.0, position.1 - strike.outer);
+        emit(Table::Position.row(&[side, room(inward), room(outward)]));
     }
 
-    /// The rows for a single note's part in a line.
+    /// The row for how long the line keeps going one way, on one side.
     #[inline(always)]
-    fn single(&self, mut emit: impl FnMut(usize)) {
-        let here = self.strike.outer;
-        let neighbours = [self.behind.last(), self.ahead.first()];
-        let [before, after] = neighbours.map(|strike| strike.map_or(here, |strike| strike.outer));
-        let (from, to) = (direction(before - here), direction(after - here));
-        emit(Table::Colours.row(&[colour(before), from, colour(after), to, colour(here)]));
-        emit(Table::Links.row(&self.links.map(|link| link as usize)));
-        for (side, within) in [after, before].into_iter().enumerate() {
-            if matches!(self.links[side], Link::Lifted | Link::Rested) {
-                emit(Table::PhraseEnd.row(&[side, INTERVAL.signed(self.scaled(within - here))]));
+    fn run(&self, side: usize) -> usize {
+        let place = |away: usize| self.sides[side][away].outer;
+        let way = (place(1) - place(0)).signum();
+        let goes_on = |&steps: &usize| (1..=8).contains(&((place(steps + 1) - place(steps)) * way));
+        let steps = (0..RUN_STEPS).take_while(goes_on).count();
+        let by_step = (place(steps) - place(0)).abs() < 3 * steps as i16;
+        Table::Run.row(&[side, usize::from(way > 0), by_step.into(), steps])
+    }
+
+    /// The rows for the time there is to move, and for keys that are held.
+    #[inline(always)]
+    fn timing(&self, emit: &mut impl FnMut(usize)) {
+        let strike = self.strike;
+        let strikes =
+            [self.sides[0][2], self.sides[0][1], strike, self.sides[1][1], self.sides[1][2]];
+        let waits = [0, 1, 2, 3].map(|at| (strikes[at + 1].onset - strikes[at].onset).0);
+        for side in (0..2).filter(|&side| self.count[side] > 0) {
+            let wait = waits[side + 1];
+            let hundredths = (wait / 10_000).min(255) as i32;
+            let link = link(strikes[side + 1], strikes[side + 2]);
+            emit(Table::Link.row(&[side, link as usize, WAIT.of(hundredths)]));
+            // A hand tends to shift in the longer of two waits.
+            let [earlier, later] = [waits[side], waits[side + 2]].map(|other| {
+                1 + usize::from(wait - other > other / 2) - usize::from(other - wait > wait / 2)
+            });
+            emit(Table::Rhythm.row(&[side, earlier, later]));
+        }
+        let interval = |other: &Strike| INTERVAL.signed(self.scaled(other.outer - strike.outer));
+        let [behind, ahead] = [0, 1].map(|side| &self.sides[side][1..=self.count[side]]);
+        if let Some(held) = behind.iter().find(|held| holds(held, strike)) {
+            emit(Table::UnderHeld.row(&[interval(held)]));
+        }
+        let under = ahead.iter().take_while(|later| holds(strike, later));
+        if let Some(farthest) = under.max_by_key(|later| (later.outer - strike.outer).abs()) {
+            emit(Table::Holding.row(&[interval(farthest)]));
+        }
+    }
+
+    /// The rows for the turn of the line, and for scales and arpeggios.
+    #[inline(always)]
+    fn figures(&self, emit: &mut impl FnMut(usize)) {
+        let (strike, before, after) = (self.strike, self.sides[0][1], self.sides[1][1]);
+        let steps = [before, after].map(|other| self.scaled(other.outer - strike.outer));
+        emit(Table::Around.row(&steps.map(|step| INTERVAL.signed(step))));
+        if let Some(Hint { digit, from_end, end, end_is_outer, .. }) = self.hint {
+            let (digit, from_end) = (usize::from(digit), usize::from(from_end));
+            emit(Table::Scale.row(&[digit]));
+            if from_end < NEAR_END {
+                emit(Table::ScaleEnd.row(&[end_is_outer.into(), colour(end), from_end, digit]));
             }
         }
-        emit(self.run(0, after, self.ahead.iter()));
-        emit(self.run(1, before, self.behind.iter().rev()));
-        if let [Some(before), Some(after)] = neighbours
-            && from + to == 2
-            && from != to
-        {
-            let (inward, outward, beyond) = if from < to {
-                (before, after, self.ahead.get(1))
-            } else {
-                (after, before, self.behind.iter().nth_back(1))
-            };
+        if strike.size() == 1 && steps[0].signum() * steps[1].signum() < 0 {
             let key = |strike| self.part.presses(strike)[0].key;
-            let [down, up] = [inward, outward].map(|to| key(to).abs_diff(key(self.strike)));
-            if down + up > 4 && down.max(up) <= 7 && down.min(up) >= 2 {
-                let semitones = [down, up].map(|semitones| usize::from(semitones - 2));
-                emit(Table::Arpeggio.row(&[self.part.hand.index(), semitones[0], semitones[1]]));
-                let beyond = beyond.filter(|beyond| beyond.outer > outward.outer);
-                emit(Table::ArpeggioColours.row(&[
-                    colour(inward.outer),
-                    colour(here),
-                    colour(outward.outer),
-                    beyond.map_or(2, |beyond| colour(beyond.outer)),
-                ]));
+            let sides = if steps[0] < 0 { [before, after] } else { [after, before] };
+            let [inward, outward] = sides.map(|to| usize::from(key(to).abs_diff(key(strike))));
+            if inward + outward > 4 && inward.max(outward) <= 7 && inward.min(outward) >= 2 {
+                emit(Table::Arpeggio.row(&[self.part.hand.index(), inward - 2, outward - 2]));
             }
         }
-    }
-
-    /// The row for how long the line keeps going one way, on one side in time.
-    #[inline(always)]
-    fn run<'s>(&self, side: usize, next: i16, strikes: impl Iterator<Item = &'s Strike>) -> usize {
-        let way = (next - self.strike.outer).signum();
-        let (mut place, mut steps) = (self.strike.outer, 0);
-        for strike in strikes.take(RUN_STEPS) {
-            if !(1..=8).contains(&((strike.outer - place) * way)) {
-                break;
-            }
-            (place, steps) = (strike.outer, steps + 1);
-        }
-        let by_step = (place - self.strike.outer).abs() < 3 * steps;
-        Table::Run.row(&[side, usize::from(way > 0), by_step.into(), steps as usize])
     }
 }

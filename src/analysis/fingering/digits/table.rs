@@ -1,10 +1,14 @@
-//! The tables of the finger search, and the classes that index them.
+//! The tables of the finger network, and the classes that index them.
 
+use super::super::strikes::MOST_KEYS;
 use super::super::tables::{Classes, tables};
 
 pub const DIGITS: usize = 5;
-pub const PAIRS: usize = DIGITS * DIGITS;
-pub const TRIPLES: usize = PAIRS * DIGITS;
+/// The units in the hidden layer.
+pub const WIDTH: usize = 64;
+/// The length of a row of costs, for the 25 pairs of digits or for the shapes of a strike. It is
+/// rounded up to whole vector registers.
+pub const COSTS: usize = 32;
 
 /// Distances in half keys are told apart up to this one.
 pub const FAR: i16 = 20;
@@ -12,19 +16,24 @@ const DISTANCES: usize = 2 * FAR as usize + 1;
 /// None, a second, a third, a fourth or fifth, a sixth or seventh, about an octave, and more.
 pub const INTERVAL: Classes = Classes::new(&[1, 3, 6, 10, 13, 17]);
 const INTERVALS: usize = INTERVAL.signed_count();
-/// None, a step, a skip and a leap.
-pub const MOVE: Classes = Classes::new(&[1, 3, 8]);
-const MOVES: usize = MOVE.signed_count();
-pub const CONTOUR: Classes = Classes::new(&[1, 4]);
-const CONTOURS: usize = CONTOUR.signed_count();
+/// The same in finer steps.
+pub const FINE: Classes = Classes::new(&[1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 18, 24]);
+const FINES: usize = FINE.signed_count();
 /// How far the music goes to one side of a key, in about white keys.
 pub const ROOM: Classes = Classes::new(&[1, 3, 5, 7, 9, 12, 16]);
 const ROOMS: usize = ROOM.count();
+/// The time between two strikes, in hundredths of a second.
+pub const WAIT: Classes = Classes::new(&[10, 15, 22, 33, 50, 90]);
+/// The number of notes in a scale.
 pub const RUN: Classes = Classes::new(&[7, 8, 11]);
-/// A run is followed for this many strikes.
+/// A run in one direction is followed for this many strikes.
 pub const RUN_STEPS: usize = 7;
 /// How many notes count as near an end of a scale.
 pub const NEAR_END: usize = 3;
+/// How many strikes are looked at on either side.
+pub const HORIZON: usize = 8;
+/// How many strikes on either side are described one by one.
+pub const NEARBY: usize = 4;
 /// One wait is shorter than another, much the same, or longer.
 const PACES: usize = 3;
 
@@ -32,85 +41,88 @@ const PACES: usize = 3;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Link {
     Held,
-    Fast,
-    Moderate,
-    Slow,
+    Legato,
     Lifted,
     Rested,
 }
 const LINKS: usize = Link::Rested as usize + 1;
 
 tables! {
-    /// A step between single notes, by its distance.
-    Step: [DISTANCES], PAIRS;
-    /// The same by the colours of the two keys and the interval.
-    StepColours: [2, 2, INTERVALS], PAIRS;
-    /// The same by the link and the interval.
-    StepLink: [LINKS, INTERVALS], PAIRS;
-    /// The same by the hand and the size of the move.
-    StepHand: [2, MOVES], PAIRS;
-    /// The same by the move that follows it, and its own.
-    StepNext: [MOVES, MOVES], PAIRS;
-    /// The same by the move that came before it, and its own.
-    StepLast: [MOVES, MOVES], PAIRS;
-    /// The same by its wait against the wait before and the wait after, and the interval.
-    StepRhythm: [PACES, PACES, INTERVALS], PAIRS;
-    /// A step to or from a chord, or after a lift, by its distance.
-    Shift: [DISTANCES], PAIRS;
-    /// The same by whether it is outer, from a chord and to a chord, and by the interval.
-    ShiftKind: [2, 2, 2, INTERVALS], PAIRS;
-    /// The same by the link and the size of the move.
-    ShiftLink: [LINKS, MOVES], PAIRS;
-    /// From two strikes back, by whether a chord is among the three and by the distance.
-    Skip: [2, DISTANCES], PAIRS;
-    /// The same by the first of the two moves, and the interval.
-    SkipVia: [MOVES, INTERVALS], PAIRS;
-    /// The same while that strike is still held, by the direction.
-    SkipHeld: [3], PAIRS;
-    /// Three single notes, by their two moves.
-    Triple: [CONTOURS, CONTOURS], TRIPLES;
-    /// Two keys of a chord, by their distance.
-    Spread: [FAR as usize + 1], PAIRS;
-    /// Neighbouring keys of a chord, by its size (2, 3, more) and their interval.
-    Neighbours: [3, INTERVAL.count()], PAIRS;
-    /// The same by their colours.
-    NeighbourColours: [2, 2], PAIRS;
-    /// The two ends of a chord, by its size and their interval.
-    Ends: [3, INTERVAL.count()], PAIRS;
-    /// A key by its role (single, inner, outer), the hand and its colour.
-    Colour: [3, 2, 2], DIGITS;
-    /// A single note by the colour of, and direction to, the notes on either side, and its own.
-    Colours: [2, 3, 2, 3, 2], DIGITS;
-    /// A key by its role and the intervals to the strikes on either side.
-    Around: [3, INTERVALS, INTERVALS], DIGITS;
-    /// A key by its role, the window (ahead or behind; 2, 4 or 8 strikes) and the room outward.
-    RoomOut: [3, 6, ROOMS], DIGITS;
-    /// The same by the room inward.
-    RoomIn: [3, 6, ROOMS], DIGITS;
-    /// A key by the keys that fit in one hand position with it: ahead or behind, and how many
-    /// of them lie inward and outward.
-    Rank: [2, 2, 6, 6], DIGITS;
-    /// The same by the room that those keys take inward and outward.
-    Position: [2, 2, ROOMS, ROOMS], DIGITS;
-    /// A single note by the run ahead or behind: direction, whether it moves by step, and length.
-    Run: [2, 2, 2, RUN_STEPS + 1], DIGITS;
-    /// A single note by the links before and after it.
-    Links: [LINKS, LINKS], DIGITS;
-    /// A key by its role, and the wait after it against the waits on either side of that.
-    Rhythm: [3, PACES, PACES], DIGITS;
-    /// A single note by whether it starts or ends a phrase, and the move within the phrase.
-    PhraseEnd: [2, INTERVALS], DIGITS;
-    /// A key by its role and the interval to an earlier key that is still held.
-    UnderHeld: [3, INTERVALS], DIGITS;
-    /// A key by its role and the farthest interval played while it is held.
-    Holding: [3, INTERVALS], DIGITS;
-    /// A note of an arpeggio by the hand, and the semitones to the notes inward and outward.
-    Arpeggio: [2, 6, 6], DIGITS;
-    /// The same by the colours of those three notes and of the next one outward.
-    ArpeggioColours: [2, 2, 2, 3], DIGITS;
-    /// A note of a scale by whether the run ends there, its length and the digit taught.
-    Scale: [2, RUN.count(), 4], DIGITS;
-    /// A note near an end of a scale, where the cycle of digits is broken off: by whether that end
-    /// is the outer one, its colour, how many notes away it is, and the digit taught.
-    ScaleEnd: [2, 2, NEAR_END, 4], DIGITS;
+    /// The output layer for the outer step, the inner step and the skip: by whether the step is to or
+    /// from a chord, the direction of the move, and the hidden unit.
+    PairOutput: [3, 2, 3, WIDTH], COSTS;
+    /// The output layer for shapes, by the size of the strike and the hidden unit.
+    ShapeOutput: [MOST_KEYS, WIDTH], COSTS;
+
+    /// The cost of a step between single notes, by its distance.
+    Step: [DISTANCES], COSTS;
+    /// The cost of a step to or from a chord, by its distance.
+    Shift: [DISTANCES], COSTS;
+    /// The cost of a skip, by whether a chord is among the three strikes and by its distance.
+    Skip: [2, DISTANCES], COSTS;
+    /// The cost of a chord's shapes, by its size and the distance from one key to the next. The
+    /// last key counts the distance back to the first.
+    Spread: [MOST_KEYS - 1, MOST_KEYS, FAR as usize + 1], COSTS;
+    /// The cost of a scale note's digits, by whether the scale ends there, its length and the digit
+    /// that is taught.
+    Taught: [2, RUN.count(), 4], COSTS;
+
+    /// The hand, and the size of the strike. This and all later tables feed the hidden layer.
+    Hand: [2, 4], WIDTH;
+    /// For the outer and the inner key, its place in the octave.
+    PitchClass: [2, 14], WIDTH;
+    /// On each side: which way the outer keys go, and the colours of this one and the next four.
+    Colours: [2, 3, 32], WIDTH;
+    /// The colours of the inner keys, from one strike before to one after.
+    InnerColours: [8], WIDTH;
+    /// A chord's span.
+    Span: [FINE.count()], WIDTH;
+    /// The gaps at a chord's inner and outer ends, and the colour of the key across each.
+    Gap: [2, 2, FINE.count()], WIDTH;
+    /// Each nearby strike, behind or ahead: how far its outer key is from this one's.
+    Outer: [2, NEARBY, FINES], WIDTH;
+    /// The same for the inner keys of the two nearest, if there is a chord.
+    Inner: [2, 2, FINES], WIDTH;
+    /// The same from this strike's outer key to their inner keys, and from its inner to their outer.
+    Across: [2, 2, 2, FINES], WIDTH;
+    /// On each side, how often the outer key comes again, and how soon.
+    Again: [2, 4, HORIZON + 1], WIDTH;
+    /// The two nearest steps on each side.
+    TwoMoves: [2, INTERVALS, INTERVALS], WIDTH;
+    /// The steps between the nearby strikes.
+    Move: [2, NEARBY - 1, INTERVALS], WIDTH;
+    /// The size of each of the two nearest, by whether this is a chord.
+    Size: [2, 2, 2, 3], WIDTH;
+    /// How many keys the nearest shares with this strike, and whether it has any other.
+    Shared: [2, 4, 2], WIDTH;
+    /// The intervals to the strikes on either side.
+    Around: [INTERVALS, INTERVALS], WIDTH;
+    /// On each side, how many strikes there are before a rest, if they are few.
+    PhraseEnd: [2, NEARBY], WIDTH;
+    /// Within 2, 4 and 8 strikes on each side, how far the music goes outward.
+    RoomOut: [2, 3, ROOMS], WIDTH;
+    /// The same inward.
+    RoomIn: [2, 3, ROOMS], WIDTH;
+    /// Of the keys on each side that fit in one hand position with this strike, how many lie
+    /// inward and how many outward.
+    Rank: [2, 6, 6], WIDTH;
+    /// The room that those keys take inward and outward.
+    Position: [2, ROOMS, ROOMS], WIDTH;
+    /// The run on each side: its direction, whether it moves by step, and its length.
+    Run: [2, 2, 2, RUN_STEPS + 1], WIDTH;
+    /// The link and the wait on each side.
+    Link: [2, LINKS, WAIT.count()], WIDTH;
+    /// The wait on each side, against the waits before and after it.
+    Rhythm: [2, PACES, PACES], WIDTH;
+    /// The interval to an earlier strike that is still held.
+    UnderHeld: [INTERVALS], WIDTH;
+    /// The farthest interval that is played while this strike is held.
+    Holding: [INTERVALS], WIDTH;
+    /// A note of an arpeggio, by the hand and the semitones to the notes inward and outward.
+    Arpeggio: [2, 6, 6], WIDTH;
+    /// A note of a scale, by the digit that is taught.
+    Scale: [4], WIDTH;
+    /// A note near an end of a scale, where the cycle of digits is broken off: whether that end is
+    /// the outer one, its colour, how many notes away it is, and the digit that is taught.
+    ScaleEnd: [2, 2, NEAR_END, 4], WIDTH;
 }

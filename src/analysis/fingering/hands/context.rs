@@ -52,7 +52,7 @@ pub fn logarithm(millis: i64) -> i16 {
     ((millis.max(10) as f32).to_bits() >> 21) as i16
 }
 
-fn register(place: i16) -> usize {
+pub fn register(place: i16) -> usize {
     ((place - 24) / 4).clamp(0, REGISTERS as i16 - 1) as usize
 }
 
@@ -83,10 +83,10 @@ impl Window {
 
 /// A passage in the order of the search: chord by chord, each from the bottom up.
 pub struct Sequence {
-    tones: Vec<SearchNote>,
+    pub tones: Vec<SearchNote>,
     /// The windows around each block.
     windows: Vec<[Window; 2]>,
-    reach: Reach,
+    pub reach: Reach,
 }
 
 impl Sequence {

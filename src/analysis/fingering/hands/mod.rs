@@ -4,10 +4,11 @@
 //! of each. Every hypothesis in the beam has a [`History`] of the hands it has chosen. From the two, a
 //! small neural network gives the cost of playing the next note with either hand. Its hidden layer is
 //! a sum of rows from the [`Table`]s, so the rows for the surroundings are added once for the whole beam.
+//! Before the search, [`apart`] settles the stretches that one hand plays alone.
 
+pub mod apart;
 pub mod context;
 pub mod history;
-mod lone_line;
 pub mod table;
 
 use super::reach::Reach;
@@ -36,21 +37,21 @@ pub fn assign(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
     if let Some(given) = notes.iter().map(|note| note.hand).collect() {
         return given;
     }
-    let mut hands = search(weights, notes, reach);
-    lone_line::keep_in_one_hand(notes, reach, &mut hands);
-    hands
+    let sequence = Sequence::new(notes, reach);
+    let known = apart::known_hands(weights, notes, &sequence);
+    let all: Option<_> = known.iter().copied().collect();
+    all.unwrap_or_else(|| search(weights, &sequence, &known))
 }
 
 /// Also compiled for wider vectors, which are used where there are any. The sums are integers, so
 /// the result is the same.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn search(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
-    let sequence = Sequence::new(notes, reach);
-    let mut hands = vec![Hand::Right; notes.len()];
+fn search(weights: &[i16], sequence: &Sequence, known: &[Option<Hand>]) -> Vec<Hand> {
+    let mut hands = vec![Hand::Right; known.len()];
     let mut beam = vec![Hypothesis { history: History::default(), cost: 0 }];
     let mut next = Vec::with_capacity(2 * BEAM);
     for context in sequence.contexts() {
-        let given = notes[sequence.note(context.at)].hand;
+        let given = known[sequence.note(context.at)];
         if let (Some(hand), [only]) = (given, &mut beam[..]) {
             only.history = only.history.then(hand);
         } else {
@@ -74,7 +75,7 @@ fn search(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
             beam.retain(|hypothesis| hypothesis.history.hand(MEMORY - 1) == hand);
         }
     }
-    for (ago, at) in (0..notes.len()).rev().take(MEMORY).enumerate() {
+    for (ago, at) in (0..known.len()).rev().take(MEMORY).enumerate() {
         hands[sequence.note(at)] = beam[0].history.hand(ago);
     }
     hands

@@ -84,4 +84,27 @@ tables! {
     StrikeSize: [2, 4, 4], WIDTH;
     /// The wait since the later of them, against the wait between the two.
     Pulse: [2, RATIOS], WIDTH;
+
+    /// A chord's size and span. This and the later tables are not part of the network: they hold the
+    /// evidence that one hand is playing alone.
+    ChordSpan: [6, DISTANCE.count()], 1;
+    /// Whether a chord has more than two notes, and how much its top and bottom differ in length.
+    ChordLengths: [2, RATIO.count()], 1;
+    /// The span of a chord together with the keys that are still held.
+    HeldSpan: [DISTANCE.count()], 1;
+    /// The span of a chord together with the one or two before, by the time since the first of them.
+    Leap: [2, WHEN.count(), DISTANCE.count()], 1;
+    /// Two lines that move in parallel: whether legato, the time since the chord before, and for how
+    /// many chords they have done so.
+    Parallel: [2, WHEN.count(), COUNT.count()], 1;
+    /// The register of a single note or a chord, as evidence of which hand plays it.
+    LoneRegister: [2, REGISTERS], 1;
+    /// Its size and that of the one before, and how far the bass moves between them.
+    LoneStep: [3, 3, DISTANCES], 1;
+    /// How far the top moves from the two before, as an accompaniment goes to and fro.
+    LoneFigure: [ROUGHLY, ROUGHLY], 1;
+    /// The wait before it against the wait before that, as an accompaniment keeps a pulse.
+    LonePulse: [RATIOS], 1;
+    /// How much louder a chord's top is than its bottom.
+    LoneVoicing: [LOUDERS], 1;
 }

@@ -2,10 +2,11 @@
 
 use proptest::prelude::*;
 
-use super::super::digits::features::{Features, Slot};
-use super::super::digits::{self, DIGITS, ends};
+use super::super::digits::features::Features;
+use super::super::digits::lattice::{Lattice, Options, ends};
+use super::super::digits::{self, table::DIGITS};
 use super::super::reach::{Reach, half_keys};
-use super::super::strikes::Part;
+use super::super::strikes::{Part, Strike};
 use super::super::{Weights, hands};
 use super::*;
 use crate::model::{Finger, FingerSource, Hand};
@@ -25,36 +26,33 @@ fn notes(keys: std::ops::Range<u8>, most: usize) -> impl Strategy<Value = Vec<No
     })
 }
 
-/// The cost of the last of these shapes, added up row by row.
-fn cost_of_last(part: &Part, features: &Features, shapes: &[usize]) -> i32 {
-    let at = shapes.len() - 1;
-    let shape = |ago: usize| part.strikes[at - ago].shapes()[shapes[at - ago]];
-    let (inner, outer) = (|ago| ends(shape(ago)).0, |ago| ends(shape(ago)).1);
-    let mut cost = 0;
-    features.of_strike(at, |slot, row| {
-        let digits = match slot {
-            Slot::Inner => vec![inner(0)],
-            Slot::Outer => vec![outer(0)],
-            Slot::Within(one, other) => vec![shape(0)[one].into(), shape(0)[other].into()],
-            Slot::InnerStep => vec![inner(1), inner(0)],
-            Slot::OuterStep => vec![outer(1), outer(0)],
-            Slot::Skip => vec![outer(2), outer(0)],
-            Slot::Triple => vec![outer(2), outer(1), outer(0)],
-        };
-        let column = digits.iter().fold(0, |column, digit| column * DIGITS + digit);
-        cost += i32::from(Weights::SHIPPED.digits[row + column]);
-    });
-    cost
-}
-
-/// The least cost of the strikes after those chosen, by trying every fingering.
-fn least_cost(part: &Part, features: &Features, chosen: &[usize]) -> i32 {
-    let Some(strike) = part.strikes.get(chosen.len()) else { return 0 };
-    let through = |shape| {
-        let chosen = [chosen, &[shape]].concat();
-        cost_of_last(part, features, &chosen) + least_cost(part, features, &chosen)
-    };
-    strike.allowed().map(through).min().unwrap()
+/// Every fingering of some strikes with its likelihood. The first strike follows a copy of itself,
+/// and the digit before that is free.
+fn fingerings(strikes: &[Strike], options: &[Options<f32>]) -> Vec<(Vec<usize>, f64)> {
+    let copies = strikes.iter().take(1).flat_map(Strike::allowed);
+    let mut all: Vec<_> = copies
+        .flat_map(|shape| (0..DIGITS).map(move |earlier| (vec![shape], earlier, 1.0)))
+        .collect();
+    for (at, [outer_step, inner_step, skip, of_shape]) in options.iter().enumerate() {
+        let mut longer = Vec::new();
+        for (shapes, earlier, likelihood) in all {
+            let (from_inner, from_outer) = ends(strikes[at.saturating_sub(1)].shapes()[shapes[at]]);
+            for shape in strikes[at].allowed() {
+                let (inner, outer) = ends(strikes[at].shapes()[shape]);
+                let factor = outer_step[from_outer * DIGITS + outer]
+                    * inner_step[from_inner * DIGITS + inner]
+                    * skip[earlier * DIGITS + outer]
+                    * of_shape[shape];
+                longer.push((
+                    [&shapes[..], &[shape]].concat(),
+                    from_outer,
+                    likelihood * f64::from(factor),
+                ));
+            }
+        }
+        all = longer;
+    }
+    all.into_iter().map(|(shapes, _, likelihood)| (shapes, likelihood)).collect()
 }
 
 #[test]
@@ -86,11 +84,22 @@ proptest! {
     }
 
     #[test]
-    fn the_finger_search_finds_the_cheapest_of_all_fingerings(notes in notes(58..74, 6)) {
+    fn the_lattice_gives_the_probabilities_that_trying_every_fingering_does(notes in notes(58..74, 5)) {
         let reach = Reach::new(HandSpan::MEDIUM);
         let part = Part::new(&notes, &vec![Hand::Right; notes.len()], Hand::Right, reach);
-        let (features, found) = (Features::new(&part), digits::search(Weights::SHIPPED.digits, &part));
-        let costs = (0..found.len()).map(|at| cost_of_last(&part, &features, &found[..=at]));
-        prop_assert_eq!(costs.sum::<i32>(), least_cost(&part, &features, &[]));
+        let features = Features::new(&part);
+        let options = |at| digits::likelihoods(Weights::SHIPPED.digits, &features.of_strike(at));
+        let options: Vec<_> = (0..part.strikes.len()).map(options).collect();
+        let all = fingerings(&part.strikes, &options);
+        let total: f64 = all.iter().map(|(_, likelihood)| likelihood).sum();
+        Lattice::default().solve(&part.strikes, &options, |at, posterior| {
+            let mut errors = posterior.steps.map(|row| row.map(f64::from));
+            for (shapes, likelihood) in &all {
+                errors[shapes[at]][shapes[at + 1]] -= likelihood / total;
+            }
+            for from in part.strikes[at.saturating_sub(1)].allowed() {
+                assert!(part.strikes[at].allowed().all(|to| errors[from][to].abs() < 1e-4));
+            }
+        });
     }
 }

@@ -65,6 +65,22 @@ fn chords_practised_by_one_hand_are_not_shared_out() {
 }
 
 #[test]
+fn wide_or_full_chords_in_one_hand_are_not_shared_out() {
+    let four_times = |names| chords(&[names; 4].join(","), 600);
+    assert_shared(&four_times("C2 C3, F2 F3, G2 G3, C2 C3"), &[]);
+    assert_shared(&four_times("C3 E3 G3 C4, C3 F3 A3 C4, B2 D3 G3 B3"), &[]);
+    assert_shared(&four_times("F3 A3 C4, F3 Bb3 D4, E3 G3 C4"), &[]);
+    assert_shared(&[], &four_times("C4 E4 G4 C5, C4 F4 A4 C5, D4 G4 B4 D5"));
+    assert_shared(&[], &four_times("C4 E4 G4, C4 F4 A4, B3 F4 G4"));
+}
+
+#[test]
+fn an_arpeggio_in_octaves_takes_both_hands() {
+    let left = line(&up_and_down(&keys("C3 E3 G3 C4 E4 G4 C5")).repeat(2), 200);
+    assert_shared(&left, &moved(&left, 12, 0));
+}
+
+#[test]
 fn hands_practised_in_turn_are_each_recognised() {
     assert_shared(&alberti_bass(), &moved(&tune(), 0, 10_000));
 }
