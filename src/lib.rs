@@ -86,14 +86,14 @@ pub use model::{
     FingerTravel, GoalProgress, Hint, KeyDue, KeyWear, LateStep, Overview, Page, Period,
     PianoState, PianoUse, Plan, PlayThrough, Practice, Reason, Scale, ScaleKind, ScalePractice,
     ScaleProgress, ScaleTally, Silence, SongPractice, Studio, StudioDay, StudioPlayer, Suggestion,
-    Travel, Trouble, Wear,
+    TimedPassage, Travel, Trouble, Wear,
 };
 
 // The tracker, with the options and the results of its changes.
 pub use tracker::goals::GoalOptions;
 pub use tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
 pub use tracker::playback::{
-    Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice, TimedPassage,
+    Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice,
 };
 pub use tracker::services::{AddedService, ServiceEntry};
 pub use tracker::timer::{Timer, TimerStart, TimerStop};

@@ -25,7 +25,6 @@ pub use diary::length_with_units;
 pub use error::FormatError;
 pub use file_name::date_in_name;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
-pub use midi::{DrumChannels, DrumSwitch};
 pub use text::{
     read_events, read_fingered, read_solfege, write_events, write_presses, write_travel,
 };

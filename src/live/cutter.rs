@@ -7,8 +7,7 @@ use midly::MidiMessage;
 
 use super::sequence::{Capture, Sequence};
 use super::stream::{Message, Stamp};
-use crate::formats::{DrumChannels, DrumSwitch};
-use crate::model::{Key, Micros, Moment};
+use crate::model::{DrumChannels, DrumSwitch, Key, Micros, Moment};
 
 /// Note-ons of one key within this time are one press, as from layered voices.
 const SAME_PRESS: Duration = Duration::from_millis(10);

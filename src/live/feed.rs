@@ -4,7 +4,7 @@ use std::sync::mpsc::SyncSender;
 
 use super::error::EndpointError;
 use super::stream::{Message, Parsed, Parser, Stamp};
-use crate::formats::DrumSwitch;
+use crate::model::DrumSwitch;
 
 /// Something that happened at the input.
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use midly::live::{LiveEvent, SystemCommon};
 use midly::num::{u4, u7};
 use midly::stream::MidiStream;
 
-use crate::formats::DrumSwitch;
+use crate::model::DrumSwitch;
 
 /// A channel message: a key, a pedal, aftertouch and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

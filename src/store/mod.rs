@@ -2,6 +2,8 @@
 
 mod backup;
 mod bars;
+mod connect;
+mod copy;
 mod diaries;
 mod fingerprints;
 mod goals;
@@ -44,10 +46,10 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use crate::error::{Error, Result};
 pub use crate::model::Sha256;
 use crate::model::{Micros, PianoAndPlayer, PlayerId, SessionId};
+pub use connect::Patience;
 pub use diaries::{KnownRow, RowRecord};
 pub use fingerprints::{KnownTake, TakeSource};
 pub use imports::{Filing, ImportRecord};
-pub use open::Patience;
 pub use other_log::OtherLog;
 pub use revisions::{Inherited, Kind, Thing};
 pub use scores::ScoreOrigin;

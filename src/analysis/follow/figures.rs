@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::observations::{Observation, seconds_between};
+use super::observation::{Observation, seconds_between};
 
 /// The seconds from one note of a trill to the next.
 const TRILL_STEP: RangeInclusive<f32> = 0.02..=0.16;

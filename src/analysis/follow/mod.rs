@@ -20,6 +20,7 @@ mod figures;
 mod grams;
 mod index;
 mod lead_in;
+mod observation;
 mod observations;
 mod octaves;
 mod reference;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::figures::{mark_scales, mark_trills};
 use super::grams::{Gram, fold};
+pub use super::observation::{Observation, seconds_between};
 use super::surprise::PatternModel;
 use crate::model::{Micros, Note, Take};
 
@@ -16,40 +17,12 @@ const CHORD_SPREAD: f32 = 2.0;
 const NEIGHBOURS: usize = 8;
 /// From this value of `Observation::pause`, the player has probably stopped.
 pub const STOP: f32 = 0.4;
-/// Even a wholly predictable note counts this much in favour of a score that has it.
-const LEAST_GAIN: f32 = 0.5;
 /// Up to this many unknown notes between two stretches of a song belong to it, even between pauses.
 const LONGEST_FUMBLE: usize = 10;
 /// Up to this many belong to it if they adjoin it without a stop, as a cadenza or a variant does.
 const LONGEST_DIGRESSION: usize = 200;
 /// Without its octave, a key is only this share as surprising.
 const FOLDED_SURPRISE: f32 = 0.7;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Observation {
-    pub onset: Micros,
-    pub key: u8,
-    /// Seconds since the press before.
-    pub gap: f32,
-    pub opens_chord: bool,
-    /// How much the gap before it looks like a break in the playing, from 0 to 1.
-    pub pause: f32,
-    /// How unexpected its key is to the `PatternModel`, in nats.
-    pub surprise: f32,
-    /// Whether it is part of a scale or arpeggio.
-    pub in_scale: bool,
-    /// Whether it is part of a quick alternation of two neighbouring keys.
-    pub in_trill: bool,
-    /// The gram that begins here once every chord is sorted.
-    pub gram: Option<Gram>,
-}
-
-impl Observation {
-    /// What a score gains by having this note, in nats.
-    pub fn gain(&self) -> f32 {
-        self.surprise.max(LEAST_GAIN)
-    }
-}
 
 #[derive(Debug)]
 pub struct Observations {
@@ -109,11 +82,6 @@ fn bottom_up(presses: &[Observation]) -> Vec<usize> {
         chord.sort_by_key(|&at| presses[at].key);
     }
     sorted
-}
-
-/// The seconds from one time to another.
-pub fn seconds_between(from: Micros, to: Micros) -> f32 {
-    to.0.saturating_sub(from.0) as f32 * 1e-6
 }
 
 fn presses_of(notes: &[Note], timed: bool) -> Vec<Observation> {

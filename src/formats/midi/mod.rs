@@ -5,11 +5,10 @@
 //! says where notes may have been lost.
 //!
 //! `chunks` finds the tracks, `message` and `track` decode their events, and `timeline` puts those
-//! on one clock. `drums` and `parts` tell the piano and its hands from other instruments. `presses`
-//! and `pedals` then turn the events into takes.
+//! on one clock. `parts` tells the piano and its hands from other instruments. `presses` and
+//! `pedals` then turn the events into takes.
 
 mod chunks;
-mod drums;
 mod message;
 mod names;
 mod parts;
@@ -27,9 +26,7 @@ use self::timeline::Timeline;
 use self::track::{Action, CHANNELS, Event, Track};
 use super::limits::MidiCounts;
 use super::{Content, FormatError, Purpose, Reading, counted};
-use crate::model::{Format, Micros, ReadOptions};
-
-pub use drums::{DrumChannels, DrumSwitch};
+use crate::model::{DrumChannels, Format, Micros, ReadOptions};
 
 const MOST_DAMAGE_WARNINGS: usize = 5;
 

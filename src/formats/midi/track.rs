@@ -1,14 +1,13 @@
 //! Reads the events of one track, going on past damage and saying where notes may have been lost.
 
 use super::chunks::TrackChunk;
-use super::drums::DrumSwitch;
 use super::message::{
     CONTROLLER, Cursor, Dialect, Fault, Message, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE,
     SYSTEM_EXCLUSIVE, is_real_time,
 };
 use crate::formats::FormatError;
 use crate::formats::limits::MidiCounts;
-use crate::model::{Key, Metre, Micros, Pedal, Ticks, Velocity};
+use crate::model::{DrumSwitch, Key, Metre, Micros, Pedal, Ticks, Velocity};
 
 pub const CHANNELS: usize = 16;
 /// Two messages for one key or pedal that are at most this far apart come from one movement.

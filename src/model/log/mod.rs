@@ -5,29 +5,39 @@ mod entry;
 mod goal;
 mod history;
 mod id;
+mod key_set;
 mod moment;
 mod name;
 mod piano;
 mod player;
 mod records;
 mod scope;
+mod service;
 mod settings;
 mod sitting;
 mod song;
 mod tally;
 
-pub use diary::*;
-pub use entry::*;
-pub use goal::*;
-pub use history::*;
-pub use id::*;
-pub use moment::*;
-pub use name::*;
-pub use piano::*;
-pub use player::*;
-pub use records::*;
-pub use scope::*;
-pub use settings::*;
-pub use sitting::*;
-pub use song::*;
-pub use tally::*;
+pub use diary::{DiaryLength, DiaryRow, When};
+pub use entry::{
+    Logged, Origin, PianoAndPlayer, Played, PlayedNote, PlayedPassage, Recording, Shares, Slot,
+    SongBars, SongChoice, StoredEntry,
+};
+pub use goal::Goal;
+pub use history::{History, Revision};
+pub use id::{
+    DiaryId, DiaryRowId, FingerprintId, GoalId, ImportId, PerformanceId, PianoId, PlayerId,
+    RenditionId, ScoreId, ServiceId, SessionId, SongId,
+};
+pub use key_set::KeySet;
+pub use moment::{DatedBy, Moment};
+pub use name::suggestions;
+pub use piano::{DEFAULT_NAME, Piano};
+pub use player::Player;
+pub use records::{NoteRow, Performance, Session, SqlValue};
+pub use scope::{Filter, Scope};
+pub use service::{Cost, Service, ServiceKind};
+pub use settings::{Settings, Units};
+pub use sitting::{NOTE_SEPARATOR, SESSION_GAP, TimeUse, join_notes, join_spans, overlaps};
+pub use song::{Song, SongState};
+pub use tally::{Counts, Loudness, Tally, Totals};

@@ -1,14 +1,9 @@
-//! Instruments and the work done on them.
-
-mod key_set;
-mod service;
+//! Instruments.
 
 use crate::model::{Keyboard, PianoId};
-pub use key_set::KeySet;
-pub use service::{Cost, Service, ServiceKind};
 
 /// The name of the piano and of the player that a new log starts with.
-pub(crate) const DEFAULT_NAME: &str = "default";
+pub const DEFAULT_NAME: &str = "default";
 
 /// An instrument. Wear is counted for each piano separately.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Keys, fingers, notes, time and scores: what is played, apart from any log.
 
 mod distance;
+mod drums;
 mod finger;
 mod key;
 mod note;
@@ -11,13 +12,14 @@ mod take;
 mod tempo;
 mod time;
 
-pub use distance::*;
-pub use finger::*;
-pub use key::*;
-pub use note::*;
-pub use passage::*;
-pub use read_options::*;
-pub use score::*;
-pub use take::*;
-pub use tempo::*;
-pub use time::*;
+pub use distance::Distance;
+pub use drums::{DrumChannels, DrumSwitch};
+pub use finger::{Finger, FingerSource, Fingering, Hand, HandSpan};
+pub use key::{Key, Keyboard, NoteNames};
+pub use note::{Note, Velocity};
+pub use passage::{BarTally, Following, Hands, Match, MissedNote, Passage, Placement};
+pub use read_options::{DateOrder, DiaryField, ReadOptions};
+pub use score::{Bar, BarRange, Score, ScoreNote};
+pub use take::{Format, Pedal, PedalMove, Take, TextEvent};
+pub use tempo::{Metre, TempoMap, Ticks};
+pub use time::{Micros, Quarters};

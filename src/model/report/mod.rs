@@ -4,6 +4,7 @@ mod health;
 mod next;
 mod overview;
 mod page;
+mod passages;
 mod pianos;
 mod practice;
 mod progress;
@@ -13,14 +14,17 @@ mod studio;
 mod travel;
 mod wear;
 
-pub use health::*;
-pub use next::*;
-pub use overview::*;
-pub use page::*;
-pub use pianos::*;
-pub use practice::*;
-pub use scales::*;
-pub use songs::*;
-pub use studio::*;
-pub use travel::*;
-pub use wear::*;
+pub use health::{Fault, Hint, SessionTally};
+pub use next::{GoalProgress, Plan, Reason, Suggestion};
+pub use overview::Overview;
+pub use page::{Audience, Page};
+pub use passages::TimedPassage;
+pub use pianos::{KeyDue, PianoState, PianoUse, Silence};
+pub use practice::{By, Calendar, FilterNames, Period, Practice, Streak};
+pub use scales::{
+    LateStep, Scale, ScaleKind, ScalePractice, ScaleProgress, ScaleTallies, ScaleTally,
+};
+pub use songs::{BarOptions, BarPractice, SongPractice, Trouble};
+pub use studio::{DayStatus, Studio, StudioDay, StudioPlayer};
+pub use travel::{BarTravel, FingerTravel, PlayThrough, Travel};
+pub use wear::{KeyWear, Wear};

@@ -1,8 +1,7 @@
 //! The columns of a recording's passages.
 
-use crate::model::Micros;
+use crate::model::{Micros, TimedPassage};
 use crate::render::table::{Cell, Column};
-use crate::tracker::playback::TimedPassage;
 
 /// The times are rounded outwards, so that `play --from --to` with them gives every note.
 pub const PASSAGES: &[Column<TimedPassage>] = &[

@@ -12,7 +12,6 @@ use std::sync::atomic::AtomicBool;
 
 use self::attempts::{Attempt, Target};
 pub use self::excerpt::{Excerpt, ExcerptSource};
-pub use self::passages::TimedPassage;
 use super::analyst::Rereader;
 use super::{Tracker, scope};
 use crate::error::{Error, ErrorKind, Result};

@@ -3,28 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::error::Result;
-use crate::model::{BarRange, Micros, PerformanceId, Played, PlayedNote, Recording};
+use crate::model::{BarRange, Micros, PerformanceId, Played, PlayedNote, Recording, TimedPassage};
 use crate::store::Reader;
 use crate::tracker::Tracker;
 
 /// So long without a press ends a passage, or a go at some bars, unless the last key is still held.
 const PAUSE: Micros = Micros::from_secs(4);
-
-/// A stretch of a recording that is of one song, or of none, and has no pause in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TimedPassage {
-    /// Its first press, counted from that of the performance.
-    pub from: Micros,
-    /// Its last release.
-    pub to: Micros,
-    /// The title of its song.
-    pub song: Option<String>,
-    /// The earliest and the latest bar that it touches.
-    pub bars: Option<BarRange>,
-    /// How many notes it holds.
-    pub presses: usize,
-}
 
 impl Tracker {
     /// The passages of a performance, in order. One that was logged, or is solfège, has none.
