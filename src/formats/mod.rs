@@ -163,12 +163,16 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
     }
     let text = decode::text(start(bytes));
     if diary::is_other_export(&text) || diary::resembles(&text, options) {
-        return diary::read(bytes, options).err().unwrap_or_else(|| {
-            FormatError::new(
+        return match diary::read(bytes, options).map(|reading| reading.content) {
+            Err(fault) => fault,
+            Ok(Content::Diary(rows)) if rows.is_empty() => {
+                FormatError::new("the table has no entries; check the dates that were exported")
+            }
+            Ok(_) => FormatError::new(
                 "the table may not be about practice; if it is, name the column that says how long \
                  you played with --column duration=COLUMN",
-            )
-        });
+            ),
+        };
     }
     match text::first_stray_line(&text) {
         _ if bytes.trim_ascii().is_empty() => {

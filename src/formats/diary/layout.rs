@@ -57,7 +57,13 @@ impl Layout {
         let has_spans = first_rows.iter().any(|row| row.cell(spans).and_then(span).is_some());
         let time_is_start =
             column(Role::Start).is_none() && (length.is_some() || end.is_some() || has_spans);
-        let spent = time.filter(|_| !time_is_start && end.is_none()).map(|at| (at, Unit::Unstated));
+        // Beside a start and an end, `time` is still the length unless it could be a time of day.
+        let is_length = |&at: &usize| {
+            let mut cells = first_rows.iter().filter_map(|row| row.cell(Some(at)));
+            end.is_none() || !cells.any(|cell| cell.contains(':'))
+        };
+        let spent =
+            time.filter(|at| !time_is_start && is_length(at)).map(|at| (at, Unit::Unstated));
         Self {
             date: column(Role::Date).or(column(Role::Day)),
             start: column(Role::Start).or(time.filter(|_| time_is_start)),

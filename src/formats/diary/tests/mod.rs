@@ -218,6 +218,8 @@ fn an_unreadable_cell_costs_only_its_row() {
 
 #[test]
 fn a_length_that_contradicts_its_start_and_end_is_pointed_out() {
+    let timed = |time| warnings(&format!("date,from,to,time\n2026-01-31,10:00,11:00,{time}"));
+    assert!(timed("25 min")[0].contains("disagrees") && timed("60").is_empty());
     let with = |cells: &str| format!("date,start,end,minutes\n2026-01-31,{cells}");
     for cells in
         ["18:00,18:30,31", "23:30,0:15,45", "11:30,1:00,90", "18:00,18:30,n/a", "18:00,,45"]
@@ -325,6 +327,7 @@ fn other_tables_are_not_diaries() {
 fn a_table_that_may_be_any_log_is_read_once_its_lengths_are_named() {
     let text = "date,time\n2026-01-31,0:20";
     assert!(rows_in(None, text).unwrap_err().cause.contains("--column duration="));
+    assert!(rows_in(None, "start,end,tag1").unwrap_err().cause.contains("no entries"));
     let columns = vec![(crate::model::DiaryField::Duration, "time".into())];
     let (rows, _) = rows_with(&ReadOptions { columns, ..Default::default() }, text).unwrap();
     assert_eq!(lines(rows), ["2026-01-31 | 20"]);
