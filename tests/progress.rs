@@ -98,6 +98,18 @@ fn a_passage_has_its_own_history() {
 }
 
 #[test]
+fn the_plain_report_covers_the_half_year_up_to_the_last_recording() {
+    let log = four_flawed_days();
+    let has_trouble =
+        |flags| log.ok(&format!("report bars --song Study {flags}")).contains("bar 12");
+    log.ok("log Study --minutes 5 --at 2026-02-01");
+    assert!(has_trouble(""));
+    log.write("take.mid", midi::file(&clean(1..=8, 100)));
+    log.ok("import take.mid --at 2026-02-02");
+    assert_eq!(["", "--all", "--since 2025-01-01"].map(has_trouble), [false, true, true]);
+}
+
+#[test]
 fn bars_that_count_from_one_again_are_named_by_their_section() {
     let log = Log::new();
     let renumber = |text: String, bar| {
@@ -197,6 +209,10 @@ fn next_come_goals_then_trouble_then_kept_songs_that_are_due() {
         "{home}"
     );
     assert!(home.ends_with("Bar 7 has wrong notes in 4 of 4 plays.\n"), "{home}");
+
+    log.ok("goal add --song Study --bars 5-8");
+    let kinds = table(&log, "report next", "kind bars");
+    assert_eq!(kinds, ["goal 1-4", "goal 5-8", "trouble 11-12", "due ", "trouble 7"]);
 
     log.ok("player add Pupil");
     assert!(table(&log, "report next --player Pupil", "kind").is_empty());

@@ -66,9 +66,10 @@ impl Tallies {
         run: &Run,
         settled: &[AlignedNote],
     ) {
-        let mut visits = visits(reference, run.hands, settled);
+        let presses = &observed.presses[run.notes()];
+        let mut visits = visits(reference, run.hands, presses, settled);
         if observed.timed {
-            timing::measure(reference, &observed.presses[run.notes()], settled, &mut visits);
+            timing::measure(reference, presses, settled, &mut visits);
             let next = BreakOff::of(song, reference, observed, run, settled);
             let last = std::mem::replace(&mut self.break_off, next);
             if let Some(last) = last.filter(|last| last.song == song)

@@ -110,13 +110,15 @@ pub fn judge(bars: &mut [BarPractice]) {
         plays >= LEAST_PLAYS && failures >= LEAST_FAILURES.max(plays.div_ceil(3))
     };
     for ((bar, mistakes), stops) in bars.iter_mut().zip(by_mistakes).zip(by_stops) {
-        bar.often_missed = mistakes.missed_notes.clone();
-        bar.often_missed.retain(|note| recurs(note.times, mistakes.plays));
+        let rest = all_mistakes.minus(wrong_notes(&mistakes));
         let goes_wrong = recurs(mistakes.faulty_plays, mistakes.plays)
-            && stands_out(
-                recurring_wrong_notes(&mistakes),
-                all_mistakes.minus(wrong_notes(&mistakes)),
-            );
+            && stands_out(recurring_wrong_notes(&mistakes), rest);
+        // Outside a trouble spot a note must stand out by itself, or a rough piece would be all red.
+        bar.often_missed = mistakes.missed_notes.clone();
+        bar.often_missed.retain(|note| {
+            recurs(note.times, mistakes.plays)
+                && (goes_wrong || stands_out(Rate::new(note.times, mistakes.plays), rest))
+        });
         let halts = recurs(stops.stopped_plays, stops.plays)
             && stands_out(stopped_plays(&stops), all_stops.minus(stopped_plays(&stops)));
         bar.trouble = (goes_wrong || halts).then(|| Trouble {

@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::observations::Observation;
 use super::reference::Reference;
 use super::settle::AlignedNote;
 use crate::model::{BarTally, Hand, Hands, MissedNote};
+
+/// A slip is put down to the hand with the nearest key within this many score notes of it.
+const NEARBY_NOTES: usize = 12;
 
 /// What one run did in one pass through a bar.
 #[derive(Default)]
@@ -13,8 +17,9 @@ pub struct Visit {
     pub tally: BarTally,
     /// The share of the bar's notes, in the hands that play, that it went through.
     pub share: Range<f32>,
-    /// For each hand, whether it matched a note.
-    matched_by: [bool; 2],
+    /// For each hand, the notes that it matched and the slips that were probably its own.
+    matched_by: [usize; 2],
+    slips_by: [usize; 2],
     /// The score note that each slip was near.
     slips: Vec<u32>,
 }
@@ -23,24 +28,44 @@ pub struct Visit {
 pub fn visits(
     reference: &Reference,
     hands: Hands,
+    presses: &[Observation],
     settled: &[AlignedNote],
 ) -> BTreeMap<u32, Visit> {
     let mut visits = BTreeMap::<u32, Visit>::new();
     let Some(coverage) = Coverage::new(reference, settled) else { return visits };
-    let near = |played: &AlignedNote| &reference.notes[played.near() as usize];
-    for stretch in settled.chunk_by(|one, next| near(one).bar == near(next).bar) {
-        let visit = visits.entry(near(&stretch[0]).bar).or_default();
+    let bar_of = |played: &AlignedNote| reference.notes[played.near() as usize].bar;
+    let mut presses = presses.iter();
+    for stretch in settled.chunk_by(|one, next| bar_of(one) == bar_of(next)) {
+        let bar = bar_of(&stretch[0]);
+        let visit = visits.entry(bar).or_default();
         visit.tally.notes += stretch.len() as u32;
-        for played in stretch {
-            visit.slips.extend(played.is_slip().then(|| played.near()));
-            visit.matched_by[near(played).hand.index()] |= played.matched().is_some();
+        for (&played, press) in stretch.iter().zip(&mut presses) {
+            match played {
+                AlignedNote::Written(note) => {
+                    visit.matched_by[reference.notes[note as usize].hand.index()] += 1;
+                }
+                AlignedNote::Slip(near) => {
+                    visit.slips.push(near);
+                    visit.slips_by[likely_hand(reference, near, press.key).index()] += 1;
+                }
+                AlignedNote::Ornament(_) => {}
+            }
         }
     }
+    // A hand that strikes wrong keys is playing, though the search may have followed the other alone.
+    let attempts = |bar: u32, hand: Hand| {
+        let Some(visit) = visits.get(&bar) else { return false };
+        let (matched, slips) = (visit.matched_by[hand.index()], visit.slips_by[hand.index()]);
+        let due = || reference.notes_of_bar(bar).filter(|&at| reference.notes[at].hand == hand);
+        hands.includes(hand) && matched > 0
+            || matched + slips > 0 && 2 * (matched + slips) >= due().count()
+    };
     // A hand that plays in the bars either side has not been left out on purpose.
     let plays = |bar: u32, hand: Hand| {
-        let played_in = |bar: u32| visits.get(&bar).is_some_and(|it| it.matched_by[hand.index()]);
-        let around = || played_in(bar.wrapping_sub(1)) && played_in(bar + 1);
-        hands.includes(hand) && (played_in(bar) || around())
+        attempts(bar, hand)
+            || hands.includes(hand)
+                && attempts(bar.wrapping_sub(1), hand)
+                && attempts(bar + 1, hand)
     };
     // One hand alone for a single bar is a lapse of the other hand, and no practice with hands apart.
     let playing_in = |bar: u32| Hand::BOTH.map(|hand| plays(bar, hand));
@@ -50,6 +75,7 @@ pub fn visits(
     let hands_in = |bar: u32| match playing_in(bar) {
         [false, true] if hands == Hands::Both && lasts(bar) => Hands::Right,
         [true, false] if hands == Hands::Both && lasts(bar) => Hands::Left,
+        [true, true] => Hands::Both,
         _ => hands,
     };
     let played: Vec<_> = visits.keys().map(|&bar| (playing_in(bar), hands_in(bar))).collect();
@@ -63,6 +89,14 @@ pub fn visits(
         coverage.count_missed(bar, playing, visit);
     }
     visits
+}
+
+/// The hand that probably struck a wrong key near this score note.
+fn likely_hand(reference: &Reference, near: u32, key: u8) -> Hand {
+    let own = &reference.notes[near as usize];
+    let nearby = reference.notes.iter().skip((near as usize).saturating_sub(NEARBY_NOTES));
+    let in_bar = nearby.take(2 * NEARBY_NOTES + 1).filter(|note| note.bar == own.bar);
+    in_bar.min_by_key(|note| note.key.abs_diff(key)).unwrap_or(own).hand
 }
 
 /// Which score notes a run went through, and which of them it played.

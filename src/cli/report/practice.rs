@@ -62,7 +62,7 @@ Examples:
 
 #[derive(Args)]
 pub struct Bars {
-    /// List every bar that was played, however long the list
+    /// List every bar, and count all of its playing, not only the latest half year's
     #[arg(long)]
     all: bool,
     /// Only this passage, like 21-24
@@ -116,7 +116,9 @@ impl Report<'_> {
 
     fn bars(&self, args: Bars) -> Result<()> {
         let song = self.filter.song.ok_or_else(|| Error::invalid("name a song with --song"))?;
-        let options = BarOptions { bars: args.bars, hands: args.hands };
+        let is_plain = self.layout.format == OutputFormat::Table && !args.all && args.by.is_none();
+        let recent_only = is_plain && self.filter.since.is_none();
+        let options = BarOptions { bars: args.bars, hands: args.hands, recent_only };
         let mut about = passage(&self.about, &options.bars);
         about.extend(options.hands.map(|hands| format!(", hands: {}", hands.name())));
         let mut bars = self.log.bars(song, &self.filter, &options)?;
@@ -128,7 +130,7 @@ impl Report<'_> {
         match args.by {
             None => {
                 BarPractice::put_trouble_first(&mut bars);
-                self.show(BARS, &bars, |_| terminal::bars(&bars, args.all, &about))
+                self.show(BARS, &bars, |_| terminal::bars(&bars, args.all, recent_only, &about))
             }
             Some(by) if self.layout.format == OutputFormat::Table && !lists_bars => {
                 output::styled(&terminal::bars::history(&bars, by, &about))

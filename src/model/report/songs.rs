@@ -33,6 +33,8 @@ pub struct BarOptions {
     pub bars: Option<BarRange>,
     /// Only the playing with these hands.
     pub hands: Option<Hands>,
+    /// Only the half year up to the song's last playing, which is as quick in an old log as in a new one.
+    pub recent_only: bool,
 }
 
 /// How one bar of a song has gone.

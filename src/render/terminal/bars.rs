@@ -15,7 +15,7 @@ const BAR_WIDTH: usize = 16;
 pub const NO_BARS: &str = "None of this playing was recognised as the song.";
 
 /// The bars must come with the trouble spots first.
-pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
+pub fn bars(bars: &[BarPractice], all: bool, recent_only: bool, filter: &str) -> String {
     let played: Vec<_> = bars.iter().filter(|bar| bar.total.plays > 0).collect();
     let title = format!("Bars: {} of {} played", played.len(), bars.len());
     let mut screen = Screen::titled(&title, filter);
@@ -46,6 +46,12 @@ pub fn bars(bars: &[BarPractice], all: bool, filter: &str) -> String {
     periods(&mut screen, bars, By::Week, shown);
     screen.gap();
     screen.paragraph(QUIET, "Tempo is in quarter notes a minute. A bar's tempo, unevenness and share of wrong notes are those of its latest plays; the change is from its first week to its last.");
+    if recent_only {
+        screen.paragraph(
+            QUIET,
+            "This is the half year up to the last playing; --all counts everything.",
+        );
+    }
     if bars.iter().any(|bar| bar.section > 1) {
         screen.paragraph(
             QUIET,
@@ -160,4 +166,7 @@ fn periods(screen: &mut Screen, bars: &[BarPractice], by: By, shown: usize) {
         ("uneven", Right),
     ];
     screen.table(columns, latest.iter().map(row));
+    if let Some(remark) = left_out(history.len() - latest.len()) {
+        screen.line(Text::from("  ").and(remark));
+    }
 }

@@ -15,7 +15,7 @@ use crate::store::Reader;
 use crate::tracker::goals::score_of;
 use crate::tracker::{Tracker, scope};
 
-/// The page and the suggestions read a song's bars from this many days up to its last playing, so
+/// The views for people read a song's bars from this many days up to its last playing, so
 /// that an old log is as quick as a new one.
 const RECENT_DAYS: u64 = 182;
 /// The page shows the bars of this many songs.
@@ -39,7 +39,13 @@ pub(super) fn selected(
     filter: &Filter,
     options: &BarOptions,
 ) -> Result<Vec<BarPractice>> {
-    let mut bars = read(db, song, &scope(filter)?, None)?;
+    let scope = scope(filter)?;
+    let last_played = if options.recent_only { db.last_played(song.id, &scope)? } else { None };
+    let mut bars = read(db, song, &last_played.map_or(scope, |day| up_to(day, &scope)), None)?;
+    // All of that half year's practice may have been typed in.
+    if last_played.is_some() && bars.iter().all(|bar| bar.takes.is_empty()) {
+        bars = read(db, song, &scope, None)?;
+    }
     for bar in &mut bars {
         bar.takes.retain(|(_, take)| options.hands.is_none_or(|hands| hands == take.hands));
     }
@@ -124,10 +130,14 @@ pub(super) fn recent(
     if !song.has_score() {
         return Ok(Vec::new());
     }
-    let first = first_of(RECENT_DAYS, last_played).max(scope.first_day.unwrap_or(NaiveDate::MIN));
-    let mut bars = read(db, song, &scope.on_days(first, last_played), most)?;
+    let mut bars = read(db, song, &up_to(last_played, scope), most)?;
     summarise(&mut bars);
     Ok(bars)
+}
+
+/// The part of a scope that is recent on this day.
+fn up_to(last: NaiveDate, scope: &Scope) -> Scope {
+    scope.on_days(first_of(RECENT_DAYS, last).max(scope.first_day.unwrap_or(NaiveDate::MIN)), last)
 }
 
 /// Sorts the songs, the latest played first, and adds recent bars to the first few that have any.

@@ -95,3 +95,17 @@ fn a_spot_that_has_been_mastered_is_forgotten() {
     });
     assert_eq!(trouble_spots(&score, takes), [3]);
 }
+
+#[test]
+fn bars_in_which_one_hand_has_only_wrong_keys_are_trouble_and_no_practice_with_hands_apart() {
+    let score = doodle();
+    let mut learner = Learner::at(0.6).plays(&score, 1..=16, Hands::Both);
+    for (note, bar) in learner.notes.iter_mut().zip(&learner.bars) {
+        if (5..8).contains(bar) && note.key > key(51) {
+            note.key = key(note.key.number() + 6);
+        }
+    }
+    let tallies = repertoire([&score]).follow(&learner.notes).bars.remove(0).1;
+    assert!(tallies.iter().all(|bar| bar.plays_together() == 1), "{tallies:?}");
+    assert_eq!(trouble_spots(&score, vec![learner.notes; 4]), [6, 7, 8]);
+}

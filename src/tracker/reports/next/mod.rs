@@ -75,8 +75,12 @@ pub(super) fn plan(db: &Reader, player: PlayerId, scope: &Scope) -> Result<Plan>
         planner.for_goals(&songs, &goals)?.into_iter().partition(
             |it| matches!(&it.reason, Reason::Goal(goal) if goal.done_on.last() == Some(&end)),
         );
-    next.extend(planner.for_trouble(&songs)?);
+    // So can trouble in a passage that a goal has named already.
+    let (named, trouble): (Vec<_>, Vec<_>) = (planner.for_trouble(&songs)?.into_iter())
+        .partition(|spot| next.iter().any(|goal| planner.covers(goal, spot)));
+    next.extend(trouble);
     next.extend(planner.for_upkeep(&songs)?);
+    next.extend(named);
     next.extend(done_today);
     Ok(Plan {
         daily_goal: player.daily_goal(&db.settings()?),
@@ -126,6 +130,17 @@ impl<'a> Planner<'a> {
 
     fn written_tempo(&self, song: &Song) -> Result<Option<f64>> {
         song.score.map_or(Ok(None), |score| self.db.written_tempo(score))
+    }
+
+    /// Whether one suggestion names bars, and all of the other's are among them.
+    fn covers(&self, one: &Suggestion, other: &Suggestion) -> bool {
+        let written = |it: &Suggestion| {
+            bars::passage(self.bars.get(&it.song.id)?, Some(it.bars.as_ref()?)).ok()
+        };
+        one.song.id == other.song.id
+            && written(one).zip(written(other)).is_some_and(|(outer, inner)| {
+                outer.contains(inner.start()) && outer.contains(inner.end())
+            })
     }
 
     /// The open goals, the soonest due first.
