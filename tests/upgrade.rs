@@ -66,3 +66,23 @@ fn a_log_of_every_format_opens_whole_and_still_knows_what_it_has_imported() {
         log.assert_sound();
     }
 }
+
+/// In this log of format 1, a pupil's `diary.csv` was imported and then the owner's, with one equal row.
+#[test]
+fn two_players_diaries_of_one_name_each_keep_their_own_entries() {
+    let log = Log::new();
+    let dump = include_str!("logs/two-diaries.sql");
+    Connection::open(log.db()).unwrap().execute_batch(dump).unwrap();
+    log.write("own/diary.csv", "date,minutes\n2026-03-03,25\n2026-03-07,15\n");
+    log.write("pupil/diary.csv", "date,minutes\n2026-03-05,40\n2026-03-07,15\n");
+    assert!(log.ok("import own").contains("Nothing new"));
+    assert!(log.ok("import pupil --player Pupil").contains("Nothing new"));
+
+    log.write("own/diary.csv", "date,minutes\n2026-03-03,25\n2026-03-07,20\n");
+    log.ok("import own");
+    let on_that_day = log.rows("export sessions --since 2026-03-07");
+    let mut lengths: Vec<_> =
+        on_that_day.iter().map(|row| format!("{} {}", row["player"], row["logged_s"])).collect();
+    lengths.sort();
+    assert_eq!(lengths, ["Pupil 900.000", "default 1200.000"]);
+}

@@ -46,13 +46,14 @@ pub struct ScoreFile {
     pub warnings: Vec<String>,
 }
 
-/// Reads plain or compressed MusicXML, of an opus only its first score.
-/// Without `repeats`, every printed bar is played once.
+/// The first score of a file.
+#[cfg(test)]
 pub fn read(bytes: &[u8], repeats: bool) -> Result<ScoreFile, FormatError> {
     Ok(read_all(bytes, repeats)?.swap_remove(0))
 }
 
-/// Reads every score of a file. There is at least one, and only an opus has more.
+/// Reads every score of a plain or compressed MusicXML file. There is at least one, and only an opus
+/// has more. Without `repeats`, every printed bar is played once.
 pub fn read_all(bytes: &[u8], repeats: bool) -> Result<Vec<ScoreFile>, FormatError> {
     let Documents { scores, title, mut warnings } = Documents::read(bytes)?;
     let (mut files, mut size) = (Vec::new(), 0);

@@ -216,12 +216,12 @@ fn adopt_format_1_rows(
     file: &Arrival,
     actions: &mut [Option<Action>],
 ) -> Result<()> {
-    let counted = format_1::counted_rows(db, context, file)?;
+    let (owner, counted) = format_1::counted_rows(db, context, file)?;
     if !counted.contains(&true) {
         return Ok(());
     }
     let mut by_day: HashMap<_, Vec<_>> = HashMap::new();
-    for entry in format_1::old_entries(db, context, file)? {
+    for entry in format_1::old_entries(owner, db, context, file)? {
         by_day.entry(entry.day).or_default().push(entry);
     }
     for is_counted in [true, false] {

@@ -6,7 +6,9 @@ use chrono::Days;
 
 use super::without_midnight;
 use crate::error::Result;
-use crate::model::{DiaryLength, Micros, PerformanceId, Played, Sha256, When, fold, identity};
+use crate::model::{
+    DiaryLength, Micros, PerformanceId, Played, PlayerId, Sha256, When, fold, identity,
+};
 use crate::store::Reader;
 use crate::tracker::import::arrival::{Arrival, Row};
 use crate::tracker::import::context::ImportContext;
@@ -44,10 +46,29 @@ impl Counted<'_> {
     }
 }
 
-/// For each row of a diary, whether format 1 counted it.
-pub fn counted_rows(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<bool>> {
-    let ids: BTreeSet<_> =
-        context.possible_filings(db)?.iter().map(|who| format!("#{}", who.player)).collect();
+/// Whose diary this was in format 1, and for each of its rows, whether that format counted it.
+/// Two players' diaries can share rows, so it is taken for the one who has the most of them.
+pub fn counted_rows(
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+) -> Result<(PlayerId, Vec<bool>)> {
+    let players: BTreeSet<_> = context.possible_filings(db)?.iter().map(|who| who.player).collect();
+    let of = |player| Ok((player, rows_counted_for(player, db, context, file)?));
+    let found = players.into_iter().map(of).collect::<Result<Vec<_>>>()?;
+    let best = found.into_iter().max_by_key(|(player, counted)| {
+        (counted.iter().filter(|&&is_counted| is_counted).count(), *player == context.who.player)
+    });
+    Ok(best.unwrap_or((context.who.player, Vec::new())))
+}
+
+fn rows_counted_for(
+    owner: PlayerId,
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+) -> Result<Vec<bool>> {
+    let id = format!("#{owner}");
     let chosen = context
         .options
         .player
@@ -71,7 +92,7 @@ pub fn counted_rows(db: &Reader, context: &ImportContext, file: &Arrival) -> Res
             readings.extend((!readings.contains(&reading)).then_some(reading));
         }
         let mut facts = Vec::new();
-        for player in named.iter().chain(ids.iter().filter(|_| row.player.is_none())) {
+        for player in named.iter().chain(row.player.is_none().then_some(&id)) {
             facts.extend(readings.iter().map(|&(start, length)| {
                 identity::of_row(start, length, written.song.as_deref(), player)
             }));
@@ -110,7 +131,12 @@ pub struct OldEntry {
 
 /// The entries that format 1 made of this diary within its dates, if they have not been edited since.
 /// Their hashes can be worked out from the entries themselves.
-pub fn old_entries(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<OldEntry>> {
+pub fn old_entries(
+    owner: PlayerId,
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+) -> Result<Vec<OldEntry>> {
     let days = || file.rows.iter().map(|row| row.slot.start.day(0));
     let Some((first, last)) = days().min().zip(days().max()) else { return Ok(Vec::new()) };
     let mut entries = Vec::new();
@@ -130,7 +156,8 @@ pub fn old_entries(db: &Reader, context: &ImportContext, file: &Arrival) -> Resu
             false => vec![(When::Date(time.date_naive()), When::Date(time.date_naive()))],
         };
         let title = logged.song.map(|id| db.song(id)).transpose()?.map(|song| song.title);
-        let players = [format!("#{}", entry.who.player), fold(&db.player(entry.who.player)?.name)];
+        let mut players = vec![fold(&db.player(entry.who.player)?.name)];
+        players.extend((entry.who.player == owner).then(|| format!("#{owner}")));
         let mut is_of_this_file = false;
         for ((start, end), player) in
             spellings.iter().flat_map(|times| players.iter().map(move |player| (times, player)))

@@ -216,7 +216,12 @@ impl Matcher<'_> {
             take.length() > self.db.entry(id)?.slot.length + Micros::from_millis(2 * TOLERANCE_MS);
         // A file is cut at its end, so its last take may lack releases that do not change its length.
         let was_last = known.part.is_some_and(|part| part + 1 == before.parts);
-        Ok(is_same_file && was_last
+        let has_other_releases = || -> Result<bool> {
+            let stored = self.db.recording(id)?.notes;
+            let lengths = stored.iter().map(|note| note.release - note.onset);
+            Ok(lengths.ne(take.notes.iter().map(|note| note.release - note.onset)))
+        };
+        Ok(is_same_file && was_last && has_other_releases()?
             || is_longer
             || pedal_presses > self.db.pedal_presses(id)?.as_slice().iter().sum())
     }
