@@ -1,8 +1,8 @@
 //! A second look at playing that resembles a song but fits it badly, with octaves ignored.
 //!
-//! Learners sometimes play a whole piece with one hand an octave from where it is written. The other
-//! hand's grams still shortlist the song, but the search finds half of the notes wrong. Such a
-//! stretch is searched again with every key folded into one octave.
+//! Learners sometimes play a whole piece with one hand an octave from where it is written. The search
+//! then finds half of the notes wrong, or no song at all. Such a stretch is searched again with every
+//! key folded into one octave.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,6 +19,13 @@ const GOOD_FIT: f32 = 0.8;
 const SHORTEST_STRETCH: usize = 32;
 /// One song must lead the shortlists for this share of a stretch.
 const LEADING_SHARE: f32 = 0.4;
+/// Folded grams have no index, so songs are tried one by one. That is done only for the latest few that
+/// are short enough for a beginner, counted in grams, and with a sample of this many presses.
+const MOST_SHORT_SONGS: usize = 64;
+const SHORT_SONG: usize = 1000;
+const SAMPLE: usize = 256;
+/// The song must have more than this share of the sample's grams.
+const SHARED_GRAMS: f32 = 0.08;
 /// The folded runs must match this many times as many presses as the runs that they replace.
 const CLEARLY_MORE: f32 = 1.2;
 
@@ -31,9 +38,13 @@ pub fn reconsider(
 ) -> Vec<Run> {
     let second_look = |stretch: Range<usize>, poor: Vec<Run>| {
         let needed = CLEARLY_MORE * matched(&poor);
-        let song = (needed < GOOD_FIT * stretch.len() as f32).then(|| leader(shortlists, &stretch));
-        let Some(song) = song.flatten() else { return poor };
+        if stretch.len() < SHORTEST_STRETCH || needed >= GOOD_FIT * stretch.len() as f32 {
+            return poor;
+        }
         let folded = observed.folded(stretch.clone());
+        let song =
+            leader(shortlists, &stretch).or_else(|| likeliest_short_song(repertoire, &folded));
+        let Some(song) = song else { return poor };
         let found = search::runs(repertoire, &folded, Candidates::Given(song));
         let mut found = evidence::convincing(repertoire, &folded, found);
         found.iter_mut().for_each(|run| run.first += stretch.start);
@@ -60,11 +71,23 @@ fn matched(runs: &[Run]) -> f32 {
     runs.iter().flat_map(Run::matches).count() as f32
 }
 
-/// The song that most of a long enough stretch resembles.
+/// The short song that has most of the folded grams. Where the hands always play together, no gram
+/// survives the change of octave, so the shortlists are no guide.
+fn likeliest_short_song(repertoire: &Repertoire, folded: &Observations) -> Option<SongIndex> {
+    let sample = folded.presses.iter().step_by(folded.presses.len().div_ceil(SAMPLE));
+    let grams: Vec<_> = sample.filter_map(|press| press.gram).collect();
+    let short = repertoire.originals().filter(|(song, _)| song.template.gram_count() <= SHORT_SONG);
+    let songs: Vec<_> = short.map(|(_, at)| at).collect();
+    let shared = |&song: &SongIndex| {
+        let reference = repertoire.reference(song, folded);
+        (grams.iter().filter(|&&gram| !reference.positions_of(gram).is_empty()).count(), song)
+    };
+    let (count, song) = songs.iter().rev().take(MOST_SHORT_SONGS).map(shared).max()?;
+    (count as f32 > SHARED_GRAMS * grams.len() as f32).then_some(song)
+}
+
+/// The song that most of a stretch resembles.
 fn leader(shortlists: &[Shortlist], stretch: &Range<usize>) -> Option<SongIndex> {
-    if stretch.len() < SHORTEST_STRETCH {
-        return None;
-    }
     let mut led = BTreeMap::<SongIndex, usize>::new();
     let first = shortlists.partition_point(|it| it.from <= stretch.start).saturating_sub(1);
     for (at, shortlist) in

@@ -173,3 +173,13 @@ fn each_bar_has_the_tempo_it_was_played_at_and_a_stop_is_not_slowness() {
     bars[..8].iter().for_each(|bar| assert_beat(bar, 0.5));
     bars[8..].iter().for_each(|bar| assert_beat(bar, 1.0));
 }
+
+#[test]
+fn a_short_song_is_followed_with_one_hand_an_octave_out() {
+    let score = score(YANKEE_DOODLE, LeftHand::Alberti);
+    let mut notes = Learner::at(0.6).plays(&score, 1..=16, Hands::Both).notes;
+    for note in notes.iter_mut().filter(|note| note.key > key(51)) {
+        note.key = key(note.key.number() + 12);
+    }
+    assert_eq!(plays(&tallies(&score, &notes)), [1; 16]);
+}
