@@ -8,7 +8,7 @@ use pianolog::internals::analysis::fingering::strikes::{Part, Strike};
 use crate::work::Work;
 
 /// The chance that a printed finger is wrong, or stands at the wrong note.
-const MISPRINT: f32 = 0.02;
+const MISPRINT: f32 = 0.05;
 /// A change of finger on a repeated key has as good a chance of being printed as this many ordinary
 /// strikes together. Without this, it would seem as common in playing as it is in print.
 const CHANGE_PRINTED: f32 = 2.5;

@@ -26,6 +26,8 @@ pub const OUTPUT_SCALE: i16 = 32;
 const WINDOW: usize = 240;
 /// A window takes in this many more strikes on either side. Farther ones have next to no effect.
 const OVERLAP: usize = 10;
+/// One shape seldom leads to another if the chance of that is below this.
+const SELDOM: f32 = 0.05;
 
 /// The likelihood of every option at one strike.
 #[inline(always)]
@@ -97,12 +99,13 @@ pub fn search(weights: &[i16], part: &Part) -> Vec<usize> {
                     shapes[at] =
                         best(strike, |to| before.allowed().map(|from| steps[from][to]).sum());
                 }
-                // The likeliest shapes taken singly could belong to different fingerings, so a shape is
-                // also weighed by its probability together with the one already chosen after it.
+                // The likeliest shapes taken singly could belong to different fingerings, so a shape
+                // loses weight where it seldom leads to the one already chosen after it.
                 if (start + 1..=start + WINDOW).contains(&at) {
                     let next = shapes[at];
-                    shapes[at - 1] =
-                        best(before, |from| posterior.before[from] * steps[from][next]);
+                    let score =
+                        |from: usize| steps[from][next].min(SELDOM * posterior.before[from]);
+                    shapes[at - 1] = best(before, score);
                 }
             },
         );
