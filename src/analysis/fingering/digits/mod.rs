@@ -11,7 +11,7 @@ mod scales;
 pub mod table;
 
 use super::strikes::{Part, Strike};
-use super::tables::add_row;
+use super::tables::{add_row, ones};
 use features::{Features, View};
 use lattice::{Lattice, MOST_COST, Options};
 use table::{COSTS, WIDTH};
@@ -40,14 +40,15 @@ pub fn likelihoods(weights: &[i16], view: &View) -> Options<f32> {
     for unit in &mut hidden {
         *unit = (*unit).clamp(0, i16::MAX / OUTPUT_SCALE) * OUTPUT_SCALE;
     }
+    // Most units are zero, and add nothing.
+    let active = (0..WIDTH).fold(0, |active, at| active | u64::from(hidden[at] > 0) << at);
     let mut costs: Options<i16> = [[0; COSTS]; 4];
     view.outputs(
         #[inline(always)]
         |choice, layer| {
             let mut sums = [0i16; COSTS];
-            for (&unit, row) in
-                hidden.iter().zip(weights[layer..][..WIDTH * COSTS].as_chunks::<COSTS>().0)
-            {
+            let rows = weights[layer..][..WIDTH * COSTS].as_chunks::<COSTS>().0;
+            for (unit, row) in ones(active).map(|at| (hidden[at], &rows[at])) {
                 for (sum, &weight) in sums.iter_mut().zip(row) {
                     *sum = sum.saturating_add(((i32::from(unit) * i32::from(weight)) >> 16) as i16);
                 }
