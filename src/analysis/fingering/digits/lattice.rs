@@ -24,13 +24,34 @@ pub fn ends(shape: &[u8]) -> (usize, usize) {
 }
 
 /// The shapes that a strike can take, each with its inner and outer digit.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Shapes {
     list: [[u8; 3]; MOST_SHAPES],
     count: usize,
 }
 
 impl Shapes {
+    /// Those of a single note with no written finger.
+    const FREE_NOTE: Self = {
+        let mut shapes = Self { list: [[0; 3]; MOST_SHAPES], count: 0 };
+        while shapes.count < DIGITS {
+            shapes.list[shapes.count] = [shapes.count as u8; 3];
+            shapes.count += 1;
+        }
+        shapes
+    };
+
+    /// Calls `step` with both. Most steps are between free notes, and for those the compiler is
+    /// given constants, so that it can unroll the loops.
+    #[inline(always)]
+    fn with(self, next: Self, mut step: impl FnMut(&Self, &Self)) {
+        if self == Self::FREE_NOTE && next == Self::FREE_NOTE {
+            step(&Self::FREE_NOTE, &Self::FREE_NOTE);
+        } else {
+            step(&self, &next);
+        }
+    }
+
     #[inline(always)]
     fn of(strike: &Strike) -> Self {
         let mut shapes = Self::default();
@@ -107,27 +128,34 @@ impl Lattice {
             let [outer_step, inner_step, skip, of_shape] = options;
             let mut behind = States::default();
             posterior.skips = Default::default();
-            for [from, from_inner, from_outer] in before.shapes.iter() {
-                let (mut rest, mut total) = ([0.0; LANES], 0.0);
-                for [to, inner, outer] in column.shapes.iter() {
-                    let step = inner_step[from_inner * DIGITS + inner] * of_shape[to];
-                    let onward = step * column.scale * ahead[to][from_outer];
-                    rest[outer] += onward;
-                    posterior.steps[from][to] = column.onward[from][outer] * onward;
-                    total += posterior.steps[from][to];
-                }
-                posterior.before[from] = total;
-                let outer_step = from_digit(outer_step, from_outer);
-                for earlier in 0..DIGITS {
-                    let skip = from_digit(skip, earlier);
-                    let each: [f32; LANES] =
-                        std::array::from_fn(|digit| rest[digit] * outer_step[digit] * skip[digit]);
-                    behind[from][earlier] = each[..DIGITS].iter().sum::<f32>().max(TINY);
-                    for (sum, each) in posterior.skips[earlier].iter_mut().zip(each) {
-                        *sum += before.reached[from][earlier] * each;
+            before.shapes.with(
+                column.shapes,
+                #[inline(always)]
+                |froms, tos| {
+                    for [from, from_inner, from_outer] in froms.iter() {
+                        let (mut rest, mut total) = ([0.0; LANES], 0.0);
+                        for [to, inner, outer] in tos.iter() {
+                            let step = inner_step[from_inner * DIGITS + inner] * of_shape[to];
+                            let onward = step * column.scale * ahead[to][from_outer];
+                            rest[outer] += onward;
+                            posterior.steps[from][to] = column.onward[from][outer] * onward;
+                            total += posterior.steps[from][to];
+                        }
+                        posterior.before[from] = total;
+                        let outer_step = from_digit(outer_step, from_outer);
+                        for earlier in 0..DIGITS {
+                            let skip = from_digit(skip, earlier);
+                            let each: [f32; LANES] = std::array::from_fn(|digit| {
+                                rest[digit] * outer_step[digit] * skip[digit]
+                            });
+                            behind[from][earlier] = each[..DIGITS].iter().sum::<f32>().max(TINY);
+                            for (sum, each) in posterior.skips[earlier].iter_mut().zip(each) {
+                                *sum += before.reached[from][earlier] * each;
+                            }
+                        }
                     }
-                }
-            }
+                },
+            );
             visit(at, &posterior);
             ahead = behind;
         }
@@ -143,28 +171,36 @@ impl Lattice {
             let [before, column] = &mut self.columns[at..at + 2] else { unreachable!() };
             let [outer_step, inner_step, skip, of_shape] = options;
             (column.shapes, column.reached) = (Shapes::of(strike), States::default());
-            let mut total = 0.0;
-            for [from, from_inner, from_outer] in before.shapes.iter() {
-                let mut skips = [0.0; LANES];
-                for earlier in 0..DIGITS {
-                    for (sum, skip) in skips.iter_mut().zip(from_digit(skip, earlier)) {
-                        *sum += before.reached[from][earlier] * skip;
+            before.shapes.with(
+                column.shapes,
+                #[inline(always)]
+                |froms, tos| {
+                    let mut total = 0.0;
+                    for [from, from_inner, from_outer] in froms.iter() {
+                        let mut skips = [0.0; LANES];
+                        for earlier in 0..DIGITS {
+                            for (sum, skip) in skips.iter_mut().zip(from_digit(skip, earlier)) {
+                                *sum += before.reached[from][earlier] * skip;
+                            }
+                        }
+                        let outer_step = from_digit(outer_step, from_outer);
+                        column.onward[from] =
+                            std::array::from_fn(|digit| skips[digit] * outer_step[digit]);
+                        let mut sum = 0.0;
+                        for [to, inner, outer] in tos.iter() {
+                            let step = inner_step[from_inner * DIGITS + inner] * of_shape[to];
+                            column.reached[to][from_outer] += column.onward[from][outer] * step;
+                            sum += column.onward[from][outer] * step;
+                        }
+                        total += sum;
                     }
-                }
-                let outer_step = from_digit(outer_step, from_outer);
-                column.onward[from] = std::array::from_fn(|digit| skips[digit] * outer_step[digit]);
-                let mut sum = 0.0;
-                for [to, inner, outer] in column.shapes.iter() {
-                    let step = inner_step[from_inner * DIGITS + inner] * of_shape[to];
-                    column.reached[to][from_outer] += column.onward[from][outer] * step;
-                    sum += column.onward[from][outer] * step;
-                }
-                total += sum;
-            }
-            column.scale = total.recip();
-            for [to, ..] in column.shapes.iter() {
-                column.reached[to] = column.reached[to].map(|it| (it * column.scale).max(TINY));
-            }
+                    column.scale = total.recip();
+                    for [to, ..] in tos.iter() {
+                        column.reached[to] =
+                            column.reached[to].map(|it| (it * column.scale).max(TINY));
+                    }
+                },
+            );
         }
     }
 }
