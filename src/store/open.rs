@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 
 use super::connect::{Patience, READ_WRITE, beside, connect, real_path, use_write_ahead_log};
 use super::copy::{check_room, copy, copy_to};
@@ -42,7 +43,9 @@ impl Store {
     }
 
     fn new(connection: Connection, path: Option<&Path>) -> Result<Self> {
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(128);
+        // Otherwise SQLite plans a cached statement again whenever its parameters are bound.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.pragma_update(None, "foreign_keys", true)?;
         Ok(Self { connection, path: path.map(Path::to_owned) })
     }
