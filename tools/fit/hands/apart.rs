@@ -22,15 +22,18 @@ const SHORTEST: usize = 8;
 const LONGEST: usize = 58;
 /// The shares of excerpts that come from the drills and from the exercises.
 const DRILLS: f32 = 0.1;
-const EXERCISES: f32 = 0.2;
+const EXERCISES: f32 = 0.1;
+/// The logarithm of the most that an excerpt is slowed by. Learners take scales far below speed.
+const SLOWEST: f32 = 0.7;
+const SLOWEST_EXERCISE: f32 = 2.0;
 const FIRST_RATE: f32 = 0.01;
 const WEIGHT_DECAY: f32 = 0.2;
 
 /// Concert music sends the left hand into the treble more often than the music that most people
 /// practise. So each class of register is given this much more evidence for the right hand than the
 /// one below it, with none added at `MIDDLE`, which is about E4.
-const OWN_SIDE: f32 = 0.053;
-const MIDDLE: f32 = 11.8;
+const OWN_SIDE: f32 = 0.08;
+const MIDDLE: f32 = 12.0;
 
 /// The tables that best tell one hand's part of these works from the other's, and from both together.
 pub fn fit(works: &[&Work], exercises: &[&Work]) -> Vec<i16> {
@@ -47,16 +50,16 @@ pub fn fit(works: &[&Work], exercises: &[&Work]) -> Vec<i16> {
         [works, exercises].map(|set| set.iter().flat_map(versions).collect::<Vec<_>>());
     for step in 0..steps {
         for _ in 0..BATCH {
-            let set = if random.chance(DRILLS) {
-                &drills
+            let (set, slowest) = if random.chance(DRILLS) {
+                (&drills, SLOWEST)
             } else if !exercises.is_empty() && random.chance(EXERCISES) {
-                &exercises
+                (&exercises, SLOWEST_EXERCISE)
             } else {
-                &works
+                (&works, SLOWEST)
             };
             let work = &set[random.below(set.len())];
             let excerpt = work.excerpt(SHORTEST + random.below(LONGEST - SHORTEST), &mut random);
-            let excerpt = excerpt.slowed(random.between(-0.3, 0.7).exp());
+            let excerpt = excerpt.slowed(random.between(-0.3, slowest).exp());
             add_gradient(&excerpt.transposed(random.below(7) as i32 - 3), &weights, &mut gradient);
         }
         let rate = FIRST_RATE * (1.0 - step as f32 / steps as f32);

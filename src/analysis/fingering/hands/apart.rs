@@ -20,6 +20,8 @@ const OVERLAP: i64 = 100;
 const HELD_NOTES: usize = 8;
 /// The narrowest sixth, in half keys.
 const SIXTH: i16 = 9;
+/// A bass in octaves often moves twice in one direction, so a run counts from this many moves.
+const SHORTEST_PARALLEL: i32 = 3;
 
 /// The shortest breath, rest and pause, in milliseconds. Hands change easily from a rest on.
 const SILENCES: [i64; 3] = [300, REST, 3000];
@@ -57,27 +59,29 @@ pub struct Chord<'a> {
     notes: Range<usize>,
     /// For how many milliseconds no key was down before it.
     silence: i64,
-    /// How many chords in a row, up to this one, have moved [`in_parallel`].
+    /// How many chords in a row, up to this one, have the same [`parallel_motion`].
     parallel: i32,
 }
 
-/// Whether two chords could be successive notes of a scale or an arpeggio in both hands. One hand
-/// could reach such sixths and octaves too, but seldom plays many of them legato.
-fn in_parallel(before: &[SearchNote], after: &[SearchNote]) -> bool {
-    let ([low, high], [next_low, next_high]) = (before, after) else { return false };
-    let moves = [next_low.place - low.place, next_high.place - high.place];
-    high.place - low.place >= SIXTH
-        && moves[0] * moves[1].signum() > 0
-        && moves[0].abs_diff(moves[1]) <= 2
+/// Which way two chords move, 1 or -1, if they could be successive notes of a scale or an arpeggio
+/// in both hands, and otherwise 0. One hand could reach such sixths and octaves too, but seldom plays
+/// a long run of them legato.
+fn parallel_motion(before: &[SearchNote], after: &[SearchNote]) -> i32 {
+    let ([low, high], [next_low, next_high]) = (before, after) else { return 0 };
+    let (bass, top) = (next_low.place - low.place, next_high.place - high.place);
+    let is_parallel = bass.signum() == top.signum() && bass.abs_diff(top) <= 2;
+    if is_parallel && high.place - low.place >= SIXTH { bass.signum().into() } else { 0 }
 }
 
 /// Each chord of a sequence in turn.
 pub fn chords(sequence: &Sequence) -> impl Iterator<Item = Chord<'_>> {
     let (all, mut sounds_until) = (&sequence.tones, None);
     let (mut before, mut parallel) = (&all[..0], 0);
+    let mut last_way = 0;
     all.chunk_by(|a, b| a.chord == b.chord).map(move |notes| {
-        parallel = if in_parallel(before, notes) { parallel + 1 } else { 0 };
-        before = notes;
+        let way = parallel_motion(before, notes);
+        parallel = way.abs() + if way == last_way { parallel } else { 0 };
+        (before, last_way) = (notes, way);
         let silence = sounds_until.map_or(0, |until| notes[0].onset - until);
         sounds_until = sounds_until.max(notes.iter().map(|note| note.release).max());
         let first = notes[0].chord as usize;
@@ -121,7 +125,7 @@ impl Chord<'_> {
             range = with(with(range, last), &before[earlier.len()]);
             let wait = WHEN.of(hundredths(bottom.onset - last.onset));
             emit(Table::Leap.row(&[back, wait, span(range)]));
-            if back == 0 && self.parallel > 0 {
+            if back == 0 && self.parallel >= SHORTEST_PARALLEL {
                 let is_legato = 4 * self.silence < bottom.onset - last.onset;
                 let indices = [is_legato.into(), wait, COUNT.of(self.parallel)];
                 emit(Table::Parallel.row(&indices));

@@ -75,6 +75,14 @@ fn wide_or_full_chords_in_one_hand_are_not_shared_out() {
 }
 
 #[test]
+fn a_slow_scale_in_octaves_takes_both_hands() {
+    for (octaves, step) in [(1, 400), (2, 370), (2, 600), (2, 1000)] {
+        let left = line(&up_and_down(&major_scale(48, octaves)), step);
+        assert_shared(&left, &moved(&left, 12, 0));
+    }
+}
+
+#[test]
 fn an_arpeggio_in_octaves_takes_both_hands() {
     let left = line(&up_and_down(&keys("C3 E3 G3 C4 E4 G4 C5")).repeat(2), 200);
     assert_shared(&left, &moved(&left, 12, 0));
