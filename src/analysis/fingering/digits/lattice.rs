@@ -143,12 +143,12 @@ impl Lattice {
                         }
                         posterior.before[from] = total;
                         let outer_step = from_digit(outer_step, from_outer);
-                        for earlier in 0..DIGITS {
+                        for (earlier, behind) in behind[from][..DIGITS].iter_mut().enumerate() {
                             let skip = from_digit(skip, earlier);
                             let each: [f32; LANES] = std::array::from_fn(|digit| {
                                 rest[digit] * outer_step[digit] * skip[digit]
                             });
-                            behind[from][earlier] = each[..DIGITS].iter().sum::<f32>().max(TINY);
+                            *behind = each[..DIGITS].iter().sum::<f32>().max(TINY);
                             for (sum, each) in posterior.skips[earlier].iter_mut().zip(each) {
                                 *sum += before.reached[from][earlier] * each;
                             }
