@@ -76,7 +76,7 @@ pub use model::{
 
 // Notation.
 pub use model::{
-    Beat, BeatChoice, Grid, Metre, QuantiseOptions, TempoSummary, TimingSummary, WrittenNote,
+    Beat, BeatChoice, Doubt, Grid, Metre, QuantiseOptions, TempoSummary, TimingSummary, WrittenNote,
 };
 pub use tracker::quantise::Quantised;
 

@@ -4,8 +4,8 @@ use midly::num::{u4, u7, u15, u24, u28};
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
 use crate::model::{
-    BeatSource, Fingering, Hand, Key, Metre, Micros, Note, PedalMove, Quantisation, Quarters,
-    TempoMap, Ticks, Velocity,
+    BeatSource, Fingering, Hand, Key, Metre, Micros, Note, PedalMove, Quantisation, QuantisedNote,
+    Quarters, TempoMap, Ticks, Velocity,
 };
 
 /// The division that most programs expect. It is used whenever it keeps every note exact.
@@ -43,7 +43,14 @@ pub fn write(
             .map(|&(place, quarter)| meta(place, MetaMessage::Tempo(u24::new(quarter.0 as u32)))),
     );
 
-    let edges = quantisation.notes.iter().flat_map(|note| [note.start - origin, note.length]);
+    // MIDI has no swing mark, so swung eighths are written as the triplets that they sound like.
+    let as_played = |&note: &QuantisedNote| {
+        let [start, end] =
+            [note.start, note.start + note.length].map(|at| quantisation.swung(at, 2.0 / 3.0));
+        QuantisedNote { start, length: (end - start).max(Quarters(1)), ..note }
+    };
+    let mut order: Vec<_> = quantisation.notes.iter().map(as_played).collect();
+    let edges = order.iter().flat_map(|note| [note.start - origin, note.length]);
     let usual = Quarters::ratio(1, USUAL_DIVISION);
     let tick =
         edges.chain(conductor.iter().map(|event| event.place)).fold(usual, Quarters::common_step);
@@ -51,7 +58,6 @@ pub fn write(
     let ticks = tempos.iter().map(|&(place, quarter)| (Ticks(place.0), quarter)).collect();
     let clock = TempoMap::new(Quarters::PARTS, ticks, Vec::new());
     let mut hands = [vec![name("Left hand")], vec![name("Right hand")]];
-    let mut order: Vec<_> = quantisation.notes.iter().collect();
     order.sort_by_key(|placed| (notes[placed.note].key, placed.start, placed.length));
     let mut free_from = [Quarters::ZERO; Key::COUNT];
     for (at, placed) in order.iter().enumerate() {

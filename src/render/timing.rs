@@ -1,7 +1,9 @@
 //! How a quantised take went, in words.
 
 use super::phrases::counted;
-use crate::model::{BeatChoice, BeatSource, Micros, Quantisation, TimingSummary};
+use crate::model::{
+    BeatChoice, BeatSource, Doubt, Metre, Micros, Quantisation, TempoSummary, TimingSummary,
+};
 
 /// Nearer to the click than this is on it, as far as anyone can hear.
 const ON_THE_CLICK: Micros = Micros::from_millis(5);
@@ -33,21 +35,9 @@ pub fn summary(
         millis(timing.mean_move),
         millis(timing.largest_move)
     ));
-    if let Some(metre) = timing.metre {
-        let has_upbeat = quantisation.bars.first().is_some_and(|bar| bar.number == 0);
-        let bars = counted(quantisation.bars.len() as i64 - i64::from(has_upbeat), "bar", "bars");
-        lines.push(format!(
-            "{bars} of {metre}{}.",
-            if has_upbeat { ", after an upbeat" } else { "" }
-        ));
-    }
-    lines.extend(timing.tempo.map(|tempo| {
-        let (bpm, slowest, fastest) = (tempo.bpm, tempo.slowest_bpm, tempo.fastest_bpm);
-        match fastest.round() > slowest.round() {
-            true => format!("Tempo {bpm:.0} bpm, mostly {slowest:.0} to {fastest:.0}; {:.0}% of beats are steady.", tempo.steadiness * 100.0),
-            false => format!("Tempo {bpm:.0} bpm, steady."),
-        }
-    }));
+    lines.extend(timing.metre.map(|metre| bars(quantisation, metre)));
+    let fits = timing.doubt != Some(Doubt::PoorFit);
+    lines.extend(timing.tempo.filter(|_| fits).map(tempo));
     lines.extend(timing.behind_click.map(|behind| match behind {
         _ if behind.0.abs() < ON_THE_CLICK.0 => {
             "On the click: neither rushing nor dragging.".into()
@@ -55,5 +45,34 @@ pub fn summary(
         Micros(..0) => format!("Rushing: {} ahead of the click on average.", millis(behind)),
         _ => format!("Dragging: {} behind the click on average.", millis(behind)),
     }));
+    lines.extend(timing.doubt.map(|doubt| match doubt {
+        Doubt::RunnerUp { metre, bpm } => format!(
+            "Doubtful: another reading fits almost as well. If the page looks wrong, try --metre {metre} --bpm {bpm:.0}."
+        ),
+        Doubt::PoorFit => format!(
+            "Doubtful: much of the playing does not follow {beats}. Try --beats detect, or cut it with --from and --to."
+        ),
+    }));
     lines
+}
+
+/// `usual` is the metre of most bars.
+fn bars(quantisation: &Quantisation, usual: Metre) -> String {
+    let whole = quantisation.bars.iter().filter(|bar| bar.number != 0);
+    let count = whole.clone().count();
+    let mostly = if whole.clone().all(|bar| bar.metre == usual) { " of" } else { ", mostly of" };
+    let swung = if quantisation.swing.is_some() { ", swung" } else { "" };
+    let upbeat = if count < quantisation.bars.len() { ", after an upbeat" } else { "" };
+    format!("{}{mostly} {usual}{swung}{upbeat}.", counted(count as i64, "bar", "bars"))
+}
+
+fn tempo(tempo: TempoSummary) -> String {
+    let TempoSummary { bpm, slowest_bpm: slowest, fastest_bpm: fastest, steadiness } = tempo;
+    if fastest.round() <= slowest.round() {
+        return format!("Tempo {bpm:.0} bpm, steady.");
+    }
+    let steady = steadiness * 100.0;
+    format!(
+        "Tempo {bpm:.0} bpm, mostly {slowest:.0} to {fastest:.0}; {steady:.0}% of beats are steady."
+    )
 }

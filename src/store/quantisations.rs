@@ -22,9 +22,11 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    /// `first` is the index, among the performance's notes, of the first note of what was quantised.
     pub fn set_quantisation(
         &self,
         id: PerformanceId,
+        first: usize,
         quantisation: &Quantisation,
         options: &QuantiseOptions,
         analysis: i64,
@@ -41,7 +43,7 @@ impl Writer<'_> {
             self.run(
                 "INSERT INTO quantised_notes (performance_id, seq, start, length)
                      VALUES (?, ?, ?, ?)",
-                params![id, Index(note.note), note.start, note.length],
+                params![id, Index(first + note.note), note.start, note.length],
             )?;
         }
         for (seq, beat) in quantisation.beats.iter().enumerate() {

@@ -17,7 +17,7 @@ impl InForce {
         let mut entries: Vec<&mut Entry> = voices.iter_mut().flatten().collect();
         entries.sort_by_key(|entry| (entry.start, entry.graces.is_empty()));
         for entry in entries {
-            for chord in entry.graces.iter_mut().chain([&mut entry.heads]) {
+            for chord in entry.graces.chunks_mut(1).chain([&mut entry.heads[..]]) {
                 chord.iter_mut().for_each(|head| self.mark_head(signature, head));
                 // Two notes on one line both need their signs.
                 for at in 1..chord.len() {

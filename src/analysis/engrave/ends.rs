@@ -11,6 +11,8 @@ use crate::model::Quarters;
 const FINEST_PLAIN: Quarters = Quarters::ratio(1, 32);
 /// A note of a broken chord that is held for more steps than this is a voice of its own.
 const LONGEST_IN_FIGURE: i64 = 6;
+/// The notes in a figure such as an Alberti bass. One of triplets has a note fewer.
+const FIGURE: i64 = 4;
 
 /// `presses` are in order of start.
 pub fn tidy(presses: &mut [SheetNote], bars: &Bars) {
@@ -37,17 +39,24 @@ pub fn tidy(presses: &mut [SheetNote], bars: &Bars) {
     unhold_figures(presses, &onsets, bars);
 }
 
-/// Fingers stay on the keys of a broken chord, but it is written as one line. Only a note that opens
-/// the figure on a pulse, or is held for long, keeps a voice of its own.
+/// Fingers stay on the keys of a broken chord, but it is written as one line. A note keeps a voice of
+/// its own only if it opens the figure on a pulse and is held all through it, or is held for long.
 fn unhold_figures(presses: &mut [SheetNote], onsets: &[Quarters], bars: &Bars) {
     let mut follows_held = false;
     for (strike, ahead) in presses.chunk_by_mut(|a, b| a.start == b.start).zip(onsets.windows(3)) {
         let step = ahead[1] - ahead[0];
-        let is_even = step <= EIGHTH && ahead[2] - ahead[1] == step;
+        let is_even = ahead[2] - ahead[1] == step;
         follows_held = match strike {
-            [press] if is_even && press.end > ahead[1] => {
-                let opens = !follows_held && bars.pulse_at(press.start).start == press.start;
-                if !opens && (press.end - press.start).0 <= LONGEST_IN_FIGURE * step.0 {
+            [press]
+                if is_even
+                    && press.end > ahead[1]
+                    && (step <= EIGHTH || step <= Quarters::ONE && press.end < ahead[2]) =>
+            {
+                let (pulse, steps) =
+                    (bars.pulse_at(press.start), (press.end - press.start).0 / step.0);
+                let lasts = steps >= FIGURE || steps == FIGURE - 1 && press.end == pulse.end;
+                let is_bass = !follows_held && pulse.start == press.start && lasts;
+                if !is_bass && steps <= LONGEST_IN_FIGURE {
                     press.end = ahead[1];
                 }
                 true

@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::SheetNote;
 use super::bars::Bar;
 use super::rhythm::{Piece, Rhythm};
 use super::voices::Chord;
+use super::{Role, SheetNote};
 use crate::model::{Entry, Head, Quarters};
 
 /// The voices of a bar: the upper, and the lower if it has notes there.
-pub fn of_bar(bar: &Bar, voices: &[Vec<Chord>; 2]) -> Vec<Vec<Entry>> {
+pub fn of_bar(bar: &Bar, voices: &[Vec<Chord>; 2], graces: &[SheetNote]) -> Vec<Vec<Entry>> {
     let [upper, lower] = voices.each_ref().map(|chords| sounding(chords, &(bar.start..bar.end)));
-    let mut first = of_voice(bar, upper);
+    let mut first = of_voice(bar, upper, graces);
     if lower.is_empty() {
         return vec![first];
     }
-    let mut second = of_voice(bar, lower);
+    let mut second = of_voice(bar, lower, graces);
     // The busier voice shows all its rests, unless the other's notes fill the time.
     let upper_leads = upper.len() >= lower.len();
     hide_rests(bar, &mut first, upper, lower, upper_leads);
@@ -28,7 +28,7 @@ fn sounding<'a, 'b>(chords: &'a [Chord<'b>], during: &Range<Quarters>) -> &'a [C
     &later[..later.partition_point(|chord| chord.start < during.end)]
 }
 
-fn of_voice(bar: &Bar, chords: &[Chord]) -> Vec<Entry> {
+fn of_voice(bar: &Bar, chords: &[Chord], graces: &[SheetNote]) -> Vec<Entry> {
     if chords.is_empty() && bar.end - bar.start == bar.metre.bar_length() {
         return vec![Entry { length: bar.end - bar.start, ..Entry::default() }];
     }
@@ -56,8 +56,9 @@ fn of_voice(bar: &Bar, chords: &[Chord]) -> Vec<Entry> {
                 digit: press.digit.filter(|_| is_struck),
                 ..plain_head(press)
             });
-            let graces = if is_struck { graces(chord.presses) } else { Vec::new() };
-            entries.push(Entry { heads: heads.collect(), graces, ..rest(piece) });
+            let graces = if is_struck { graces_of(chord, graces) } else { Vec::new() };
+            let trill = is_struck && chord.presses.iter().any(|press| press.role == Role::Trill);
+            entries.push(Entry { heads: heads.collect(), graces, trill, ..rest(piece) });
         });
     }
     rhythm.write(written_to..bar.end, true, |piece| entries.push(rest(piece)));
@@ -70,15 +71,21 @@ fn plain_head(press: &SheetNote) -> Head {
         accidental: false,
         tied_from_before: false,
         tied_onward: false,
-        digit: None,
+        digit: press.digit,
     }
 }
 
-fn graces(presses: &[SheetNote]) -> Vec<Vec<Head>> {
-    let most = presses.iter().map(|press| press.doubles).max().unwrap_or(0);
-    let layer =
-        |nth: usize| presses.iter().filter(|press| press.doubles > nth).map(plain_head).collect();
-    (0..most).map(layer).collect()
+/// Those of the `graces` that lead to a chord's notes.
+fn graces_of(chord: &Chord, graces: &[SheetNote]) -> Vec<Head> {
+    let later = &graces[graces.partition_point(|grace| grace.start < chord.start)..];
+    let leads_here =
+        |grace: &&SheetNote| chord.presses.iter().any(|main| grace.role == Role::GraceOf(main.key));
+    later
+        .iter()
+        .take_while(|grace| grace.start == chord.start)
+        .filter(leads_here)
+        .map(plain_head)
+        .collect()
 }
 
 /// Hides the rests that the other voice makes needless. Rests in a tuplet, or just before a note

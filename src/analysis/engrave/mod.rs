@@ -3,10 +3,11 @@
 //! [`engrave`] turns each quantised press into a `SheetNote`, and passes them through these steps to
 //! make a `Sheet`:
 //!
-//! 1. `starts` moves the few notes that no tuplet can hold. `keys` and `spelling` name the pitches.
+//! 1. `starts` moves the few notes that no tuplet can hold, and `ornaments` finds trills and grace
+//!    notes. `keys` and `spelling` name the pitches.
 //! 2. For each hand, `ends` makes the lengths readable and `voices` groups the notes into `Chord`s.
 //! 3. `entries` fills each `Bar` with notes, ties and rests, in the values that `rhythm` chooses.
-//! 4. `clefs`, `rests`, `beams`, `accidentals` and `pedal` add what remains to be printed.
+//! 4. `clefs`, `rests`, `beams`, `accidentals`, `pedal` and `fermatas` add what remains to be printed.
 
 mod accidentals;
 mod bars;
@@ -14,7 +15,9 @@ mod beams;
 mod clefs;
 mod ends;
 mod entries;
+mod fermatas;
 mod keys;
+mod ornaments;
 mod pedal;
 mod rests;
 mod rhythm;
@@ -23,9 +26,11 @@ mod starts;
 mod viterbi;
 mod voices;
 
+use std::cmp::Reverse;
+
 use crate::model::{
-    Fingering, Hand, Key, Micros, Note, PedalMove, Pitch, Quantisation, Quarters, Sheet, SheetBar,
-    Staff, Tonality,
+    BeatSource, Fingering, Hand, Key, Micros, Note, PedalMove, Pitch, Quantisation, Quarters,
+    Sheet, SheetBar, Staff, Tonality,
 };
 use bars::Bars;
 
@@ -43,15 +48,30 @@ pub struct SheetOptions {
 struct SheetNote {
     start: Quarters,
     end: Quarters,
-    /// When it was played.
+    /// When it was played and let go.
     onset: Micros,
+    release: Micros,
     key: Key,
     pitch: Pitch,
     hand: Hand,
     digit: Option<u8>,
-    /// Further presses of the key that were given the same start. They become grace notes, since
-    /// two heads on one beat would be read as one press.
-    doubles: usize,
+    is_loose: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Plain,
+    /// It stands for all the presses of a trill.
+    Trill,
+    /// It leads to the note of this key that has the same start.
+    GraceOf(Key),
+}
+
+impl SheetNote {
+    fn is_grace(&self) -> bool {
+        matches!(self.role, Role::GraceOf(_))
+    }
 }
 
 /// `notes` and `fingering` are those of the performance that was quantised.
@@ -66,8 +86,11 @@ pub fn engrave(
     let mut presses = presses(notes, fingering, quantisation, options, &bars);
     let keys = keys::find(&presses, &bars);
     spelling::spell(&mut presses, &bars, &keys.local);
-    let upper = staves(Hand::Right, &presses, &bars, &keys.signatures, &[]);
-    let mut lower = staves(Hand::Left, &presses, &bars, &keys.signatures, &upper);
+    let (mut graces, presses): (Vec<_>, Vec<_>) =
+        presses.into_iter().partition(SheetNote::is_grace);
+    graces.sort_by_key(|grace| (grace.start, grace.onset));
+    let upper = staves(Hand::Right, &presses, &graces, &bars, &keys.signatures, &[]);
+    let mut lower = staves(Hand::Left, &presses, &graces, &bars, &keys.signatures, &upper);
     pedal::mark(pedalling, &presses, &bars, &mut lower);
     let mut printed: Vec<SheetBar> = (bars.iter().zip(keys.signatures))
         .zip(upper.into_iter().zip(lower))
@@ -83,10 +106,13 @@ pub fn engrave(
     for (position, quarter) in quantisation.tempo_marks() {
         printed[bars.index_at(position)].tempo = Some(quarter);
     }
-    Sheet { title: options.title.clone(), bars: printed }
+    if quantisation.source != BeatSource::File {
+        fermatas::mark(&presses, &bars, &mut printed);
+    }
+    Sheet { title: options.title.clone(), is_swung: quantisation.swing.is_some(), bars: printed }
 }
 
-/// The notes to write, sorted by start and key. Presses of one key at one start become one note.
+/// The notes to write, sorted by start and key.
 fn presses(
     notes: &[Note],
     fingering: &[Fingering],
@@ -101,22 +127,33 @@ fn presses(
                 start: placed.start,
                 end: bars.end().min(placed.start + placed.length),
                 onset: note.onset,
+                release: note.release,
                 key: note.key,
                 pitch: Pitch::default(),
                 hand: finger.hand(),
                 digit: options.fingering.then_some(finger.digit()),
-                doubles: 0,
+                is_loose: placed.is_loose,
+                role: Role::Plain,
             }
         })
         .collect();
     presses.sort_by_key(|press| (press.hand, press.start));
-    presses.chunk_by_mut(|a, b| a.hand == b.hand).for_each(|hand| starts::tidy(hand, bars));
-    presses.sort_by_key(|press| (press.start, press.key, std::cmp::Reverse(press.end)));
-    presses.dedup_by(|double, kept| {
-        let same = (double.start, double.key) == (kept.start, kept.key);
-        kept.doubles += usize::from(same);
-        same
-    });
+    let of_hand = |hand: &mut [SheetNote]| {
+        starts::tidy(hand, bars);
+        let mut played = hand.to_vec();
+        played.sort_by_key(|press| press.onset);
+        ornaments::find(&mut played, bars);
+        played
+    };
+    let mut presses: Vec<_> =
+        presses.chunk_by_mut(|a, b| a.hand == b.hand).flat_map(of_hand).collect();
+    presses.sort_by_key(|press| (press.start, press.key, press.is_grace(), Reverse(press.end)));
+    // Two heads of one key on one beat would be read as one press, so the others become grace notes.
+    for same in presses.chunk_by_mut(|a, b| (a.start, a.key) == (b.start, b.key)) {
+        for double in same[1..].iter_mut().filter(|double| !double.is_grace()) {
+            double.role = Role::GraceOf(double.key);
+        }
+    }
     presses
 }
 
@@ -124,6 +161,7 @@ fn presses(
 fn staves(
     hand: Hand,
     presses: &[SheetNote],
+    graces: &[SheetNote],
     bars: &Bars,
     signatures: &[Tonality],
     above: &[Staff],
@@ -132,7 +170,7 @@ fn staves(
     ends::tidy(&mut presses, bars);
     let voices = voices::separate(&presses, bars);
     let mut staves: Vec<Staff> =
-        bars.iter().map(|bar| Staff { voices: entries::of_bar(bar, &voices) }).collect();
+        bars.iter().map(|bar| Staff { voices: entries::of_bar(bar, &voices, graces) }).collect();
     clefs::choose(hand, bars, &mut staves, above);
     let mut accidentals = accidentals::InForce::default();
     for ((bar, staff), &signature) in bars.iter().zip(&mut staves).zip(signatures) {

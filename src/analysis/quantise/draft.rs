@@ -6,7 +6,7 @@ use super::bars::{Bars, beats_of, points_around, snap};
 use super::timeline::Timeline;
 use super::{QuantiseInput, lengths};
 use crate::model::{
-    BeatSource, Grid, Hand, Key, Micros, Note, Quantisation, QuantisedNote, Quarters,
+    BeatSource, Doubt, Grid, Hand, Key, Micros, Note, Quantisation, QuantisedNote, Quarters,
 };
 
 /// A loose note this close to a placed chord joins that chord.
@@ -25,6 +25,7 @@ pub(super) struct Draft {
     /// When each of those starts was played, in order.
     pub anchors: Vec<(Micros, Quarters)>,
     pub bars: Bars,
+    pub doubt: Option<Doubt>,
 }
 
 impl Draft {
@@ -39,11 +40,16 @@ impl Draft {
         let starts = self.place(input, &timeline, step);
         let ends = lengths::ends(input, &starts, &self.bars, &timeline, step);
         let notes = (starts.iter().zip(&ends).enumerate())
-            .map(|(note, (&start, &end))| QuantisedNote { note, start, length: end - start })
+            .map(|(note, (&start, &end))| QuantisedNote {
+                note,
+                start,
+                length: end - start,
+                is_loose: self.starts[note].is_none(),
+            })
             .collect();
         let bars = self.bars.up_to(ends.into_iter().max().unwrap_or_default());
         let beats = bars.iter().flat_map(|&bar| beats_of(bar, |at| timeline.time(at))).collect();
-        Quantisation { source, notes, bars, beats }
+        Quantisation { source, notes, bars, beats, swing: None, doubt: self.doubt }
     }
 
     /// Gives every note a start, later than that of the same key's last press.

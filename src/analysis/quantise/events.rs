@@ -38,7 +38,8 @@ pub fn to_events(
     quantisation: &Quantisation,
     options: &QuantiseOptions,
 ) -> Vec<TextEvent> {
-    if quantisation.source == BeatSource::File && !take.events.is_empty() {
+    let is_whole = options.from.is_none() && options.to.is_none();
+    if quantisation.source == BeatSource::File && !take.events.is_empty() && is_whole {
         let step = options.grid.map_or(DEFAULT_STEP, |grid| grid.step().0 / PARTS_PER_TICK);
         return snap_events(&take.events, step);
     }

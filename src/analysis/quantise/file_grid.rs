@@ -1,12 +1,15 @@
 //! Quantises to a file's own tempo map and time signatures, and tests whether the notes follow them.
 
+use std::collections::BTreeMap;
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use super::bars::{beats_of, repeated, snap};
-use super::{QuantiseError, nearest_multiple};
+use super::tuplets::{self, Onset};
+use super::{QuantiseError, QuantiseInput, nearest_multiple};
 use crate::model::{
-    BeatSource, Metre, Micros, Note, Quantisation, QuantiseOptions, QuantisedBar, QuantisedNote,
-    Quarters, Take, TempoMap, Ticks,
+    BeatChoice, BeatSource, Doubt, Grid, Hand, Metre, Micros, Note, Quantisation, QuantiseOptions,
+    QuantisedBar, QuantisedNote, Quarters, Take, TempoMap, Ticks,
 };
 
 /// Every beat is stored, so their number is limited to an allowance plus some for each note.
@@ -67,13 +70,40 @@ impl<'a> FileGrid<'a> {
         before + Micros(rest as i64) - self.offset
     }
 
-    fn snap(&self, time: Micros, step: Option<Quarters>) -> Quarters {
-        let position = self.position(time);
+    /// Makes a first bar that is shorter than the second the upbeat to it.
+    fn number_upbeat(&mut self) {
+        if let [first, second, ..] = self.sections[..]
+            && second.number == 2
+            && second.start < second.length
+        {
+            self.sections[0] = QuantisedBar { length: second.start, metre: second.metre, ..first };
+            self.sections.iter_mut().for_each(|section| section.number -= 1);
+        }
+    }
+
+    /// The beat that holds a position. That of an upbeat may start before the file does.
+    fn beat_at(&self, position: Quarters) -> Range<Quarters> {
         let bar = self.bar_at(position);
+        let length = bar.metre.beat_length();
+        let start = position - Quarters((position - bar.downbeat()).0 % length.0);
+        start..start + length
+    }
+
+    fn onset(&self, time: Micros, hand: Hand) -> Onset {
+        let position = self.position(time);
+        let beat = self.beat_at(position);
+        Onset {
+            hand,
+            phase: (position - beat.start).as_f64() / (beat.end - beat.start).as_f64(),
+            beat,
+        }
+    }
+
+    fn usual_step(&self, position: Quarters) -> Quarters {
+        let metre = self.bar_at(position).metre;
         // Eighths of a dotted beat would miss its own eighth notes.
-        let parts = if bar.metre.is_compound() { 12 } else { 8 };
-        let usual = Quarters(bar.metre.beat_length().0 / parts).max(FINEST_STEP);
-        snap(bar, position, step.unwrap_or(usual))
+        let parts = if metre.is_compound() { 12 } else { 8 };
+        Quarters(metre.beat_length().0 / parts).max(FINEST_STEP)
     }
 
     fn bar_at(&self, position: Quarters) -> QuantisedBar {
@@ -90,21 +120,45 @@ pub(super) fn clock(take: &Take) -> Option<impl Fn(Quarters) -> Micros> {
 }
 
 /// Moves presses and releases to the nearest point of the grid, and drops the notes that collapse.
+///
+/// Where `auto` has chosen a MIDI file's grid, its upbeat and its tuplets are kept as well.
 pub(super) fn quantise(
-    take: &Take,
+    input: &QuantiseInput,
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
-    let grid = FileGrid::new(take, options.metre).ok_or(QuantiseError::NoTempoMap)?;
-    let step = options.grid.map(|grid| grid.step());
-    let notes: Vec<QuantisedNote> = (take.notes.iter().enumerate())
-        .filter_map(|(index, note)| {
-            let (start, end) = (grid.snap(note.onset, step), grid.snap(note.release, step));
-            (end > start).then(|| QuantisedNote { note: index, start, length: end - start })
+    let take = input.take;
+    let mut grid = FileGrid::new(take, options.metre).ok_or(QuantiseError::NoTempoMap)?;
+    let mut steps = BTreeMap::new();
+    if options.beats == BeatChoice::Auto && take.events.is_empty() {
+        grid.number_upbeat();
+        let onsets =
+            take.notes.iter().zip(input.hands).map(|(note, &hand)| grid.onset(note.onset, hand));
+        steps = tuplets::steps(&onsets.filter(|_| options.grid.is_none()).collect::<Vec<_>>());
+    }
+    let place = |(index, (note, &hand)): (usize, (&Note, &Hand))| {
+        let finer = |position: Quarters| {
+            let step = steps.get(&(hand, grid.beat_at(position).start)).copied();
+            step.filter(|step| step.0 % grid.usual_step(position).0 != 0)
+        };
+        let snapped = |position: Quarters| {
+            let step = options.grid.map(Grid::step).or(finer(position));
+            snap(grid.bar_at(position), position, step.unwrap_or(grid.usual_step(position)))
+        };
+        let (onset, release) = (grid.position(note.onset), grid.position(note.release));
+        let (start, end) = (snapped(onset), snapped(release));
+        // A tuplet's steps may be long, and a staccato note in one must not be dropped for that.
+        let length = (end - start).max(finer(onset).unwrap_or_default());
+        (length > Quarters::ZERO).then_some(QuantisedNote {
+            note: index,
+            start,
+            length,
+            is_loose: false,
         })
-        .collect();
+    };
+    let notes: Vec<_> = take.notes.iter().zip(input.hands).enumerate().filter_map(place).collect();
 
     let limit = SPARE_BEATS + BEATS_PER_NOTE * notes.len();
-    let mut position = notes.first().map_or(Quarters::ZERO, |note| note.start);
+    let mut position = notes.iter().map(|note| note.start).min().unwrap_or_default();
     let end = notes.iter().map(|note| note.start + note.length).max().unwrap_or_default();
     let (mut bars, mut beats) = (Vec::new(), Vec::new());
     while position < end {
@@ -116,13 +170,15 @@ pub(super) fn quantise(
             return Err(QuantiseError::TooManyBeats { notes: take.notes.len(), limit });
         }
     }
-    Ok(Quantisation { source: BeatSource::File, notes, bars, beats })
+    let is_forced = options.beats == BeatChoice::File && take.events.is_empty();
+    let doubt = (is_forced && !fits_the_notes(take)).then_some(Doubt::PoorFit);
+    Ok(Quantisation { source: BeatSource::File, notes, bars, beats, swing: None, doubt })
 }
 
 /// Chords are judged in runs of about this many, since playing may lie early here and late there.
 const RUN: usize = 32;
 /// The subdivisions of a beat that the notes may sit on.
-const SUBDIVISIONS: [f64; 7] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0];
+const SUBDIVISIONS: [f64; 10] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 12.0];
 /// The mean cosine of the notes' phases, which is 1 on the grid and near 0 for free playing.
 const LEAST_AGREEMENT: f64 = 0.55;
 /// Over `n` chords, chance gives a mean cosine of up to about this over the root of `n`.
@@ -137,13 +193,8 @@ pub(super) fn fits_the_notes(take: &Take) -> bool {
     let Some(grid) = FileGrid::new(take, None) else { return false };
     let mut onsets: Vec<Micros> = take.notes.iter().map(|note| note.onset).collect();
     onsets.dedup_by(|later, first| *later - *first < Note::LOOSE_CHORD_TOLERANCE);
-    let phases: Vec<f64> = (onsets.iter().map(|&onset| grid.position(onset)))
-        .map(|position| {
-            let QuantisedBar { start, metre, .. } = grid.bar_at(position);
-            let beat = metre.beat_length().0;
-            ((position - start).0 % beat) as f64 / beat as f64
-        })
-        .collect();
+    let phases: Vec<f64> =
+        onsets.iter().map(|&onset| grid.onset(onset, Hand::Right).phase).collect();
     if phases.is_empty() {
         return true;
     }

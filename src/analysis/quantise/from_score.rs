@@ -5,7 +5,7 @@
 
 use super::draft::Draft;
 use super::{ScoreRun, quantile};
-use crate::model::{Bar, Micros, Note, Quarters};
+use crate::model::{Bar, Doubt, Micros, Note, Quarters};
 
 /// The fewest matched notes in a row that are trusted.
 const LEAST_STRETCH: usize = 4;
@@ -17,6 +17,9 @@ const JUMP_SPEED: f64 = 3.0;
 const MOST_REPLAYED: f64 = 0.05;
 /// In one run through, at least this share of all notes lie in trusted stretches.
 const LEAST_MATCHED: f64 = 0.5;
+/// The result is doubtful if a smaller share is matched, or if more notes in a row are not.
+const WELL_MATCHED: f64 = 0.7;
+const LONGEST_LOST: usize = 100;
 
 /// A played note and its place in the score.
 #[derive(Clone, Copy)]
@@ -74,6 +77,11 @@ impl Alignment {
         }
         previous?;
         draft.anchors = anchors(&trusted, &draft.starts);
+        let longest_lost =
+            draft.starts.chunk_by(|a, b| a.is_none() && b.is_none()).map(<[_]>::len).max();
+        let fits = trusted.len() as f64 >= WELL_MATCHED * notes.len() as f64
+            && longest_lost <= Some(LONGEST_LOST);
+        draft.doubt = (!fits).then_some(Doubt::PoorFit);
         Some(Self { draft, matched: trusted.len(), replayed })
     }
 

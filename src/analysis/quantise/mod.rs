@@ -4,18 +4,21 @@
 //! map (`file_grid`), the playing (`detect`) or a score (`from_score`). The first gives a whole
 //! `Quantisation`. The other two give a `Draft`, which has only the bars and the starts of notes.
 //! The draft is finished by choosing readable `lengths`, and by timing the beats with a `Timeline`.
+//! Last, `swing` may rewrite either result in straight eighths.
 
 mod bars;
-mod detect;
+pub mod detect;
 mod draft;
 mod events;
 mod file_grid;
 mod from_score;
 mod lengths;
 mod summary;
+mod swing;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod tuplets;
 
 use std::ops::RangeInclusive;
 
@@ -23,8 +26,9 @@ pub use events::{quantise_events, to_events};
 pub use summary::summarise;
 
 use crate::model::{
-    BeatChoice, BeatSource, Hand, Match, Quantisation, QuantiseOptions, Score, Take,
+    BeatChoice, BeatSource, Hand, Match, Metre, Quantisation, QuantiseOptions, Score, Take,
 };
+use detect::network::{Model, SHIPPED};
 use from_score::Alignment;
 
 /// The tempos that a hint may name, in beats a minute.
@@ -78,6 +82,15 @@ pub fn quantise(
     input: &QuantiseInput,
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
+    quantise_with(&SHIPPED, input, options)
+}
+
+/// As [`quantise`], with another fitted model.
+pub fn quantise_with(
+    model: &Model,
+    input: &QuantiseInput,
+    options: &QuantiseOptions,
+) -> Result<Quantisation, QuantiseError> {
     if let Some(bpm) = options.bpm.filter(|bpm| !HINTED_BPM.contains(bpm)) {
         return Err(QuantiseError::Tempo(bpm));
     }
@@ -88,13 +101,14 @@ pub fn quantise(
     let idle = |hint, beats| Err(QuantiseError::IdleHint { hint, beats });
     let alignment = match options.beats {
         _ if from_file && options.bpm.is_some() => return idle("--bpm", BeatSource::File),
-        _ if from_file => return file_grid::quantise(take, options),
+        _ if from_file => return file_grid::quantise(input, options),
         BeatChoice::Score if options.bpm.is_some() => return idle("--bpm", BeatSource::Score),
         BeatChoice::Score if options.metre.is_some() => return idle("--metre", BeatSource::Score),
         BeatChoice::Score => Some(aligned().ok_or(QuantiseError::NoScore)?),
         // A hint means that the user rejects the usual choice, so it leads to detection.
         BeatChoice::Auto if options.bpm.is_none() && file_grid::fits_the_notes(take) => {
-            return file_grid::quantise(take, options);
+            let read = file_grid::quantise(input, options)?;
+            return Ok(swung(take, &read, options).unwrap_or(read));
         }
         BeatChoice::Auto if options.bpm.is_none() && options.metre.is_none() => {
             aligned().filter(Alignment::is_one_run)
@@ -103,8 +117,31 @@ pub fn quantise(
     };
     Ok(match alignment {
         Some(alignment) => alignment.draft.finish(BeatSource::Score, input, options.grid),
-        None => detect::read(input, options).finish(BeatSource::Detect, input, options.grid),
+        None => detected(model, input, options),
     })
+}
+
+fn detected(model: &Model, input: &QuantiseInput, options: &QuantiseOptions) -> Quantisation {
+    let detect = |options: &QuantiseOptions| {
+        detect::read(model, input, options).finish(BeatSource::Detect, input, options.grid)
+    };
+    let read = detect(options);
+    let Some(straight) = swung(input.take, &read, options) else { return read };
+    if options.metre.is_some() || straight.bars[0].metre.beats() != 2 {
+        return Quantisation { doubt: None, ..straight };
+    }
+    // Swing is written four beats to the bar, so the bar lines are looked for again.
+    let metre =
+        if read.bars[0].metre.is_compound() { Metre::new(12, 8) } else { Some(Metre::COMMON) };
+    let bpm = summarise(input.take, &read).tempo.map(|tempo| tempo.bpm);
+    let in_four = detect(&QuantiseOptions { metre, bpm, ..options.clone() });
+    swung(input.take, &in_four, options).unwrap_or(straight)
+}
+
+/// A grid or a compound metre that the user asked for rules out swing.
+fn swung(take: &Take, read: &Quantisation, options: &QuantiseOptions) -> Option<Quantisation> {
+    let is_literal = options.grid.is_some() || options.metre.is_some_and(Metre::is_compound);
+    if is_literal { None } else { swing::straightened(take, read) }
 }
 
 /// The multiple of `step` nearest to `value`; a tie goes to the later one.

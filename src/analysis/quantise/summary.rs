@@ -16,12 +16,13 @@ const STEADY: f64 = 0.1;
 const NEIGHBOURS: usize = 4;
 
 pub fn summarise(take: &Take, quantisation: &Quantisation) -> TimingSummary {
-    let Quantisation { source, notes, beats, .. } = quantisation;
+    let Quantisation { source, notes, beats, swing, doubt, .. } = quantisation;
     let timeline = Timeline::new(beats.iter().map(|beat| (beat.time, beat.position)));
     let on_file = file_grid::clock(take).filter(|_| *source == BeatSource::File);
     let lateness: Vec<f64> = (notes.iter())
         .map(|note| {
-            let due = on_file.as_ref().map_or_else(|| timeline.time(note.start), |f| f(note.start));
+            let start = quantisation.swung(note.start, swing.unwrap_or_default());
+            let due = on_file.as_ref().map_or_else(|| timeline.time(start), |clock| clock(start));
             (take.notes[note.note].onset - due).seconds()
         })
         .collect();
@@ -35,6 +36,8 @@ pub fn summarise(take: &Take, quantisation: &Quantisation) -> TimingSummary {
         metre: main_metre(quantisation),
         tempo: tempo(beats),
         behind_click: to_click.then(|| mean(lateness.iter().sum())),
+        swing: *swing,
+        doubt: *doubt,
     }
 }
 

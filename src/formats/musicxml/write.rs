@@ -15,7 +15,7 @@ pub fn write(sheet: &Sheet) -> String {
     let staves = sheet.bars.iter().flat_map(|bar| &bar.staves);
     let lengths = staves.flat_map(|staff| &staff.voices).flatten().map(|entry| entry.length);
     let division = lengths.fold(Quarters::ONE, Quarters::common_step);
-    let mut writer = XmlWriter { xml: String::new(), division };
+    let mut writer = XmlWriter { xml: String::new(), division, is_swung: sheet.is_swung };
     // Writing to a string cannot fail.
     let _ = writer.sheet(sheet);
     writer.xml
@@ -25,6 +25,7 @@ struct XmlWriter {
     xml: String,
     /// Every duration is a multiple of it.
     division: Quarters,
+    is_swung: bool,
 }
 
 /// The staff and the voice of a note. Both count from 0.
@@ -73,6 +74,9 @@ impl XmlWriter {
         self.attributes(before, bar)?;
         if let Some(quarter) = bar.tempo {
             self.tempo(bar, quarter)?;
+        }
+        if before.is_none() && self.is_swung {
+            self.direction("above", format_args!("<words font-weight=\"bold\">Swing</words>"), 0)?;
         }
         for (staff, content) in bar.staves.iter().enumerate() {
             let (opening, closing) = (content.first_register(), content.last_register());
@@ -200,12 +204,17 @@ impl XmlWriter {
         if entry.presses_pedal {
             self.pedal("start", line.staff)?;
         }
-        for chord in &entry.graces {
-            let value = Some(NoteValue { halvings: 3, dotted: false });
-            let grace = Entry { value, stem_up: true, ..Entry::default() };
-            for (at, head) in chord.iter().enumerate() {
-                self.note(&grace, Some(head), at > 0, line)?;
-            }
+        for (at, head) in entry.graces.iter().enumerate() {
+            // One grace note is a slashed eighth, and several are sixteenths under a beam.
+            let (halvings, beams) = match (at, entry.graces.len() - 1 - at) {
+                (0, 0) => (3, Vec::new()),
+                (0, _) => (4, vec![Beam::Begin; 2]),
+                (_, 0) => (4, vec![Beam::End; 2]),
+                _ => (4, vec![Beam::Continue; 2]),
+            };
+            let value = Some(NoteValue { halvings, dotted: false });
+            let grace = Entry { value, beams, stem_up: true, ..Entry::default() };
+            self.note(&grace, Some(head), false, line)?;
         }
         if entry.heads.is_empty() {
             self.note(entry, None, false, line)?;
@@ -227,7 +236,9 @@ impl XmlWriter {
         let xml = &mut self.xml;
         let is_grace = entry.length == Quarters::ZERO;
         *xml += if entry.hidden { "<note print-object=\"no\">" } else { "<note>" };
-        *xml += if is_grace { "<grace slash=\"yes\"/>" } else { "" };
+        if is_grace {
+            *xml += if entry.beams.is_empty() { "<grace slash=\"yes\"/>" } else { "<grace/>" };
+        }
         *xml += if in_chord { "<chord/>" } else { "" };
         match head.map(|head| head.pitch) {
             Some(pitch) => {
@@ -316,6 +327,12 @@ fn notations(
             )?;
         }
         marks += if tuplet.last { "<tuplet type=\"stop\"/>" } else { "" };
+    }
+    if entry.trill && !in_chord {
+        marks += "<ornaments><trill-mark/></ornaments>";
+    }
+    if entry.fermata && !in_chord {
+        marks += if line.staff == 0 { "<fermata/>" } else { "<fermata type=\"inverted\"/>" };
     }
     if let Some(digit) = head.and_then(|head| head.digit) {
         let above = if line.shares_staff { line.voice == 0 } else { line.staff == 0 };

@@ -43,6 +43,18 @@ impl Quantisation {
         bars
     }
 
+    /// Where a written position is played. Under swing the middle of a beat comes `share` of the way
+    /// through it.
+    pub fn swung(&self, position: Quarters, share: f64) -> Quarters {
+        let from = position - Quarters::ratio(1, 2);
+        let is_off_beat = || self.beats.binary_search_by_key(&from, |beat| beat.position).is_ok();
+        if self.swing.is_some() && is_off_beat() {
+            from + Quarters::from_f64(share)
+        } else {
+            position
+        }
+    }
+
     /// For each beat but the last: its position, and the length of a quarter note until the next.
     pub fn beat_tempos(&self) -> impl Iterator<Item = (Quarters, Micros)> {
         self.beats.windows(2).filter(|pair| pair[1].position > pair[0].position).map(|pair| {

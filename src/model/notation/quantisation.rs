@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::model::{Hand, Key, Metre, Micros, ParseError, Quarters};
+use crate::model::{Finger, Hand, Key, Metre, Micros, ParseError, Quarters};
 
 /// The note value to whose multiples notes are moved: `1/16`, or `1/8t` for eighth-note triplets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,14 +71,20 @@ pub enum BeatChoice {
 pub struct QuantiseOptions {
     /// Where the beats come from.
     pub beats: BeatChoice,
-    /// Puts every note on this grid. Without it the file's beats are cut in eighths, and other
-    /// beats each take the simplest subdivision that explains them.
+    /// Puts every note on this grid. Without it each beat takes the simplest subdivision that
+    /// explains it, except that [`BeatChoice::File`] cuts every beat in eighths.
     pub grid: Option<Grid>,
     /// Roughly how many beats were played a minute, as a hint for detection. The beat of 6/8 is the
     /// dotted quarter.
     pub bpm: Option<f64>,
     /// The time signature, in place of the detected one or the file's.
     pub metre: Option<Metre>,
+    /// Leaves out the notes pressed before this time, counted from the performance's first press.
+    pub from: Option<Micros>,
+    /// Leaves out the notes pressed at or after this time.
+    pub to: Option<Micros>,
+    /// The title of the written files, in place of the song's or the recording's name.
+    pub title: Option<String>,
 }
 
 /// How a performance lay against the grid of its quantisation.
@@ -98,6 +104,26 @@ pub struct TimingSummary {
     /// When played to the file's click, how long after it the presses came on average: below zero
     /// is rushing and above zero dragging.
     pub behind_click: Option<Micros>,
+    /// For swung playing, how far into the beat its off-beats came: two thirds is triplet swing.
+    pub swing: Option<f64>,
+    /// A reason not to trust the result.
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a quantisation may be wrong.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Another metre or tempo explains the playing almost as well. Give it as a hint to try it.
+    #[non_exhaustive]
+    RunnerUp {
+        /// Its time signature.
+        metre: Metre,
+        /// Its beats a minute.
+        bpm: f64,
+    },
+    /// The beats came from the file or the score, but much of the playing does not follow them.
+    PoorFit,
 }
 
 /// The pace of a performance, in beats a minute.
@@ -147,6 +173,9 @@ pub struct Quantisation {
     pub bars: Vec<QuantisedBar>,
     /// In order; the tempo is even between neighbours.
     pub beats: Vec<Beat>,
+    /// Set if the eighths are swung, to the share of the beat that the first of a pair was given.
+    pub swing: Option<f64>,
+    pub doubt: Option<Doubt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,6 +185,8 @@ pub struct QuantisedNote {
     pub start: Quarters,
     /// Above zero.
     pub length: Quarters,
+    /// It has no place in the rhythm, like an ornament or a slip, and was put where there was room.
+    pub is_loose: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,7 +194,7 @@ pub struct QuantisedBar {
     /// 0 for an upbeat.
     pub number: i64,
     pub start: Quarters,
-    /// The metre's bar length, but for an upbeat or a bar cut short, which are whole beats.
+    /// The metre's bar length, except for an upbeat or a bar cut short.
     pub length: Quarters,
     pub metre: Metre,
 }
@@ -192,6 +223,8 @@ pub struct WrittenNote {
     pub key: Key,
     /// The hand that played it.
     pub hand: Hand,
+    /// The finger that played it.
+    pub finger: Finger,
     /// Where it starts in written time.
     pub start: Quarters,
     /// Its written length, which is above zero.

@@ -5,6 +5,8 @@ use crate::model::{Metre, Micros, Quarters};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sheet {
     pub title: String,
+    /// The eighths are to be played long and short.
+    pub is_swung: bool,
     /// Never empty.
     pub bars: Vec<SheetBar>,
 }
@@ -85,8 +87,10 @@ pub struct Entry {
     pub tuplet: Option<Tuplet>,
     /// From the lowest up; none for a rest.
     pub heads: Vec<Head>,
-    /// The grace chords before it.
-    pub graces: Vec<Vec<Head>>,
+    /// The grace notes before it, in order.
+    pub graces: Vec<Head>,
+    pub trill: bool,
+    pub fermata: bool,
     pub stem_up: bool,
     /// From the eighth notes' beam inwards.
     pub beams: Vec<Beam>,

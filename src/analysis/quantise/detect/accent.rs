@@ -1,43 +1,36 @@
 //! How much each chord sounds like the start of a beat or a bar.
+//!
+//! These few cues of length, bass and harmony hold in any texture. The network reads them, but the
+//! tracker also weighs them directly, because the network errs in textures that it has not met.
 
 use std::ops::Range;
 
 use super::Passage;
-use super::lattice::{Level, Shape};
-use super::sound::{Classes, Sound, Voice};
-use super::style::{ByStyle, Style};
-
-/// The cost of a chord's falling on each level of the bar.
-pub(super) type Accents = [f32; Level::COUNT];
+use super::classes::Pulse;
+use super::sound::{Classes, Sound, dot, shares};
 
 /// A chord is compared with this many on either side.
 const AROUND: usize = 6;
-/// No more seconds than this are heard as one bar.
+/// No bar is taken to last more seconds than this.
 const LONGEST_SPAN: f32 = 12.0;
-/// How far the cues are trusted at each level.
-const DIVISION_WEIGHT: ByStyle = [0.4, 0.12];
-const BEAT_WEIGHT: ByStyle = [1.2, 0.55];
-const BAR_WEIGHT: ByStyle = [1.5, 0.75];
-/// The middle of a bar of four is marked this much as its start is.
-const HALF_BAR: f32 = 0.5;
-/// How far the cues of a bar count where one hand plays alone.
+/// How far the cues for a downbeat count where one hand plays alone.
 const SOLO: f32 = 0.4;
 
-pub(super) fn accents(passage: Passage, shape: Shape, beat: f32, style: Style) -> Vec<Accents> {
-    let division = salience(passage, beat / shape.division() as f32, Scene::beat);
-    let bar = match shape.beats {
-        1 => vec![0.0; division.len()],
-        beats => salience(passage, (beat * beats as f32).min(LONGEST_SPAN), Scene::bar),
-    };
-    let beat = salience(passage, beat, Scene::beat);
-    (division.into_iter().zip(beat).zip(bar))
-        .map(|((division, beat), bar)| {
-            let division = -style.pick(DIVISION_WEIGHT) * division;
-            let beat = division - style.pick(BEAT_WEIGHT) * beat;
-            let bar = -style.pick(BAR_WEIGHT) * bar;
-            [beat + bar, beat + bar * HALF_BAR, beat, division, 0.0, 0.0]
-        })
-        .collect()
+/// Roughly the log odds that a chord starts a division of the beat, a beat and a bar.
+#[derive(Clone, Copy)]
+pub struct Accent {
+    pub division: f32,
+    pub beat: f32,
+    pub bar: f32,
+}
+
+pub fn accents(passage: Passage, pulse: Pulse) -> Vec<Accent> {
+    let shape = pulse.shape();
+    let divisions = salience(passage, pulse.beat / shape.division() as f32, Scene::beat);
+    let beats = salience(passage, pulse.beat, Scene::beat);
+    let bars = salience(passage, (pulse.beat * shape.beats as f32).min(LONGEST_SPAN), Scene::bar);
+    let accent = |((division, beat), bar)| Accent { division, beat, bar };
+    divisions.into_iter().zip(beats).zip(bars).map(accent).collect()
 }
 
 /// How far each chord stands out from those around it, as the start of `span` seconds.
@@ -59,10 +52,6 @@ struct Scene<'a> {
     span: f32,
 }
 
-fn flag(holds: bool) -> f32 {
-    f32::from(u8::from(holds))
-}
-
 /// The sum of each cue times its weight.
 fn weighed<const N: usize>(cues: [(f32, f32); N]) -> f32 {
     cues.into_iter().map(|(weight, cue)| weight * cue).sum()
@@ -81,12 +70,12 @@ impl Scene<'_> {
             (0.75, (longest / self.span).clamp(0.25, 2.0).ln()),
             (2.5, left.map_or(0.0, |voice| self.share(voice.reach))),
             (1.5, right.map_or(0.0, |voice| self.share(voice.wait))),
-            (0.75, flag(left.is_some_and(|voice| voice.from < 0 && voice.to > 0))),
-            (0.5, flag(right.is_some_and(Voice::leaps))),
+            (0.75, f32::from(left.is_some_and(|voice| voice.from < 0 && voice.to > 0))),
+            (0.5, f32::from(right.is_some_and(|voice| voice.to.abs() > 2))),
             (0.5, self.new_bass()),
             (0.025, stress),
             (2.0, self.delay()),
-            (0.5, flag(sound.pedalled)),
+            (0.5, f32::from(sound.pedalled)),
             (0.5, self.freshness()),
             (1.0, purity(&self.classes(before)) + purity(&self.classes(after))),
         ])
@@ -105,11 +94,11 @@ impl Scene<'_> {
         let cues = weighed([
             (0.5, self.mass()),
             (0.75, left.map_or(0.0, |voice| self.share(voice.wait) - 1.0)),
-            (0.5, flag(left.is_some_and(Voice::leaps))),
+            (0.5, f32::from(left.is_some_and(|voice| voice.to.abs() > 2))),
             (0.33, right.map_or(0.0, |voice| voice.lengthening.clamp(0.33, 3.0).ln())),
-            (0.33, flag(sound.pedalled)),
+            (0.33, f32::from(sound.pedalled)),
             (0.5, self.new_bass()),
-            (0.5, flag(lowest_of_late.is_none_or(|lowest| sound.lowest < lowest))),
+            (0.5, f32::from(lowest_of_late.is_none_or(|lowest| sound.lowest < lowest))),
             (1.5, self.change()),
             (2.0, purity(&was) + purity(&self.classes(after))),
             // The chord belongs with what follows rather than with what went before.
@@ -125,7 +114,7 @@ impl Scene<'_> {
     /// Whether the chord holds the bass of the span that it starts, and that bass is new.
     fn new_bass(&self) -> f32 {
         let ((before, after), own) = (self.sides(self.span), Some(self.sound().lowest));
-        flag(self.lowest(after) == own && self.lowest(before) != own)
+        f32::from(self.lowest(after) == own && self.lowest(before) != own)
     }
 
     /// How far the harmony just after differs from that just before, from 0 to 1.
@@ -163,7 +152,7 @@ impl Scene<'_> {
     /// The share of the chord that was not heard just before it.
     fn freshness(&self) -> f32 {
         let heard = self.classes(self.sides(self.span / 2.0).0);
-        dot(&shares(self.sound().classes), &heard.map(|weight| flag(weight == 0.0)))
+        dot(&shares(self.sound().classes), &heard.map(|weight| f32::from(weight == 0.0)))
     }
 
     /// The chords in the `span` seconds before this one, and in those that it starts. Both reach a
@@ -184,15 +173,6 @@ impl Scene<'_> {
         }
         shares(total)
     }
-}
-
-fn shares(classes: Classes) -> Classes {
-    let total = classes.iter().sum::<f32>().max(1e-6);
-    classes.map(|weight| weight / total)
-}
-
-fn dot(a: &Classes, b: &Classes) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// High when few pitch classes sound, as within one harmony.

@@ -10,7 +10,7 @@ const OCTAVES: usize = 4;
 const TEMPOS: usize = TEMPOS_PER_OCTAVE * OCTAVES;
 
 #[derive(Clone, Copy)]
-pub(super) struct Hypothesis {
+pub struct Hypothesis {
     pub cost: f32,
     /// The length of a beat, in seconds.
     pub beat: f32,
@@ -23,7 +23,7 @@ pub(super) struct Hypothesis {
 
 /// Gathers the hypotheses for one chord. Of those on one node at about one tempo, only the cheapest
 /// goes on.
-pub(super) struct Beam {
+pub struct Beam {
     hypotheses: Vec<Hypothesis>,
     /// For each node and tempo, the chord that last used it and the index of its hypothesis.
     slots: Vec<(u32, u32)>,
@@ -35,17 +35,17 @@ pub(super) struct Beam {
 }
 
 impl Beam {
-    pub(super) fn new(nodes: usize, beat: f32, width: usize) -> Self {
+    pub fn new(nodes: usize, beat: f32, width: usize) -> Self {
         let slots = vec![(0, 0); nodes * TEMPOS];
         Self { hypotheses: Vec::new(), slots, chord: 1, best: f32::INFINITY, width, beat }
     }
 
     /// The cost above which an offer is in vain.
-    pub(super) fn limit(&self) -> f32 {
+    pub fn limit(&self) -> f32 {
         self.best + BEAM
     }
 
-    pub(super) fn offer(&mut self, new: Hypothesis) {
+    pub fn offer(&mut self, new: Hypothesis) {
         if new.cost > self.limit() {
             return;
         }
@@ -62,7 +62,7 @@ impl Beam {
     }
 
     /// Moves the survivors out, the best first, and returns its cost, from which theirs now count.
-    pub(super) fn close(&mut self, survivors: &mut Vec<Hypothesis>) -> f32 {
+    pub fn close(&mut self, survivors: &mut Vec<Hypothesis>) -> f32 {
         let limit = self.limit();
         let best = std::mem::replace(&mut self.best, f32::INFINITY);
         survivors.clear();
@@ -80,7 +80,7 @@ impl Beam {
 }
 
 /// Within 0.005 of the logarithm to base 2, and several times quicker.
-pub(super) fn log2(value: f32) -> f32 {
+pub fn log2(value: f32) -> f32 {
     let bits = value.to_bits();
     let mantissa = f32::from_bits(bits & 0x007f_ffff | 0x3f80_0000);
     (bits >> 23) as f32 - 128.674_88 + (2.024_665_8 - 0.344_848_43 * mantissa) * mantissa

@@ -1,206 +1,194 @@
-//! Chooses the metre and the rough length of the beat.
+//! Chooses the metre and the rough tempo of a passage.
 //!
-//! Excerpts are first tracked with no bar lines, at tempos half an octave apart, with the beat cut
-//! in two and in three. The best of these pulses are tracked again in bars of two, three and four.
+//! The network's `Votes` name a tempo. Excerpts are tracked at that tempo and at its simple multiples,
+//! with the beat cut in two and in three, and the best of these are tracked in the other metres too.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use super::Passage;
 use super::accent::accents;
+use super::classes::{BEAT, Pulse, STEPS, Shape, Style};
+use super::evidence::{Evidence, accented, evidence};
 use super::figures::Figures;
-use super::lattice::{BEAT, Lattice, Level, Shape};
-use super::style::{ByStyle, Style};
+use super::lattice::Lattice;
+use super::network::{Model, Odds};
 use super::tracker::{BeatTracker, Manner, Track};
+use super::votes::Votes;
 use crate::analysis::quantise::quantile;
-use crate::model::{Metre, QuantiseOptions};
+use crate::model::Metre;
 
-/// The metres that are found without a hint, the simple ones first.
-const METRES: [(u8, u8); 6] = [(4, 4), (3, 4), (2, 4), (6, 8), (9, 8), (12, 8)];
-/// The lengths of beat that are tried, in half octaves from a second.
-const HALF_OCTAVES: RangeInclusive<i8> = -4..=3;
-/// A long performance is judged by so many excerpts of so many chords.
+/// A long passage is judged by so many excerpts of so many chords.
 const EXCERPTS: usize = 4;
 const EXCERPT: usize = 160;
-/// The hypotheses kept for each chord, without bar lines and with them.
-const PULSE_WIDTH: usize = 16;
-const BAR_WIDTH: usize = 32;
-/// The pulses that are tried in bars.
-const FINALISTS: ByStyle = [3.0, 4.0];
+/// The hypotheses kept for each chord of an excerpt.
+const WIDTH: usize = 20;
+/// The multiples of the favourite beat that are tried, and the seconds within which a beat lies.
+const MULTIPLES: [f32; 7] = [1.0, 0.5, 2.0, 1.5, 2.0 / 3.0, 3.0, 1.0 / 3.0];
+const BEATS: Range<f32> = 0.2..4.0;
+/// The pulses that are tried in every metre.
+const FINALISTS: usize = 4;
+/// A pulse that costs less than this much more than the best is offered to the user.
+const DOUBT: f32 = 0.1;
+/// The usual number of chords to a beat in each genre.
+const DENSITY: [f32; 3] = [4.5, 2.5, 1.2];
+/// Fewer chords than this say nothing of the metre, which is then 4/4.
+const FEWEST_CHORDS: usize = 4;
 
-// The costs and gains below are added to a track's cost for each chord.
-
-/// The gain from figures that recur after a division of the beat, a beat, and 1, 2 and 4 bars.
-const DIVISION_ECHO: ByStyle = [0.6, 0.0];
-const BEAT_ECHO: ByStyle = [0.5, 0.0];
-const BAR_ECHO: ByStyle = [0.5, 0.15];
-const PHRASE_ECHO: ByStyle = [0.25, 0.3];
-/// The gain from the mean accent of a downbeat.
-const DOWNBEAT: ByStyle = [0.55, 0.15];
-/// The cost of a syncopation in one hand.
-const SYNCOPATION: ByStyle = [1.0, 4.5];
-/// The usual number of chords to a plain and to a dotted beat, and the cost of an octave from it.
-const DENSITY: ByStyle = [4.8, 1.1];
-const DOTTED_DENSITY: ByStyle = [4.0, 2.2];
-const DENSITY_COST: ByStyle = [0.2, 0.9];
-/// The usual seconds to a beat, and the cost of an octave from it.
-const USUAL_BEAT: f32 = 0.68;
-const TEMPO_COST: ByStyle = [0.0, 1.0];
-/// The cost of each beat in 2/4, which fits whatever 4/4 fits.
-const TWO_COST: ByStyle = [0.3, 1.3];
-/// The cost of 3/4, of 6/8, and of 9/8 or 12/8.
-const THREE_COST: ByStyle = [0.0, 0.1];
-const SIX_COST: ByStyle = [0.0, 0.1];
-const LONG_COST: ByStyle = [0.1, 0.6];
-
-/// The metre, and the usual length of its beat in seconds.
-pub(super) fn choose(passage: Passage, style: Style, options: &QuantiseOptions) -> (Metre, f32) {
-    let hinted = options.bpm.map(|bpm| 60.0 / bpm as f32);
-    if let Some(both) = options.metre.zip(hinted) {
-        return both;
-    }
-    let metres: Vec<Metre> = match options.metre {
-        Some(metre) => vec![metre],
-        None => METRES.into_iter().filter_map(|(count, unit)| Metre::new(count, unit)).collect(),
-    };
-    let beats: Vec<f32> = match hinted {
-        Some(beat) => vec![beat],
-        None => HALF_OCTAVES.map(|step| (f32::from(step) / 2.0).exp2()).collect(),
-    };
-    let judge = Judge::new(passage, style);
-
-    let mut pulses = Vec::new();
-    for family in metres.chunk_by(|a, b| a.is_compound() == b.is_compound()) {
-        for &beat in &beats {
-            let trial = judge.trial(Shape { beats: 1, ..family[0].into() }, beat, PULSE_WIDTH);
-            let costs = family.iter().map(|&metre| judge.cost(&trial, metre.into()));
-            pulses.push((
-                costs.fold(f32::INFINITY, f32::min),
-                family,
-                hinted.unwrap_or(trial.beat),
-            ));
-        }
-    }
-    pulses.sort_by(|a, b| a.0.total_cmp(&b.0));
-
-    // Neighbouring tempos often settle on one pulse.
-    let mut finalists: Vec<(&[Metre], f32)> = Vec::new();
-    for (_, family, beat) in pulses {
-        let same =
-            |&(other, length): &(_, f32)| other == family && (beat / length).ln().abs() < 0.1;
-        if !finalists.iter().any(same) {
-            finalists.push((family, beat));
-        }
-    }
-    (finalists.into_iter().take(style.pick(FINALISTS) as usize))
-        .flat_map(|(family, beat)| family.iter().map(move |&metre| (metre, beat)))
-        .map(|(metre, beat)| {
-            let trial = judge.trial(metre.into(), beat, BAR_WIDTH);
-            (judge.cost(&trial, metre.into()), (metre, beat))
-        })
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or((metres[0], beats[0]), |(_, choice)| choice)
+/// Compares pulses on one passage.
+pub struct Judge<'a> {
+    passage: Passage<'a>,
+    evidence: Vec<Evidence>,
+    votes: Votes,
+    rhythms: Vec<f32>,
 }
 
-/// The excerpts as tracked in one shape of bar, near one tempo.
-struct Trial<'a> {
-    /// The median length of the beat that was found, in seconds.
-    beat: f32,
-    /// The number of beats in all.
+/// What tracking the excerpts in one pulse showed. All but the last are sums.
+#[derive(Default)]
+struct Trial {
+    chords: f32,
     beats: f32,
     cost: f32,
-    /// The mean cost of the downbeats' accents: below zero when they stand out.
-    downbeat: f32,
-    /// One per excerpt.
-    figures: Vec<Figures<'a>>,
-}
-
-struct Judge<'a> {
-    excerpts: Vec<Passage<'a>>,
-    style: Style,
-    /// The number of chords in the excerpts, and the geometric mean of the seconds between them.
-    chords: f32,
-    gap: f32,
+    /// The accents of the downbeats.
+    downbeats: f32,
+    syncopations: f32,
+    /// How well figures recur after a division of the beat, a beat, a bar and a few bars.
+    echoes: [f32; 4],
+    /// The seconds to a beat, here and there.
+    beat_lengths: Vec<f64>,
 }
 
 impl<'a> Judge<'a> {
-    fn new(passage: Passage<'a>, style: Style) -> Self {
-        let count = passage.chords.len();
-        let excerpt = |index: usize| {
-            let first = (2 * index + 1) * count / (2 * EXCERPTS) - EXCERPT / 2;
-            let range = first..first + EXCERPT;
-            Passage { chords: &passage.chords[range.clone()], sounds: &passage.sounds[range] }
-        };
-        let excerpts = if count > EXCERPTS * EXCERPT {
-            (0..EXCERPTS).map(excerpt).collect()
-        } else {
-            vec![passage]
-        };
-        let gaps: Vec<f32> = (excerpts.iter().flat_map(|excerpt| excerpt.chords.windows(2)))
-            .map(|pair| pair[1].since(&pair[0]).ln())
-            .collect();
-        let gap = (gaps.iter().sum::<f32>() / gaps.len().max(1) as f32).exp();
-        Self { chords: (gaps.len() + excerpts.len()) as f32, excerpts, style, gap }
+    /// `odds` are those of a network that was not told the pulse.
+    pub fn new(model: &Model, passage: Passage<'a>, odds: &[Odds]) -> Self {
+        let votes = Votes::new(passage, odds);
+        let mut evidence: Vec<_> = odds.iter().map(|odds| evidence(model, odds)).collect();
+        // The votes already hold the network's opinion of the steps.
+        evidence.iter_mut().for_each(|evidence| evidence[STEPS].fill(0.0));
+        Self { passage, evidence, rhythms: model.rhythms(votes.style), votes }
     }
 
-    fn trial(&self, shape: Shape, beat: f32, width: usize) -> Trial<'a> {
-        let style = self.style;
-        let lattice = Lattice::new(shape, beat, style);
-        let tracker =
-            BeatTracker { lattice: &lattice, beat, style, manner: Manner::usual(style), width };
-        let (mut cost, mut downbeats, mut beats) = (0.0, 0.0, 0.0);
-        let (mut lengths, mut figures) = (Vec::new(), Vec::new());
-        for &excerpt in &self.excerpts {
-            let accents = accents(excerpt, shape, beat, style);
-            let track = tracker.track(excerpt.chords, &accents);
-            let lead = lattice.node(track.landings[0].node).position;
-            let mut placed = Vec::new();
-            for (chord, distance) in track.timed() {
-                placed.push((lead + distance, &excerpt.sounds[chord]));
-                if lattice.node(track.landings[chord].node).level == Level::Bar {
-                    let accent = accents[chord];
-                    downbeats += accent[Level::Bar as usize] - accent[Level::Beat as usize];
-                }
-            }
-            cost += track.cost;
-            beats += placed.last().map_or(0, |&(position, _)| (position - lead) / BEAT + 1) as f32;
-            lengths.extend(beat_lengths(excerpt, &track));
-            figures.push(Figures(placed));
+    pub fn style(&self) -> Style {
+        self.votes.style
+    }
+
+    /// The best pulse that agrees with the hints, and any that comes close.
+    pub fn choose(&self, metre: Option<Metre>, beat: Option<f32>) -> (Pulse, Option<Pulse>) {
+        if let Some((metre, beat)) = metre.zip(beat) {
+            return (Pulse { metre, beat }, None);
         }
-        let beat = quantile(&mut lengths, 0.5).map_or(beat, |length| length as f32);
-        Trial { beat, beats, cost, downbeat: downbeats * shape.beats as f32 / beats, figures }
+        let metre = metre.or((self.evidence.len() < FEWEST_CHORDS).then_some(Metre::COMMON));
+        let mut metres = metre.map_or(Shape::USUAL.to_vec(), |metre| vec![metre]);
+        metres.sort_by(|&a, &b| self.votes.for_metre(b).total_cmp(&self.votes.for_metre(a)));
+        let family =
+            |compound| metres.iter().copied().filter(move |metre| metre.is_compound() == compound);
+        let mut beats = MULTIPLES.map(|multiple| multiple * self.votes.favourite_beat()).to_vec();
+        beats.retain(|beat| BEATS.contains(beat));
+        let beats = beat.map_or(beats, |beat| vec![beat]);
+        let judged = |metre, guess| {
+            let (cost, found) = self.judged(Pulse { metre, beat: guess });
+            (cost, Pulse { metre, beat: beat.unwrap_or(found) })
+        };
+
+        let mut tried: Vec<(f32, Pulse)> = Vec::new();
+        for metre in [false, true].into_iter().filter_map(|compound| family(compound).next()) {
+            tried.extend(beats.iter().map(|&beat| judged(metre, beat)));
+        }
+        tried.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Neighbouring tempos often settle on one pulse.
+        let is_new = |&at: &usize| !tried[..at].iter().any(|better| better.1.is_like(tried[at].1));
+        let finalists: Vec<Pulse> =
+            (0..tried.len()).filter(is_new).take(FINALISTS).map(|at| tried[at].1).collect();
+        for Pulse { metre, beat } in finalists {
+            tried.extend(family(metre.is_compound()).skip(1).map(|metre| judged(metre, beat)));
+        }
+        tried.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (least, best) = tried[0];
+        let rival =
+            tried.into_iter().find(|&(cost, pulse)| cost < least + DOUBT && !pulse.is_like(best));
+        (best, rival.map(|(_, pulse)| pulse))
     }
 
-    /// How badly a trial's beats make bars of this shape.
-    fn cost(&self, trial: &Trial, shape: Shape) -> f32 {
-        let pick = |values| self.style.pick(values);
-        let echo = |lag: u32| {
-            // The chords near the end of an excerpt have none that far on to be like.
-            let room = 1.0 - (lag / BEAT) as f32 * trial.figures.len() as f32 / trial.beats;
-            trial.figures.iter().map(|figures| figures.echo(lag)).sum::<f32>() / room.max(0.4)
-        };
-        let division = shape.division();
-        let within: f32 = (1..division).map(|count| echo(count * BEAT / division)).sum();
-        let echoes = pick(DIVISION_ECHO) * within / (division - 1) as f32
-            + pick(BEAT_ECHO) * echo(BEAT)
-            + pick(BAR_ECHO) * echo(shape.bar())
-            + pick(PHRASE_ECHO) * (echo(2 * shape.bar()) + echo(4 * shape.bar()));
-        let syncopations: f32 =
-            trial.figures.iter().map(|figures| figures.syncopations(shape)).sum();
-        let metre = match (shape.beats, shape.compound) {
-            (2, false) => pick(TWO_COST) * trial.beats / self.chords,
-            (3, false) => pick(THREE_COST),
-            (_, false) => 0.0,
-            (2, true) => pick(SIX_COST),
-            (_, true) => pick(LONG_COST),
-        };
-        let octaves = |value: f32, usual: f32| (value / usual).log2().powi(2);
-        let density = pick(if shape.compound { DOTTED_DENSITY } else { DENSITY });
-        (trial.cost + pick(SYNCOPATION) * syncopations - echoes) / self.chords
-            + pick(DOWNBEAT) * trial.downbeat
-            + pick(DENSITY_COST) * octaves(trial.beat / self.gap, density)
-            + pick(TEMPO_COST) * octaves(trial.beat, USUAL_BEAT)
-            + metre
+    /// How badly a pulse fits, for each chord.
+    pub fn cost(&self, pulse: Pulse) -> f32 {
+        self.judged(pulse).0
     }
+
+    /// The cost of the pulse that has the most votes.
+    pub fn favourite_cost(&self) -> f32 {
+        let more_votes =
+            |&a: &Metre, &b: &Metre| self.votes.for_metre(a).total_cmp(&self.votes.for_metre(b));
+        let metre = Shape::USUAL.into_iter().max_by(more_votes).unwrap_or(Metre::COMMON);
+        self.cost(Pulse { metre, beat: self.votes.favourite_beat() })
+    }
+
+    /// The cost for each chord, and the median beat that was found.
+    fn judged(&self, pulse: Pulse) -> (f32, f32) {
+        let (shape, mut trial) = (pulse.shape(), self.trial(pulse));
+        let beat = quantile(&mut trial.beat_lengths, 0.5).map_or(pulse.beat, |beat| beat as f32);
+        let [division_echo, beat_echo, bar_echo, phrase_echo] =
+            trial.echoes.map(|echo| echo / trial.chords);
+        let crowding = (trial.chords / trial.beats / self.style().blend(DENSITY)).log2();
+        let is = |beats, compound| f32::from(shape == Shape { beats, compound });
+        // Each cue, after its weights in concert music, in pop and in a lesson.
+        let cues = [
+            ([1.0, 1.0, 1.0], trial.cost / trial.chords),
+            ([-0.25, -0.7, -0.9], self.votes.for_metre(pulse.metre).ln()),
+            ([-0.1, -0.8, 0.0], self.votes.for_beat(beat).ln()),
+            ([-1.3, -0.5, 0.5], division_echo),
+            ([-1.1, -1.0, -1.0], beat_echo),
+            ([-0.9, -0.5, -1.7], bar_echo),
+            ([-1.6, -0.5, -0.7], phrase_echo),
+            ([-2.3, -0.5, -0.7], trial.downbeats * shape.beats as f32 / trial.beats),
+            ([0.55, 0.0, 0.3], crowding.powi(2)),
+            ([0.35, 0.4, 1.4], beat.log2()),
+            ([0.5, 0.5, 0.7], is(2, false)),
+            ([0.25, 0.3, -0.55], is(3, false)),
+            ([0.3, 0.0, -1.4], is(2, true)),
+            ([0.2, 0.3, 0.4], is(3, true) + is(4, true)),
+            ([0.0, 0.0, 2.5], trial.syncopations / trial.chords),
+            // A dotted beat that is never divided is a plain one.
+            ([3.0, 3.0, 3.0], f32::from(shape.compound && trial.chords < 1.1 * trial.beats)),
+        ];
+        (cues.into_iter().map(|(weights, cue)| self.style().blend(weights) * cue).sum(), beat)
+    }
+
+    fn trial(&self, pulse: Pulse) -> Trial {
+        let (shape, lattice) = (pulse.shape(), Lattice::new(pulse, self.style(), &self.rhythms));
+        let manner = Manner::of(self.style())[0];
+        let tracker = BeatTracker { lattice: &lattice, beat: pulse.beat, manner, width: WIDTH };
+        let mut trial = Trial::default();
+        for range in excerpts(self.evidence.len()) {
+            let excerpt = self.passage.part(range.clone());
+            let accents = accents(excerpt, pulse);
+            let of_chord = |(&evidence, &accent)| accented(evidence, accent, shape);
+            let evidence: Vec<_> =
+                self.evidence[range].iter().zip(&accents).map(of_chord).collect();
+            let track = tracker.track(excerpt.chords, &evidence);
+            let lead = lattice.node(track.landings[0].node).position % BEAT;
+            let figures = Figures(
+                track.timed().map(|(chord, at)| (lead + at, &excerpt.sounds[chord])).collect(),
+            );
+            let downbeats = track
+                .timed()
+                .filter(|&(chord, _)| lattice.node(track.landings[chord].node).position == 0);
+            trial.chords += excerpt.chords.len() as f32;
+            trial.beats += figures.length() / BEAT as f32;
+            trial.syncopations += figures.syncopations(shape);
+            trial.cost += track.cost;
+            trial.downbeats += downbeats.map(|(chord, _)| accents[chord].bar).sum::<f32>();
+            trial.echoes.iter_mut().zip(figures.echoes(shape)).for_each(|(sum, echo)| *sum += echo);
+            trial.beat_lengths.extend(beat_lengths(excerpt, &track));
+        }
+        trial
+    }
+}
+
+fn excerpts(chords: usize) -> Vec<Range<usize>> {
+    if chords <= EXCERPTS * EXCERPT {
+        return std::iter::once(0..chords).collect();
+    }
+    let first = |index: usize| (2 * index + 1) * chords / (2 * EXCERPTS) - EXCERPT / 2;
+    (0..EXCERPTS).map(|index| first(index)..first(index) + EXCERPT).collect()
 }
 
 /// The seconds to a beat over each few chords of a track.

@@ -26,7 +26,7 @@ const CERTAIN: f32 = -0.5;
 const AROUND: usize = 3;
 
 /// One or more presses at nearly one time.
-pub(super) struct Chord {
+pub struct Chord {
     /// The mean of its onsets.
     pub time: Micros,
     /// Indices into the performance's notes.
@@ -43,12 +43,12 @@ impl Chord {
     }
 
     /// The seconds from an earlier chord to this one.
-    pub(super) fn since(&self, earlier: &Self) -> f32 {
+    pub fn since(&self, earlier: &Self) -> f32 {
         (self.time - earlier.time).seconds() as f32
     }
 }
 
-pub(super) fn chords(notes: &[Note], hands: &[Hand]) -> Vec<Chord> {
+pub fn chords(notes: &[Note], hands: &[Hand]) -> Vec<Chord> {
     let groups = groups(notes);
     let mut chords: Vec<Chord> = Vec::with_capacity(groups.len());
     for (index, group) in groups.iter().enumerate() {

@@ -2,7 +2,7 @@
 //!
 //! Figures recur after a beat, a bar or a few bars, and seldom at distances that cut across them.
 
-use super::lattice::{BEAT, Shape};
+use super::classes::{BEAT, Shape};
 use super::sound::{Sound, Voice};
 
 /// What the same rhythm in one hand, and a chord of the same build, add to a likeness.
@@ -13,15 +13,18 @@ const BUILD: f32 = 0.7;
 pub(super) struct Figures<'a>(pub Vec<(u32, &'a Sound)>);
 
 impl Figures<'_> {
-    /// The likeness of each chord to the one `lag` parts of a beat later, summed.
-    pub(super) fn echo(&self, lag: u32) -> f32 {
-        let mut later = self.0.iter().peekable();
-        let likenesses = self.0.iter().filter_map(|&(position, sound)| {
-            while later.next_if(|&&(other, _)| other < position + lag).is_some() {}
-            let &&(other, echo) = later.peek()?;
-            (other == position + lag).then(|| likeness(sound, echo))
-        });
-        likenesses.sum()
+    /// In parts of a beat. The last chord is given a whole beat.
+    pub(super) fn length(&self) -> f32 {
+        (self.0.last().map_or(0, |&(position, _)| position) + BEAT) as f32
+    }
+
+    /// How well they recur after a division of the beat, a beat, a bar, and two or four bars.
+    pub(super) fn echoes(&self, shape: Shape) -> [f32; 4] {
+        // The chords near the end have none that far on to be like.
+        let echo = |lag: u32| self.echo(lag) / (1.0 - lag as f32 / self.length()).max(0.4);
+        let (parts, bar) = (shape.division(), shape.bar());
+        let within = (1..parts).map(|count| echo(count * BEAT / parts)).sum::<f32>();
+        [within / (parts - 1) as f32, echo(BEAT), echo(bar), echo(2 * bar) + echo(4 * bar)]
     }
 
     /// How often a hand lets a beat pass after playing off the beat, or in compound time before
@@ -42,6 +45,17 @@ impl Figures<'_> {
             }
         }
         count
+    }
+
+    /// The likeness of each chord to the one `lag` parts of a beat later, summed.
+    fn echo(&self, lag: u32) -> f32 {
+        let mut later = self.0.iter().peekable();
+        let likenesses = self.0.iter().filter_map(|&(position, sound)| {
+            while later.next_if(|&&(other, _)| other < position + lag).is_some() {}
+            let &&(other, echo) = later.peek()?;
+            (other == position + lag).then(|| likeness(sound, echo))
+        });
+        likenesses.sum()
     }
 }
 

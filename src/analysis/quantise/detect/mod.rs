@@ -1,28 +1,40 @@
 //! Finds the beats, metre and bar lines in free playing.
 //!
-//! The notes are grouped into `chords`, and the `sound` of each gives its `accent`. The `tracker`
-//! decodes rhythm and tempo together over a `lattice` of one bar, for a given metre and rough tempo.
-//! `choice` finds those two by trying many on excerpts.
+//! The notes are grouped into `chords`. The `sound` and the timing of each give its `features`, from
+//! which a `network` estimates the chord's place in the bar, in terms of some `classes`. For a given
+//! `Pulse`, which is a metre and a rough tempo, the `BeatTracker` then finds the likeliest path
+//! through a `Lattice` of the positions in one bar, given the `evidence` of the network and of each
+//! chord's `accent`. `choice` finds the pulse by tracking excerpts in several, for each of the
+//! performance's `sections`.
 
-mod accent;
+pub mod accent;
 mod beam;
 mod choice;
-mod chords;
+pub mod chords;
+pub mod classes;
+mod evidence;
+pub mod features;
 mod figures;
-mod lattice;
-mod sound;
-mod style;
+pub mod lattice;
+pub mod network;
+mod sections;
+pub mod sound;
 mod tracker;
+mod votes;
 
 use std::cmp::min_by;
 
 use super::QuantiseInput;
 use super::draft::Draft;
-use crate::model::{Metre, QuantiseOptions, Quarters};
+use crate::model::{Doubt, Metre, QuantiseOptions, Quarters};
+use accent::{Accent, accents};
 use chords::Chord;
-use lattice::{BEAT, Lattice};
+use classes::{BEAT, Pulse};
+use evidence::{accented, evidence};
+use lattice::Lattice;
+use network::{Model, Odds};
+use sections::Section;
 use sound::Sound;
-use style::Style;
 use tracker::{BeatTracker, Manner, Track};
 
 /// The hypotheses kept for each chord of the whole performance.
@@ -30,57 +42,85 @@ const WIDTH: usize = 60;
 
 /// Some chords in a row.
 #[derive(Clone, Copy)]
-struct Passage<'a> {
-    chords: &'a [Chord],
+pub struct Passage<'a> {
+    pub chords: &'a [Chord],
     /// One per chord.
-    sounds: &'a [Sound],
+    pub sounds: &'a [Sound],
 }
 
-pub(super) fn read(input: &QuantiseInput, options: &QuantiseOptions) -> Draft {
+impl Passage<'_> {
+    fn part(self, range: std::ops::Range<usize>) -> Self {
+        Self { chords: &self.chords[range.clone()], sounds: &self.sounds[range] }
+    }
+
+    fn odds(self, model: &Model, pulse: Option<(Pulse, &[Accent])>) -> Vec<Odds> {
+        model.run(&features::features(self, pulse), self.sounds, |_| {})
+    }
+}
+
+pub(super) fn read(model: &Model, input: &QuantiseInput, options: &QuantiseOptions) -> Draft {
+    let mut draft = Draft::default();
     let chords = chords::chords(&input.take.notes, input.hands);
     if chords.is_empty() {
-        return Draft::default();
+        return draft;
     }
     let sounds = sound::sounds(input.take, input.hands, &chords);
     let passage = Passage { chords: &chords, sounds: &sounds };
-    let style = Style::of(&input.take.notes, &chords);
-    let (metre, beat) = choice::choose(passage, style, options);
-
-    let lattice = Lattice::new(metre.into(), beat, style);
-    let accents = accent::accents(passage, metre.into(), beat, style);
-    let follow = |lattice: &Lattice, manner: Manner| {
-        BeatTracker { lattice, beat, style, manner, width: WIDTH }.track(&chords, &accents)
-    };
-    let first = |manner| (follow(&lattice, manner), manner);
-    let (first_pass, manner) = [Manner::STRICT, Manner::FREE]
-        .map(first)
-        .into_iter()
-        .fold(first(Manner::usual(style)), |best, other| {
-            min_by(best, other, |a, b| a.0.cost.total_cmp(&b.0.cost))
-        });
-    let track = follow(&lattice.adapted(&first_pass.landings, style), manner);
-    draft(&chords, &track, &lattice, metre)
+    let sections = sections::sections(model, passage, options);
+    for section in &sections {
+        let passage = passage.part(section.chords.clone());
+        let lattice = Lattice::new(section.pulse, section.style, &model.rhythms(section.style));
+        let track = track(model, passage, section, &lattice);
+        append(&mut draft, passage.chords, &track, &lattice, section.pulse.metre);
+    }
+    if let [Section { runner_up: Some(Pulse { metre, beat }), .. }] = sections[..] {
+        draft.doubt =
+            Some(Doubt::RunnerUp { metre, bpm: f64::from(60.0 / beat).clamp(10.0, 400.0) });
+    }
+    draft
 }
 
-/// Writes a track out in bars, from the beat in which the first chord falls.
-fn draft(chords: &[Chord], track: &Track, lattice: &Lattice, metre: Metre) -> Draft {
-    let written = |parts: i64| Quarters(parts * metre.beat_length().0 / i64::from(BEAT));
-    let in_bar = |point: u16| i64::from(lattice.nodes[usize::from(point)].position);
-    let mut draft = Draft::default();
-    let mut position = in_bar(track.landings[0].node) % i64::from(BEAT);
+/// Tracks a passage in each manner of playing, and then once more in the manner that fitted best,
+/// with the rhythms of that first pass made likelier.
+fn track(model: &Model, passage: Passage, section: &Section, lattice: &Lattice) -> Track {
+    let (pulse, accents) = (section.pulse, accents(passage, section.pulse));
+    let odds = passage.odds(model, Some((pulse, &accents)));
+    let of_chord = |(odds, accent)| accented(evidence(model, odds), accent, lattice.shape);
+    let evidence: Vec<_> = odds.iter().zip(accents).map(of_chord).collect();
+    let follow = |lattice: &Lattice, manner: Manner| {
+        BeatTracker { lattice, beat: pulse.beat, manner, width: WIDTH }
+            .track(passage.chords, &evidence)
+    };
+    let [first, others @ ..] =
+        Manner::of(section.style).map(|manner| (follow(lattice, manner), manner));
+    let cheaper =
+        |best, other| min_by(best, other, |a: &(Track, _), b| a.0.cost.total_cmp(&b.0.cost));
+    let (first_pass, manner) = others.into_iter().fold(first, cheaper);
+    follow(&lattice.adapted(&first_pass.landings), manner)
+}
+
+/// Writes a track out in bars. The first one starts with the beat in which its first chord falls, and
+/// any later one with a whole bar.
+fn append(draft: &mut Draft, chords: &[Chord], track: &Track, lattice: &Lattice, metre: Metre) {
+    let written = |parts: u32| Quarters(i64::from(parts) * metre.beat_length().0 / i64::from(BEAT));
+    let opening = lattice.node(track.landings[0].node).position;
+    let skipped = if draft.starts.is_empty() { opening / BEAT * BEAT } else { 0 };
+    let mut position = draft.bars.end() + written(opening - skipped);
+    if skipped > 0 {
+        draft.bars.push(metre.bar_length() - written(skipped), metre);
+    }
+    let mut downbeat = Quarters::ZERO;
     for (index, (chord, landing)) in chords.iter().zip(&track.landings).enumerate() {
-        position += i64::from(landing.length);
-        let start = (index == 0 || landing.length > 0).then(|| written(position));
+        position += written(landing.length.into());
+        let start = (index == 0 || landing.length > 0).then_some(position);
         draft.starts.extend(chord.notes.clone().map(|_| start));
         draft.anchors.extend(start.map(|start| (chord.time, start)));
-        let downbeat = written(position - in_bar(landing.node));
-        if downbeat < Quarters::ZERO && index == 0 {
-            draft.bars.push(downbeat + metre.bar_length(), metre);
-        }
+        downbeat = position - written(lattice.node(landing.node).position);
         while draft.bars.end() < downbeat {
             draft.bars.push(metre.bar_length().min(downbeat - draft.bars.end()), metre);
         }
     }
-    draft.bars.push(metre.bar_length(), metre);
-    draft
+    if downbeat >= Quarters::ZERO {
+        draft.bars.push(metre.bar_length(), metre);
+    }
 }

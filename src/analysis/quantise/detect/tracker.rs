@@ -1,12 +1,14 @@
 //! Decodes rhythm and tempo together, by a beam search over a lattice of metrical positions.
 //!
 //! Each hypothesis stands on a point of the bar and carries its own running estimate of the tempo.
+//! Its cost adds up three things: how usual the rhythm is, how well the timing fits, and what the
+//! network makes of each chord.
 
-use super::accent::Accents;
 use super::beam::{Beam, Hypothesis, log2};
 use super::chords::Chord;
-use super::lattice::{BEAT, Landing, Lattice};
-use super::style::{ByStyle, Style};
+use super::classes::{BEAT, Genre, Place, Style};
+use super::evidence::Evidence;
+use super::lattice::{Landing, Lattice};
 
 /// The degrees of freedom of the timing error, whose tails are heavy.
 const TAILS: f32 = 6.0;
@@ -15,33 +17,28 @@ const LATE: f32 = 0.7;
 /// No one chord pulls the tempo by more than this share.
 const FOLLOW: f32 = 0.25;
 /// The cost for each second spent an octave or more from the expected tempo.
-const STRAYING_COST: f32 = 3.0;
+const STRAYING_COST: f32 = 2.0;
 /// The share of the distance to the expected tempo that is made up in a second.
 const RETURN: f32 = 0.1;
-/// The cost of a pause or hesitation, after which the tempo is as before, and its least seconds.
-const PAUSE_COST: ByStyle = [5.0, 6.0];
+/// A chord that is less late than this many seconds never counts as a pause.
 const SHORTEST_PAUSE: f32 = 0.15;
-/// The cost of a sudden new tempo, and the least seconds between the chords where it begins.
-const NEW_TEMPO_COST: ByStyle = [4.0, 9.0];
+/// A sudden new tempo begins only after a gap of this many seconds.
 const BREATH: f32 = 0.3;
+/// The cost of taking the music up anywhere in the bar, and the beats of silence that allow it.
+const RESTART_COST: f32 = 6.0;
+const STOP: f32 = 1.3;
 /// The cost of a chord that is the spread part of its neighbour, and how far the odds of that count.
 const SPREAD_COST: f32 = 1.5;
-const SPREAD_TRUST: ByStyle = [0.7, 2.5];
+const SPREAD_TRUST: f32 = 0.7;
 /// The cost of an ornament, and the seconds from a neighbour that add one to it.
 const ORNAMENT_COST: f32 = 1.0;
-const ORNAMENT_DISTANCE: ByStyle = [0.04, 0.01];
-/// The cost of any other chord that keeps no time.
-const STRAY_COST: ByStyle = [10.0, 20.0];
-
-/// The fields of the usual `Manner`.
-const JITTER: ByStyle = [0.021, 0.035];
-const RUBATO: ByStyle = [0.12, 0.05];
-const MEMORY: ByStyle = [0.6, 2.0];
-const MADE_UP: ByStyle = [0.2, 0.5];
+const ORNAMENT_DISTANCE: f32 = 0.04;
+/// The cost of any other loose chord.
+const STRAY_COST: f32 = 10.0;
 
 /// How a player keeps time.
-#[derive(Clone, Copy)]
-pub(super) struct Manner {
+#[derive(Clone, Copy, Debug)]
+pub struct Manner {
     /// The scatter of an onset, in seconds.
     jitter: f32,
     /// The scatter of the time between two, as a share of that time.
@@ -50,17 +47,52 @@ pub(super) struct Manner {
     memory: f32,
     /// The share of a small error that is made up by the next chord.
     made_up: f32,
+    /// The cost of a pause, after which the tempo is as before, and that of a sudden new tempo.
+    pause: f32,
+    new_tempo: f32,
+    /// The cost of ending a bar early.
+    short_bar: f32,
+    /// The cost of starting or ending one level below the downbeat.
+    edge: f32,
+    /// The cost of opening with an upbeat of more than a beat, or of half a bar.
+    long_upbeat: f32,
 }
 
 impl Manner {
-    /// Even playing, and playing with much rubato.
-    pub(super) const STRICT: Self = Self { jitter: 0.02, rubato: 0.08, memory: 0.7, made_up: 0.2 };
-    pub(super) const FREE: Self = Self { rubato: 0.24, memory: 0.4, ..Self::STRICT };
+    const USUAL: Self = Self {
+        jitter: 0.021,
+        rubato: 0.12,
+        memory: 0.6,
+        made_up: 0.2,
+        pause: 5.0,
+        new_tempo: 4.0,
+        short_bar: 10.0,
+        edge: 0.7,
+        long_upbeat: 0.0,
+    };
+    const EVEN: Self = Self { rubato: 0.08, ..Self::USUAL };
+    const FREE: Self = Self { rubato: 0.24, memory: 0.4, ..Self::USUAL };
+    /// Uneven around a steady pulse.
+    const LEARNER: Self = Self {
+        jitter: 0.035,
+        rubato: 0.05,
+        memory: 2.0,
+        made_up: 0.5,
+        pause: 4.0,
+        new_tempo: 9.0,
+        short_bar: 20.0,
+        edge: 2.0,
+        long_upbeat: 8.0,
+    };
+    const HALTING: Self = Self { rubato: 0.1, ..Self::LEARNER };
 
-    pub(super) fn usual(style: Style) -> Self {
-        let [jitter, rubato, memory, made_up] =
-            [JITTER, RUBATO, MEMORY, MADE_UP].map(|by| style.pick(by));
-        Self { jitter, rubato, memory, made_up }
+    /// The manners in which music of a style is played, the commonest first.
+    pub fn of(style: Style) -> [Self; 3] {
+        match style.genre() {
+            Genre::Concert => [Self::USUAL, Self::EVEN, Self::FREE],
+            Genre::Pop => [Self::EVEN, Self::USUAL, Self::LEARNER],
+            Genre::Lesson => [Self::LEARNER, Self::HALTING, Self::USUAL],
+        }
     }
 
     fn variance(self, elapsed: f32, due: f32) -> f32 {
@@ -68,15 +100,15 @@ impl Manner {
     }
 }
 
-pub(super) struct Track {
+pub struct Track {
     /// One per chord.
     pub landings: Vec<Landing>,
     pub cost: f32,
 }
 
 impl Track {
-    /// The index of each chord that keeps time, and its distance from the first.
-    pub(super) fn timed(&self) -> impl Iterator<Item = (usize, u32)> {
+    /// The index of each chord that is not loose, and its distance from the first.
+    pub fn timed(&self) -> impl Iterator<Item = (usize, u32)> {
         let mut distance = 0;
         self.landings.iter().enumerate().filter_map(move |(index, landing)| {
             distance += u32::from(landing.length);
@@ -85,22 +117,21 @@ impl Track {
     }
 }
 
-pub(super) struct BeatTracker<'a> {
+pub struct BeatTracker<'a> {
     pub lattice: &'a Lattice,
     /// The expected length of a beat, in seconds.
     pub beat: f32,
-    pub style: Style,
     pub manner: Manner,
     /// How many hypotheses are kept for each chord.
     pub width: usize,
 }
 
-/// A chord that is to be placed.
-struct Arrival<'a> {
+/// The chord that is to be placed next.
+struct NextChord<'a> {
     /// The seconds since the chord before.
     gap: f32,
-    accents: &'a Accents,
-    /// The cost of its keeping no time.
+    evidence: &'a Evidence,
+    /// The cost of its being loose.
     loose: f32,
 }
 
@@ -110,28 +141,23 @@ fn ln(value: f32) -> f32 {
 
 impl BeatTracker<'_> {
     /// The likeliest landings of one or more chords.
-    pub(super) fn track(&self, chords: &[Chord], accents: &[Accents]) -> Track {
+    pub fn track(&self, chords: &[Chord], evidence: &[Evidence]) -> Track {
         let mut beam = Beam::new(self.lattice.nodes.len(), self.beat, self.width);
-        self.open(&mut beam, &accents[0]);
+        self.open(&mut beam, &evidence[0]);
         let mut survivors = Vec::new();
         let mut cost = 0.0;
         let mut history: Vec<Vec<(Landing, u16)>> = Vec::with_capacity(chords.len());
-        for index in 0..chords.len() {
+        for (index, evidence) in evidence.iter().enumerate() {
             if index > 0 {
                 let gap = chords[index].since(&chords[index - 1]);
-                let loose = looseness(&chords[index - 1..], self.style);
-                self.advance(
-                    &mut beam,
-                    &survivors,
-                    &Arrival { gap, accents: &accents[index], loose },
-                );
+                let loose = looseness(&chords[index - 1..]) + evidence[Place::Loose as usize];
+                self.advance(&mut beam, &survivors, &NextChord { gap, evidence, loose });
             }
             cost += beam.close(&mut survivors);
             history.push(survivors.iter().map(|kept| (kept.landing, kept.parent)).collect());
         }
 
-        let closing =
-            survivors.iter().map(|kept| kept.cost + self.lattice.node(kept.landing.node).closing);
+        let closing = survivors.iter().map(|kept| kept.cost + self.edge_cost(kept.landing.node));
         let (mut at, last) =
             closing.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
         let mut landings = vec![Landing::default(); chords.len()];
@@ -142,15 +168,20 @@ impl BeatTracker<'_> {
         Track { landings, cost: cost + last }
     }
 
+    /// The cost of starting or ending on a node.
+    fn edge_cost(&self, node: u16) -> f32 {
+        self.manner.edge * self.lattice.shape.level(self.lattice.node(node).position) as f32
+    }
+
     /// The first chord may fall anywhere in the bar, at any tempo near the expected one.
-    fn open(&self, beam: &mut Beam, accents: &Accents) {
-        // Only a point's coarsest subdivision starts, or the downbeat's many would fill the beam.
-        let mut latest = None;
-        let nodes = (0..).zip(&self.lattice.nodes);
-        for (index, node) in
-            nodes.filter(|(_, node)| latest.replace(node.position) != Some(node.position))
-        {
-            let cost = node.opening + accents[node.level as usize];
+    fn open(&self, beam: &mut Beam, evidence: &Evidence) {
+        for (index, node) in self.lattice.entrances() {
+            let (bar, upbeat) =
+                (self.lattice.shape.bar(), self.lattice.shape.bar() - node.position);
+            let is_long = node.position > 0 && (upbeat > BEAT || 2 * upbeat >= bar);
+            let opening =
+                self.edge_cost(index) + if is_long { self.manner.long_upbeat } else { 0.0 };
+            let cost = opening + evidence[node.place as usize];
             for octaves in [-0.4f32, -0.2, 0.0, 0.2, 0.4] {
                 beam.offer(Hypothesis {
                     cost: cost + STRAYING_COST * octaves * octaves,
@@ -163,39 +194,59 @@ impl BeatTracker<'_> {
         }
     }
 
-    fn advance(&self, beam: &mut Beam, survivors: &[Hypothesis], arrival: &Arrival) {
+    fn advance(&self, beam: &mut Beam, survivors: &[Hypothesis], next: &NextChord) {
         for (parent, from) in (0..).zip(survivors) {
-            self.extend(beam, Hypothesis { parent, ..*from }, arrival);
+            self.extend(beam, Hypothesis { parent, ..*from }, next);
         }
-        if arrival.gap > BREATH {
-            let cost = survivors[0].cost + self.style.pick(NEW_TEMPO_COST);
+        let best = Hypothesis { parent: 0, ..survivors[0] };
+        if next.gap > BREATH {
+            let cost = best.cost + self.manner.new_tempo;
             for octaves in [-0.6f32, -0.3, 0.0, 0.3, 0.6] {
                 let beat = self.beat * octaves.exp2();
-                self.extend(beam, Hypothesis { cost, beat, parent: 0, ..survivors[0] }, arrival);
+                self.extend(beam, Hypothesis { cost, beat, ..best }, next);
+            }
+        }
+        if next.gap > STOP * best.beat {
+            self.restart(beam, best, next);
+        }
+    }
+
+    /// After a stop the player may go back, and so take up the music on any beat or half beat. The
+    /// bar is filled up to that point, so that the later bar lines stay in their places.
+    fn restart(&self, beam: &mut Beam, from: Hypothesis, next: &NextChord) {
+        let (shape, left) = (self.lattice.shape, self.lattice.node(from.landing.node).position);
+        for (index, node) in self.lattice.entrances() {
+            if node.position.is_multiple_of(BEAT / shape.division()) {
+                let length = (node.position + shape.bar() - left - 1) % shape.bar() + 1;
+                let cost = RESTART_COST + ln(next.gap) + self.edge_cost(index);
+                let cost = from.cost + cost + next.evidence[node.place as usize];
+                let landing = Landing { length: length as u16, node: index };
+                beam.offer(Hypothesis { cost, lag: 0.0, landing, ..from });
             }
         }
     }
 
-    /// Offers every way on from one hypothesis, whose `parent` is its own index.
-    fn extend(&self, beam: &mut Beam, from: Hypothesis, arrival: &Arrival) {
+    /// Offers every continuation of one hypothesis, whose `parent` is its own index.
+    fn extend(&self, beam: &mut Beam, from: Hypothesis, next: &NextChord) {
         let manner = self.manner;
-        let elapsed = (from.lag + arrival.gap).max(0.001);
+        let elapsed = (from.lag + next.gap).max(0.001);
         let octaves = log2(from.beat / self.beat);
-        let base = from.cost + STRAYING_COST * arrival.gap.min(2.0) * (octaves * octaves).min(1.0);
+        let base = from.cost + STRAYING_COST * next.gap.min(2.0) * (octaves * octaves).min(1.0);
         let landing = Landing { length: 0, ..from.landing };
-        beam.offer(Hypothesis { cost: base + arrival.loose, lag: elapsed, landing, ..from });
+        beam.offer(Hypothesis { cost: base + next.loose, lag: elapsed, landing, ..from });
 
         let on_time = 0.5 * ln(manner.variance(elapsed, elapsed)) + 1.0;
-        let pause = self.style.pick(PAUSE_COST) + ln(elapsed.max(BREATH));
+        let pause = manner.pause + ln(elapsed.max(BREATH));
         let gain = elapsed / (elapsed + manner.memory);
         let pulled = from.beat + (self.beat - from.beat) * (RETURN * elapsed).min(0.5);
         let part = from.beat / BEAT as f32;
-        for step in &self.lattice.node(from.landing.node).steps {
-            let due = f32::from(step.length) * part;
+        for transition in &self.lattice.node(from.landing.node).transitions {
+            let due = f32::from(transition.to.length) * part;
             if due > 1.6 * elapsed + 2.0 * manner.jitter {
                 break;
             }
-            let known = base + step.cost + arrival.accents[step.level as usize];
+            let [place, step] = transition.outputs.map(usize::from);
+            let known = base + transition.cost + next.evidence[step] + next.evidence[place];
             if known + on_time > beam.limit() {
                 continue;
             }
@@ -210,18 +261,29 @@ impl BeatTracker<'_> {
                 let lag = manner.made_up * error.clamp(-2.0 * manner.jitter, 2.0 * manner.jitter);
                 (known + timing, pulled * (1.0 + gain * (error / due).clamp(-FOLLOW, FOLLOW)), lag)
             };
-            let landing = Landing { length: step.length, node: step.to };
-            beam.offer(Hypothesis { cost, beat, lag, landing, parent: from.parent });
+            let reached = Hypothesis { cost, beat, lag, landing: transition.to, ..from };
+            beam.offer(reached);
+            if (Place::ThirdOfFour as usize..=Place::OtherBeat as usize).contains(&place) {
+                // The bar may be cut short, so that this beat starts the next one.
+                let instead = next.evidence[Place::Downbeat as usize] - next.evidence[place];
+                let landing = Landing { node: 0, ..transition.to };
+                beam.offer(Hypothesis {
+                    cost: cost + manner.short_bar + instead,
+                    landing,
+                    ..reached
+                });
+            }
         }
     }
 }
 
-/// The cost of the second of these chords keeping no time, but going with the first or the third.
-fn looseness(chords: &[Chord], style: Style) -> f32 {
+/// The cost of the second of these chords being loose, because it is an ornament of the first or the
+/// third, a spread part of one of them, or a slip.
+fn looseness(chords: &[Chord]) -> f32 {
     let costs = chords.windows(2).take(2).map(|pair| {
         let gap = pair[1].since(&pair[0]);
-        let spread = SPREAD_COST + gap.ln() - style.pick(SPREAD_TRUST) * pair[1].together;
-        spread.min(ORNAMENT_COST + gap / style.pick(ORNAMENT_DISTANCE))
+        let spread = SPREAD_COST + gap.ln() - SPREAD_TRUST * pair[1].together;
+        spread.min(ORNAMENT_COST + gap / ORNAMENT_DISTANCE)
     });
-    costs.fold(style.pick(STRAY_COST), f32::min)
+    costs.fold(STRAY_COST, f32::min)
 }

@@ -10,16 +10,16 @@ pub struct Tune {
     pub name: &'static str,
     pub metre: Metre,
     /// Each bar's start and triad; an upbeat has none.
-    bars: Vec<(Quarters, [u8; 3])>,
+    pub bars: Vec<(Quarters, [u8; 3])>,
     melody: Vec<Written>,
 }
 
 #[derive(Clone, Copy)]
-struct Written {
-    start: Quarters,
-    length: Quarters,
-    key: u8,
-    hand: Hand,
+pub struct Written {
+    pub start: Quarters,
+    pub length: Quarters,
+    pub key: u8,
+    pub hand: Hand,
 }
 
 /// What the left hand plays.
@@ -84,7 +84,7 @@ impl Tune {
         tune
     }
 
-    fn written(&self, backing: Backing) -> Vec<Written> {
+    pub fn written(&self, backing: Backing) -> Vec<Written> {
         let (bar, beat) = (self.metre.bar_length(), self.metre.beat_length());
         let mut notes = self.melody.clone();
         for (index, &(downbeat, triad)) in self.bars.iter().enumerate() {

@@ -1,5 +1,10 @@
-//! Quantising a stored performance, and writing the result as notation, MIDI or event text.
+//! Quantising a stored performance, and writing the result as notation, PDF, MIDI or event text.
 
+mod excerpt;
+mod pdf;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use super::Tracker;
@@ -18,7 +23,9 @@ use crate::store::Reader;
 /// A performance on a grid of beats and bars, ready to be written out.
 #[derive(Debug)]
 pub struct Quantised {
+    /// The part of the performance that was quantised, and the index of its first note.
     take: Take,
+    first: usize,
     fingering: Vec<Fingering>,
     pub(crate) quantisation: Quantisation,
     options: QuantiseOptions,
@@ -38,7 +45,13 @@ impl Tracker {
             Ok((read_and_quantise(db, id, played, options).map_err(about)?, played))
         })?;
         self.store.write(|db| match db.entry(id)?.played == played {
-            true => db.set_quantisation(id, &quantised.quantisation, options, ANALYSIS_VERSION),
+            true => db.set_quantisation(
+                id,
+                quantised.first,
+                &quantised.quantisation,
+                options,
+                ANALYSIS_VERSION,
+            ),
             false => Err(about(Error::invalid("it was changed meanwhile; try again"))),
         })?;
         Ok(quantised)
@@ -68,10 +81,12 @@ fn read_and_quantise(
             "this version reads its file differently; run `pianolog reanalyse --performance {id}` first"
         )));
     }
-    let fingering: Vec<_> = recording.notes.iter().map(|note| note.fingering).collect();
+    let (take, range) = excerpt::cut(take, options.from, options.to)?;
+    let fingering: Vec<_> =
+        recording.notes[range.clone()].iter().map(|note| note.fingering).collect();
     let hands: Vec<_> = fingering.iter().map(|played| played.finger.hand()).collect();
     let wants_score = matches!(options.beats, BeatChoice::Auto | BeatChoice::Score);
-    let run = if wants_score { score_run(db, &recording, &take)? } else { None };
+    let run = if wants_score { score_run(db, &recording, &take, &range)? } else { None };
     let run = run.as_ref().map(|(score, matches)| ScoreRun { score, matches });
     let quantisation =
         quantise::quantise(&QuantiseInput { take: &take, hands: &hands, run }, options)
@@ -79,19 +94,33 @@ fn read_and_quantise(
     let caption = db.caption(id)?;
     let stem =
         || Some(Path::new(caption.source.as_deref()?).file_stem()?.to_string_lossy().into_owned());
-    let title = caption.song.clone().or_else(stem).unwrap_or_default();
-    Ok(Quantised { take, fingering, quantisation, options: options.clone(), title })
+    let title = options.title.clone().or(caption.song.clone()).or_else(stem).unwrap_or_default();
+    Ok(Quantised {
+        take,
+        first: range.start,
+        fingering,
+        quantisation,
+        options: options.clone(),
+        title,
+    })
 }
 
-/// The score of the song that makes up most of the notes, with each note's place in it.
+/// The score of the song that makes up most of the notes in `range`, with each note's place in it.
 fn score_run(
     db: &Reader,
     recording: &Recording,
     take: &Take,
+    range: &Range<usize>,
 ) -> Result<Option<(Score, Vec<Option<Match>>)>> {
-    let main = recording.main_song().filter(|&(_, notes)| 2 * notes >= take.notes.len());
-    let passage =
-        main.and_then(|(song, _)| recording.passages.iter().find(|passage| passage.song == song));
+    let mut songs = BTreeMap::new();
+    for passage in &recording.passages {
+        let within = passage.notes.start.max(range.start)..passage.notes.end.min(range.end);
+        songs.entry(passage.song).or_insert((0, passage)).0 += within.len();
+    }
+    let passage = songs
+        .into_values()
+        .find(|&(notes, _)| 2 * notes >= range.len())
+        .map(|(_, passage)| passage);
     let Some((song, score)) = passage.and_then(|passage| Some((passage.song, passage.score?)))
     else {
         return Ok(None);
@@ -116,6 +145,7 @@ impl Quantised {
             onset: self.take.notes[placed.note].onset,
             key: self.take.notes[placed.note].key,
             hand: self.fingering[placed.note].finger.hand(),
+            finger: self.fingering[placed.note].finger,
             start: placed.start,
             length: placed.length,
         });
@@ -144,6 +174,12 @@ impl Quantised {
         let options = SheetOptions { title: self.title.clone(), fingering: with_fingering };
         let sheet = engrave(&take.notes, fingering, &take.pedalling, quantisation, &options);
         musicxml::write(&sheet).into()
+    }
+
+    /// The score as a PDF file. This runs MuseScore, and fails if that is not installed. The variable
+    /// `PIANOLOG_MUSESCORE` may name its program.
+    pub fn to_pdf(&self, with_fingering: bool) -> Result<Vec<u8>> {
+        pdf::print(&self.to_musicxml(with_fingering))
     }
 
     /// The presses and releases as event text.

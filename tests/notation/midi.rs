@@ -2,11 +2,11 @@
 
 use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEventKind};
 
-use super::Played;
+use crate::played::Played;
 
 /// The division, and for each track its events with their ticks.
 fn events(played: &Played) -> (u16, Vec<String>) {
-    let bytes = played.midi();
+    let bytes = played.quantised().to_midi();
     let file = Smf::parse(&bytes).unwrap();
     let Timing::Metrical(division) = file.header.timing else { panic!("not metrical") };
     let tracks = file.tracks.iter().map(|track| {
@@ -55,15 +55,18 @@ fn a_file_carries_metre_tempo_hands_and_pedal() {
 
 #[test]
 fn an_upbeat_is_filled_out_to_a_bar() {
-    let (_, tracks) = events(&Played::new("3/4").upbeat(1.0).right("G4:1 C5:3"));
+    let (_, tracks) = events(&Played::new("3/4").upbeat("1/4", 1.0).right("G4:1 C5:3"));
     assert_eq!(tracks[0], "0 Air, 0 3/4 click 24, 0 tempo 600000");
     assert_eq!(tracks[1], "0 Right hand, 960 on 67, 1440 off 67, 1440 on 72, 2880 off 72");
 }
 
 #[test]
 fn the_division_grows_to_keep_tuplets_exact() {
-    let (division, tracks) = events(&Played::new("2/4").right("C4:1/7"));
-    assert_eq!((division, &*tracks[1]), (3360, "0 Right hand, 0 on 60, 480 off 60"));
+    let (division, tracks) = events(&Played::new("2/4").right("C4:1/7 D4:6/7"));
+    assert_eq!(
+        (division, &*tracks[1]),
+        (3360, "0 Right hand, 0 on 60, 480 off 60, 480 on 62, 3360 off 62")
+    );
 }
 
 #[test]

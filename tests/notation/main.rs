@@ -1,0 +1,11 @@
+//! Quantised playing as MusicXML, MIDI and PDF, through the library and the binary.
+
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod live;
+mod midi;
+mod page;
+mod played;
+mod printed;
+mod round_trip;
