@@ -39,7 +39,8 @@ struct Pipeline<'a> {
     context: &'a ImportContext<'a>,
     writer: FileWriter<'a>,
     analyst: Arc<Analyst>,
-    started: Instant,
+    /// When other writers were last given a turn.
+    paused: Instant,
 }
 
 /// Calls `stored` for each file, in order, after the commit that completes it.
@@ -58,10 +59,10 @@ pub fn run(
         context: &context,
         writer: FileWriter::new(&context),
         analyst,
-        started: Instant::now(),
+        paused: Instant::now(),
     };
-    let workers =
-        rayon::ThreadPoolBuilder::new().build().map_err(|cause| Error::of(ErrorKind::Io, cause))?;
+    let workers = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way_to_the_writer());
+    let workers = workers.build().map_err(|cause| Error::of(ErrorKind::Io, cause))?;
     workers.in_place_scope(|scope| {
         let (mut files, mut pending) = (files.iter(), VecDeque::new());
         let (mut held, mut written) = (0, 0);
@@ -137,8 +138,9 @@ impl Pipeline<'_> {
             if batch.is_empty() {
                 return Ok(());
             }
-            if self.started.elapsed() > LONGEST_WRITE {
+            if self.paused.elapsed() > LONGEST_WRITE {
                 std::thread::sleep(PAUSE_BETWEEN_COMMITS);
+                self.paused = Instant::now();
             }
             let Self { store, context, writer, analyst, .. } = self;
             let mut transcriptions = Vec::new();
@@ -191,6 +193,13 @@ impl Pipeline<'_> {
         analyse::analyse(&self.analyst, file, &keys);
         Ok(())
     }
+}
+
+/// All the writing falls to one thread, so an import is quickest if that thread has a core to
+/// itself. This halves a worker's share. Only on Linux does each thread have its own niceness.
+fn give_way_to_the_writer() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(3);
 }
 
 /// For when another process has changed the repertoire.
