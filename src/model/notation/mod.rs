@@ -4,5 +4,10 @@ mod marks;
 mod quantisation;
 mod sheet;
 
-pub use quantisation::*;
-pub use sheet::*;
+pub use quantisation::{
+    Beat, BeatChoice, BeatSource, Doubt, Grid, Quantisation, QuantiseOptions, QuantisedBar,
+    QuantisedNote, TempoSummary, TimingSummary, WrittenNote,
+};
+pub use sheet::{
+    Beam, Entry, Head, NoteValue, Pitch, Register, Sheet, SheetBar, Staff, Tonality, Tuplet,
+};
