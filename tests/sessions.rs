@@ -117,7 +117,7 @@ fn wrong_usage_exits_with_2_and_stores_nothing() {
         "log --minutes 5 --at 01/02/2026",
         "log --times 2 --minutes 5",
         "session edit 1",
-        "quantise 1 -o x.pdf",
+        "quantise 1 -o x.png",
         "quantise 1 --grid 1/7",
         "import",
     ] {
