@@ -141,13 +141,10 @@ fn output_never_replaces_a_database_or_leaves_half_a_file() {
     let log = Log::new();
     log.ok("log --minutes 5");
     log.ok("backup copy.db");
-    let mut targets = vec!["log.db", "./log.db", "log.db-wal", "copy.db"];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(log.db(), log.path("link.csv")).unwrap();
-        targets.push("link.csv");
-    }
-    for target in targets {
+    std::os::unix::fs::symlink(log.db(), log.path("link.csv")).unwrap();
+    let targets = ["log.db", "./log.db", "log.db-wal", "copy.db"];
+    for target in targets.into_iter().chain(cfg!(unix).then_some("link.csv")) {
         assert!(log.fails(&format!("export sessions -o {target}")).contains("choose another name"));
     }
     assert!(log.fails("backup log.db").contains("the log itself"));
