@@ -77,12 +77,11 @@ impl MidiCounts {
 
 #[inline]
 fn check_count(count: usize, limit: usize, things: &str) -> Result<(), String> {
-    if count > limit {
-        return Err(format!(
-            "the file has more than the limit of {limit} {things}; split it into smaller files"
-        ));
+    #[cold]
+    fn refusal(limit: usize, things: &str) -> String {
+        format!("the file has more than the limit of {limit} {things}; split it into smaller files")
     }
-    Ok(())
+    if count > limit { Err(refusal(limit, things)) } else { Ok(()) }
 }
 
 /// Refuses a performance that is too long or ends too late. The times are on its file's clock.

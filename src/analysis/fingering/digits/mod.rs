@@ -77,7 +77,10 @@ fn likelihood_of(cost: i16) -> f32 {
 }
 
 /// The shape for each strike, as an index into its `shapes()`.
-#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx512bw+avx512vl+avx512vbmi2+bmi1+bmi2+lzcnt+popcnt",
+    "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"
+))]
 pub fn search(weights: &[i16], part: &Part) -> Vec<usize> {
     let (features, strikes) = (Features::new(part), &part.strikes);
     let (mut lattice, mut options) = (Lattice::default(), Vec::new());

@@ -45,7 +45,10 @@ pub fn assign(weights: &[i16], notes: &[Note], reach: Reach) -> Vec<Hand> {
 
 /// Also compiled for wider vectors, which are used where there are any. The sums are integers, so
 /// the result is the same.
-#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx512bw+avx512vl+avx512vbmi2+bmi1+bmi2+lzcnt+popcnt",
+    "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"
+))]
 fn search(weights: &[i16], sequence: &Sequence, known: &[Option<Hand>]) -> Vec<Hand> {
     let mut hands = vec![Hand::Right; known.len()];
     let mut beam = vec![Hypothesis { history: History::default(), cost: 0 }];
