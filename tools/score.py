@@ -207,13 +207,16 @@ def learners(binary, corpus, tally):
 
 def pop(binary, corpus, tally):
     tracker = Tracker(binary)
-    for name, performance in tracker.load(corpus / "pop").items():
+    for index, (name, performance) in enumerate(sorted(tracker.load(corpus / "pop").items())):
         marks = table(corpus / "labels/pop" / f"{name}.csv")
         tracker.run("quantise", performance)
         beats = tracker.rows("export", "beats", "--performance", performance)
         times = lambda rows: [float(row["time_s"]) for row in rows]
-        tally.add("pop_beats", name, f_measure(times(marks), times(beats)))
-        tally.add("pop_downbeats", name, f_measure(times(m for m in marks if m["downbeat"] == "1"), times(b for b in beats if b["beat"] == "1")))
+        downbeats = times(m for m in marks if m["downbeat"] == "1"), times(b for b in beats if b["beat"] == "1")
+        # The shipped model was fitted on the songs at odd indices.
+        songs = "fitted" if index % 2 else "held_out"
+        tally.add(f"pop_beats_{songs}", name, f_measure(times(marks), times(beats)))
+        tally.add(f"pop_downbeats_{songs}", name, f_measure(*downbeats))
 
 
 def rehearsals(binary, corpus, tally):
