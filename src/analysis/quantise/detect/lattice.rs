@@ -89,11 +89,15 @@ impl Lattice {
             .flat_map(|position| (0..KINDS).map(move |kind| (position, kind)))
             .filter(|&(position, kind)| holds(kind, position))
             .collect();
+        let positions: Vec<_> = points.chunk_by(|a, b| a.0 == b.0).collect();
+        let bars = (0..shape.bar() + LONGEST).step_by(shape.bar() as usize);
+        let ends: Vec<u32> =
+            bars.flat_map(|bar| positions.iter().map(move |same| bar + same[0].0)).collect();
         let mut nodes = Vec::with_capacity(points.len());
-        for same in points.chunk_by(|a, b| a.0 == b.0) {
+        for (index, same) in positions.iter().enumerate() {
             let (position, mut passed) = (same[0].0, Shape::LEVELS - 1);
             let mut moves = Vec::new();
-            for end in position + 1..=position + LONGEST {
+            for &end in ends[index + 1..].iter().take_while(|&&end| end <= position + LONGEST) {
                 let Some(&(_, kind)) = same.iter().find(|&&(_, kind)| holds(kind, end)) else {
                     continue;
                 };
@@ -101,7 +105,7 @@ impl Lattice {
                 moves.push(transition(shape, position..end, passed, kind, node));
                 passed = passed.min(shape.level(end));
             }
-            for &(_, kind) in same {
+            for &(_, kind) in *same {
                 let mut transitions = moves.clone();
                 transitions.iter_mut().for_each(|next| next.weights[0] += (kind * KINDS) as u16);
                 nodes.push(Node { position, place: shape.place(position), kind, transitions });
