@@ -25,7 +25,7 @@ const SHORTEST_PAUSE: f32 = 0.15;
 /// A sudden new tempo begins only after a gap of this many seconds.
 const BREATH: f32 = 0.3;
 /// The cost of taking the music up anywhere in the bar, and the beats of silence that allow it.
-const RESTART_COST: f32 = 6.0;
+const RESTART_COST: f32 = 4.5;
 const STOP: f32 = 1.3;
 /// The cost of a chord that is the spread part of its neighbour, and how far the odds of that count.
 const SPREAD_COST: f32 = 1.5;
