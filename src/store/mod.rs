@@ -39,6 +39,7 @@ mod values;
 use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use chrono::NaiveDate;
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
@@ -259,6 +260,16 @@ impl Writer<'_> {
             self.settle_scales(day, who)?;
         }
         Ok(())
+    }
+
+    /// Whether long work must commit now. Settling can cost more than the work that caused it, so
+    /// a backlog is settled here, on the clock, and not left for the commit.
+    pub fn is_out_of_time(&mut self, until: Instant) -> Result<bool> {
+        const LARGEST_BACKLOG: usize = 200;
+        if self.unsettled.sessions.len() + self.unsettled.days.len() > LARGEST_BACKLOG {
+            self.settle()?;
+        }
+        Ok(Instant::now() > until)
     }
 
     /// The last work of a transaction: totals, revisions, and dropping what nothing needs.

@@ -12,6 +12,8 @@ use crate::store::{Reader, Writer};
 
 /// About a second's work, after which other processes get their turn.
 const NOTES_AT_ONCE: usize = 100_000;
+/// What a performance costs beyond its notes, so that a run of typed-in entries is cut short too.
+const PERFORMANCE_SIZE: usize = 50;
 
 /// How far a reanalysis has come.
 #[derive(Clone, Debug, Default)]
@@ -127,6 +129,7 @@ fn reanalyse_some(
             break;
         }
         state.done += 1;
+        notes += PERFORMANCE_SIZE;
         let loaded = db.entry(id).and_then(|entry| Ok((entry, Redo::load(db, files, &entry)?)));
         match loaded {
             Ok((_, Some(redo))) => {

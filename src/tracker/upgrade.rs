@@ -21,8 +21,8 @@ impl Tracker {
         while left > 0 {
             progress(all.saturating_sub(left), all);
             left = self.store.write(|db| {
-                let started = Instant::now();
-                while started.elapsed() < LONGEST_WRITE
+                let until = Instant::now() + LONGEST_WRITE;
+                while !db.is_out_of_time(until)?
                     && let Some(id) = db.take_from_upgrade_queue()?
                 {
                     analyst::count_again(db, id)?;

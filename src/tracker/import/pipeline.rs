@@ -159,7 +159,7 @@ impl Pipeline<'_> {
                     }
                     transcriptions.extend(file.heard.take());
                     *read = Read::Finished(file.report.clone());
-                    if Instant::now() > until {
+                    if db.is_out_of_time(until)? {
                         break;
                     }
                 }

@@ -76,7 +76,7 @@ impl<'a> FileWriter<'a> {
                 Action::RemoveRow(old) => rows::remove(db, file, &old)?,
                 Action::RetireRow(old) => rows::retire(db, file, old)?,
             }
-            if Instant::now() > until {
+            if db.is_out_of_time(until)? {
                 break;
             }
         }
