@@ -113,9 +113,10 @@ impl Reader<'_> {
         mut visit: impl FnMut(NaiveDate, ScoreId, Vec<BarTally>) -> Result<()>,
     ) -> Result<()> {
         let conditions = conditions(&Scope { song: Some(song), ..*scope });
+        // CROSS JOIN leaves the session until last, since most recordings are of other songs.
         let sql = format!(
             "SELECT day, score_id, bars FROM bar_tallies t
-             JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
+             JOIN performances p ON p.id = t.performance_id CROSS JOIN sessions s ON s.id = session_id
              WHERE {conditions} ORDER BY day DESC, p.started_us DESC, p.id DESC LIMIT ?"
         );
         self.each(&sql, [most.map_or(-1, i64::from)], |row| {

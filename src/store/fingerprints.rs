@@ -73,6 +73,15 @@ impl Reader<'_> {
         )
     }
 
+    /// Whether a performance has exactly these presses. It stops at the first, since a file may have
+    /// been counted again any number of times.
+    pub fn has_performance_of(&self, print: &Fingerprint) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM fingerprints WHERE whole_hash = ? AND whole_ms = ?
+                                  AND performance_id IS NOT NULL AND presses = ?)";
+        let whole = print.whole();
+        self.value(sql, params![whole.hash, whole.last_ms, print.to_bytes()])
+    }
+
     /// The takes, too short to have an opening, that this one may have grown from.
     pub fn short_takes_beginning(&self, print: &Fingerprint) -> Result<Vec<KnownTake>> {
         let hashes: Vec<_> = print.short_beginnings().collect();

@@ -58,8 +58,11 @@ impl Rate {
             let term = |count: f64| if count > 0.0 { count * (count / chances).ln() } else { 0.0 };
             term(hits) + term(chances - hits)
         };
-        let gain = log_likelihood(self) + log_likelihood(other) - log_likelihood(self.plus(other));
-        if self.share() > other.share() { gain } else { 0.0 }
+        if self.share() > other.share() {
+            log_likelihood(self) + log_likelihood(other) - log_likelihood(self.plus(other))
+        } else {
+            0.0
+        }
     }
 }
 

@@ -88,14 +88,8 @@ pub fn add(
     *undated = (!start.has_time()).then_some(entry.session);
     file.analyses[&key].store(db, entry.id)?;
     db.add_session_note(entry.session, context.note)?;
-    if context.options.again {
-        let alike = db.takes_like(&part.fingerprint, "")?;
-        if alike
-            .iter()
-            .any(|known| known.performance.is_some() && known.fingerprint == part.fingerprint)
-        {
-            db.mark_as_repeat(entry.id)?;
-        }
+    if context.options.again && db.has_performance_of(&part.fingerprint)? {
+        db.mark_as_repeat(entry.id)?;
     }
     db.remember_take(
         removed,
