@@ -113,13 +113,14 @@ impl Reader<'_> {
         mut visit: impl FnMut(NaiveDate, ScoreId, Vec<BarTally>) -> Result<()>,
     ) -> Result<()> {
         let conditions = conditions(&Scope { song: Some(song), ..*scope });
-        // CROSS JOIN leaves the session until last, since most recordings are of other songs.
+        // Most recordings are of other songs, and the list of ids rules them out before any join.
         let sql = format!(
             "SELECT day, score_id, bars FROM bar_tallies t
-             JOIN performances p ON p.id = t.performance_id CROSS JOIN sessions s ON s.id = session_id
-             WHERE {conditions} ORDER BY day DESC, p.started_us DESC, p.id DESC LIMIT ?"
+             JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
+             WHERE {conditions} AND +p.id IN (SELECT performance_id FROM bar_tallies WHERE song_id = ?)
+             ORDER BY day DESC, p.started_us DESC, p.id DESC LIMIT ?"
         );
-        self.each(&sql, [most.map_or(-1, i64::from)], |row| {
+        self.each(&sql, params![song, most.map_or(-1, i64::from)], |row| {
             let (Day(day), score, bars) = row.try_into()?;
             visit(day, score, bar_tallies(bars))
         })
