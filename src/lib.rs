@@ -90,13 +90,13 @@ pub use model::{
 };
 
 // The tracker, with the options and the results of its changes.
-pub use tracker::goals::GoalOptions;
 pub use tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
 pub use tracker::playback::{
     Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice,
 };
-pub use tracker::services::{AddedService, ServiceEntry};
-pub use tracker::timer::{Timer, TimerStart, TimerStop};
+pub use tracker::playing::timer::{Timer, TimerStart, TimerStop};
+pub use tracker::repertoire::goals::GoalOptions;
+pub use tracker::studio::services::{AddedService, ServiceEntry};
 pub use tracker::{
     AddedSongs, Changes, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile,
     Input, LogEntry, Reanalysis, SongOptions, Tracker, calc,

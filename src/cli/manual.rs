@@ -6,7 +6,8 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man as Page;
 
-use super::{Cli, output};
+use super::Cli;
+use super::terminal::output;
 use crate::error::{Error, Result};
 
 /// Print the completion script for a shell

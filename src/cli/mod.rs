@@ -1,40 +1,14 @@
 //! The command line: arguments, the terminal and exit codes. A file per command.
 
-mod args;
-mod backup;
-mod calc;
-mod check;
-mod config;
-mod console;
-mod edit;
-mod export;
-mod goal;
+mod adding;
+mod answers;
 mod help;
-mod import;
-mod live_line;
-mod location;
-mod log;
+mod lists;
 mod manual;
-mod merge;
-mod output;
-mod performance;
-mod piano;
-mod play;
-mod player;
-mod quantise;
-mod query;
-mod reading;
-mod reanalyse;
-mod record;
+mod options;
 mod report;
-mod session;
-mod signals;
-mod song;
-mod song_show;
-mod timer;
-mod undo;
-mod values;
-mod when;
+mod terminal;
+mod upkeep;
 
 use std::ffi::OsString;
 use std::io;
@@ -44,7 +18,12 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
-use location::LogLocation;
+use adding::{import, log, merge, record, timer};
+use answers::{calc, export, play, quantise, query};
+use lists::{config, goal, performance, piano, player, session, song};
+use options::location::LogLocation;
+use terminal::console;
+use upkeep::{backup, check, reanalyse, undo};
 
 /// A piano practice log that writes itself: time, wear per key and travel per finger
 ///

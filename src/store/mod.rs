@@ -1,39 +1,13 @@
 //! All the SQL. Reads see one snapshot; a write is one transaction that leaves every total right.
 
-mod backup;
-mod bars;
-mod connect;
-mod copy;
-mod diaries;
-mod fingerprints;
-mod goals;
-mod imports;
-mod integrity;
-mod migrate;
-mod open;
-mod other_log;
-mod overlaps;
-mod past_sessions;
-mod performances;
-mod pianos;
-mod players;
-mod quantisations;
+mod file;
+mod history;
+mod known;
+mod playing;
 mod query;
-mod recordings;
-mod revisions;
-mod row_images;
-mod scales;
-mod scores;
-mod scratch;
-mod services;
-mod sessions;
-mod settings;
-mod slices;
-mod songs;
-mod sources;
-mod timer;
-mod totals;
-mod undo;
+mod repertoire;
+mod studio;
+mod sums;
 mod values;
 
 use std::collections::BTreeSet;
@@ -47,16 +21,16 @@ use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use crate::error::{Error, Result};
 pub use crate::model::Sha256;
 use crate::model::{Micros, PianoAndPlayer, PlayerId, SessionId};
-pub use connect::Patience;
-pub use diaries::{KnownRow, RowRecord};
-pub use fingerprints::{KnownTake, TakeSource};
-pub use imports::{Filing, ImportRecord};
-pub use other_log::OtherLog;
-pub use revisions::{Inherited, Kind, Thing};
-pub use scores::ScoreOrigin;
-pub use slices::{Detail, Slice};
-pub use sources::Source;
-pub use undo::UNDO_DAYS;
+pub use file::connect::Patience;
+pub use file::other_log::OtherLog;
+pub use history::revisions::{Inherited, Kind, Thing};
+pub use history::undo::UNDO_DAYS;
+pub use known::diaries::{KnownRow, RowRecord};
+pub use known::fingerprints::{KnownTake, TakeSource};
+pub use known::imports::{Filing, ImportRecord};
+pub use known::sources::Source;
+pub use repertoire::scores::ScoreOrigin;
+pub use sums::slices::{Detail, Slice};
 
 #[derive(Debug)]
 pub struct Store {

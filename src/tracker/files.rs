@@ -38,7 +38,7 @@ impl Input {
 
 /// One file to look at.
 #[derive(Debug)]
-pub(super) enum Found {
+pub enum Found {
     /// The user asked for this very file, so if it is of no use that is an error.
     Named(Input),
     InFolder(PathBuf),
@@ -47,7 +47,7 @@ pub(super) enum Found {
     Unreadable(PathBuf, Error),
 }
 
-pub(super) struct Loaded {
+pub struct Loaded {
     pub bytes: Arc<[u8]>,
     /// Only a regular file has one.
     pub modified: Option<SystemTime>,

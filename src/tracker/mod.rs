@@ -2,35 +2,22 @@
 
 mod analyst;
 pub(crate) mod audio;
-pub(crate) mod backup;
 pub mod calc;
-mod check;
 pub(crate) mod clock;
-mod edit;
 mod files;
-pub(crate) mod goals;
 mod import;
-mod lists;
-pub(crate) mod log;
 pub(crate) mod merge;
 pub(crate) mod names;
-pub(crate) mod pianos;
-pub(crate) mod play_through;
 pub(crate) mod playback;
-pub(crate) mod players;
+pub(crate) mod playing;
 pub(crate) mod quantise;
-mod reanalyse;
 pub(crate) mod record;
+pub(crate) mod repertoire;
 pub(crate) mod reports;
-pub(crate) mod services;
-pub(crate) mod settings;
-mod song_file;
-pub(crate) mod songs;
+pub(crate) mod studio;
 #[cfg(test)]
 mod tests;
-pub(crate) mod timer;
-mod undo;
-mod upgrade;
+pub(crate) mod upkeep;
 
 use std::path::Path;
 use std::time::Duration;
@@ -38,14 +25,14 @@ use std::time::Duration;
 use crate::error::Result;
 use crate::model::{Filter, Scope, SqlValue, When};
 use crate::store::Store;
-pub use check::Findings;
-pub use edit::Changes;
 pub use files::{Input, read_stream};
 pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
-pub use log::LogEntry;
-pub use reanalyse::Reanalysis;
+pub use playing::edit::Changes;
+pub use playing::log::LogEntry;
 pub use record::{LiveTake, StoredTake, TakeLabel, store_take};
-pub use songs::{AddedSongs, SongOptions};
+pub use repertoire::songs::{AddedSongs, SongOptions};
+pub use upkeep::check::Findings;
+pub use upkeep::reanalyse::Reanalysis;
 
 /// Left between the commits of long work, so that a recorder or an import gets its turn.
 const PAUSE_BETWEEN_COMMITS: Duration = Duration::from_millis(10);

@@ -1,6 +1,7 @@
 //! Tidies the names and notes that people type, and finds things by name.
 
-use super::{Tracker, lists, scope};
+use super::playing::lists;
+use super::{Tracker, scope};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Filter, Performance, Scope, Song, fold, suggestions};
 use crate::store::Reader;

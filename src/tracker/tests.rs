@@ -107,7 +107,7 @@ fn do_something_shared(log: &mut Tracker, random: &mut Rng) -> Result<()> {
             log.update_piano(&Piano { keys, ..log.pianos()?.remove(1) })
         }
         (10, _) => log
-            .add_service(&services::ServiceEntry {
+            .add_service(&studio::services::ServiceEntry {
                 piano,
                 at,
                 work: Some("tuned".into()),

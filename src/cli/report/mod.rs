@@ -14,8 +14,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 
-use super::args::ListArgs;
-use super::{LogLocation, output};
+use super::LogLocation;
+use super::options::args::ListArgs;
+use super::terminal::output;
 use crate::error::Result;
 use crate::model::{By, Filter};
 use crate::render::table::{Column, Layout, OutputFormat};

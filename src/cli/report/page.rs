@@ -1,8 +1,8 @@
 //! `pianolog report html`.
 
 use super::Report;
-use crate::cli::args::{FilterArgs, WordingArgs};
-use crate::cli::output;
+use crate::cli::options::args::{FilterArgs, WordingArgs};
+use crate::cli::terminal::output;
 use crate::error::{Error, Result};
 use crate::model::{Audience, Filter, When};
 use crate::render::html;

@@ -2,8 +2,8 @@
 
 use clap::{Args, Subcommand};
 
-use crate::cli::args::FormatArgs;
-use crate::cli::output;
+use crate::cli::options::args::FormatArgs;
+use crate::cli::terminal::output;
 use crate::error::Result;
 use crate::model::{Filter, PianoId};
 use crate::render::columns::pianos::{FLEET, KEY_STATES, key_states};

@@ -6,9 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::{PeriodArgs, Report};
-use crate::cli::args::ListArgs;
-use crate::cli::goal::Today;
-use crate::cli::output;
+use crate::cli::lists::goal::Today;
+use crate::cli::options::args::ListArgs;
+use crate::cli::terminal::output;
 use crate::error::{Error, Result};
 use crate::model::{BarOptions, BarPractice, BarRange, By, Filter, Hands};
 use crate::render::columns::bars::{BAR_PERIODS, BARS};

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::{PeriodArgs, Report};
-use crate::cli::output;
+use crate::cli::terminal::output;
 use crate::error::{Error, Result};
 use crate::render::columns::scales::{self, SCALES, ScaleRow};
 use crate::render::terminal;

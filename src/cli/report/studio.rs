@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::Report;
-use crate::cli::args::ListArgs;
+use crate::cli::options::args::ListArgs;
 use crate::error::Result;
 use crate::render::columns::studio::studio_days;
 use crate::render::terminal;

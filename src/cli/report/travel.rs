@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Subcommand;
 
 use super::{PictureArgs, Report};
-use crate::cli::output;
+use crate::cli::terminal::output;
 use crate::error::Result;
 use crate::model::{BarRange, By, Travel};
 use crate::render::columns::travel::TRAVEL;

@@ -1,8 +1,8 @@
 //! `pianolog report wear` and `pedals`.
 
 use super::{PictureArgs, Report};
-use crate::cli::args::ListArgs;
-use crate::cli::output;
+use crate::cli::options::args::ListArgs;
+use crate::cli::terminal::output;
 use crate::error::Result;
 use crate::model::{By, Pedal};
 use crate::render::columns::wear::{PEDALS, WEAR};

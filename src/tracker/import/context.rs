@@ -4,7 +4,8 @@ use super::ImportOptions;
 use crate::error::Result;
 use crate::model::{ImportId, PianoAndPlayer};
 use crate::store::Reader;
-use crate::tracker::{names, settings};
+use crate::tracker::names;
+use crate::tracker::studio::settings;
 
 pub struct ImportContext<'a> {
     pub options: &'a ImportOptions,

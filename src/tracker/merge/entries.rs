@@ -9,7 +9,7 @@ use crate::model::{
 };
 use crate::store::Writer;
 use crate::tracker::analyst::{self, Analyst, Rereader, Setting};
-use crate::tracker::reanalyse::Redo;
+use crate::tracker::upkeep::reanalyse::Redo;
 use std::collections::{HashMap, HashSet};
 
 /// What lasts from one batch to the next.

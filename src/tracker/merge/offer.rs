@@ -9,8 +9,8 @@ use crate::model::{
 };
 use crate::store::{Inherited, Kind, Reader, Thing};
 use crate::tracker::clock;
-use crate::tracker::log::check_times;
 use crate::tracker::names::tidy_name;
+use crate::tracker::playing::log::check_times;
 
 pub const PIANO: Kind = |id| Thing::Piano(PianoId(id));
 pub const PLAYER: Kind = |id| Thing::Player(PlayerId(id));

@@ -8,8 +8,8 @@ use super::offer::{Item, SONG, fault};
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{Score, ScoreId, Song, SongId};
 use crate::store::{Reader, Store, Thing, Writer};
-use crate::tracker::song_file::SongFile;
-use crate::tracker::songs;
+use crate::tracker::repertoire::song_file::SongFile;
+use crate::tracker::repertoire::songs;
 
 /// A song's file as today's reader sees it, and which of its songs is meant.
 type TheirScore = (SongFile, usize);

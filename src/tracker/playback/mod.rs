@@ -73,7 +73,7 @@ impl Tracker {
                 )));
             }
             let span = from..to.unwrap_or(length).min(length);
-            Ok(Excerpt::new(super::lists::performance(db, id)?, &take, notes, span, None))
+            Ok(Excerpt::new(super::playing::lists::performance(db, id)?, &take, notes, span, None))
         })
     }
 
@@ -118,7 +118,7 @@ impl Tracker {
                     "performance {id} needs `pianolog reanalyse --performance {id}` first"
                 )));
             }
-            let performance = super::lists::performance(db, id)?;
+            let performance = super::playing::lists::performance(db, id)?;
             let bars = passages::bars_of(db, &recording, &attempt.notes)?;
             Ok(Excerpt::of_notes(performance, &take, &attempt.notes, bars))
         })

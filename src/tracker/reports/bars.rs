@@ -12,7 +12,7 @@ use crate::analysis::follow::judge;
 use crate::error::{Error, Result};
 use crate::model::{BarOptions, BarPractice, BarRange, Filter, Scope, Song, SongId, SongPractice};
 use crate::store::Reader;
-use crate::tracker::goals::score_of;
+use crate::tracker::repertoire::goals::score_of;
 use crate::tracker::{Tracker, scope};
 
 /// The views for people read a song's bars from this many days up to its last playing, so

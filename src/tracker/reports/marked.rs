@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::formats::musicxml::{self, Marks};
 use crate::model::{BarOptions, BarPractice, Filter, Format, SongId, Trouble};
 use crate::tracker::Tracker;
-use crate::tracker::goals::score_of;
+use crate::tracker::repertoire::goals::score_of;
 
 impl Tracker {
     /// The MusicXML that a song was added from, with its trouble spots in orange and the notes that

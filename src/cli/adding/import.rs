@@ -1,0 +1,211 @@
+//! `pianolog import`.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use crate::cli::options::args::{self, WhoArgs, WordingArgs};
+use crate::cli::options::reading::ImportReadArgs;
+use crate::cli::options::when::{self, TypedWhen};
+use crate::cli::terminal::console::{self, Progress};
+use crate::cli::terminal::output;
+use crate::cli::{LogLocation, report};
+use crate::error::{Error, Result};
+use crate::model::{DatedBy, SongChoice};
+use crate::render::Wording;
+use crate::render::phrases::counted;
+use crate::render::table::OutputFormat;
+use crate::tracker::{ImportOptions, ImportOutcome, ImportSummary};
+
+/// Add MIDI or sound recordings, typed-in notes or a diary
+///
+/// Reads MIDI files, sound recordings, fingered text, solfège, event text and diaries, told apart by
+/// their content. What has been imported before is skipped, so a folder can be imported again as it grows.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pianolog import ~/Recordings
+  pianolog import take.mid --at \"2026-03-01 18:30\" --piano Upright
+  pianolog import diary.csv --date-order dmy")]
+pub struct Import {
+    /// Files, folders (with the folders in them), or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// When the first performance started; the others follow it in name order [default: a date in
+    /// the file's name, or else its modification time]
+    #[arg(long, value_name = "WHEN")]
+    at: Option<TypedWhen>,
+    #[command(flatten)]
+    who: WhoArgs,
+    /// All of it is this song (title or id), whatever it sounds like
+    #[arg(long)]
+    song: Option<String>,
+    /// A note for the session
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// Count what has been imported before, too
+    #[arg(long)]
+    again: bool,
+    /// Say what would happen, and store nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Then show the log's wear and travel; with --db :memory:, those of just these files
+    #[arg(long, conflicts_with = "dry_run")]
+    report: bool,
+    /// The program that turns sound into MIDI, run as PROGRAM in.wav out.mid [default:
+    /// PIANOLOG_TRANSCRIBER, or else transkun]
+    #[arg(long, value_name = "PROGRAM")]
+    transcriber: Option<PathBuf>,
+    /// Say what became of each file
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    read: ImportReadArgs,
+}
+
+impl Import {
+    pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
+        let mut log = if self.dry_run { location.open()? } else { location.create()? };
+        let (piano, player) = self.who.resolve(&log)?;
+        let options = ImportOptions {
+            at: when::resolve(&log, &self.at)?,
+            piano,
+            player,
+            song: args::find_song(&log, self.song.as_deref())?
+                .map_or(SongChoice::Recognise, SongChoice::Given),
+            note: self.note,
+            again: self.again,
+            transcriber: self.transcriber,
+            dry_run: self.dry_run,
+            read: self.read.options(),
+            ..ImportOptions::default()
+        };
+        let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
+        let (inputs, progress) = (args::inputs(self.paths)?, Progress::new("files"));
+        let (mut dated_by_modification, mut skipped_parts, mut ids) = (0, 0, None);
+        let listening = RefCell::new(None);
+        let summary = log.import_inputs(
+            inputs,
+            &options,
+            |file, summary| {
+                listening.take();
+                progress.set(summary.done(), summary.files);
+                for warning in &file.warnings {
+                    progress.pause(|| console::warning(format_args!("{}: {warning}", file.name)));
+                }
+                let verdict = match &file.outcome {
+                    ImportOutcome::Failed(error) => {
+                        return progress.pause(|| console::error(error));
+                    }
+                    ImportOutcome::Added => wording.totals(file.totals),
+                    ImportOutcome::Known => "imported before".into(),
+                    ImportOutcome::PassedOver => "passed over".into(),
+                };
+                if self.verbose {
+                    progress.pause(|| console::say(format_args!("{}: {verdict}", file.name)));
+                }
+                dated_by_modification += i64::from(file.dated_by == Some(DatedBy::Modified));
+                skipped_parts +=
+                    if matches!(file.outcome, ImportOutcome::Added) { file.skipped } else { 0 };
+                for id in &file.performances {
+                    ids = Some(
+                        ids.map_or((*id, *id), |(first, last)| (*id.min(&first), *id.max(&last))),
+                    );
+                }
+            },
+            &mut |_, done, all| {
+                let mut bar = listening.borrow_mut();
+                bar.get_or_insert_with(|| Progress::new("seconds of sound"))
+                    .set(done as usize, all as usize);
+            },
+        )?;
+        drop(progress);
+        if dated_by_modification > 0 {
+            console::warning(format_args!(
+                "{} no date in the name, so the modification time was taken as the end of playing; \
+                 --at gives another, and `pianolog session edit` corrects it",
+                counted(dated_by_modification, "file has", "files have")
+            ));
+        }
+        let which = match ids.filter(|_| !self.dry_run) {
+            Some((first, last)) if first == last => format!(" (id {first})"),
+            Some((first, last)) if (last.0 - first.0 + 1) as usize == summary.performances => {
+                format!(" (ids {first} to {last})")
+            }
+            _ => String::new(),
+        };
+        if summary.failures.len() < summary.files.max(1) {
+            output::line(closing_words(&summary, &which, skipped_parts, self.dry_run, wording))?;
+        }
+        if self.report {
+            report::wear_and_travel(&log)?;
+        }
+        match summary.failures.len() {
+            0 => Ok(ExitCode::SUCCESS),
+            _ if summary.files == 1 => Ok(ExitCode::FAILURE),
+            failed => Err(Error::format(format!(
+                "{} not imported",
+                counted(failed as i64, "file was", "files were")
+            ))),
+        }
+    }
+}
+
+fn closing_words(
+    summary: &ImportSummary,
+    ids: &str,
+    skipped_parts: usize,
+    dry_run: bool,
+    wording: Wording,
+) -> String {
+    let files = |number: usize| counted(number as i64, "file", "files");
+    let mut lines = vec![match summary.performances {
+        0 => "Nothing new to import.".into(),
+        _ => format!(
+            "{} {}{ids} from {}: {}.",
+            if dry_run { "Would import" } else { "Imported" },
+            counted(summary.performances as i64, "performance", "performances"),
+            files(summary.added),
+            match summary.totals == Default::default() {
+                true => "no further presses or time".into(),
+                false => wording.totals(summary.totals),
+            },
+        ),
+    }];
+    if summary.performances == 0 && summary.added > 0 {
+        lines.clear();
+    }
+    if summary.corrected > 0 {
+        let entries = counted(summary.corrected as i64, "entry", "entries");
+        lines.push(format!(
+            "{} {entries} that had been corrected.",
+            if dry_run { "Would replace" } else { "Replaced" }
+        ));
+    }
+    if summary.removed > 0 {
+        let entries = counted(summary.removed as i64, "entry", "entries");
+        lines.push(format!(
+            "{} {entries} that had been deleted from the diary.",
+            if dry_run { "Would remove" } else { "Removed" }
+        ));
+    }
+    if summary.known > 0 {
+        lines.push(format!(
+            "Skipped {} already imported; --again counts them anyway.",
+            files(summary.known)
+        ));
+    }
+    if skipped_parts > 0 {
+        let parts = counted(skipped_parts as i64, "performance or row", "performances or rows");
+        lines.push(format!("Skipped {parts} already imported."));
+    }
+    if summary.passed_over > 0 {
+        lines.push(format!(
+            "Passed over {} with no playing (hidden, empty or of another kind).",
+            files(summary.passed_over)
+        ));
+    }
+    lines.join("\n  ")
+}

@@ -1,0 +1,7 @@
+//! The commands that add playing.
+
+pub mod import;
+pub mod log;
+pub mod merge;
+pub mod record;
+pub mod timer;

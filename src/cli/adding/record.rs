@@ -1,0 +1,303 @@
+//! `pianolog record`.
+//!
+//! Reading, journalling, storing and printing each have a thread, so that a locked log or a
+//! stalled terminal holds up nothing before it.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+
+use crate::cli::LogLocation;
+use crate::cli::options::args::{self, WhoArgs, WordingArgs};
+use crate::cli::options::reading::MidiArgs;
+use crate::cli::terminal::live_line::LiveLine;
+use crate::cli::terminal::{console, output, signals};
+use crate::error::{Error, ErrorKind, Result};
+use crate::live::{self, EndpointError, Event, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
+use crate::render::Wording;
+use crate::render::phrases::counted;
+use crate::render::table::OutputFormat;
+use crate::tracker::{LiveTake, StoredTake, TakeLabel, Tracker, store_take};
+
+/// Room for a minute of a saturated MIDI cable, in case the disk stalls.
+const QUEUED_MESSAGES: usize = 1 << 16;
+
+/// Listen to the piano and store whatever is played
+///
+/// Leave it running: a performance starts at the first note and ends after a silence. It carries on
+/// when the piano is switched off and on again. Ctrl-C stores the take and stops.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pianolog record
+  pianolog record --list
+  pianolog record --device /dev/snd/midiC1D0 --piano Stage --wait")]
+pub struct Record {
+    /// Show the MIDI inputs that are attached
+    #[arg(long, conflicts_with_all = ["device", "port", "wait"])]
+    list: bool,
+    #[command(flatten)]
+    input: EndpointArgs,
+    /// If the piano is not there yet, wait for it
+    #[arg(long)]
+    wait: bool,
+    /// So long without a press ends a performance
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = gap)]
+    gap: Duration,
+    #[command(flatten)]
+    who: WhoArgs,
+    /// All of it is this song (title or id), whatever it sounds like
+    #[arg(long)]
+    song: Option<String>,
+    #[command(flatten)]
+    midi: MidiArgs,
+}
+
+/// The flags that say where the piano is.
+#[derive(Args)]
+pub struct EndpointArgs {
+    /// Use raw MIDI bytes on a device, a named pipe, or - for the standard stream [default: the one
+    /// piano that is attached]
+    #[arg(long, value_name = "PATH", conflicts_with = "port")]
+    device: Option<PathBuf>,
+    /// Use the system's MIDI port that has this in its name
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    port: Option<String>,
+}
+
+impl EndpointArgs {
+    pub fn endpoint(self) -> MidiEndpoint {
+        self.device
+            .map(MidiEndpoint::Device)
+            .or(self.port.map(MidiEndpoint::Port))
+            .unwrap_or_default()
+    }
+}
+
+fn gap(text: &str) -> Result<Duration, String> {
+    match text.trim().trim_end_matches('s').parse::<f64>() {
+        Ok(seconds @ 0.1..=3600.0) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("give a number of seconds from 0.1 to 3600".into()),
+    }
+}
+
+/// What the other threads tell the one that prints.
+enum Notice {
+    Update(Update),
+    TakeEnded { is_on_disk: bool },
+    Delayed(Error),
+    Stored(Result<Box<StoredTake>>),
+    AskedToStop,
+    InputEnded(Result<(), EndpointError>),
+    NothingLeftToStore,
+}
+
+impl Record {
+    pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
+        if self.list {
+            return list().map(|()| ExitCode::SUCCESS);
+        }
+        let log = location.create()?;
+        log.check_is_writable()?;
+        let (who, read) = (self.who.resolve(&log)?, self.midi.options());
+        let song = args::find_song(&log, self.song.as_deref())?;
+        let piano = who.0.unwrap_or(log.settings()?.piano);
+        let monitor = Monitor {
+            line: LiveLine::new(log.find_piano(&piano.to_string())?.keys, read.transpose),
+            wording: wording(&log)?,
+            is_connected: false,
+            playing: None,
+            unstored: VecDeque::new(),
+            is_delayed: false,
+            is_stopping: false,
+            outcome: Ok(ExitCode::SUCCESS),
+        };
+        let rules = Rules { gap: self.gap, channels: read.channels.clone() };
+        let journals = log.journals();
+        drop(log);
+
+        let (events, heard) = mpsc::sync_channel(QUEUED_MESSAGES);
+        let (notices, told) = mpsc::channel();
+        let (stop, tell) = (events.clone(), notices.clone());
+        signals::on_request_to_stop(move || {
+            let _ = tell.send(Notice::AskedToStop);
+            let _ = stop.send(Event::Stop);
+        })?;
+
+        let _listening = self.input.endpoint().listen(self.wait, journals.clone(), events);
+
+        let (label, takes) =
+            (TakeLabel::new(who, song, read), spawn_storer(location, notices.clone()));
+        thread::spawn(move || {
+            let tell = |update| drop(notices.send(Notice::Update(update)));
+            let hand_over = |take: LiveTake| {
+                let _ = notices.send(Notice::TakeEnded { is_on_disk: take.is_on_disk });
+                let _ = takes.send(take);
+            };
+            let outcome = Recorder::new(rules, journals, label, tell, hand_over).run(&heard);
+            let _ = notices.send(Notice::InputEnded(outcome));
+        });
+        monitor.follow(told)
+    }
+}
+
+fn spawn_storer(location: &LogLocation, notices: Sender<Notice>) -> Sender<LiveTake> {
+    let (location, (takes, queue)) = (location.clone(), mpsc::channel());
+    thread::spawn(move || {
+        for take in queue {
+            let delayed = |cause| drop(notices.send(Notice::Delayed(cause)));
+            let outcome = store_take(|| location.connect(), take, delayed);
+            let _ = notices.send(Notice::Stored(outcome.map(Box::new)));
+        }
+        let _ = notices.send(Notice::NothingLeftToStore);
+    });
+    takes
+}
+
+fn list() -> Result<()> {
+    let inputs = live::attached();
+    if inputs.is_empty() {
+        console::say("No MIDI input found; connect the piano and switch it on.");
+    }
+    inputs.iter().try_for_each(|input| output::line(input.describe()))
+}
+
+/// Stores what a recorder left behind. A failure is only a warning, so the command goes on.
+pub fn recover(log: &mut Tracker) {
+    for outcome in log.recover_takes() {
+        match outcome.and_then(|take| Ok(summary(take, wording(log)?))) {
+            Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
+            Ok(None) => {}
+            Err(error) => console::warning(error),
+        }
+    }
+}
+
+fn wording(log: &Tracker) -> Result<Wording> {
+    Ok(WordingArgs::default().layout(log, OutputFormat::Table)?.wording)
+}
+
+/// Prints the take's warnings, and returns a description to follow "Stored" or "Recovered".
+fn summary(take: StoredTake, wording: Wording) -> Option<String> {
+    let played = take.performance?;
+    for warning in take.warnings {
+        console::warning(format_args!("performance {}: {warning}", played.id));
+    }
+    let song = played.song.map_or(String::new(), |title| format!(", {title}"));
+    let (start, totals) = (played.started_at.brief(), wording.totals(played.totals));
+    Some(format!("performance {} ({start}{song}): {totals}.", played.id))
+}
+
+/// Says what happens, and decides when the program is done.
+struct Monitor {
+    line: LiveLine,
+    wording: Wording,
+    is_connected: bool,
+    playing: Option<TakeStatus>,
+    /// For each take that waits to be stored, whether its journal has all of it.
+    unstored: VecDeque<bool>,
+    is_delayed: bool,
+    is_stopping: bool,
+    outcome: Result<ExitCode>,
+}
+
+impl Monitor {
+    fn follow(mut self, told: Receiver<Notice>) -> Result<ExitCode> {
+        for notice in told {
+            let was_stuck = self.is_stuck();
+            if !matches!(notice, Notice::Update(Update::Playing(_))) {
+                self.line.clear();
+            }
+            match notice {
+                Notice::Update(update) => self.update(update),
+                Notice::TakeEnded { is_on_disk } => {
+                    self.playing = None;
+                    self.unstored.push_back(is_on_disk);
+                }
+                Notice::Delayed(cause) => self.delayed(&cause),
+                Notice::Stored(outcome) => self.stored(outcome),
+                // Give up only when stuck, since a terminal or a supervisor may well signal twice.
+                Notice::AskedToStop if was_stuck => return Err(self.unfinished()),
+                Notice::AskedToStop => {}
+                Notice::InputEnded(outcome) => {
+                    self.is_stopping = true;
+                    if let Err(cause) = outcome {
+                        self.outcome = Err(Error::new(ErrorKind::Io, cause));
+                    }
+                }
+                Notice::NothingLeftToStore => break,
+            }
+            if self.is_stuck() && !was_stuck {
+                console::say("Waiting for the log; Ctrl-C stops waiting.");
+            }
+            if self.is_connected && !self.is_stopping {
+                self.line.show(self.playing);
+            }
+        }
+        self.outcome
+    }
+
+    /// Whether the recorder would have ended by now, but for a log that cannot be written.
+    fn is_stuck(&self) -> bool {
+        self.is_stopping && self.is_delayed
+    }
+
+    fn update(&mut self, update: Update) {
+        match update {
+            Update::Playing(status) => self.playing = Some(status),
+            Update::Connected(name) => {
+                self.is_connected = true;
+                console::say(format_args!("Listening to {name}."));
+            }
+            Update::Disconnected(name) => {
+                self.is_connected = false;
+                console::say(format_args!("{name} has gone; waiting for it to come back."));
+            }
+            Update::Waiting(reason) => console::say(reason.while_waiting()),
+            Update::Unprotected(cause) => console::warning(format_args!(
+                "cannot keep this take on disk ({cause}), so a crash before it ends would lose it"
+            )),
+        }
+    }
+
+    fn delayed(&mut self, cause: &Error) {
+        self.is_delayed = true;
+        let cause = match cause.kind() {
+            ErrorKind::Busy => "another program is keeping the log locked".into(),
+            _ => cause.to_string(),
+        };
+        console::warning(format_args!("{cause}; the take will be stored as soon as it can be"));
+    }
+
+    fn stored(&mut self, outcome: Result<Box<StoredTake>>) {
+        self.is_delayed = false;
+        self.unstored.pop_front();
+        match outcome.map(|take| summary(*take, self.wording)) {
+            // Recording goes on even if standard output has been closed.
+            Ok(Some(summary)) => drop(output::line(format_args!("Stored {summary}"))),
+            Ok(None) => {}
+            Err(error) => {
+                console::error(error);
+                self.outcome = self.outcome.clone().and(Ok(ExitCode::FAILURE));
+            }
+        }
+    }
+
+    fn unfinished(&self) -> Error {
+        let takes = |number: usize| counted(number as i64, "take is", "takes are");
+        let message = match self.unstored.iter().filter(|&&is_on_disk| !is_on_disk).count() {
+            0 => format!(
+                "{} not in the log yet, but kept for the next pianolog command to store",
+                takes(self.unstored.len())
+            ),
+            lost => format!("{} lost, for want of a log or a journal to write to", takes(lost)),
+        };
+        Error::new(ErrorKind::Busy, message)
+    }
+}

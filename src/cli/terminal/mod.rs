@@ -1,0 +1,6 @@
+//! Standard output, messages and signals.
+
+pub mod console;
+pub mod live_line;
+pub mod output;
+pub mod signals;

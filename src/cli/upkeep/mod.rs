@@ -1,0 +1,6 @@
+//! The commands that keep the log safe and right.
+
+pub mod backup;
+pub mod check;
+pub mod reanalyse;
+pub mod undo;

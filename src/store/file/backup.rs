@@ -1,0 +1,122 @@
+//! Copying a log, and putting a copy in its place.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode};
+
+use super::connect::{READ_WRITE, beside, connect, real_path, use_write_ahead_log};
+use super::copy::{copy_to, draft_of};
+use super::migrate::{MIGRATIONS, version};
+use crate::error::{Error, ErrorKind, Result, unless_damaged};
+use crate::store::{Reader, Store, naming};
+
+impl Store {
+    /// Writes a snapshot of the log to `target`, which appears whole or not at all.
+    pub fn back_up(&self, target: &Path) -> Result<()> {
+        copy_to(&self.connection, target)
+    }
+
+    /// Replaces the log with a verified copy, and returns where the old file is kept.
+    pub fn restore(log: &Path, copy: &Path) -> Result<Option<PathBuf>> {
+        let source = open_verified(copy).map_err(|error| naming(Some(copy), error))?;
+        let real = real_path(log)?;
+        if real.is_dir() {
+            return Err(Error::io(log, "this is a folder; name a database file in it"));
+        }
+        real.parent().map(fs::create_dir_all).transpose().map_err(|cause| Error::io(log, cause))?;
+        let draft = draft_of(&source, &real)?;
+        // A copy that another tool made may keep another kind of journal.
+        use_write_ahead_log(&Connection::open_with_flags(draft.path(), READ_WRITE)?)?;
+
+        let mut names = (1..).map(|number| beside(&real, &format!(".replaced-{number}.backup")));
+        let kept =
+            names.find(|name| !name.exists() && !Self::is_in_use(name)).filter(|_| real.exists());
+        if kept.is_some() {
+            close_for_good(&real).map_err(|error| naming(Some(log), error))?;
+        }
+        draft
+            .finish_after(|| set_aside(&real, kept.as_deref()))
+            .map_err(|cause| Error::io(log, cause))?;
+        Ok(kept)
+    }
+}
+
+impl Reader<'_> {
+    /// Corruption of the file in words for the user, with the first thing that SQLite says of it.
+    pub fn damage_in_a_line(&self) -> Result<Option<String>> {
+        const BROKEN: &str = "parts of the file are missing or overwritten";
+        let Some(faults) = unless_damaged(self.damage())? else { return Ok(Some(BROKEN.into())) };
+        let first =
+            faults.iter().flat_map(|fault| fault.lines()).find(|line| !line.starts_with("***"));
+        Ok(first.map(|first| format!("{BROKEN} ({first})")))
+    }
+}
+
+/// Connects to a copy without upgrading it, if it is a log and is whole.
+fn open_verified(copy: &Path) -> Result<Connection> {
+    // Connecting would make a file that is not there.
+    if !fs::metadata(copy).map_err(|cause| Error::io(copy, cause))?.is_file() {
+        return Err(Error::io(copy, "this is not a file; name a copy of a log"));
+    }
+    let refusal = |fault: &str| {
+        Error::new(ErrorKind::Database, format!("this copy {fault}, so nothing was restored"))
+    };
+    let source = unless_damaged(connect(&real_path(copy)?, MIGRATIONS.len()))?;
+    let source = source.ok_or_else(|| refusal("is damaged or cut short"))?;
+    if version(&source, MIGRATIONS.len())? == 0 {
+        return Err(refusal("is empty"));
+    }
+    let db = Reader { sql: &source };
+    let fault = match db.damage_in_a_line()? {
+        None => db.lost_sources()?.into_iter().next(),
+        fault => fault,
+    };
+    fault.map_or(Ok(source), |fault| Err(refusal(&format!("is damaged: {fault}"))))
+}
+
+/// Folds a log's pending writes into its file, if it can be read at all. It is refused if a process
+/// has it open, or if it is another program's database.
+fn close_for_good(log: &Path) -> Result<()> {
+    const WAIT: Duration = Duration::from_secs(2);
+    let connection = Connection::open_with_flags(log, READ_WRITE)?;
+    connection.busy_timeout(WAIT)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, Store::is_in_use(log))?;
+    // In this mode even a read needs a lock that no other connection allows.
+    match connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; SELECT 1 FROM sqlite_schema") {
+        Ok(()) => {
+            version(&connection, usize::MAX)?;
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+            Ok(())
+        }
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+            Err(Error::new(
+                ErrorKind::Busy,
+                "another program has the log open, so nothing was restored; stop it and try again",
+            ))
+        }
+        // It is too damaged to read, which is a reason to restore.
+        Err(_) => Ok(()),
+    }
+}
+
+/// Gives the log a second name, and clears away SQLite's files beside it, which would otherwise be
+/// applied to the file that takes its place.
+fn set_aside(log: &Path, kept: Option<&Path>) -> io::Result<()> {
+    if let Some(kept) = kept {
+        // With a link there is always a log under its name. Not every file system has links.
+        fs::hard_link(log, kept).or_else(|_| fs::rename(log, kept))?;
+    }
+    for ending in
+        ["-wal", "-journal", "-shm"].into_iter().filter(|ending| beside(log, ending).exists())
+    {
+        match kept.filter(|_| ending != "-shm") {
+            Some(kept) => fs::rename(beside(log, ending), beside(kept, ending))?,
+            None => fs::remove_file(beside(log, ending))?,
+        }
+    }
+    Ok(())
+}

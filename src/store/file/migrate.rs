@@ -1,0 +1,89 @@
+//! The formats of a log, and the migrations between them.
+//!
+//! The runner is our own because two processes may find the same new file: the version has to be
+//! read under the write lock, and `rusqlite_migration` reads it before.
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::PerformanceId;
+use crate::store::values::Index;
+use crate::store::{Reader, Writer};
+
+/// `PRAGMA user_version` is the number of these that have been applied. A released one never changes.
+pub(in crate::store) const MIGRATIONS: &[&str] = &[
+    include_str!("../../../migrations/0001_initial.sql"),
+    concat!(
+        include_str!("../../../migrations/0002/totals.sql"),
+        include_str!("../../../migrations/0002/imports.sql"),
+        include_str!("../../../migrations/0002/progress.sql"),
+        include_str!("../../../migrations/0002/pianos.sql"),
+        include_str!("../../../migrations/0002/everyday.sql"),
+        include_str!("../../../migrations/0002/merging.sql"),
+        include_str!("../../../migrations/0002/undo.sql"),
+    ),
+];
+/// "PNLG".
+const APPLICATION_ID: i32 = 0x504e_4c47;
+
+/// The format of a log, or 0 for an empty file. Any other database is refused.
+pub(in crate::store) fn version(connection: &Connection, latest: usize) -> Result<usize> {
+    // One statement, so one snapshot, while another process may be creating the schema.
+    let (application, version, empty): (i32, i64, bool) = connection.query_row(
+        "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_schema)
+         FROM pragma_application_id, pragma_user_version",
+        [],
+        |row| row.try_into(),
+    )?;
+    let refuse = |cause: String| Err(Error::new(ErrorKind::Incompatible, cause));
+    match usize::try_from(version) {
+        Ok(0) if application == 0 && empty => Ok(0),
+        Ok(version) if application == APPLICATION_ID && version > latest => refuse(format!(
+            "this log is from a newer pianolog (format {version}; this one reads up to {latest}), \
+             and was left untouched; upgrade pianolog"
+        )),
+        Ok(version @ 1..) if application == APPLICATION_ID => Ok(version),
+        _ => refuse(
+            "this is another program's database, not a pianolog one, and was left untouched; \
+             choose another file"
+                .into(),
+        ),
+    }
+}
+
+/// Applies the migrations that the log lacks, all or none. Before an existing log is changed,
+/// `back_up` is called with its format.
+pub(in crate::store) fn migrate(
+    connection: &mut Connection,
+    migrations: &[&str],
+    back_up: impl FnOnce(usize) -> Result<()>,
+) -> Result<()> {
+    // A migration may rebuild a table, which must not cascade to the rows that refer to it.
+    connection.pragma_update(None, "foreign_keys", false)?;
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let applied = version(&transaction, migrations.len())?;
+    if (1..migrations.len()).contains(&applied) {
+        back_up(applied)?;
+    }
+    for migration in &migrations[applied..] {
+        transaction.execute_batch(migration)?;
+    }
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
+    Ok(transaction.commit()?)
+}
+
+impl Reader<'_> {
+    pub fn upgrade_queue_length(&self) -> Result<usize> {
+        self.value("SELECT count(*) FROM upgrade_queue", []).map(|Index(length)| length)
+    }
+}
+
+impl Writer<'_> {
+    pub fn take_from_upgrade_queue(&self) -> Result<Option<PerformanceId>> {
+        let sql = "DELETE FROM upgrade_queue
+                   WHERE performance_id = (SELECT min(performance_id) FROM upgrade_queue)
+                   RETURNING performance_id";
+        Ok(self.column(sql, [])?.pop())
+    }
+}

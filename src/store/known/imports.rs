@@ -1,0 +1,206 @@
+//! The record of each reading of a file, by which the file is known again.
+
+use std::collections::HashMap;
+
+use chrono::NaiveDate;
+use rusqlite::{Row, params};
+
+use crate::error::{Error, Result};
+use crate::model::{Format, ImportId, Micros, PerformanceId, PianoAndPlayer, ReadOptions, Sha256};
+use crate::store::values::{Day, Index, Json};
+use crate::store::{Reader, Writer};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImportRecord {
+    /// As it was given or found.
+    pub path: String,
+    pub sha256: Sha256,
+    pub format: Format,
+    pub options: ReadOptions,
+    /// How many takes or rows it had.
+    pub parts: usize,
+    /// From its first press to its last release.
+    pub span: Micros,
+    /// The hash of the sound recording that it is the transcription of.
+    pub sound: Option<Sha256>,
+    pub filing: Filing,
+}
+
+/// Where a file lay and how it was filed when it was imported. Corrections do not change this.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filing {
+    /// The absolute path; a stream has none.
+    pub location: Option<String>,
+    pub day: Option<NaiveDate>,
+    /// The start, if the user or the file's name gave its time.
+    pub stated_start: Option<Micros>,
+    pub who: Option<PianoAndPlayer>,
+}
+
+const SELECT: &str = "SELECT id, path, sha256, format, options, parts, span_us, sound_sha256,
+                             location, day, started_us, piano_id, player_id FROM imports";
+
+fn import(row: &Row) -> Result<(ImportId, ImportRecord)> {
+    let (
+        id,
+        path,
+        sha256,
+        format,
+        Json(options),
+        Index(parts),
+        span,
+        sound,
+        location,
+        day,
+        stated_start,
+        piano,
+        player,
+    ) = row.try_into()?;
+    let who = Option::zip(piano, player).map(|(piano, player)| PianoAndPlayer { piano, player });
+    let filing = Filing { location, day: Option::map(day, |Day(day)| day), stated_start, who };
+    Ok((id, ImportRecord { path, sha256, format, options, parts, span, sound, filing }))
+}
+
+impl Reader<'_> {
+    pub fn import(&self, id: ImportId) -> Result<ImportRecord> {
+        let found = self.first(&format!("{SELECT} WHERE id = ?"), [id], import)?;
+        found
+            .map(|(_, record)| record)
+            .ok_or_else(|| Error::damaged("the record of an import is missing"))
+    }
+
+    /// The finished imports of these very bytes, or of this very sound, the latest first.
+    pub fn imports_of(&self, sha256: Sha256) -> Result<Vec<(ImportId, ImportRecord)>> {
+        let sql = format!(
+            "{SELECT} WHERE (sha256 = ?1 OR sound_sha256 = ?1) AND is_complete ORDER BY id DESC"
+        );
+        self.all(&sql, [sha256], import)
+    }
+
+    pub fn is_complete(&self, id: ImportId) -> Result<bool> {
+        self.value("SELECT is_complete FROM imports WHERE id = ?", [id])
+    }
+
+    /// The latest import of a file at this location.
+    pub fn latest_import_at(&self, location: Option<&str>) -> Result<Option<ImportId>> {
+        self.value("SELECT max(id) FROM imports WHERE location = ?", [location])
+    }
+
+    pub fn latest_import(&self) -> Result<Option<ImportId>> {
+        self.value("SELECT max(id) FROM imports", [])
+    }
+
+    /// The imports with takes that a file may be another state of, the latest first: those from its
+    /// location or with its stated start, and those of its day up to `same_day_until`.
+    pub fn imports_near(
+        &self,
+        file: &ImportRecord,
+        same_day_until: Option<ImportId>,
+    ) -> Result<Vec<(ImportId, ImportRecord)>> {
+        /// A folder's whole history can fall on one day, if it is dated by when it was copied.
+        const MOST: u32 = 200;
+        // Format 1 kept a path only as it was given.
+        let sql = format!(
+            "{SELECT} WHERE id IN (SELECT id FROM imports WHERE location IN (?1, ?2)
+                                   UNION ALL SELECT id FROM imports WHERE day = ?3 AND started_us = ?4
+                                   UNION ALL SELECT id FROM (SELECT id FROM imports WHERE day = ?3 AND id <= ?5
+                                                             ORDER BY id DESC LIMIT {MOST}))
+               AND format = ?6 AND EXISTS (SELECT 1 FROM fingerprints WHERE import_id = imports.id)
+             ORDER BY id DESC"
+        );
+        let Filing { location, day, stated_start, .. } = &file.filing;
+        let path = location.as_ref().map(|_| &file.path);
+        self.all(
+            &sql,
+            params![location, path, day.map(Day), stated_start, same_day_until, file.format],
+            import,
+        )
+    }
+
+    /// The latest recordings from a file's folder or day that may be the same playing heard another
+    /// way: any recording if the file is a transcription, and otherwise only transcriptions.
+    pub fn imports_heard_otherwise(
+        &self,
+        file: &ImportRecord,
+        folder: Option<&str>,
+    ) -> Result<Vec<ImportId>> {
+        const MOST: u32 = 50;
+        let candidates = match file.sound {
+            Some(_) => "imports WHERE format = 'midi'",
+            None => "imports INDEXED BY imports_by_sound WHERE sound_sha256 IS NOT NULL",
+        };
+        let sql = format!(
+            "SELECT id FROM {candidates} AND (day = ?1 OR substr(location, 1, length(?2)) = ?2)
+             ORDER BY day IS ?1 DESC, id DESC LIMIT {MOST}"
+        );
+        self.column(&sql, params![file.filing.day.map(Day), folder])
+    }
+
+    /// The remaining performances of an import, by their place in its file.
+    pub fn performances_of_import(
+        &self,
+        import: ImportId,
+    ) -> Result<HashMap<usize, PerformanceId>> {
+        let sql = "SELECT part, id FROM performances WHERE import_id = ?";
+        Ok(self
+            .all(sql, [import], |row| Ok((row.get::<_, Index>(0)?.0, row.get(1)?)))?
+            .into_iter()
+            .collect())
+    }
+
+    /// The piano, player and day that each remaining performance of an import has now.
+    pub fn present_filings(&self, import: ImportId) -> Result<Vec<(PianoAndPlayer, NaiveDate)>> {
+        let sql = "SELECT DISTINCT piano_id, player_id, day
+                   FROM performances JOIN sessions s ON s.id = session_id WHERE import_id = ?";
+        self.all(sql, [import], |row| {
+            let (piano, player, Day(day)) = row.try_into()?;
+            Ok((PianoAndPlayer { piano, player }, day))
+        })
+    }
+
+    /// Whether the log was used in format 1, which knew text files and diary rows only by hashes.
+    pub fn has_format_1_past(&self) -> Result<bool> {
+        self.value("SELECT has_format_1_past FROM settings", [])
+    }
+
+    pub fn is_counted(&self, identity: Sha256) -> Result<bool> {
+        self.exists("SELECT 1 FROM counted WHERE identity = ?", [identity])
+    }
+}
+
+impl Writer<'_> {
+    /// The import does not count as finished until `complete_import`.
+    pub fn add_import(&self, import: &ImportRecord) -> Result<ImportId> {
+        let ImportRecord { path, sha256, format, options, parts, span, sound, filing } = import;
+        let Filing { location, day, stated_start, who } = filing;
+        self.insert(
+            "INSERT INTO imports (path, sha256, format, options, parts, span_us, sound_sha256,
+                                  location, day, started_us, piano_id, player_id, is_complete)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            params![
+                path,
+                sha256,
+                format,
+                Json(options),
+                Index(*parts),
+                span,
+                sound,
+                location,
+                day.map(Day),
+                stated_start,
+                who.map(|who| who.piano),
+                who.map(|who| who.player),
+            ],
+        )
+        .map(ImportId)
+    }
+
+    pub fn complete_import(&self, id: ImportId) -> Result<()> {
+        self.run("UPDATE imports SET is_complete = 1 WHERE id = ?", [id]).map(drop)
+    }
+
+    pub fn mark_counted(&self, identity: Sha256) -> Result<()> {
+        self.run("INSERT INTO counted (identity) VALUES (?) ON CONFLICT DO NOTHING", [identity])
+            .map(drop)
+    }
+}

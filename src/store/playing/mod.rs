@@ -1,0 +1,8 @@
+//! What was played: sessions, performances and their notes.
+
+pub mod overlaps;
+pub mod performances;
+pub mod quantisations;
+pub mod recordings;
+pub mod sessions;
+pub mod timer;

@@ -1,0 +1,118 @@
+//! The notes of recorded performances, with their passages.
+
+use rusqlite::params;
+
+use crate::error::Result;
+use crate::model::{
+    Counts, FingerSource, Fingering, Key, PerformanceId, PlayedNote, PlayedPassage, Recording,
+    Velocity,
+};
+use crate::store::values::{Index, integer, optional};
+use crate::store::{Reader, Writer};
+
+const NOTES: &str =
+    "notes (performance_id, seq, onset_us, length_us, key, velocity, bounces, finger,
+                            finger_written, strike, bar, in_score)";
+
+impl Reader<'_> {
+    pub fn recording(&self, id: PerformanceId) -> Result<Recording> {
+        let notes = self.all(
+            "SELECT onset_us, length_us, key, velocity, bounces, finger, finger_written, strike, bar,
+                    in_score FROM notes WHERE performance_id = ? ORDER BY seq",
+            [id],
+            |row| {
+                let (onset, length, key, velocity, bounces, finger, written, strike, bar, in_score) = row.try_into()?;
+                let fingering = Fingering { finger, source: FingerSource::of(written), strike };
+                Ok(PlayedNote { onset, release: onset + length, key, velocity, bounces, fingering, bar, in_score })
+            },
+        )?;
+        let passages = self.all(
+            "SELECT first_note, end_note, song_id, score_id, pedal_presses FROM passages
+             WHERE performance_id = ? ORDER BY first_note",
+            [id],
+            |row| {
+                let (Index(first), Index(end), song, score, pedal_presses) = row.try_into()?;
+                let notes = first.min(notes.len())..end.min(notes.len());
+                Ok(PlayedPassage { song, score, notes, pedal_presses })
+            },
+        )?;
+        Ok(Recording {
+            notes,
+            passages,
+            pedal_presses: self.pedal_presses(id)?,
+            bars: self.song_bars(id)?,
+            scales: self.scales(id)?,
+        })
+    }
+
+    pub fn note_count(&self, id: PerformanceId) -> Result<usize> {
+        let sql = "SELECT coalesce(max(seq) + 1, 0) FROM notes WHERE performance_id = ?";
+        self.value(sql, [id]).map(|Index(count)| count)
+    }
+
+    /// The key and the fingering of each note.
+    pub fn fingered_keys(&self, id: PerformanceId) -> Result<Vec<(Key, Fingering)>> {
+        let sql = "SELECT key, finger, finger_written, strike FROM notes WHERE performance_id = ? ORDER BY seq";
+        self.all(sql, [id], |row| {
+            let (key, finger, written, strike) = row.try_into()?;
+            Ok((key, Fingering { finger, source: FingerSource::of(written), strike }))
+        })
+    }
+
+    pub fn pedal_presses(&self, id: PerformanceId) -> Result<Counts> {
+        self.value("SELECT coalesce(pedal_presses, '[]') FROM performances WHERE id = ?", [id])
+    }
+
+    pub fn analysis_version(&self, id: PerformanceId) -> Result<Option<i64>> {
+        self.value("SELECT analysis_version FROM performances WHERE id = ?", [id])
+    }
+}
+
+impl Writer<'_> {
+    /// Gives a performance these notes in place of any that it had.
+    pub fn set_recording(
+        &mut self,
+        id: PerformanceId,
+        recording: &Recording,
+        analysis: i64,
+    ) -> Result<()> {
+        for table in ["notes", "passages", "bar_tallies"] {
+            let had_rows =
+                self.run(&format!("DELETE FROM {table} WHERE performance_id = ?"), [id])? > 0;
+            self.unsettled.scores |= had_rows;
+        }
+        self.insert_numbered(NOTES, id.0, &recording.notes, |note| {
+            [
+                integer(note.onset.0),
+                integer((note.release - note.onset).0),
+                integer(note.key.number()),
+                optional(note.velocity.map(Velocity::value)),
+                integer(note.bounces),
+                integer(note.fingering.finger.number()),
+                integer(note.fingering.source == FingerSource::Written),
+                integer(note.fingering.strike),
+                optional(note.bar),
+                optional(note.in_score),
+            ]
+        })?;
+        for PlayedPassage { song, score, notes, pedal_presses } in &recording.passages {
+            self.run(
+                "INSERT INTO passages (performance_id, first_note, end_note, song_id, score_id, pedal_presses)
+                 VALUES (?, ?, ?, ?, ?, ?)",
+                params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses],
+            )?;
+        }
+        self.set_scales(id, &recording.scales)?;
+        self.add_song_bars(id, &recording.bars)?;
+        self.run(
+            "UPDATE performances SET song_id = ?, pedal_presses = ? WHERE id = ?",
+            params![recording.main_song().map(|(song, _)| song), recording.pedal_presses, id],
+        )?;
+        self.set_analysis_version(id, analysis)
+    }
+
+    pub fn set_analysis_version(&self, id: PerformanceId, analysis: i64) -> Result<()> {
+        self.run("UPDATE performances SET analysis_version = ? WHERE id = ?", params![analysis, id])
+            .map(drop)
+    }
+}

@@ -1,0 +1,5 @@
+//! Songs, their scores and their goals.
+
+pub mod goals;
+pub mod scores;
+pub mod songs;

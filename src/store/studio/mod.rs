@@ -1,0 +1,6 @@
+//! Pianos, players and settings.
+
+pub mod pianos;
+pub mod players;
+pub mod services;
+pub mod settings;

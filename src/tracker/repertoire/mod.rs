@@ -1,0 +1,6 @@
+//! Songs and goals.
+
+pub mod goals;
+pub mod play_through;
+pub mod song_file;
+pub mod songs;

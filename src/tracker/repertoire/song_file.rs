@@ -1,0 +1,193 @@
+//! Reads the songs in one file, and chooses the titles under which they join the repertoire.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::analysis::follow::{Template, score_of_take};
+use crate::error::{Error, Result};
+use crate::formats::{self, Content};
+use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold};
+use crate::store::{ScoreOrigin, Source, Writer};
+use crate::tracker::files::Found;
+use crate::tracker::names::tidy_name;
+use crate::tracker::{AddedSongs, SongOptions};
+
+/// A file that has been read for its songs.
+pub struct SongFile {
+    pub name: String,
+    source: Source,
+    format: Format,
+    options: ReadOptions,
+    pub scores: Vec<Score>,
+    /// The title and the composer that the file gives each score.
+    credits: Vec<(Option<String>, Option<String>)>,
+    pub warnings: Vec<String>,
+}
+
+impl SongFile {
+    pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
+        let options = ReadOptions { split_after_s: None, ..options.clone() };
+        let readings = formats::read_songs(bytes, &options).map_err(Error::format)?;
+        let format = readings[0].format;
+        let (mut scores, mut credits, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        for reading in readings {
+            match reading.content {
+                Content::Score(score) => scores.push(score),
+                Content::Takes(takes) => {
+                    scores.extend(takes.iter().map(|take| score_of_take(take, format)))
+                }
+                Content::Diary(_) => {
+                    return Err(Error::format(
+                        "this is a diary, not a song; use `pianolog import`",
+                    ));
+                }
+            }
+            credits.resize(scores.len(), (reading.title, reading.composer));
+            warnings.extend(reading.warnings);
+        }
+        if scores.iter().all(|score| score.notes.is_empty()) {
+            return Err(Error::format("it holds no notes"));
+        }
+        let source = Source::pack(bytes, Source::hash(bytes));
+        Ok(Self { name: name.into(), source, format, options, scores, credits, warnings })
+    }
+
+    /// Gives `None` for a file that was found in a folder and holds no song.
+    pub fn load(found: &Found, options: &ReadOptions) -> Result<Option<Self>> {
+        let is_wanted =
+            |bytes: &[u8]| found.is_named() || formats::sniff(bytes) != Some(Format::Diary);
+        let loaded = found.load()?.filter(|loaded| is_wanted(&loaded.bytes));
+        loaded.map(|loaded| Self::read(&found.name(), &loaded.bytes, options)).transpose()
+    }
+
+    fn origin(&self, part: usize) -> ScoreOrigin {
+        ScoreOrigin {
+            sha256: self.source.sha256,
+            format: self.format,
+            options: self.options.clone(),
+            part,
+        }
+    }
+
+    pub fn store_score(&self, db: &Writer, part: usize) -> Result<ScoreId> {
+        db.keep_source(&self.source)?;
+        let id = db.add_score(&self.scores[part], &self.origin(part))?;
+        db.cache_template(id, &Template::new(&self.scores[part]).to_bytes())?;
+        Ok(id)
+    }
+
+    /// Adds the file's songs. Every title is checked first, so a refusal writes nothing.
+    pub fn add(&self, db: &mut Writer, options: &SongOptions) -> Result<AddedSongs> {
+        let mut songs = AddedSongs { warnings: self.warnings.clone(), ..AddedSongs::default() };
+        let given =
+            options.composer.as_deref().map(|name| tidy_name("composer", name)).transpose()?;
+        let mut to_add = Vec::new();
+        for (part, own) in self.titles().iter().enumerate() {
+            match self.title_and_song(db, part, options.title.as_deref(), own.as_deref())? {
+                (_, Some(song)) if song.has_score() => songs.known.push(song),
+                (title, unscored) => to_add.push((part, title, unscored)),
+            }
+        }
+        for (part, title, unscored) in to_add {
+            let song = unscored.map_or_else(|| db.add_song(&title, None), Ok)?;
+            let song = Song {
+                score: Some(self.store_score(db, part)?),
+                composer: song
+                    .composer
+                    .or(given.clone())
+                    .or_else(|| tidy_name("composer", self.credits[part].1.as_deref()?).ok()),
+                ..song
+            };
+            db.update_song(&song)?;
+            songs.added.push(song);
+        }
+        Ok(songs)
+    }
+
+    fn numbered(&self, title: &str, part: usize) -> String {
+        if self.scores.len() > 1 { format!("{title} {}", part + 1) } else { title.into() }
+    }
+
+    /// The file's own title for each song, if it gives one. Titles are numbered unless all differ.
+    fn titles(&self) -> Vec<Option<String>> {
+        let tidy = |(title, _): &(Option<String>, _)| tidy_name("title", title.as_deref()?).ok();
+        let titles: Vec<_> = self.credits.iter().map(tidy).collect();
+        if titles.iter().flatten().map(|title| fold(title)).collect::<HashSet<_>>().len()
+            == titles.len()
+        {
+            return titles;
+        }
+        titles
+            .iter()
+            .enumerate()
+            .map(|(part, title)| Some(self.numbered(title.as_ref()?, part)))
+            .collect()
+    }
+
+    /// Chooses the title for one of the file's songs, and finds the existing song that it matches,
+    /// if any. A song matches if it came from this same file, or if it has that title and no score.
+    fn title_and_song(
+        &self,
+        db: &Writer,
+        part: usize,
+        given: Option<&str>,
+        own: Option<&str>,
+    ) -> Result<(String, Option<Song>)> {
+        let is_from_here = |song: &Song| -> Result<bool> {
+            Ok(song.score.map(|id| db.score_origin(id)).transpose()? == Some(self.origin(part)))
+        };
+        if let Some(title) = given {
+            let title = tidy_name("title", &self.numbered(&tidy_name("title", title)?, part))?;
+            return match db.song_titled(&title)? {
+                Some(song) if song.has_score() && !is_from_here(&song)? => {
+                    Err(Error::invalid(format!(
+                        "{:?} has another score already; choose another title, or replace the score with \
+                     `pianolog song edit {} --score FILE`",
+                        song.title, song.id
+                    )))
+                }
+                song => Ok((title, song)),
+            };
+        }
+        for id in db.songs_from_source(self.source.sha256)? {
+            let song = db.song(id)?;
+            if is_from_here(&song)? {
+                return Ok((song.title.clone(), Some(song)));
+            }
+        }
+        // The movements of one work often share its title, and their files' names tell them apart.
+        let stem = tidy_name(
+            "title",
+            &Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy(),
+        )?;
+        let first = own.map_or_else(|| self.numbered(&stem, part), String::from);
+        let mut others =
+            own.map(|_| stem).into_iter().chain((2..).map(|number: u32| number.to_string()));
+        let mut title = first.clone();
+        loop {
+            match (db.song_titled(&title)?, others.next()) {
+                (Some(song), Some(other)) if song.has_score() => {
+                    title = format!("{first} ({other})")
+                }
+                (song, _) => return Ok((title, song)),
+            }
+        }
+    }
+}
+
+/// Reads a song's file again, and stores a new version of its score if the notes have changed.
+pub fn read_again(db: &mut Writer, id: SongId) -> Result<()> {
+    let song = db.song(id)?;
+    let Some(score) = song.score else { return Ok(()) };
+    let origin = db.score_origin(score)?;
+    let file = SongFile::read("", &db.source_bytes(origin.sha256)?, &origin.options)?;
+    match file.scores.get(origin.part) {
+        Some(today) if *today == db.score(score)? => {
+            db.cache_template(score, &Template::new(today).to_bytes())
+        }
+        Some(_) => {
+            db.update_song(&Song { score: Some(file.store_score(db, origin.part)?), ..song })
+        }
+        None => Err(Error::format("its file no longer holds it")),
+    }
+}

@@ -1,0 +1,194 @@
+//! The repertoire: adding, finding, changing and removing songs.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::goals::remove_goals;
+use super::song_file::SongFile;
+use crate::error::{Error, Result};
+use crate::model::{Played, ReadOptions, Song, SongChoice, SongId, SongState};
+use crate::store::{Thing, Writer};
+use crate::tracker::files::{self, Found, Input};
+use crate::tracker::names::{find, tidy_name};
+use crate::tracker::{Tracker, analyst};
+
+/// How many files are read side by side, and then stored together.
+const FILES_AT_ONCE: usize = 16;
+
+/// How to add songs from a file. Start from [`SongOptions::default`] and set the fields you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SongOptions {
+    /// In place of the file's own title or, failing that, its name.
+    pub title: Option<String>,
+    /// In place of the file's own.
+    pub composer: Option<String>,
+    /// In place of `learning`, or of the state that the song has.
+    pub state: Option<SongState>,
+    /// How the file is read.
+    pub read: ReadOptions,
+}
+
+/// The songs of one file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AddedSongs {
+    /// The songs that are new, or that had no score until now.
+    pub added: Vec<Song>,
+    /// The songs that were in the repertoire already, from this very file.
+    pub known: Vec<Song>,
+    /// What was left out or may have been lost.
+    pub warnings: Vec<String>,
+}
+
+impl Tracker {
+    /// The repertoire, oldest first.
+    pub fn songs(&self) -> Result<Vec<Song>> {
+        self.store.read(|db| db.songs())
+    }
+
+    /// The song with this id, or this title without regard to case or accents. The error suggests
+    /// near titles.
+    pub fn find_song(&self, id_or_title: &str) -> Result<Song> {
+        find("song", id_or_title, self.songs()?, |song| (song.id.0, &song.title))
+    }
+
+    /// Adds a song with no score, unless there is one of this title. Gives the song either way.
+    pub fn add_song(&mut self, title: &str, composer: Option<&str>) -> Result<Song> {
+        let title = tidy_name("title", title)?;
+        let composer = composer.map(|name| tidy_name("composer", name)).transpose()?;
+        self.store.write(|db| {
+            if let Some(known) = db.song_titled(&title)? {
+                return Ok(known);
+            }
+            let song = db.add_song(&title, composer.as_deref())?;
+            db.revise(Thing::Song(song.id));
+            Ok(song)
+        })
+    }
+
+    /// Adds the songs of a MusicXML, MIDI or text file, given its name and content. This wears nothing.
+    pub fn add_songs_from(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        options: &SongOptions,
+    ) -> Result<AddedSongs> {
+        let file = SongFile::read(name, bytes, &options.read).map_err(|error| error.about(name))?;
+        self.store.write(|db| add_file(db, &file, options))
+    }
+
+    /// Adds the songs of files and folders. For each file, `added` gets its name, its result and
+    /// the total number of files. A result of `None` means that the file holds no song and was
+    /// passed over.
+    pub fn add_song_files(
+        &mut self,
+        inputs: Vec<Input>,
+        options: &SongOptions,
+        mut added: impl FnMut(&str, Result<Option<AddedSongs>>, usize),
+    ) -> Result<()> {
+        let all = files::find(inputs);
+        if options.title.is_some() && !matches!(all[..], [Found::Named(_)]) {
+            return Err(Error::invalid(
+                "--title names the song of one file, so it cannot go with a folder or several files",
+            ));
+        }
+        for found in all.chunks(FILES_AT_ONCE) {
+            let files: Vec<_> =
+                found.par_iter().map(|found| SongFile::load(found, &options.read)).collect();
+            let results: Vec<_> = self.store.write(|db| {
+                let add = |file: Result<Option<SongFile>>| match file
+                    .and_then(|file| file.map(|file| add_file(db, &file, options)).transpose())
+                {
+                    Err(error) if error.is_of_log() => Err(error),
+                    result => Ok(result),
+                };
+                files.into_iter().map(add).collect()
+            })?;
+            for (found, result) in found.iter().zip(results) {
+                added(&found.name(), result.map_err(|error| error.about(found.name())), all.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes a song's title, composer, state or score, and gives any warnings from reading the new
+    /// score. A blank composer removes the present one.
+    pub fn edit_song(
+        &mut self,
+        id: SongId,
+        options: &SongOptions,
+        score: Option<Input>,
+    ) -> Result<Vec<String>> {
+        let read = |(name, bytes): (String, Arc<[u8]>)| {
+            SongFile::read(&name, &bytes, &options.read).map_err(|error| error.about(name))
+        };
+        let file = score.map(|input| read(input.read()?)).transpose()?;
+        self.store.change(format!("the edit of song {id}"), |db| {
+            let mut song = db.song(id)?;
+            song.state = options.state.unwrap_or(song.state);
+            if let Some(title) = &options.title {
+                song.title = tidy_name("title", title)?;
+                if let Some(other) = db.song_titled(&song.title)?.filter(|other| other.id != id) {
+                    return Err(Error::invalid(format!(
+                        "song {} is called {:?} already",
+                        other.id, other.title
+                    )));
+                }
+            }
+            if let Some(name) = &options.composer {
+                song.composer =
+                    (!name.trim().is_empty()).then(|| tidy_name("composer", name)).transpose()?;
+            }
+            if let Some(file) = &file {
+                if file.scores.len() > 1 {
+                    return Err(Error::format(format!(
+                        "it holds {} songs, not one",
+                        file.scores.len()
+                    ))
+                    .about(&file.name));
+                }
+                song.score = Some(file.store_score(db, 0)?);
+            }
+            db.revise(Thing::Song(id));
+            db.update_song(&song)
+        })?;
+        Ok(file.map(|file| file.warnings).unwrap_or_default())
+    }
+
+    /// Removes a song and its goals. Its playing keeps its time, wear and travel.
+    pub fn remove_song(&mut self, id: SongId) -> Result<()> {
+        self.store.change(format!("the removal of song {id}"), |db| remove(db, id))
+    }
+}
+
+fn add_file(db: &mut Writer, file: &SongFile, options: &SongOptions) -> Result<AddedSongs> {
+    let mut songs = file.add(db, options)?;
+    for song in &mut songs.added {
+        song.state = options.state.unwrap_or(song.state);
+        db.update_song(song)?;
+        db.revise(Thing::Song(song.id));
+    }
+    Ok(songs)
+}
+
+/// Takes a song out of every recording, and removes it with its goals.
+pub(in crate::tracker) fn remove(db: &mut Writer, id: SongId) -> Result<()> {
+    let song = db.song(id)?;
+    db.revise(Thing::Song(id));
+    remove_goals(db, |goal| goal.song == id)?;
+    for performance in db.performances_of_song(id)? {
+        let entry = db.entry(performance)?;
+        let Played::Recorded(origin, choice) = entry.played else { continue };
+        if choice == SongChoice::Given(id) {
+            db.set_played(&entry, Played::Recorded(origin, SongChoice::Recognise))?;
+        }
+        let (mut recording, version) =
+            (db.recording(performance)?, db.analysis_version(performance)?);
+        recording.forget_song(id);
+        db.set_recording(performance, &recording, version.unwrap_or_default())?;
+        analyst::count_again(db, performance)?;
+    }
+    db.remove_song(&song)
+}

@@ -1,0 +1,7 @@
+//! Keeping the log safe and right.
+
+pub mod backup;
+pub mod check;
+pub mod reanalyse;
+pub mod undo;
+pub mod upgrade;
