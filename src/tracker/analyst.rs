@@ -120,6 +120,7 @@ impl Analyst {
             score: self.scores.get(&passage.song).copied(),
             pedal_presses: pedal_presses(take, passage.notes.start, passage.notes.end),
             notes: passage.notes,
+            semitones: passage.semitones,
         });
         let mut bars: Vec<_> = (following.bars.into_iter())
             .filter_map(|(song, bars)| {

@@ -5,10 +5,12 @@ use std::mem::replace;
 use super::grams::fold;
 use crate::analysis::fingering::Weights;
 use crate::analysis::fingering::{hands, reach::Reach};
-use crate::model::{Finger, Hand, HandSpan, Key, Note, Quarters, Score, ScoreNote};
+use crate::model::{
+    Finger, Hand, HandSpan, Harmony, Key, Note, PackedHarmony, Quarters, Score, ScoreNote,
+};
 
 /// Written times are kept within this, so that no sum of them overflows.
-const LATEST: i64 = 1 << 40;
+pub const LATEST: i64 = 1 << 40;
 /// The most later notes that an ornament is taken to last through.
 const LONGEST_ORNAMENT: usize = 255;
 
@@ -20,6 +22,8 @@ pub struct CompactScore {
     pub notes: Vec<CompactNote>,
     /// As in `Score::fermatas`.
     pub fermatas: Vec<Quarters>,
+    /// As in `Score::harmonies`.
+    pub harmonies: Vec<Harmony>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,8 +53,8 @@ impl CompactScore {
         let bounded = |time: Quarters| Quarters(time.0.clamp(-LATEST, LATEST));
         let bars = score.bars.iter();
         let bars = bars.map(|bar| CompactBar { written: bar.written, start: bounded(bar.start) });
-        let mut compact =
-            Self { bars: bars.collect(), notes: Vec::new(), fermatas: score.fermatas.clone() };
+        let (fermatas, harmonies) = (score.fermatas.clone(), score.harmonies.clone());
+        let mut compact = Self { bars: bars.collect(), notes: Vec::new(), fermatas, harmonies };
         let Some(last_bar) = score.bars.len().checked_sub(1) else { return compact };
 
         let hands = likely_hands(&score.notes);
@@ -111,21 +115,27 @@ impl CompactScore {
         });
         let notes: Vec<PackedNote> = notes.collect();
         let fermatas: Vec<i64> = self.fermatas.iter().map(|end| end.0).collect();
-        postcard::to_allocvec(&(bars, notes, fermatas))
+        let harmonies: Vec<_> = self.harmonies.iter().map(Harmony::pack).collect();
+        postcard::to_allocvec(&(bars, notes, fermatas, harmonies))
             .expect("writing numbers to memory cannot fail")
     }
 
     /// Undoes `pack`. Gives `None` for bytes that `pack` cannot have written.
     pub fn unpack(bytes: &[u8]) -> Option<Self> {
-        let (bars, notes, fermatas): (Vec<PackedBar>, Vec<PackedNote>, Vec<i64>) =
-            postcard::from_bytes(bytes).ok()?;
+        let (bars, notes, fermatas, harmonies): (
+            Vec<PackedBar>,
+            Vec<PackedNote>,
+            Vec<i64>,
+            Vec<PackedHarmony>,
+        ) = postcard::from_bytes(bytes).ok()?;
         let advance = |time: &mut i64, later: i64| {
             *time = time.checked_add(later).filter(|time| (-LATEST..=LATEST).contains(time))?;
             Some(Quarters(*time))
         };
         let fermatas = fermatas.into_iter().map(Quarters).collect();
+        let harmonies = harmonies.into_iter().map(Harmony::unpack).collect();
         let mut compact =
-            Self { bars: Vec::new(), notes: Vec::with_capacity(notes.len()), fermatas };
+            Self { bars: Vec::new(), notes: Vec::with_capacity(notes.len()), fermatas, harmonies };
         let mut time = 0;
         for (written, later) in bars {
             compact.bars.push(CompactBar { written, start: advance(&mut time, later)? });

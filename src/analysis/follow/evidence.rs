@@ -47,6 +47,8 @@ const FROM_THE_TOP: f32 = 2.0;
 /// the log odds for a learner who gets four in five right, against chance getting three in ten.
 const MELODY_NOTE: f32 = 1.0;
 const MELODY_MISS: f32 = 1.25;
+/// A note of a lead sheet counts for this much more if there is no accompaniment at all.
+const BARE_NOTE: f32 = 1.0;
 /// The melody is no evidence if more than this share of all presses are slips.
 const MOST_SLIPS: f32 = 0.3;
 /// A run belongs with those before it if it is within so many bars of them.
@@ -66,6 +68,9 @@ pub fn convincing(repertoire: &Repertoire, observed: &Observations, runs: Vec<Ru
         .map(|episode| {
             let reference = repertoire.reference(episode.runs[0].song, observed);
             let needed = episode.needed(repertoire, reference, observed);
+            if reference.is_lead_sheet() {
+                return episode.melody_evidence(reference, observed) / needed;
+            }
             let mut evidence = episode.evidence(reference, observed);
             if evidence < needed {
                 evidence = evidence.max(episode.melody_evidence(reference, observed));
@@ -134,6 +139,13 @@ impl Episode {
             let note = &reference.notes[*note as usize];
             note.hand == Hand::Right && !note.grace
         };
+        // The less accompaniment there is to choose from, the less likely is a match by chance.
+        let most_worth = if reference.is_lead_sheet() {
+            let matches = verdicts().filter_map(|verdict| verdict.matched()).filter(is_melody);
+            MELODY_NOTE + BARE_NOTE * matches.count() as f32 / verdicts().count() as f32
+        } else {
+            MELODY_NOTE
+        };
         // For each melody note that was due: how often, how often it was played, and its worth.
         let mut notes = BTreeMap::<u32, (f32, f32, f32)>::new();
         for run in self.runs.iter().filter(|run| run.hands.includes(Hand::Right)) {
@@ -142,8 +154,8 @@ impl Episode {
             span.filter(is_melody).for_each(|note| notes.entry(note).or_default().0 += 1.0);
             for (press, note) in run.matches().filter(|(_, note)| is_melody(note)) {
                 let press = &observed.presses[press];
-                let worth = press.surprise.min(MELODY_NOTE)
-                    * if press.in_scale { SCALE_WORTH } else { 1.0 };
+                let worth =
+                    press.surprise.min(most_worth) * if press.in_scale { SCALE_WORTH } else { 1.0 };
                 let (_, played, best) = notes.entry(note).or_default();
                 (*played, *best) = (*played + 1.0, best.max(worth));
             }
@@ -231,7 +243,8 @@ impl Episode {
             .matches()
             .next()
             .is_some_and(|(_, note)| reference.chord_of(note).start == 0);
-        positions.ln() + MARGIN + RAGGED_END * ragged - if opens { FROM_THE_TOP } else { 0.0 }
+        positions.ln() + self.runs[0].song.key_cost() + MARGIN + RAGGED_END * ragged
+            - if opens { FROM_THE_TOP } else { 0.0 }
     }
 
     /// For each jump between runs, whether it is a usual one, and its cost. Real players stop

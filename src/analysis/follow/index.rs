@@ -1,6 +1,6 @@
 //! Which songs hold which grams.
 
-use super::SongIndex;
+use super::candidate::SongIndex;
 use super::grams::ABRIDGED_BITS;
 
 /// Only this many songs are listed for a gram. A commoner gram says little, and counting all its

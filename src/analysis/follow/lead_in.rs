@@ -11,7 +11,7 @@ use super::reference::{Position, Reference};
 use super::traceback::{Node, Run, Traceback, Verdict};
 
 /// The most presses, and the most score notes, by which a run is extended.
-const MOST_PRESSES: usize = 128;
+const MOST_PRESSES: usize = 512;
 const MOST_NOTES: usize = 256;
 /// The bonus, in nats, for a start that follows a clear pause.
 const CLEAN_START: f32 = 9.0;
@@ -52,12 +52,15 @@ fn extend_one(reference: &Reference, observed: &Observations, run: &mut Run, fre
     let mut best = (f32::NEG_INFINITY, None);
     let mut peak = 0.0_f32;
     for at in (free..=turn).rev().take(MOST_PRESSES) {
-        let own = observed.presses[at];
+        let own = run.song.moved(observed.presses[at]);
         let later = observed.presses.get(at + 1).unwrap_or(&own);
         let press = Observation { gap: later.gap, pause: later.pause, ..own };
         for cursor in std::mem::take(&mut cursors) {
             let offer = |next| keep_better(&mut cursors, next);
             cursor.take(&mirror, &press, observed.timed, peak - BEAM, offer);
+        }
+        if cursors.is_empty() {
+            break;
         }
         for cursor in &mut cursors {
             cursor.node =

@@ -4,15 +4,18 @@
 //! notes into chords and pauses (`Observations`) and looks up short sequences of keys, called
 //! grams, in an `Index`. That gives a `Shortlist` of likely songs for each stretch. Those songs are
 //! unpacked as `Reference` scores, and a beam search moves `Cursor`s through them. The search
-//! always competes with the hypothesis that nothing known is being played (`PatternModel`).
+//! always competes with the hypothesis that nothing known is being played (`PatternModel`), and
+//! `lead_in` traces what it finds back to the real start.
 //!
 //! The result is a list of `Run`s, each of which goes forward through one score. `evidence` drops
-//! the runs that could be chance, `octaves` looks again at what fits badly, `bridge` joins runs
+//! the runs that could be chance. What fits badly gets a second look: in other keys (`transposed`),
+//! with one hand an octave out (`octaves`), and as a lead sheet (`melody`). Then `bridge` joins runs
 //! across a botched bar, `settle` classifies every note, and `Tallies` sums them by bar. Reports later
 //! call `judge` on the stored tallies to find the trouble spots.
 
 mod barring;
 mod bridge;
+mod candidate;
 mod compact_score;
 mod cursor;
 mod evidence;
@@ -20,6 +23,8 @@ mod figures;
 mod grams;
 mod index;
 mod lead_in;
+mod lead_sheet;
+mod melody;
 mod observation;
 mod observations;
 mod octaves;
@@ -35,10 +40,11 @@ mod tests;
 mod time_map;
 mod timing;
 mod traceback;
+mod transposed;
 mod trouble;
 mod visits;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -47,17 +53,14 @@ pub use template::Template;
 pub use trouble::judge;
 
 use crate::model::{Following, Note, Passage, SongId};
-use grams::Gram;
+use candidate::{Candidate, SongIndex};
 use index::Index;
 use observations::Observations;
 use reference::Reference;
-use search::Candidates;
-use shortlist::{Shortlist, shortlists};
+use search::Sought;
+use shortlist::{Keys, Shortlist, shortlists};
 use tally::Tallies;
-use traceback::Run;
-
-/// A song's position in the repertoire, which is ordered by id.
-type SongIndex = u32;
+use traceback::{GOOD_FIT, Run, matched};
 
 /// Up to this many performances scan the stored grams. More make it worth building the whole index.
 const MOST_SCANS: usize = 4;
@@ -68,6 +71,7 @@ pub struct Repertoire {
     songs: Vec<KnownSong>,
     /// For each song, the logarithm of its share of all grams.
     log_shares: Vec<f32>,
+    has_lead_sheets: bool,
     /// Built once `scans` shows that many performances are coming.
     index: OnceLock<Index>,
     scans: AtomicUsize,
@@ -102,6 +106,7 @@ impl Repertoire {
         let total = repertoire.gram_count() as f32;
         let log_share = |song: &KnownSong| (song.template.gram_count() as f32 / total).ln();
         repertoire.log_shares = repertoire.songs.iter().map(log_share).collect();
+        repertoire.has_lead_sheets = repertoire.songs.iter().any(|it| it.template.is_lead_sheet());
         repertoire
     }
 
@@ -111,12 +116,8 @@ impl Repertoire {
             return Following { placements: vec![None; notes.len()], ..Following::default() };
         }
         let observed = Observations::new(notes);
-        let shortlists = self.shortlists(&observed);
-        let runs = search::runs(self, &observed, Candidates::Shortlisted(&shortlists));
-        let runs = evidence::convincing(self, &observed, runs);
-        let runs = octaves::reconsider(self, &observed, &shortlists, runs);
-        let runs = bridge::join(self, &observed, runs);
-        Following { passages: self.passages(&observed, &runs), ..self.place(&observed, &runs) }
+        let runs = bridge::join(self, &observed, self.recognise(&observed, notes));
+        Following { passages: self.passages(&observed, &runs), ..self.place(observed, &runs) }
     }
 
     /// Follows a performance that is known to be this song. The whole of it becomes one passage,
@@ -124,15 +125,51 @@ impl Repertoire {
     pub fn follow_song(&self, notes: &[Note], song: SongId) -> Following {
         let observed = Observations::new(notes);
         let runs = match self.songs.binary_search_by_key(&song, |song| song.id) {
-            Ok(index) => {
-                let runs = search::runs(self, &observed, Candidates::Given(index as SongIndex));
-                let only = Shortlist { from: 0, songs: vec![index as SongIndex] };
-                bridge::join(self, &observed, octaves::reconsider(self, &observed, &[only], runs))
-            }
+            Ok(index) => self.find_bars(&observed, notes, index as SongIndex),
             Err(_) => Vec::new(),
         };
-        let whole = (!notes.is_empty()).then_some(Passage { song, notes: 0..notes.len() });
-        Following { passages: whole.into_iter().collect(), ..self.place(&observed, &runs) }
+        let runs = bridge::join(self, &observed, runs);
+        let semitones = runs.first().map_or(0, |run| run.song.semitones);
+        let whole =
+            (!notes.is_empty()).then_some(Passage { song, notes: 0..notes.len(), semitones });
+        Following { passages: whole.into_iter().collect(), ..self.place(observed, &runs) }
+    }
+
+    /// The runs that can be believed, through any songs in any keys.
+    fn recognise(&self, observed: &Observations, notes: &[Note]) -> Vec<Run> {
+        self.scans.fetch_add(1, Ordering::Relaxed);
+        let shortlists = self.shortlists(observed, Keys::WRITTEN);
+        let runs = search::runs(self, observed, Sought::Shortlisted(&shortlists));
+        let runs = evidence::convincing(self, observed, runs);
+        let runs = transposed::reconsider(self, observed, runs);
+        let runs = octaves::reconsider(self, observed, &shortlists, runs);
+        if self.has_lead_sheets { melody::add_runs(self, observed, notes, runs) } else { runs }
+    }
+
+    /// The runs through one song, in the key that most of the playing has.
+    fn find_bars(&self, observed: &Observations, notes: &[Note], index: SongIndex) -> Vec<Run> {
+        let KnownSong { id, template, .. } = &self.songs[index as usize];
+        let is_lead_sheet = template.is_lead_sheet();
+        let melodic = is_lead_sheet.then(|| melody::observe(observed, notes, 0..notes.len()));
+        let search =
+            |song| search::runs(self, melodic.as_ref().unwrap_or(observed), Sought::Given(song));
+        let mut song = Candidate::as_written(index);
+        let mut runs = search(song);
+        if matched(&runs) < GOOD_FIT * notes.len() as f32 {
+            let mut presses = BTreeMap::new();
+            for run in Self::new(vec![(*id, template.clone())]).recognise(observed, notes) {
+                *presses.entry(run.song.semitones).or_insert(0) += run.verdicts.len();
+            }
+            let commonest = presses.into_iter().max_by_key(|&(_, presses)| presses);
+            if let Some((semitones, _)) = commonest.filter(|&(semitones, _)| semitones != 0) {
+                song.semitones = semitones;
+                runs = search(song);
+            }
+        }
+        if is_lead_sheet {
+            return runs;
+        }
+        octaves::reconsider(self, observed, &[Shortlist { from: 0, songs: vec![song] }], runs)
     }
 
     fn originals(&self) -> impl Iterator<Item = (&KnownSong, SongIndex)> + Clone {
@@ -144,59 +181,64 @@ impl Repertoire {
     }
 
     /// The result is the same whether the grams are scanned or looked up in the whole index.
-    fn shortlists(&self, observed: &Observations) -> Vec<Shortlist> {
+    fn shortlists(&self, observed: &Observations, keys: Keys) -> Vec<Shortlist> {
         let grams = self
             .originals()
             .flat_map(|(song, at)| song.template.grams().map(move |gram| (gram, at)));
-        let index = if self.scans.fetch_add(1, Ordering::Relaxed) < MOST_SCANS {
-            let wanted = observed.presses.iter().filter_map(|press| press.gram);
-            &Index::of_wanted(wanted.map(Gram::abridged), grams)
+        let index = if self.scans.load(Ordering::Relaxed) <= MOST_SCANS {
+            let presses = observed.presses.iter().enumerate();
+            let wanted = presses.flat_map(|(at, press)| keys.grams(at, press));
+            &Index::of_wanted(wanted.map(|(gram, _)| gram.abridged()), grams)
         } else {
             self.index.get_or_init(|| Index::new(self.gram_count(), grams))
         };
-        shortlists(index, &self.log_shares, observed)
+        shortlists(index, &self.log_shares, observed, keys)
     }
 
-    fn id(&self, index: SongIndex) -> SongId {
-        self.songs[index as usize].id
+    fn id(&self, song: Candidate) -> SongId {
+        self.songs[song.index as usize].id
     }
 
     /// The song's score in the form that suits these observations.
-    fn reference(&self, index: SongIndex, observed: &Observations) -> &Reference {
-        let song = &self.songs[index as usize];
+    fn reference(&self, song: Candidate, observed: &Observations) -> &Reference {
+        let song = &self.songs[song.index as usize];
         match observed.is_folded {
             true => song.folded.get_or_init(|| Reference::new(song.template.compact().folded())),
             false => song.reference.get_or_init(|| Reference::new(song.template.compact())),
         }
     }
 
-    /// Joins consecutive runs of one song, if only a short digression lies between them.
+    /// Joins consecutive runs of one song in one key, if only a short digression lies between them.
     fn passages(&self, observed: &Observations, runs: &[Run]) -> Vec<Passage> {
         let mut passages: Vec<Passage> = Vec::new();
         for run in runs {
-            let song = self.id(run.song);
+            let (song, semitones) = (self.id(run.song), run.song.semitones);
             match passages.last_mut() {
                 Some(last)
-                    if last.song == song && observed.is_digression(last.notes.end..run.first) =>
+                    if (last.song, last.semitones) == (song, semitones)
+                        && observed.is_digression(last.notes.end..run.first) =>
                 {
                     last.notes.end = run.notes().end;
                 }
-                _ => passages.push(Passage { song, notes: run.notes() }),
+                _ => passages.push(Passage { song, notes: run.notes(), semitones }),
             }
         }
         passages
     }
 
     /// Places each note of the runs in its score, and tallies the bars.
-    fn place(&self, observed: &Observations, runs: &[Run]) -> Following {
+    fn place(&self, mut observed: Observations, runs: &[Run]) -> Following {
         let mut placements = vec![None; observed.presses.len()];
         let mut tallies = Tallies::default();
         for run in runs {
+            let presses = &mut observed.presses[run.notes()];
+            presses.iter_mut().for_each(|press| *press = run.song.moved(*press));
+            let observed = &observed;
             let reference = self.reference(run.song, observed);
             let settled = settle::settle(reference, observed, run);
             tallies.add(self.id(run.song), reference, observed, run, &settled);
             for (placement, note) in placements[run.notes()].iter_mut().zip(&settled) {
-                *placement = Some(note.placement(reference));
+                *placement = Some(note.placement(reference, run.song.semitones));
             }
         }
         Following { passages: Vec::new(), placements, bars: tallies.finish() }

@@ -7,14 +7,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::candidate::Candidate;
 use super::observations::Observations;
-use super::search::{self, Candidates};
+use super::search::{self, Sought};
 use super::shortlist::Shortlist;
-use super::traceback::Run;
-use super::{Repertoire, SongIndex, evidence};
+use super::traceback::{GOOD_FIT, Run, matched};
+use super::{Repertoire, evidence};
 
-/// A run is left as it is if it matches this share of its presses, and is not short.
-const GOOD_FIT: f32 = 0.8;
 /// A shorter stretch holds too little evidence once octaves are ignored.
 const SHORTEST_STRETCH: usize = 32;
 /// One song must lead the shortlists for this share of a stretch.
@@ -45,7 +44,7 @@ pub fn reconsider(
         let song =
             leader(shortlists, &stretch).or_else(|| likeliest_short_song(repertoire, &folded));
         let Some(song) = song else { return poor };
-        let found = search::runs(repertoire, &folded, Candidates::Given(song));
+        let found = search::runs(repertoire, &folded, Sought::Given(song));
         let mut found = evidence::convincing(repertoire, &folded, found);
         found.iter_mut().for_each(|run| run.first += stretch.start);
         let presses = found.iter().map(|run| run.verdicts.len()).sum::<usize>() as f32;
@@ -53,9 +52,7 @@ pub fn reconsider(
     };
     let (mut result, mut poor, mut start) = (Vec::new(), Vec::new(), 0);
     for run in runs {
-        if (run.matches().count() as f32)
-            < GOOD_FIT * run.verdicts.len().max(SHORTEST_STRETCH) as f32
-        {
+        if !run.fits_well() {
             poor.push(run);
             continue;
         }
@@ -67,18 +64,14 @@ pub fn reconsider(
     result
 }
 
-fn matched(runs: &[Run]) -> f32 {
-    runs.iter().flat_map(Run::matches).count() as f32
-}
-
 /// The short song that has most of the folded grams. Where the hands always play together, no gram
 /// survives the change of octave, so the shortlists are no guide.
-fn likeliest_short_song(repertoire: &Repertoire, folded: &Observations) -> Option<SongIndex> {
+fn likeliest_short_song(repertoire: &Repertoire, folded: &Observations) -> Option<Candidate> {
     let sample = folded.presses.iter().step_by(folded.presses.len().div_ceil(SAMPLE));
     let grams: Vec<_> = sample.filter_map(|press| press.gram).collect();
     let short = repertoire.originals().filter(|(song, _)| song.template.gram_count() <= SHORT_SONG);
-    let songs: Vec<_> = short.map(|(_, at)| at).collect();
-    let shared = |&song: &SongIndex| {
+    let songs: Vec<_> = short.map(|(_, at)| Candidate::as_written(at)).collect();
+    let shared = |&song: &Candidate| {
         let reference = repertoire.reference(song, folded);
         (grams.iter().filter(|&&gram| !reference.positions_of(gram).is_empty()).count(), song)
     };
@@ -87,8 +80,8 @@ fn likeliest_short_song(repertoire: &Repertoire, folded: &Observations) -> Optio
 }
 
 /// The song that most of a stretch resembles.
-fn leader(shortlists: &[Shortlist], stretch: &Range<usize>) -> Option<SongIndex> {
-    let mut led = BTreeMap::<SongIndex, usize>::new();
+fn leader(shortlists: &[Shortlist], stretch: &Range<usize>) -> Option<Candidate> {
+    let mut led = BTreeMap::<Candidate, usize>::new();
     let first = shortlists.partition_point(|it| it.from <= stretch.start).saturating_sub(1);
     for (at, shortlist) in
         shortlists.iter().enumerate().skip(first).take_while(|(_, it)| it.from < stretch.end)

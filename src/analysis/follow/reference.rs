@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::compact_score::{CompactBar, CompactNote, CompactScore};
 use super::grams::Gram;
+use super::lead_sheet::{self, CUE, Chord};
 use crate::model::{Hands, Quarters};
 
 /// An ornament uses keys up to this many semitones from its note.
@@ -44,10 +45,17 @@ pub struct Reference {
     /// For each note, a bit for each key that an ornament may add there. It is empty if the score
     /// has no ornaments.
     ornaments: Vec<u128>,
+    /// For each note of a lead sheet, the chord in force. It is empty for any other score.
+    chords: Vec<Chord>,
+    is_backwards: bool,
 }
 
 impl Reference {
-    pub fn new(CompactScore { bars, notes, fermatas }: CompactScore) -> Self {
+    pub fn new(CompactScore { bars, notes, fermatas, harmonies }: CompactScore) -> Self {
+        let (notes, chords) = match harmonies[..] {
+            [] => (notes, Vec::new()),
+            _ => lead_sheet::with_cues(&bars, notes, &harmonies),
+        };
         let two_handed = notes.iter().any(|note| note.hand != notes[0].hand);
         let lines = Hands::ALL.map(|hands| {
             if two_handed || hands == Hands::Both { line_of(&notes, hands) } else { Vec::new() }
@@ -55,7 +63,11 @@ impl Reference {
         let mut positions = Vec::new();
         for (hands, line) in Hands::ALL.into_iter().zip(&lines) {
             for (step, _) in (0..).zip(line).filter(|(at, step)| step.chord_start == *at) {
-                let gram = Gram::of(line[step as usize..].iter().map(|step| step.key));
+                let rest = &line[step as usize..];
+                let gram = match chords[..] {
+                    [] => Gram::of(rest.iter().map(|step| step.key)),
+                    _ => melody_gram(rest),
+                };
                 positions.extend(gram.map(|gram| (gram, Position { hands, step })));
             }
         }
@@ -63,13 +75,14 @@ impl Reference {
             u128::from(gram.0) << 64 | (hands as u128) << 32 | u128::from(step)
         });
         let ornaments = ornaments_of(&notes);
-        Self { bars, notes, fermatas, lines, positions, ornaments }
+        Self { bars, notes, fermatas, lines, positions, ornaments, chords, is_backwards: false }
     }
 
     /// These notes in reverse, for following a performance backwards. The result has no bars or
     /// grams.
     pub fn backwards(&self, notes: Range<usize>) -> Self {
         let ornaments = self.ornaments.get(notes.clone()).unwrap_or_default();
+        let chords = self.chords.get(notes.clone()).unwrap_or_default();
         let mirrored = |at: usize| CompactNote {
             start: Quarters::ZERO - self.notes[at].start,
             opens_chord: self.notes.get(at + 1).is_none_or(|next| next.opens_chord),
@@ -83,7 +96,28 @@ impl Reference {
             notes,
             positions: Vec::new(),
             ornaments: ornaments.iter().rev().copied().collect(),
+            chords: chords.iter().rev().copied().collect(),
+            is_backwards: true,
         }
+    }
+
+    pub fn is_lead_sheet(&self) -> bool {
+        !self.chords.is_empty()
+    }
+
+    pub fn is_cue(&self, note: u32) -> bool {
+        self.is_lead_sheet() && self.notes[note as usize].key == CUE
+    }
+
+    /// The chord of a lead sheet that is in force at a note.
+    pub fn chord_at(&self, note: u32) -> Chord {
+        self.chords[note as usize]
+    }
+
+    /// The chord of a lead sheet that a cursor meets once it has left this note.
+    pub fn chord_after(&self, note: u32) -> Chord {
+        let next = self.chords.get(self.chord_of(note).end).filter(|_| self.is_backwards);
+        next.copied().unwrap_or(self.chord_at(note))
     }
 
     pub fn line(&self, hands: Hands) -> &[LineNote] {
@@ -131,6 +165,14 @@ impl Reference {
         let step = &self.line(Hands::Both)[note as usize];
         step.chord_start as usize..step.chord_end as usize
     }
+}
+
+/// The gram of the top notes from here on, unless only a cue stands here.
+fn melody_gram(line: &[LineNote]) -> Option<Gram> {
+    let chords = line.chunk_by(|one, next| one.chord_start == next.chord_start);
+    let mut tops = chords.map(|chord| chord[chord.len() - 1].key).peekable();
+    tops.peek().filter(|&&key| key != CUE)?;
+    Gram::of_melody(tops.filter(|&key| key != CUE))
 }
 
 fn line_of(notes: &[CompactNote], hands: Hands) -> Vec<LineNote> {

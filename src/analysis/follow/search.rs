@@ -4,13 +4,14 @@
 //! New cursors are seeded only where a played gram occurs in a score, or just behind the best
 //! cursor. A cursor's score is its log odds against playing nothing known, in nats.
 
+use super::candidate::Candidate;
 use super::cursor::{Cursor, keep_better};
 use super::grams::{self, Gram};
 use super::observations::{Observations, STOP};
 use super::reference::{Position, Reference};
 use super::shortlist::Shortlist;
 use super::traceback::{NodeId, Run, Traceback};
-use super::{Repertoire, SongIndex, lead_in};
+use super::{Repertoire, lead_in};
 use crate::model::Hands;
 
 /// A cost that is lower after a pause.
@@ -53,15 +54,15 @@ const STUMBLE: usize = 16;
 
 /// The songs to look for.
 #[derive(Clone, Copy)]
-pub enum Candidates<'a> {
+pub enum Sought<'a> {
     Shortlisted(&'a [Shortlist]),
-    Given(SongIndex),
+    Given(Candidate),
 }
 
-pub fn runs(repertoire: &Repertoire, observed: &Observations, candidates: Candidates) -> Vec<Run> {
-    let (shortlists, given) = match candidates {
-        Candidates::Shortlisted(shortlists) => (shortlists, None),
-        Candidates::Given(song) => (&[Shortlist { from: 0, songs: vec![song] }][..], Some(song)),
+pub fn runs(repertoire: &Repertoire, observed: &Observations, sought: Sought) -> Vec<Run> {
+    let (shortlists, given) = match sought {
+        Sought::Shortlisted(shortlists) => (shortlists, None),
+        Sought::Given(song) => (&[Shortlist { from: 0, songs: vec![song] }][..], Some(song)),
     };
     let mut search = Search {
         repertoire,
@@ -89,7 +90,7 @@ pub fn runs(repertoire: &Repertoire, observed: &Observations, candidates: Candid
 struct Unknown {
     score: f32,
     node: Option<NodeId>,
-    last_song: Option<SongIndex>,
+    last_song: Option<Candidate>,
 }
 
 struct Search<'a> {
@@ -113,7 +114,7 @@ impl Search<'_> {
     }
 
     /// Adds cursors at the places where the player may be starting at this press.
-    fn seed(&mut self, at: usize, shortlist: &[SongIndex]) {
+    fn seed(&mut self, at: usize, shortlist: &[Candidate]) {
         let best = self.cursors.first().filter(|best| best.score > self.unknown.score);
         let current = best.map(|best| best.song).or(self.unknown.last_song);
         let settled = best.is_some() && self.observed.presses[at].pause < STOP;
@@ -125,13 +126,17 @@ impl Search<'_> {
         }
     }
 
-    fn seed_in(&mut self, song: SongIndex, at: usize, current: bool) {
+    fn seed_in(&mut self, song: Candidate, at: usize, current: bool) {
         let reference = self.repertoire.reference(song, self.observed);
         let presses = &self.observed.presses[at..];
-        let (key, pause) = (presses[0].key, presses[0].pause);
+        let (key, pause) = (song.moved(presses[0]).key, presses[0].pause);
         let from = self.cursors.iter().find(|cursor| cursor.song == song).copied();
         let returns = self.unknown.last_song == Some(song);
-        let entered = self.unknown.score - if returns { RETURN } else { ENTER }.after(pause);
+        // A keyboard that is set to transpose moves one song as it did the last.
+        let keeps_key = self.unknown.last_song.map(|last| last.semitones) == Some(song.semitones);
+        let key_cost = song.key_cost() * if keeps_key { 0.5 } else { 1.0 };
+        let cost = if returns { RETURN.after(pause) } else { ENTER.after(pause) + key_cost };
+        let entered = self.unknown.score - cost;
         let (cursors, unknown) = (&mut self.cursors, &self.unknown);
         let first_new = cursors.len();
         let mut put = |position: Position, doubt: f32| {
@@ -149,7 +154,8 @@ impl Search<'_> {
         let stopped = pause >= STOP && (self.observed.timed || at == 0);
         for (ahead, press) in presses.iter().enumerate().take(if stopped { LOOK_AHEAD } else { 1 })
         {
-            let positions = press.gram.map_or(&[][..], |gram| reference.positions_of(gram));
+            let positions =
+                song.moved(*press).gram.map_or(&[][..], |gram| reference.positions_of(gram));
             if !stopped && from.is_some_and(|from| is_expected(positions, &from)) {
                 return;
             }
@@ -173,14 +179,14 @@ impl Search<'_> {
 
     /// Moves every cursor on by a press and keeps the best.
     fn advance(&mut self, at: usize) {
-        let press = &self.observed.presses[at];
+        let press = self.observed.presses[at];
         let mut best = self.unknown.score;
         let mut song_bests = SongBests::default();
         for cursor in self.cursors.drain(..) {
             let reference = self.repertoire.reference(cursor.song, self.observed);
             let song_best = song_bests.of(cursor.song);
             let floor = (best - BEAM).max(*song_best - SONG_BEAM);
-            cursor.take(reference, press, self.observed.timed, floor, |next| {
+            cursor.take(reference, &cursor.song.moved(press), self.observed.timed, floor, |next| {
                 *song_best = song_best.max(next.score);
                 keep_better(&mut self.offers, next);
             });
@@ -210,10 +216,10 @@ impl Search<'_> {
 
 /// The best score so far of each of the few songs in the beam.
 #[derive(Default)]
-struct SongBests(Vec<(SongIndex, f32)>);
+struct SongBests(Vec<(Candidate, f32)>);
 
 impl SongBests {
-    fn of(&mut self, song: SongIndex) -> &mut f32 {
+    fn of(&mut self, song: Candidate) -> &mut f32 {
         let at = self.0.iter().position(|entry| entry.0 == song).unwrap_or_else(|| {
             self.0.push((song, f32::NEG_INFINITY));
             self.0.len() - 1

@@ -4,6 +4,8 @@
 //! a free score note of its key that was due at about that time. Otherwise it is an ornament or a
 //! slip.
 
+use std::collections::HashSet;
+
 use super::observations::{Observation, Observations, seconds_between};
 use super::reference::Reference;
 use super::time_map::TimeMap;
@@ -22,7 +24,7 @@ const STRUCK_WITH: f32 = 0.03;
 pub enum AlignedNote {
     /// This one of `Reference::notes`.
     Written(u32),
-    /// An extra note of an ornament, near this one.
+    /// An extra note of an ornament or of a lead sheet's accompaniment, near this one.
     Ornament(u32),
     /// A note that the score does not have, near this one.
     Slip(u32),
@@ -43,14 +45,15 @@ impl AlignedNote {
         matches!(self, Self::Slip(_))
     }
 
-    pub fn placement(self, reference: &Reference) -> Placement {
-        let matched =
-            self.matched().map(|note| &reference.notes[note as usize]).map(|note| Match {
-                start: note.start,
-                grace: note.grace,
-                hand: note.hand_is_written.then_some(note.hand),
-                finger: note.finger,
-            });
+    /// Printed fingers hold only for keys of the written names.
+    pub fn placement(self, reference: &Reference, semitones: i8) -> Placement {
+        let matched = self.matched().filter(|&note| !reference.is_cue(note));
+        let matched = matched.map(|note| &reference.notes[note as usize]).map(|note| Match {
+            start: note.start,
+            grace: note.grace,
+            hand: note.hand_is_written.then_some(note.hand),
+            finger: note.finger.filter(|_| semitones % 12 == 0),
+        });
         Placement { bar: reference.written_bar(self.near()), in_score: !self.is_slip(), matched }
     }
 }
@@ -61,9 +64,14 @@ pub fn settle(reference: &Reference, observed: &Observations, run: &Run) -> Vec<
     let time_map = TimeMap::new(reference, presses, &matches);
 
     match_leftovers(reference, presses, &time_map, &mut matches);
+    let played: HashSet<u32> =
+        matches.iter().flatten().copied().filter(|_| reference.is_lead_sheet()).collect();
     let settled = |(at, press): (usize, &Observation)| {
         if let Some(note) = matches[at] {
             return AlignedNote::Written(note);
+        }
+        if reference.is_lead_sheet() {
+            return under_melody(reference, &time_map, &played, press);
         }
         let struck_with = |other: usize| {
             let apart = seconds_between(presses.get(other)?.onset, press.onset).abs();
@@ -79,6 +87,25 @@ pub fn settle(reference: &Reference, observed: &Observations, run: &Run) -> Vec<
         }
     };
     presses.iter().enumerate().map(settled).collect()
+}
+
+/// An extra note under a lead sheet is accompaniment, unless it is no tone of the chord and stands in
+/// for a note of the melody, a key or two away.
+fn under_melody(
+    reference: &Reference,
+    time_map: &TimeMap,
+    played: &HashSet<u32>,
+    press: &Observation,
+) -> AlignedNote {
+    let top = reference.chord_of(time_map.note_at(press.onset)).end as u32 - 1;
+    let is_wrong_key = !played.contains(&top)
+        && !reference.chord_at(top).has(press.key)
+        && (1..=2).contains(&reference.notes[top as usize].key.abs_diff(press.key));
+    if is_wrong_key {
+        AlignedNote::Slip(top)
+    } else {
+        AlignedNote::Ornament(time_map.note_due(press.onset))
+    }
 }
 
 /// Gives each unmatched press a free score note of its key, if one was due at about that time.

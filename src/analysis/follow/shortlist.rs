@@ -1,9 +1,12 @@
 //! Picks the few songs worth searching for each stretch of playing. Each played gram votes for the
 //! songs that hold it.
 
-use super::SongIndex;
+use std::ops::RangeInclusive;
+
+use super::candidate::Candidate;
+use super::grams::Gram;
 use super::index::Index;
-use super::observations::{Observations, STOP};
+use super::observations::{Observation, Observations, STOP};
 
 /// At most this many consecutive presses share a shortlist.
 const BLOCK: usize = 16;
@@ -23,26 +26,56 @@ const CHANCE_GRAMS: f32 = 3.0;
 #[derive(Debug)]
 pub struct Shortlist {
     pub from: usize,
-    pub songs: Vec<SongIndex>,
+    pub songs: Vec<Candidate>,
+}
+
+/// The transpositions in which playing is looked up.
+#[derive(Clone, Copy)]
+pub struct Keys<'a> {
+    pub semitones: &'a RangeInclusive<i8>,
+    /// The presses whose index this refuses are looked up only as they are.
+    pub is_open: &'a dyn Fn(usize) -> bool,
+}
+
+impl Keys<'_> {
+    pub const WRITTEN: Self = Self { semitones: &(0..=0), is_open: &|_| false };
+
+    /// The grams that a score could have for this press, each with its transposition.
+    pub fn grams(self, at: usize, press: &Observation) -> impl Iterator<Item = (Gram, i8)> {
+        let is_open = (self.is_open)(at) && !press.in_scale;
+        let semitones = if is_open { self.semitones.clone() } else { 0..=0 };
+        let gram = press.gram;
+        semitones.filter_map(move |semitones| Some((gram?.lowered(semitones), semitones)))
+    }
 }
 
 /// Shortlists that cover the playing, in order. Each depends on the notes after it, so they are
 /// made backwards.
 ///
 /// `log_shares` holds the logarithm of each song's share of all grams.
-pub fn shortlists(index: &Index, log_shares: &[f32], observed: &Observations) -> Vec<Shortlist> {
+pub fn shortlists(
+    index: &Index,
+    log_shares: &[f32],
+    observed: &Observations,
+    keys: Keys,
+) -> Vec<Shortlist> {
+    let votes = vec![Votes::default(); log_shares.len() * keys.semitones.len()];
+    let least = CHANCE_GRAMS * (votes.len() as f32).ln();
+    let log_keys = (keys.semitones.len() as f32).ln();
     let mut counter =
-        VoteCounter { votes: vec![Votes::default(); log_shares.len()], standing: Vec::new() };
-    let least = CHANCE_GRAMS * (log_shares.len() as f32).ln();
+        VoteCounter { votes, semitones: keys.semitones.clone(), standing: Vec::new() };
     let (mut shortlists, mut holders) = (Vec::new(), Vec::new());
     let mut end = observed.presses.len();
     for (at, press) in observed.presses.iter().enumerate().rev() {
         holders.clear();
-        holders.extend(press.gram.iter().flat_map(|&gram| index.songs_with(gram.abridged())));
+        for (gram, semitones) in keys.grams(at, press) {
+            let songs = index.songs_with(gram.abridged());
+            holders.extend(songs.map(|index| Candidate { index, semitones }));
+        }
         let log_holders = (holders.len() as f32).ln();
         for &song in &holders {
             // A rare gram counts for more, and so does one found in a short song.
-            let rarity = -log_holders - log_shares[song as usize];
+            let rarity = log_keys - log_holders - log_shares[song.index as usize];
             counter.vote(song, LEAST_VOTE + rarity.max(0.0), end);
         }
         if at == 0 || end - at >= BLOCK || observed.timed && press.pause >= STOP {
@@ -60,10 +93,11 @@ pub fn shortlists(index: &Index, log_shares: &[f32], observed: &Observations) ->
 
 /// The votes of the grams from some note to the end of the playing.
 struct VoteCounter {
-    /// Indexed by song.
+    /// Indexed by song and then by transposition.
     votes: Vec<Votes>,
+    semitones: RangeInclusive<i8>,
     /// The songs voted for in the current block.
-    standing: Vec<SongIndex>,
+    standing: Vec<Candidate>,
 }
 
 /// A song's votes in each view, as they stood in the block that ends at a note.
@@ -74,8 +108,12 @@ struct Votes {
 }
 
 impl VoteCounter {
-    fn vote(&mut self, song: SongIndex, weight: f32, block_end: usize) {
-        let votes = &mut self.votes[song as usize];
+    fn slot(semitones: &RangeInclusive<i8>, song: Candidate) -> usize {
+        song.index as usize * semitones.len() + (song.semitones - semitones.start()) as usize
+    }
+
+    fn vote(&mut self, song: Candidate, weight: f32, block_end: usize) {
+        let votes = &mut self.votes[Self::slot(&self.semitones, song)];
         if votes.block_end != block_end {
             let age = votes.block_end.saturating_sub(block_end) as f32;
             votes.views = [0, 1].map(|view| votes.views[view] / (1.0 + age / VIEWS[view]));
@@ -86,13 +124,13 @@ impl VoteCounter {
     }
 
     /// Closes a block and names its best songs.
-    fn leaders(&mut self, least: f32) -> Vec<SongIndex> {
-        let Self { votes, standing } = self;
+    fn leaders(&mut self, least: f32) -> Vec<Candidate> {
+        let Self { votes, semitones, standing } = self;
         let mut songs = Vec::new();
         for view in 0..VIEWS.len() {
-            let count = |song: SongIndex| votes[song as usize].views[view];
+            let count = |song: Candidate| votes[Self::slot(semitones, song)].views[view];
             let order =
-                |a: &SongIndex, b: &SongIndex| count(*b).total_cmp(&count(*a)).then(a.cmp(b));
+                |a: &Candidate, b: &Candidate| count(*b).total_cmp(&count(*a)).then(a.cmp(b));
             let kept = standing.len().min(PER_VIEW);
             if kept < standing.len() {
                 standing.select_nth_unstable_by(kept, order);

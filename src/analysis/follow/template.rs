@@ -17,7 +17,7 @@ use crate::model::Score;
 
 /// The tag that follows the checksum. Raise it with any change to the bytes, or to how grams,
 /// chords or hands are worked out. Bytes with another tag are treated as absent.
-const LAYOUT: u8 = 4;
+const LAYOUT: u8 = 5;
 const CHECKSUM_BYTES: usize = size_of::<u32>();
 /// A gap of this size is followed by no gram, so that longer gaps can be written in several parts.
 const BRIDGE: u16 = u16::MAX;
@@ -27,6 +27,7 @@ const BRIDGE: u16 = u16::MAX;
 struct Contents<'a> {
     layout: u8,
     gram_count: u32,
+    is_lead_sheet: bool,
     /// The gaps between the sorted grams. Each takes two bytes, which is quicker to scan than varints.
     gaps: &'a [u8],
     deflated_score: &'a [u8],
@@ -65,7 +66,8 @@ impl Template {
         }
 
         let (gram_count, gaps, deflated_score) = (grams.len() as u32, &gaps, &deflated_score);
-        let contents = Contents { layout: LAYOUT, gram_count, gaps, deflated_score };
+        let is_lead_sheet = !score.harmonies.is_empty();
+        let contents = Contents { layout: LAYOUT, gram_count, is_lead_sheet, gaps, deflated_score };
         let mut bytes = postcard::to_extend(&contents, vec![0; CHECKSUM_BYTES])
             .expect("writing to memory cannot fail");
         seal(&mut bytes);
@@ -88,6 +90,10 @@ impl Template {
 
     pub(super) fn gram_count(&self) -> usize {
         self.contents().gram_count as usize
+    }
+
+    pub(super) fn is_lead_sheet(&self) -> bool {
+        self.contents().is_lead_sheet
     }
 
     /// The distinct grams of the score, abridged.

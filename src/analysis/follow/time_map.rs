@@ -8,6 +8,8 @@ use crate::model::{Micros, Quarters};
 const MOST_BETWEEN: usize = 128;
 /// How many score notes before or after its run a slip may have been meant for.
 const BEYOND_ENDS: u32 = 8;
+/// A press this many seconds ahead of a chord belongs to it.
+const AHEAD: f32 = 0.06;
 
 /// A chord of the score, with its written time and the time at which it was played.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +65,19 @@ impl<'a> TimeMap<'a> {
     /// A note of the latest chord that had been reached at this time.
     pub fn note_during(&self, onset: Micros) -> u32 {
         self.anchors[self.anchor_before(onset)].note
+    }
+
+    /// A note of the latest chord that was due by this time, whether or not it was played.
+    pub fn note_due(&self, onset: Micros) -> u32 {
+        let at = self.anchor_before(onset);
+        let from = self.anchors[at].note;
+        let last =
+            self.anchors.get(at + 1).map_or(self.reference.notes.len() as u32 - 1, |it| it.note);
+        let notes = (from..=last).take(MOST_BETWEEN);
+        notes
+            .take_while(|&note| self.lateness(note as usize, onset) > -AHEAD)
+            .last()
+            .unwrap_or(from)
     }
 
     /// The last anchor that is not after a time, or else the first.

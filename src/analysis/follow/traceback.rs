@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use super::SongIndex;
+use super::candidate::Candidate;
 use crate::model::Hands;
 
 /// Dead nodes are not pruned until there are this many nodes.
 const FIRST_PRUNING: usize = 1 << 14;
+/// A run needs no second look if it matches this share of its presses, and of at least so many.
+pub const GOOD_FIT: f32 = 0.8;
+const SHORT_RUN: usize = 32;
 
 /// Consecutive notes that go forward through one score without a jump.
 #[derive(Clone, Debug)]
 pub struct Run {
-    pub song: SongIndex,
+    pub song: Candidate,
     pub hands: Hands,
     /// The index of its first played note.
     pub first: usize,
@@ -28,6 +31,22 @@ impl Run {
     pub fn matches(&self) -> impl DoubleEndedIterator<Item = (usize, u32)> {
         self.notes().zip(&self.verdicts).filter_map(|(press, it)| Some((press, it.matched()?)))
     }
+
+    pub fn fits_well(&self) -> bool {
+        self.matches().count() as f32 >= GOOD_FIT * self.verdicts.len().max(SHORT_RUN) as f32
+    }
+}
+
+/// How many presses these runs match.
+pub fn matched(runs: &[Run]) -> f32 {
+    runs.iter().flat_map(Run::matches).count() as f32
+}
+
+/// The stretches of `0..presses` that lie outside these runs, which are in order.
+pub fn gaps<'a>(runs: impl Iterator<Item = &'a Run>, presses: usize) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let taken = runs.map(Run::notes).chain(std::iter::once(presses..presses));
+    taken.map(|notes| std::mem::replace(&mut start, notes.end)..notes.start).collect()
 }
 
 /// How a cursor explained one press.
@@ -35,7 +54,7 @@ impl Run {
 pub enum Verdict {
     /// This one of `Reference::notes`.
     Written(u32),
-    /// An extra note of an ornament.
+    /// An extra note of an ornament, or the accompaniment to a lead sheet.
     Ornament,
     /// A note that the score does not have.
     Slip,
@@ -52,7 +71,7 @@ impl Verdict {
 pub struct Node {
     pub previous: Option<NodeId>,
     pub press: u32,
-    pub song: SongIndex,
+    pub song: Candidate,
     pub hands: Hands,
     pub starts_run: bool,
     pub verdict: Verdict,

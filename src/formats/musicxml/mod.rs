@@ -9,6 +9,7 @@ mod container;
 mod directions;
 mod endings;
 mod hands;
+mod harmony;
 mod mark;
 mod notations;
 mod page;

@@ -5,10 +5,15 @@ use super::printed::Tie;
 use super::tree::Element;
 use crate::model::Key;
 
-pub fn key(pitch: Element, transposition: f64) -> Option<Key> {
+/// The semitones from C up to the letter in this element.
+pub fn pitch_class(step: Element) -> Option<f64> {
     const SEMITONES_FROM_A: [f64; 7] = [9.0, 11.0, 0.0, 2.0, 4.0, 5.0, 7.0];
-    let &[letter] = pitch.child("step")?.text().as_bytes() else { return None };
-    let step = SEMITONES_FROM_A.get(usize::from(letter.to_ascii_uppercase().checked_sub(b'A')?))?;
+    let &[letter] = step.text().as_bytes() else { return None };
+    SEMITONES_FROM_A.get(usize::from(letter.to_ascii_uppercase().checked_sub(b'A')?)).copied()
+}
+
+pub fn key(pitch: Element, transposition: f64) -> Option<Key> {
+    let step = pitch_class(pitch.child("step")?)?;
     let alter = pitch.child("alter").and_then(Element::number).unwrap_or(0.0);
     let octave = pitch.child("octave")?.number()?;
     let number = (12.0 * (octave + 1.0) + step + alter + transposition).round();

@@ -7,7 +7,7 @@ use super::directions::{self, Signs};
 use super::parts::{Part, Parts};
 use super::printed::{PrintedBar, PrintedNote, ROUNDING};
 use super::tree::Element;
-use super::{hands, notations};
+use super::{hands, harmony, notations};
 use crate::formats::decode::one_line;
 use crate::formats::{FormatError, counted, some_of};
 use crate::model::Quarters;
@@ -155,6 +155,7 @@ impl<'a> PartReader<'a> {
                     tempos: Vec::new(),
                     signs: Signs::default(),
                     fermatas: Vec::new(),
+                    harmonies: Vec::new(),
                 });
             }
             let bar = &mut bars[index];
@@ -201,6 +202,11 @@ impl<'a> PartReader<'a> {
                             .filter(|&style| starts_repeat_sign(style))
                             .map(|style| (staff_number(style), place)),
                     );
+                }
+                "harmony" if self.first_staff.is_some() => {
+                    let offset = element.child("offset").and_then(Element::number).unwrap_or(0.0);
+                    let place = self.cursor + offset / self.attributes.divisions;
+                    bar.harmonies.push(harmony::read(element, Quarters::from_f64(place)));
                 }
                 "direction" | "sound" | "barline" => {
                     follows_repeat |= self.cursor > 0.0 && element.child("repeat").is_some();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::printed::{PrintedBar, PrintedNote, ROUNDING, Tie};
-use super::unfold;
+use super::{harmony, unfold};
 use crate::formats::FormatError;
 use crate::formats::limits::MAX_SONG_NOTES;
 use crate::model::{Bar, Finger, Key, Micros, Note, Quarters, Score, ScoreNote, TempoMap, Ticks};
@@ -78,7 +78,7 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
     let notes = timed(&presses(&notes), &tempo_map(printed, &bars));
     fermatas.sort();
     fermatas.dedup();
-    Ok(Score { bars, notes, fermatas })
+    Ok(Score { harmonies: harmony::of_lead_sheet(printed, &bars), bars, notes, fermatas })
 }
 
 /// What one key is doing.

@@ -1,7 +1,7 @@
 //! The piano's bars and notes as they are printed, before repeats are unfolded and ties joined.
 
 use super::directions::{Repeat, Signs};
-use crate::model::{Hand, Key, Metre, Micros, Quarters};
+use crate::model::{Hand, Harmony, Key, Metre, Micros, Quarters};
 
 /// Exporters round the lengths of tuplet notes, so sums may be out by this much.
 pub const ROUNDING: Quarters = Quarters::ratio(1, 40);
@@ -16,6 +16,8 @@ pub struct PrintedBar {
     pub signs: Signs,
     /// The positions at which a note, rest or bar line with a fermata or a caesura ends.
     pub fermatas: Vec<Quarters>,
+    /// The chord symbols, timed from the start of the bar.
+    pub harmonies: Vec<Harmony>,
 }
 
 /// How surely one end of a note is marked as tied.

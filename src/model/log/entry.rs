@@ -115,6 +115,8 @@ pub struct PlayedPassage {
     pub score: Option<ScoreId>,
     pub notes: Range<usize>,
     pub pedal_presses: Counts,
+    /// As in `Passage`.
+    pub semitones: i8,
 }
 
 /// An analysed take: everything from which its totals follow.

@@ -10,6 +10,8 @@ pub struct Passage {
     pub song: SongId,
     /// Indices into the performance's notes. Passages never overlap.
     pub notes: Range<usize>,
+    /// How far above the written keys it was played.
+    pub semitones: i8,
 }
 
 /// Where one played note lies in its passage's score.

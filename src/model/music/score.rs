@@ -14,6 +14,30 @@ pub struct Score {
     pub notes: Vec<ScoreNote>,
     /// The written times at which fermatas end, in order. A wait there is no hesitation.
     pub fermatas: Vec<Quarters>,
+    /// The chord symbols of a lead sheet, in order. A score that writes out its accompaniment has none.
+    pub harmonies: Vec<Harmony>,
+}
+
+/// What a chord symbol asks for. Pitch classes count from C, which is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Harmony {
+    pub start: Quarters,
+    pub bass: u8,
+    /// A bit for each pitch class of the chord.
+    pub tones: u16,
+}
+
+/// A harmony as it is stored: the start, the bass and the tones.
+pub type PackedHarmony = (i64, u8, u16);
+
+impl Harmony {
+    pub fn pack(&self) -> PackedHarmony {
+        (self.start.0, self.bass, self.tones)
+    }
+
+    pub fn unpack((start, bass, tones): PackedHarmony) -> Self {
+        Self { start: Quarters(start), bass, tones }
+    }
 }
 
 /// One pass through one bar.

@@ -22,6 +22,7 @@ pub(in crate::store) const MIGRATIONS: &[&str] = &[
         include_str!("../../../migrations/0002/merging.sql"),
         include_str!("../../../migrations/0002/undo.sql"),
     ),
+    include_str!("../../../migrations/0003/learning.sql"),
 ];
 /// "PNLG".
 const APPLICATION_ID: i32 = 0x504e_4c47;

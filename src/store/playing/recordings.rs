@@ -27,13 +27,14 @@ impl Reader<'_> {
             },
         )?;
         let passages = self.all(
-            "SELECT first_note, end_note, song_id, score_id, pedal_presses FROM passages
+            "SELECT first_note, end_note, song_id, score_id, pedal_presses, semitones FROM passages
              WHERE performance_id = ? ORDER BY first_note",
             [id],
             |row| {
-                let (Index(first), Index(end), song, score, pedal_presses) = row.try_into()?;
+                let (Index(first), Index(end), song, score, pedal_presses, semitones) =
+                    row.try_into()?;
                 let notes = first.min(notes.len())..end.min(notes.len());
-                Ok(PlayedPassage { song, score, notes, pedal_presses })
+                Ok(PlayedPassage { song, score, notes, pedal_presses, semitones })
             },
         )?;
         Ok(Recording {
@@ -95,11 +96,12 @@ impl Writer<'_> {
                 optional(note.in_score),
             ]
         })?;
-        for PlayedPassage { song, score, notes, pedal_presses } in &recording.passages {
+        for PlayedPassage { song, score, notes, pedal_presses, semitones } in &recording.passages {
             self.run(
-                "INSERT INTO passages (performance_id, first_note, end_note, song_id, score_id, pedal_presses)
-                 VALUES (?, ?, ?, ?, ?, ?)",
-                params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses],
+                "INSERT INTO passages (performance_id, first_note, end_note, song_id, score_id, pedal_presses,
+                                       semitones)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses, semitones],
             )?;
         }
         self.set_scales(id, &recording.scales)?;

@@ -7,8 +7,8 @@ use rusqlite::types::ValueRef;
 
 use crate::error::{Error, Result};
 use crate::model::{
-    Bar, Finger, FingerSource, Fingering, Format, HandSpan, Micros, Note, PlayedNote, Quarters,
-    ReadOptions, RenditionId, Score, ScoreId, ScoreNote, SongId,
+    Bar, Finger, FingerSource, Fingering, Format, HandSpan, Harmony, Micros, Note, PackedHarmony,
+    PlayedNote, Quarters, ReadOptions, RenditionId, Score, ScoreId, ScoreNote, SongId,
 };
 use crate::store::values::{Index, Json, integer, optional};
 use crate::store::{Reader, Sha256, Writer};
@@ -58,8 +58,11 @@ impl Reader<'_> {
     pub fn score(&self, id: ScoreId) -> Result<Score> {
         let Json(fermatas): Json<Vec<i64>> =
             self.value("SELECT fermatas FROM scores WHERE id = ?", [id])?;
+        let Json(harmonies): Json<Vec<PackedHarmony>> =
+            self.value("SELECT harmonies FROM scores WHERE id = ?", [id])?;
         Ok(Score {
             fermatas: fermatas.into_iter().map(Quarters).collect(),
+            harmonies: harmonies.into_iter().map(Harmony::unpack).collect(),
             ..self.bars_and_notes(id)?
         })
     }
@@ -192,8 +195,8 @@ impl Writer<'_> {
         let first_onset = score.notes.first().map_or(Micros::ZERO, |first| first.note.onset);
         let last_release = score.notes.iter().map(|written| written.note.release).max();
         let id = self.insert(
-            "INSERT INTO scores (sha256, format, options, part, length_us, fermatas)
-             VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO scores (sha256, format, options, part, length_us, fermatas, harmonies)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
             params![
                 origin.sha256,
                 origin.format,
@@ -201,6 +204,7 @@ impl Writer<'_> {
                 Index(origin.part),
                 last_release.unwrap_or(first_onset) - first_onset,
                 Json(score.fermatas.iter().map(|end| end.0).collect::<Vec<_>>()),
+                Json(score.harmonies.iter().map(Harmony::pack).collect::<Vec<_>>()),
             ],
         )?;
         for (seq, bar) in score.bars.iter().enumerate() {

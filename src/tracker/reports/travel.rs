@@ -146,6 +146,7 @@ impl Selection<'_> {
             score: Some(score),
             notes,
             pedal_presses: Counts::default(),
+            semitones: 0,
         }
     }
 

@@ -1,10 +1,11 @@
 //! Traditional tunes as scores, and someone to practise them.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use crate::analysis::follow::{Repertoire, Template};
 use crate::model::{
-    Bar, Hand, Hands, Key, Metre, Micros, Note, Quarters, Score, ScoreNote, SongId, Velocity,
+    Bar, Hand, Hands, Key, Metre, Micros, Note, Passage, Quarters, Score, ScoreNote, SongId,
+    Velocity,
 };
 
 // Bars of 4/4. Capitals lie above middle C, and a number is a length in quarter notes.
@@ -85,6 +86,11 @@ fn melody_note(word: &str) -> (u8, f64) {
 pub fn repertoire<'a>(scores: impl IntoIterator<Item = &'a Score>) -> Repertoire {
     let stored = |score| Template::from_bytes(&Template::new(score).to_bytes()).unwrap();
     Repertoire::new((1..).map(SongId).zip(scores.into_iter().map(stored)).collect())
+}
+
+/// A passage in the written key.
+pub fn passage(song: SongId, notes: Range<usize>) -> Passage {
+    Passage { song, notes, semitones: 0 }
 }
 
 /// One performance in the making.

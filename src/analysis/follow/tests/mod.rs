@@ -4,6 +4,7 @@ mod barring;
 mod bars;
 mod learner;
 mod naming;
+mod own_way;
 mod robustness;
 mod stops;
 mod trouble;

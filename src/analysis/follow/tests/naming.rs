@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::learner::*;
 use crate::analysis::follow::{MOST_SCANS, Repertoire, score_of_take};
 use crate::model::{
-    Finger, Following, Format, Hand, Hands, Micros, Note, Passage, Quarters, Score, SongId, Take,
-    TempoMap, Ticks,
+    Finger, Following, Format, Hand, Hands, Micros, Note, Quarters, Score, SongId, Take, TempoMap,
+    Ticks,
 };
 
 const STYLES: [LeftHand; 3] = [LeftHand::Silent, LeftHand::Bass, LeftHand::Alberti];
@@ -38,7 +38,7 @@ fn a_tune_is_followed_at_any_tempo_however_it_was_added_and_whatever_else_is_kno
                 for beat in [0.2, 0.6, 3.0] {
                     let notes = Learner::at(beat).plays(&ode, 1..=16, Hands::Both).notes;
                     let found = known.follow(&notes);
-                    assert_eq!(found.passages, [Passage { song: FIRST, notes: 0..notes.len() }]);
+                    assert_eq!(found.passages, [passage(FIRST, 0..notes.len())]);
                     let written: Vec<u32> = added.notes.iter().map(|note| note.bar).collect();
                     assert_eq!(bars_of(&found), written, "{left:?} at {beat}");
                 }
@@ -57,7 +57,7 @@ fn excerpts_restarts_and_single_hands_are_one_passage_with_every_bar_right() {
         let learner =
             learner.plays(&doodle, 1..=7, Hands::Both).plays(&doodle, 6..=16, Hands::Both);
         let found = repertoire([&doodle, &ode]).follow(&learner.notes);
-        assert_eq!(found.passages, [Passage { song: FIRST, notes: 0..learner.notes.len() }]);
+        assert_eq!(found.passages, [passage(FIRST, 0..learner.notes.len())]);
         assert_eq!(bars_of(&found), learner.bars, "{left:?}");
     }
 }
@@ -78,8 +78,8 @@ fn songs_are_told_from_each_other_and_from_what_lies_between() {
     let ode_begins = learner.notes.len();
     let notes = learner.plays(&ode, 9..=16, Hands::Both).notes;
     let found = repertoire([&ode, &row]).follow(&notes);
-    let first = Passage { song: SongId(2), notes: 0..row_ends };
-    assert_eq!(found.passages, [first, Passage { song: FIRST, notes: ode_begins..notes.len() }]);
+    let first = passage(SongId(2), 0..row_ends);
+    assert_eq!(found.passages, [first, passage(FIRST, ode_begins..notes.len())]);
     assert!(found.placements[row_ends..ode_begins].iter().all(Option::is_none));
 }
 
@@ -140,7 +140,7 @@ fn solfege_is_followed_by_its_keys_alone_and_has_no_tempo() {
 fn a_given_song_takes_every_note_and_needs_less_to_place_them() {
     let doodle = score(YANKEE_DOODLE, LeftHand::Silent);
     let learner = Learner::at(0.6).drills(&[90, 91, 95]).stops().plays(&doodle, 6..=7, Hands::Both);
-    let whole = |song| [Passage { song, notes: 0..learner.notes.len() }];
+    let whole = |song| [passage(song, 0..learner.notes.len())];
     let found = repertoire([&doodle]).follow_song(&learner.notes, FIRST);
     assert_eq!(found.passages, whole(FIRST));
     assert_eq!(bars_of(&found), learner.bars);
@@ -158,7 +158,7 @@ fn of_two_versions_the_one_played_is_named_and_of_two_copies_the_earlier() {
     let known = repertoire([&doodle, &variant, &variant]);
     for (played, song) in [(&doodle, FIRST), (&variant, SongId(2))] {
         let notes = Learner::at(0.6).plays(played, 1..=16, Hands::Both).notes;
-        assert_eq!(known.follow(&notes).passages, [Passage { song, notes: 0..notes.len() }]);
+        assert_eq!(known.follow(&notes).passages, [passage(song, 0..notes.len())]);
     }
 }
 

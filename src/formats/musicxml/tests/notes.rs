@@ -271,3 +271,35 @@ fn a_pitch_beyond_every_key_is_left_out_with_a_warning() {
     assert_eq!(keys(&file), "C4");
     assert!(file.warnings[0].contains("no key has"), "{:?}", file.warnings);
 }
+
+#[test]
+fn chord_symbols_make_a_lead_sheet_unless_a_second_staff_plays() {
+    let symbol = |step: &str, alter: i8, kind: &str, more: &str| {
+        format!(
+            "<harmony><root><root-step>{step}</root-step><root-alter>{alter}</root-alter></root>\
+             <kind>{kind}</kind>{more}</harmony>"
+        )
+    };
+    let over_d = "<bass><bass-step>D</bass-step></bass>";
+    let ninth = "<degree><degree-value>9</degree-value><degree-type>add</degree-type></degree>";
+    let half = note("D5", 2.0, "");
+    let mut bars = vec![
+        symbol("B", -1, "major", over_d) + &half + &symbol("C", 0, "minor-seventh", "") + &half,
+        symbol("G", 0, "dominant", ninth) + &half + &symbol("C", 0, "none", "") + &half,
+    ];
+    let read = |it: &crate::model::Harmony| {
+        let tones = (0..12).filter(|class| it.tones >> class & 1 == 1);
+        (it.start.as_f64(), it.bass, tones.collect::<Vec<_>>())
+    };
+    assert_eq!(
+        play(&bars).score.harmonies.iter().map(read).collect::<Vec<_>>(),
+        [
+            (0.0, 2, vec![2, 5, 10]),
+            (2.0, 0, vec![0, 3, 7, 10]),
+            (4.0, 7, vec![2, 5, 7, 9, 11]),
+            (6.0, 0, vec![]),
+        ]
+    );
+    bars.push(note("C3", 4.0, LOWER));
+    assert_eq!(play(&bars).score.harmonies, []);
+}

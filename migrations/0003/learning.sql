@@ -1,0 +1,5 @@
+-- How far above the written keys a passage was played.
+ALTER TABLE passages ADD COLUMN semitones INTEGER NOT NULL DEFAULT 0;
+
+-- A lead sheet's chord symbols: [written time, pitch class of the bass, a bit for each of the chord's].
+ALTER TABLE scores ADD COLUMN harmonies TEXT NOT NULL DEFAULT '[]';
