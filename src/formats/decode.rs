@@ -1,12 +1,9 @@
 //! Turns bytes into text for every reader, and compares and quotes that text.
-//!
-//! `encoding_rs` decodes and `chardetng` guesses code pages. Neither recognises UTF-32, or UTF-16
-//! without a byte order mark, so those two are recognised here.
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
 /// Titles and names are cut to this many characters.
@@ -34,64 +31,32 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\x1a')
 }
 
-/// Decodes a file, and says whether any of it was invalid in the encoding that was expected.
-///
-/// A byte order mark overrules the encoding that the file `declared`.
+/// Decodes a file by its byte order mark, the code page that it `declared`, or the encoding that
+/// `chardetng` finds likeliest. Also says whether the bytes belie the declaration.
 pub fn characters<'a>(
     bytes: &'a [u8],
     declared: Option<&'static Encoding>,
 ) -> (Cow<'a, str>, bool) {
-    let utf_32 = |unit: fn([u8; 4]) -> u32| {
-        let units = bytes.as_chunks().0.iter().map(move |&four| char::from_u32(unit(four)));
-        let is_faulty = units.clone().any(|unit| unit.is_none());
-        (units.map(|unit| unit.unwrap_or('\u{fffd}')).collect(), is_faulty)
-    };
-    // UTF-16 without a mark is recognised by the zero byte in every Latin letter and digit.
-    let zeros = |half| bytes.iter().skip(half).step_by(2).take(256).filter(|&&b| b == 0).count();
-    let mostly = |half: usize| zeros(half) > (bytes.len() / 4).min(128) + zeros(1 - half);
-    let encoding = match (bytes, Encoding::for_bom(bytes)) {
-        ([0xff, 0xfe, 0, 0, ..] | [b'<', 0, 0, 0, ..], _) => return utf_32(u32::from_le_bytes),
-        ([0, 0, 0xfe, 0xff, ..] | [0, 0, 0, b'<', ..], _) => return utf_32(u32::from_be_bytes),
-        (_, Some((marked, _))) => Some(marked),
-        _ if mostly(1) => Some(UTF_16LE),
-        _ if mostly(0) => Some(UTF_16BE),
-        // A declaration that can be read byte by byte is wrong if it says UTF-16.
-        _ => declared.map(Encoding::output_encoding).filter(|&declared| declared != UTF_8),
-    };
-    match encoding {
-        Some(encoding) => encoding.decode_with_bom_removal(bytes),
-        None => (eight_bit(bytes), std::str::from_utf8(bytes).is_err()),
-    }
+    // A declaration that can be read byte by byte is wrong if it says UTF-16.
+    let code_page = declared.map(Encoding::output_encoding).filter(|&page| page != UTF_8);
+    let (text, used, is_faulty) = code_page.unwrap_or_else(|| likeliest(bytes)).decode(bytes);
+    (text, is_faulty || code_page.is_none() && used.output_encoding() != UTF_8)
 }
 
-/// Decodes UTF-8 if the bytes are valid as such, and otherwise the likeliest code page.
-pub fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        // The start of a longer file may stop in the middle of a character.
-        Err(cut) if cut.error_len().is_none() && !bytes[..cut.valid_up_to()].is_ascii() => {
-            String::from_utf8_lossy(bytes)
-        }
-        Err(_) => code_page(bytes).decode_without_bom_handling(bytes).0,
-    }
-}
-
-/// Guesses the code page. A few accents are too little to guess from, so it is Windows-1252 unless
-/// three bytes in a row lie outside ASCII.
-fn code_page(bytes: &[u8]) -> &'static Encoding {
-    const BYTES_JUDGED: usize = 4096;
-    let judged = &bytes[bytes.iter().take_while(|byte| byte.is_ascii()).count()..];
-    let judged = &judged[..judged.len().min(BYTES_JUDGED)];
-    if !judged.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii())) {
-        return WINDOWS_1252;
-    }
+/// The detector is slow and learns nothing from ASCII, so it is shown only the first other words.
+fn likeliest(bytes: &[u8]) -> &'static Encoding {
+    const WORDS_JUDGED: usize = 2000;
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(judged, false);
-    detector.guess(None, Utf8Detection::Deny)
+    let words = bytes.split_inclusive(u8::is_ascii_whitespace).filter(|word| !word.is_ascii());
+    detector.feed(&words.take(WORDS_JUDGED).collect::<Vec<_>>().concat(), true);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// Lower case without accents, for comparing with known words.
 pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     text.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).nfc().collect()
 }
@@ -128,6 +93,8 @@ pub fn quoted(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::WINDOWS_1252;
+
     use super::*;
 
     #[test]
@@ -141,10 +108,6 @@ mod tests {
             marked.clone().into_bytes(),
             utf_16(&marked, u16::to_le_bytes),
             utf_16(&marked, u16::to_be_bytes),
-            utf_16(plain, u16::to_le_bytes),
-            utf_16(plain, u16::to_be_bytes),
-            marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-            marked.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
             b"2\r\nR\xe94 Do4\r\n\x1a".to_vec(),
             "2\rRé4 Do4\u{200b}\r\r\n".into(),
         ] {
@@ -156,6 +119,19 @@ mod tests {
     fn code_pages_are_told_apart() {
         for (words, page) in [
             ("Prélude à l’après-midi, Größe", WINDOWS_1252),
+            ("Datum;Minuten;Stück\n31.01.2026;30;Für Elise", WINDOWS_1252),
+            ("date,durée,morceau\n2026-01-31,30,Gymnopédie", WINDOWS_1252),
+            ("2026-01-31,30,Canción", WINDOWS_1252),
+            ("2026-01-31,30,Étude", WINDOWS_1252),
+            ("2026-01-31,30,Lettre à Élise", WINDOWS_1252),
+            ("2026-01-31,30,Träumerei", WINDOWS_1252),
+            ("2026-01-31,30,La plus que lente – très", WINDOWS_1252),
+            ("2026-01-31,30,Mañana", WINDOWS_1252),
+            ("2026-01-31,30,Canção", WINDOWS_1252),
+            ("2026-01-31,30,Våren", WINDOWS_1252),
+            ("2026-01-31,30,didn’t go well", WINDOWS_1252),
+            ("2026-01-31,1\u{a0}200,Café", WINDOWS_1252),
+            ("2026-01-31,30,Dvořák: Humoreska, cvičení", encoding_rs::WINDOWS_1250),
             ("Дата;Минуты;Пьеса", encoding_rs::WINDOWS_1251),
             ("30,エリーゼのために", encoding_rs::SHIFT_JIS),
         ] {

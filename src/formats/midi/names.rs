@@ -1,7 +1,5 @@
 //! What the name of a track says: which hand or instrument plays it, or what the piece is called.
 
-use encoding_rs::SHIFT_JIS;
-
 use crate::formats::decode::{self, is_listed};
 use crate::model::Hand;
 
@@ -64,13 +62,7 @@ pub fn is_duet_part(name: &str) -> bool {
 /// A name as text on one line, with nothing in it that a terminal would obey.
 pub fn text(name: &[u8]) -> String {
     let name = &name[..name.len().min(LONGEST_NAME_BYTES)];
-    // Japanese instruments write Shift JIS. Accented Latin text can be valid Shift JIS too, so the
-    // result must contain kana or the character for hand.
-    let japanese =
-        SHIFT_JIS.decode_without_bom_handling_and_without_replacement(name).filter(|text| {
-            std::str::from_utf8(name).is_err() && text.contains(|c| matches!(c, 'ぁ'..='ヶ' | '手'))
-        });
-    decode::one_line(&japanese.unwrap_or_else(|| decode::eight_bit(name)), LONGEST_NAME_BYTES)
+    decode::one_line(&decode::characters(name, None).0, LONGEST_NAME_BYTES)
 }
 
 /// The hand of each track, given the names of those that hold notes.

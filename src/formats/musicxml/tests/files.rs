@@ -26,19 +26,15 @@ fn mxl(score: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_encoding_is_read_plain_and_zipped() {
-    let utf_16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
-        (mark.to_owned() + &declared("UTF-16", "Für")).encode_utf16().flat_map(bytes).collect()
+    let utf_16 = |bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("\u{FEFF}{}", declared("UTF-16", "Für")).encode_utf16().flat_map(bytes).collect()
     };
-    let utf_32 = declared("UTF-32", "Für").chars().flat_map(|c| (c as u32).to_be_bytes()).collect();
     let legacy = |label, encoding: &'static encoding_rs::Encoding, title| {
         (encoding.encode(&declared(label, title)).0.into_owned(), title)
     };
     let files = [
-        (utf_16("\u{FEFF}", u16::to_le_bytes), "Für"),
-        (utf_16("\u{FEFF}", u16::to_be_bytes), "Für"),
-        (utf_16("", u16::to_le_bytes), "Für"),
-        (utf_16("", u16::to_be_bytes), "Für"),
-        (utf_32, "Für"),
+        (utf_16(u16::to_le_bytes), "Für"),
+        (utf_16(u16::to_be_bytes), "Für"),
         (format!("\u{FEFF}{}", declared("UTF-8", "Für")).into_bytes(), "Für"),
         (declared("UTF-16", "Für").into_bytes(), "Für"),
         legacy("ISO-8859-1", encoding_rs::WINDOWS_1252, "Für"),
