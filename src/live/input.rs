@@ -1,5 +1,7 @@
 //! Opens the chosen input, and opens it again after it was unplugged or switched off.
 
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -34,12 +36,29 @@ impl MidiEndpoint {
     ) -> Listening {
         let flags = Arc::new(Flags::default());
         let listening = Listening(Arc::clone(&flags));
-        std::thread::spawn(move || {
-            let (ports, events) = (Ports::default(), &events);
-            InputThread { input: self, ports, piano: None, journals, events, flags }.run(wait);
+        spawn_input(events, Arc::clone(&flags), move |events| {
+            let ports = Ports::default();
+            InputThread { input: self, ports, piano: None, journals, events, flags }.run(wait)
         });
         listening
     }
+}
+
+/// Reports the end of the input however it comes. midir panics at some faults of the system, and a
+/// recorder that outlived its input would look well and hear nothing.
+fn spawn_input(
+    events: SyncSender<Event>,
+    flags: Arc<Flags>,
+    read: impl FnOnce(&SyncSender<Event>) -> Result<(), EndpointError> + Send + 'static,
+) {
+    std::thread::spawn(move || {
+        let outcome = catch_unwind(AssertUnwindSafe(|| read(&events))).unwrap_or_else(|_| {
+            let cause = io::Error::other("its driver failed; start the recorder again");
+            Err(EndpointError::Unreadable("the MIDI input".into(), cause))
+        });
+        flags.has_port.store(false, SeqCst);
+        let _ = events.send(Event::Ended(outcome));
+    });
 }
 
 /// Closes the port when dropped, because JACK stalls all sound if a client exits without closing.
@@ -73,10 +92,10 @@ struct InputThread<'a> {
 }
 
 impl InputThread<'_> {
-    fn run(mut self, wait: bool) {
+    fn run(mut self, wait: bool) -> Result<(), EndpointError> {
         let events = self.events;
         let (mut was_connected, mut last_said) = (false, None);
-        let outcome = loop {
+        loop {
             match self.connect() {
                 Ok(Closed::Finished) => break Ok(()),
                 Ok(Closed::Lost(name)) => {
@@ -93,8 +112,7 @@ impl InputThread<'_> {
                 Err(error) => break Err(error),
             }
             std::thread::sleep(RETRY);
-        };
-        let _ = events.send(Event::Ended(outcome));
+        }
     }
 
     /// Opens the input and reads it for as long as it lasts.
@@ -148,4 +166,18 @@ pub(super) fn only_piano(
     ports.retain(|port| !is_built_in(port.name.to_lowercase().replace('-', " ")));
     sole(if ports.is_empty() { device::list(direction) } else { ports })?
         .ok_or(EndpointError::NoneAttached)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_input_that_panics_ends_the_recording_with_an_error() {
+        let (events, heard) = std::sync::mpsc::sync_channel(1);
+        // A recorder keeps a sender of its own, so the channel stays open.
+        spawn_input(events.clone(), Arc::default(), |_| panic!("no queue is free"));
+        let ended = heard.recv_timeout(Duration::from_secs(60));
+        assert!(matches!(ended, Ok(Event::Ended(Err(_)))), "{ended:?}");
+    }
 }

@@ -2,13 +2,13 @@
 //!
 //! midir does not say when a port goes away, so the list of ports is polled. A port that goes and
 //! returns between two polls, as when a laptop wakes, leaves a connection that looks well and is
-//! dead. So a connection is opened again after a long silence, which includes time spent asleep.
+//! dead. So after a long silence, which includes time spent asleep, a second connection is opened
+//! beside the first, and whichever hears first is kept. No note falls between the two.
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use midir::{
@@ -25,24 +25,52 @@ const CLIENT: &str = "pianolog";
 const POLL: Duration = Duration::from_millis(250);
 /// Renewing more often would disturb other programs, which are told of every new connection.
 const RENEW_AFTER: Duration = Duration::from_secs(30);
-/// A JACK client dies with its server, so it is replaced now and then. Other clients are used again
-/// for good: midir never frees one of CoreMIDI's, so each new one would be a leak.
+/// A JACK client dies with its server, so the one that lists ports is replaced now and then.
 const CLIENTS_EXPIRE: bool = cfg!(feature = "jack");
+/// midir never frees a client of CoreMIDI, so those are used again. Others are dropped after use:
+/// on ALSA each failed connection leaks one of the system's 32 queues until its client is dropped.
+const CLIENTS_LEAK: bool = cfg!(all(target_os = "macos", not(feature = "jack")));
 
 /// The input ports.
 #[derive(Default)]
 pub struct Ports {
-    /// The clients that are not in use, each with the time when it was put here.
-    idle: Vec<(MidiInput, Instant)>,
+    /// The client that lists ports, which a connected one cannot, and the time when it was made.
+    watcher: Option<(MidiInput, Instant)>,
+    spare: Vec<MidiInput>,
+}
+
+/// What the connections to one port share.
+#[derive(Default)]
+struct Floor {
+    /// The one connection whose bytes are passed on. While there is none, the first to hear is it.
+    speaker: Option<u64>,
+    /// Set by any byte, active sensing included.
+    has_heard: bool,
+}
+
+type SharedFloor = Arc<Mutex<Floor>>;
+
+fn lock(floor: &SharedFloor) -> MutexGuard<'_, Floor> {
+    floor.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Connection {
+    number: u64,
+    open: MidiInputConnection<()>,
 }
 
 impl Ports {
     pub fn list(&mut self) -> Result<Vec<Attached>, EndpointError> {
-        self.idle.retain(|(_, since)| !CLIENTS_EXPIRE || since.elapsed() < RENEW_AFTER);
-        if self.idle.is_empty() {
-            self.idle.push((new_client(MidiInput::new)?, Instant::now()));
-        }
-        Ok(scan(&self.idle[0].0).map(|(attached, _)| attached).collect())
+        self.watcher.take_if(|(_, made)| CLIENTS_EXPIRE && made.elapsed() >= RENEW_AFTER);
+        Ok(scan(self.watcher()?).map(|(attached, _)| attached).collect())
+    }
+
+    fn watcher(&mut self) -> Result<&MidiInput, EndpointError> {
+        let watcher = match self.watcher.take() {
+            Some(watcher) => watcher,
+            None => (new_client(MidiInput::new)?, Instant::now()),
+        };
+        Ok(&self.watcher.insert(watcher).0)
     }
 
     /// Listens to the port of exactly this name until it goes away or is no longer wanted.
@@ -52,7 +80,10 @@ impl Ports {
         events: &SyncSender<Event>,
         is_wanted: impl Fn() -> bool,
     ) -> Result<Closed, EndpointError> {
-        let mut connection = self.connect(name, events)?;
+        // JACK frees the clients of a server that was restarted when the next one opens.
+        self.watcher.take_if(|_| CLIENTS_EXPIRE);
+        let (port, floor) = (find(self.watcher()?, name)?, SharedFloor::default());
+        let mut connection = self.connect((name, &port), 0, &floor, events)?;
         let _ = events.send(Event::Connected(name.into()));
 
         let mut known_alive = Stamp::now();
@@ -61,74 +92,65 @@ impl Ports {
                 break Closed::Finished;
             }
             std::thread::sleep(POLL);
-            if !connection.is_listed(name) {
+            if !scan(self.watcher()?).any(|(found, at)| found.name == name && at == port) {
                 break Closed::Lost(name.into());
             }
             let now = Stamp::now();
-            if connection.heard.swap(false, Ordering::Relaxed) {
+            if std::mem::take(&mut lock(&floor).has_heard) {
                 known_alive = now;
-            } else if now.waited_since(known_alive) >= RENEW_AFTER {
-                // The old connection goes first: Windows allows only one, and two would double notes.
-                self.disconnect(connection);
-                let Ok(renewed) = self.connect(name, events) else {
-                    return Ok(Closed::Lost(name.into()));
-                };
-                (connection, known_alive) = (renewed, now);
+            }
+            let silence = now.waited_since(known_alive);
+            if silence < RENEW_AFTER {
+                continue;
+            }
+            known_alive = now;
+            lock(&floor).speaker = None;
+            match self.connect((name, &port), connection.number + 1, &floor, events) {
+                Ok(mut other) => {
+                    // A note that was sent before the new connection opened has time to arrive.
+                    std::thread::sleep(POLL);
+                    if *lock(&floor).speaker.get_or_insert(other.number) == other.number {
+                        std::mem::swap(&mut connection, &mut other);
+                    }
+                    self.release(other.open.close().0);
+                }
+                // Windows allows only one connection. It is in doubt only if the computer has slept.
+                Err(_) if silence >= 2 * RENEW_AFTER => break Closed::Lost(name.into()),
+                Err(_) => {}
             }
         };
-        self.disconnect(connection);
+        self.release(connection.open.close().0);
+        self.watcher.take_if(|_| CLIENTS_EXPIRE);
         Ok(closed)
     }
 
     fn connect(
         &mut self,
-        name: &str,
+        (name, port): (&str, &MidiInputPort),
+        number: u64,
+        floor: &SharedFloor,
         events: &SyncSender<Event>,
     ) -> Result<Connection, EndpointError> {
-        // JACK frees the clients of a server that was restarted when the next one opens.
-        if CLIENTS_EXPIRE {
-            self.idle.clear();
-        }
-        while self.idle.len() < 2 {
-            self.idle.push((new_client(MidiInput::new)?, Instant::now()));
-        }
-        let port = find(&self.idle[0].0, name)?;
-        let heard = Arc::new(AtomicBool::new(false));
-        let (mut feed, mut clock, mark) = (Feed::new(events), PortClock::default(), heard.clone());
+        let client = self.spare.pop().map_or_else(|| new_client(MidiInput::new), Ok)?;
+        let (mut feed, mut clock, floor) = (Feed::new(events), PortClock::default(), floor.clone());
         let receive = move |micros, bytes: &[u8], (): &mut ()| {
-            mark.store(true, Ordering::Relaxed);
-            feed.push(clock.stamp(micros, Stamp::now()), bytes);
-        };
-        match self.idle.remove(0).0.connect(&port, "record", receive, ()) {
-            Ok(open) => Ok(Connection { open, watcher: self.idle.remove(0).0, port, heard }),
-            Err(error) => {
-                let kind = error.kind();
-                self.idle.push((error.into_inner(), Instant::now()));
-                Err(EndpointError::PortRefused(name.into(), kind))
+            let mut floor = lock(&floor);
+            if *floor.speaker.get_or_insert(number) == number {
+                floor.has_heard = true;
+                drop(floor);
+                feed.push(clock.stamp(micros, Stamp::now()), bytes);
             }
-        }
+        };
+        let opened = client.connect(port, "record", receive, ());
+        opened.map(|open| Connection { number, open }).map_err(|error| {
+            let kind = error.kind();
+            self.release(error.into_inner());
+            EndpointError::PortRefused(name.into(), kind)
+        })
     }
 
-    fn disconnect(&mut self, Connection { open, watcher, .. }: Connection) {
-        let clients = [open.close().0, watcher].map(|client| (client, Instant::now()));
-        if !CLIENTS_EXPIRE {
-            self.idle.extend(clients);
-        }
-    }
-}
-
-struct Connection {
-    open: MidiInputConnection<()>,
-    /// A client that is connected cannot list ports, so this one does.
-    watcher: MidiInput,
-    port: MidiInputPort,
-    /// Set by any byte, active sensing included.
-    heard: Arc<AtomicBool>,
-}
-
-impl Connection {
-    fn is_listed(&self, name: &str) -> bool {
-        scan(&self.watcher).any(|(attached, port)| attached.name == name && port == self.port)
+    fn release(&mut self, client: MidiInput) {
+        self.spare.extend(CLIENTS_LEAK.then_some(client));
     }
 }
 
