@@ -17,7 +17,7 @@ const CATALOGUES: &str = "op opus no nr n bwv k kv hob hwv rv twv woo wq sz imsl
 const LONGEST_NAME: usize = 512;
 
 /// The ways to write a date, least ambiguous first. Only the first may follow a catalogue word.
-static DATES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+static DATES: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     [
         r"^(?<year>\d{4})[-_. ](?<month>\d\d)[-_. ](?<day>\d\d)",
         r"^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)",
@@ -25,6 +25,7 @@ static DATES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         r"^(?<day>\d\d?)(?:st|nd|rd|th)?[-_. ]{0,2}(?<month>[a-z]{3,10})[-_., ]{0,2}(?<year>\d{4})",
         r"^(?<month>[a-z]{3,10})[-_. ]{0,2}(?<day>\d\d?)(?:st|nd|rd|th)?[-_., ]{1,2}(?<year>\d{4})",
         r"^(?<day>\d\d)(?<either>[-_.])(?<month>\d\d)[-_.](?<year>\d{4})",
+        r"^(?<year>\d\d)(?<month>\d\d)(?<day>\d\d)(?<needs_time>[-_ t])",
     ]
     .map(pattern)
 });
@@ -59,7 +60,9 @@ pub fn date_in_name(file_name: &str) -> Option<When> {
             let rest = &name[at + found[0].len()..];
             let time = time(rest);
             let runs_on = rest.starts_with(|c: char| c.is_ascii_digit());
-            if time.is_none() && (runs_on || form > 0 && follows_catalogue(&name[..at])) {
+            // Six figures alone could be any number.
+            let needs_time = runs_on || found.name("needs_time").is_some();
+            if time.is_none() && (needs_time || form > 0 && follows_catalogue(&name[..at])) {
                 return None;
             }
             Some(calendar::when(date, time.map(|(time, _)| time), time.and_then(|(_, zone)| zone)))
@@ -68,7 +71,9 @@ pub fn date_in_name(file_name: &str) -> Option<When> {
 }
 
 fn date(found: &Captures<'_>) -> Option<NaiveDate> {
-    let year = found["year"].parse().ok().filter(|year| YEARS.contains(year))?;
+    let century = if found["year"].len() == 2 { "20" } else { "" };
+    let year =
+        [century, &found["year"]].concat().parse().ok().filter(|year| YEARS.contains(year))?;
     let month = found["month"].parse().ok().or_else(|| calendar::month(&found["month"]))?;
     let day = found["day"].parse().ok()?;
     let as_named = NaiveDate::from_ymd_opt(year, month, day);
@@ -117,6 +122,9 @@ mod tests {
             "brainstorm-20260102153000.mid",
             "REC20260102_153000.mid",
             "20260102-153000123.mid",
+            "260102_153000.mid",
+            "REC-260102-153000_Tr1.mid",
+            "260102_1530.mid",
             "2026-01-02_15:30:00-412e-95s.mid",
             "2026-01-02_15:30:00-1200e-95s.mid",
             "2026-01-02_15:30:00-1200-95.mid",
@@ -174,6 +182,9 @@ mod tests {
             "Chopin 1810-03-01.mid",
             "120260102.mid",
             "202601029.mid",
+            "260102.mid",
+            "260102_0003.mid",
+            "261302_153000.mid",
             "2026-02-30.mid",
             "01-02-2026.mid",
             "Song04-07.MID",
