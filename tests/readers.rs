@@ -26,12 +26,11 @@ fn band(parts: &[(u8, &[u8])]) -> Vec<u8> {
 }
 
 #[test]
-fn the_flags_that_a_warning_names_sort_out_a_trackers_export() {
+fn the_flags_that_a_refusal_names_sort_out_a_trackers_export() {
     let log = Log::new();
     log.write("toggl.csv", TOGGL);
-    let warnings = log.run("import toggl.csv --dry-run").stderr;
-    assert!(warnings.contains("\"Essay\"") && warnings.contains("\"Pupil 2\""), "{warnings}");
-    log.ok("import toggl.csv --where description=piano --column song=Project --column player=User");
+    assert!(log.fails("import toggl.csv").contains("--column \"player=User\""));
+    log.ok("import toggl.csv --column song=Project --column player=User");
     assert_eq!(log.column("export sessions", "logged_s"), ["1050.000", "3840.000"]);
     assert_eq!(log.column("export sessions", "player"), ["Pupil 1", "Pupil 2"]);
     assert_eq!(log.column("export performances", "song"), ["Minuet", "Sonatina"]);
@@ -63,7 +62,9 @@ fn a_recording_of_the_piano_part_is_recognised_as_the_bands_song() {
     log.ok("song add Band.mid");
     log.ok("import take.mid --at 2026-03-02");
     assert_eq!(log.column("export performances", "song"), ["Band"]);
-    assert!(log.run("import Band.mid --dry-run").stderr.contains("--channel"));
+    let other = Log::new();
+    other.feed("import -", band(&[(33, &[36, 43].repeat(16)), (0, &tune)]));
+    assert_eq!(other.presses(), 32);
 }
 
 #[test]

@@ -33,11 +33,19 @@ impl FormatError {
     }
 }
 
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Byte(byte) => write!(f, "byte {byte}"),
+        }
+    }
+}
+
 impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.location {
-            Some(Location::Line(line)) => write!(f, "line {line}: {}", self.cause),
-            Some(Location::Byte(byte)) => write!(f, "byte {byte}: {}", self.cause),
+            Some(location) => write!(f, "{location}: {}", self.cause),
             None => f.write_str(&self.cause),
         }
     }

@@ -67,9 +67,9 @@ fn check_reading(reading: &Reading) {
     match &reading.content {
         Content::Takes(takes) => takes.iter().for_each(check_take),
         Content::Score(score) => check_score(score),
-        Content::Diary(rows) => {
-            assert!(rows.iter().all(|row| row.line > 1));
-            for row in rows {
+        Content::Diary(diary) => {
+            for row in &diary.rows {
+                assert!(row.line > 0);
                 if let DiaryLength::Lasting(length) = row.length {
                     assert!(length >= Micros::ZERO, "{row:?}");
                 }

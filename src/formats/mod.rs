@@ -19,7 +19,7 @@ pub mod musicxml;
 mod tests;
 mod text;
 
-use crate::model::{DiaryRow, Format, Key, ReadOptions, Score, Take};
+use crate::model::{Diary, Format, Key, ReadOptions, Score, Take, When};
 
 pub use diary::length_with_units;
 pub use error::FormatError;
@@ -36,6 +36,8 @@ pub struct Reading {
     pub content: Content,
     pub title: Option<String>,
     pub composer: Option<String>,
+    /// When the first press was played, if the recorder wrote its clock into the file.
+    pub start: Option<When>,
     /// Warnings of what was left out or may have been lost. The caller adds the file's name.
     pub warnings: Vec<String>,
 }
@@ -45,12 +47,12 @@ pub enum Content {
     /// Every take has at least one note. A valid file in which nothing was played has no takes.
     Takes(Vec<Take>),
     Score(Score),
-    Diary(Vec<DiaryRow>),
+    Diary(Diary),
 }
 
 impl Reading {
     fn new(format: Format, content: Content) -> Self {
-        Self { format, content, title: None, composer: None, warnings: Vec::new() }
+        Self { format, content, title: None, composer: None, start: None, warnings: Vec::new() }
     }
 }
 
@@ -86,8 +88,10 @@ pub fn sniff_with(bytes: &[u8], options: &ReadOptions) -> Option<Format> {
     if diary::sniff(&text, options) { Some(Format::Diary) } else { text::sniff(&text) }
 }
 
+/// The lines that decide a text's format. Half a character would mislead the decoder.
 fn start(bytes: &[u8]) -> &[u8] {
-    &bytes[..bytes.len().min(SNIFF_BYTES)]
+    let Some(head) = bytes.get(..SNIFF_BYTES) else { return bytes };
+    &head[..head.iter().rposition(u8::is_ascii_whitespace).unwrap_or(SNIFF_BYTES)]
 }
 
 /// Reads a file in whichever format it is in. Of an opus, this gives only the first score.
@@ -132,6 +136,7 @@ fn read_as(
         content: Content::Score(score),
         title,
         composer,
+        start: None,
         warnings,
     };
     let mut readings = match format {
@@ -165,7 +170,7 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
     if diary::is_other_export(&text) || diary::resembles(&text, options) {
         return match diary::read(bytes, options).map(|reading| reading.content) {
             Err(fault) => fault,
-            Ok(Content::Diary(rows)) if rows.is_empty() => {
+            Ok(Content::Diary(diary)) if diary.rows.is_empty() => {
                 FormatError::new("the table has no entries; check the dates that were exported")
             }
             Ok(_) => FormatError::new(
@@ -179,7 +184,9 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
             FormatError::new(format!("the file is empty; {KNOWN}"))
         }
         Some(line) if !text.contains('\0') => line.is_not(&format!("in a known format; {KNOWN}")),
-        _ => FormatError::new(format!("the content is not in a known format; {KNOWN}")),
+        _ => FormatError::new(format!(
+            "the content is not in a known format, or is text that must be saved as UTF-8; {KNOWN}"
+        )),
     }
 }
 

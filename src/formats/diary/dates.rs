@@ -43,6 +43,8 @@ pub struct DateAndTime {
     pub date: Option<Date>,
     pub time: Option<NaiveTime>,
     pub offset: Option<FixedOffset>,
+    /// Whether the time was written as `24:00` or later.
+    pub is_next_day: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -109,15 +111,23 @@ pub fn parse(cell: &str) -> Result<DateAndTime, String> {
     })
 }
 
+pub fn is_compact(cell: &str) -> bool {
+    COMPACT.is_match(&cell.to_lowercase())
+}
+
+/// Every day that these cells could mean.
+pub fn days_in(cells: impl Iterator<Item = impl AsRef<str>>) -> Vec<NaiveDate> {
+    let dates = cells.filter_map(|cell| parse(cell.as_ref()).ok()?.date);
+    let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+    dates.flat_map(|date| orders.map(|order| date.day(Some(order)))).flatten().collect()
+}
+
 fn with_time(text: &str) -> Option<DateAndTime> {
     if text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()) {
         return Some(DateAndTime {
             time: Some(NaiveTime::parse_from_str(text, "%H%M").ok()?),
             ..DateAndTime::default()
         });
-    }
-    if matches!(text, "24:00" | "24:00:00") {
-        return Some(DateAndTime { time: Some(NaiveTime::MIN), ..DateAndTime::default() });
     }
     if text.as_bytes().get(8) == Some(&b't')
         && let Some(found) = COMPACT.captures(text)
@@ -131,6 +141,12 @@ fn with_time(text: &str) -> Option<DateAndTime> {
     if !(has("mark") || has("half")) || text.starts_with("0.") {
         return None;
     }
+    if let Some(hour) = found.name("hour").filter(|_| !has("half"))
+        && let Ok(late @ 24..30) = hour.as_str().parse::<u8>()
+    {
+        let text = format!("{}{:02}{}", &text[..hour.start()], late - 24, &text[hour.end()..]);
+        return Some(DateAndTime { is_next_day: true, ..with_time(&text)? });
+    }
     let offset = match found.name("offset").map(|offset| offset.as_str()) {
         // `09:00-09:30` is a span.
         Some(_) if !(has("second") || has("utc") || &found["lead"] == "t") => return None,
@@ -142,7 +158,7 @@ fn with_time(text: &str) -> Option<DateAndTime> {
     let time = Some(calendar::time(&found)?.with_nanosecond(micros * 1000)?);
     let before = &text[..text.len() - found[0].len()];
     let date = if before.is_empty() && offset.is_none() { None } else { Some(date(before)?) };
-    Some(DateAndTime { date, time, offset })
+    Some(DateAndTime { date, time, offset, is_next_day: false })
 }
 
 fn serial(text: &str) -> Option<DateAndTime> {
@@ -150,7 +166,7 @@ fn serial(text: &str) -> Option<DateAndTime> {
     let date = Some(Date::Sure(SERIAL_EPOCH.checked_add_days(Days::new(days as u64))?));
     let seconds = (days.fract() * 86_400.0).round() as u32;
     let time = NaiveTime::from_num_seconds_from_midnight_opt(seconds.min(86_399), 0);
-    Some(DateAndTime { date, time: time.filter(|_| seconds > 0), offset: None })
+    Some(DateAndTime { date, time: time.filter(|_| seconds > 0), ..DateAndTime::default() })
 }
 
 /// Reads a date. Words that are not months, such as weekdays, are ignored.

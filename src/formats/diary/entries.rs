@@ -1,75 +1,34 @@
 //! Turns the rows below a header into entries, and accounts for every row that gives none.
 
-use chrono::NaiveTime;
+use std::collections::BTreeSet;
 
+use chrono::{NaiveTime, TimeDelta};
+
+use super::dates;
 use super::header::{Header, role};
-use super::layout::Layout;
-use super::length::Unit;
+use super::layout::{Layout, wall_clock};
+use super::length::{self, Unit};
 use super::selection::Selection;
 use super::sessions;
 use super::table::{Fault, Row};
 use super::trackers::WatsonTotals;
 use crate::formats::decode::{folded, is_listed, quoted};
 use crate::formats::{FormatError, counted, some_of};
-use crate::model::{DiaryRow, ReadOptions, When};
+use crate::model::{Diary, DiaryLength, DiaryRow, Micros, ReadOptions, When};
 
-const TOTALS: &str =
-    "total totals subtotal sum average avg mean summe gesamt totale totaal итого 合計";
+const TOTALS: &str = "total totals subtotal sum average avg mean summe gesamt gesamtzeit insgesamt \
+     somme suma totale totaal итого 合計 σ";
+/// Nobody starts two timers this close together, but people type in rows at that pace.
+const TYPING: TimeDelta = TimeDelta::minutes(2);
 
-#[derive(Default)]
-pub struct Entries {
-    pub rows: Vec<DiaryRow>,
-    pub warnings: Vec<String>,
-}
-
-/// The rows that need one kind of warning.
-#[derive(Default)]
-struct Remarks {
-    /// The first few, each with its line.
-    first: Vec<FormatError>,
-    count: usize,
-}
-
-impl Remarks {
-    fn add(&mut self, line: usize, remark: impl Into<String>) {
-        const SHOWN: usize = 5;
-        self.first.extend((self.count < SHOWN).then(|| FormatError::at_line(line, remark)));
-        self.count += 1;
-    }
-
-    /// One warning for remarks that all say the same.
-    fn summary(&self) -> Option<String> {
-        Some(format!("{} ({} in all)", self.first.first()?, counted(self.count, "row")))
-    }
-
-    /// A warning for each of the first few, and one for the rest.
-    fn listed(&self, outcome: &str, rest: &str) -> Vec<String> {
-        let more = self.count - self.first.len();
-        let rest = (more > 0).then(|| format!("{rest}: {}", counted(more, "more row")));
-        self.first.iter().map(|remark| format!("{remark}{outcome}")).chain(rest).collect()
-    }
-}
-
-struct RowReader<'a> {
-    header: &'a Header<'a>,
-    layout: Layout,
-    selection: Selection,
-    is_export: bool,
-    watson: Option<WatsonTotals>,
-    rows: Vec<DiaryRow>,
-    date_above: Option<String>,
-    unselected: usize,
-    untimed: Remarks,
-    undated: Remarks,
-    contradicted: Remarks,
-    unreadable: Remarks,
-}
-
+/// Adds the table's rows to the diary, and gives the warnings.
 pub fn read(
     header: &Header<'_>,
     mut layout: Layout,
     options: &ReadOptions,
-) -> Result<Entries, FormatError> {
+    diary: &mut Diary,
+) -> Result<Vec<String>, FormatError> {
+    let (is_export, watson) = (sessions::is_export(header), WatsonTotals::of(header));
     let mut body = header.body.clone().peekable();
     if let Some(length) = &mut layout.length
         && let Some(unit) = body.peek().and_then(|row| stated_unit(row, length.at))
@@ -77,125 +36,161 @@ pub fn read(
         length.unit = unit;
         body.next();
     }
-    layout.settle_unit(header);
-    let mut reader = RowReader {
-        header,
-        layout,
-        selection: Selection::new(header, &options.filters)?,
-        is_export: sessions::is_export(header),
-        watson: WatsonTotals::of(header),
-        rows: Vec::new(),
-        date_above: None,
-        unselected: 0,
-        untimed: Remarks::default(),
-        undated: Remarks::default(),
-        contradicted: Remarks::default(),
-        unreadable: Remarks::default(),
-    };
-    for mut row in body.filter(|row| !is_decoration(row, header)) {
-        let cause = match reader.add(&mut row) {
-            Ok(()) => continue,
-            Err(Fault::Table(cause)) => cause,
-            Err(Fault::Row(_)) if is_header(&row) => {
-                "another table starts here; put each table in a file or sheet of its own".into()
-            }
-            Err(Fault::Row(cause)) => {
-                reader.unreadable.add(row.line, cause);
+    let body = body.filter(|row| !is_decoration(row, header) && !is_total(row, &layout));
+    let rows = body.map(|row| fit_to_header(row, header, &layout));
+    let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
+    rows.retain(|row| !watson.as_ref().is_some_and(|totals| totals.repeats(row, options)));
+    let selection = Selection::new(header, &rows, options)?;
+    let practice: Vec<_> =
+        rows.iter().filter(|row| !layout.is_bare(row) && selection.takes(row)).collect();
+    layout.settle_unit(&practice)?;
+
+    let (mut taken, mut others, mut above) = (Vec::new(), BTreeSet::new(), None);
+    let [mut unreadable, mut contradicted, mut untimed, mut undated] = [const { Vec::new() }; 4];
+    // The lengths of all the entries so far, and of those since the last total.
+    let mut sums = [Micros::ZERO; 2];
+    for row in &rows {
+        let length = layout.length.and_then(|length| row.cell(Some(length.at)));
+        let has_words = row
+            .cells
+            .iter()
+            .any(|cell| Some(&**cell) != length && cell.contains(char::is_alphabetic));
+        // A row that only repeats the one above it is no total if it has a note of its own.
+        let is_sum = |&sum: &Micros| {
+            length.is_some_and(|cell| length::could_be(cell, sum))
+                && !(has_words && taken.last().and_then(lasting) == Some(sum))
+        };
+        if layout.is_bare(row) && sums.iter().any(is_sum) {
+            sums[1] = Micros::ZERO;
+            continue;
+        }
+        // People give the date once for a day's rows, but a bare number could be anything.
+        above = row.cell(layout.date).or(above);
+        let date = above.filter(|_| has_words || !layout.is_bare(row));
+        let entry = |layout: &mut Layout| match &watson {
+            _ if is_export => sessions::entry(header, layout, row).map(Some),
+            Some(totals) => totals.entry(layout, row).map(Some),
+            None => layout.entry(row, date),
+        };
+        if !selection.takes(row) {
+            others.extend(selection.other_activity(row));
+            diary.left_out.extend(entry(&mut layout.clone()).ok().flatten());
+            continue;
+        }
+        let remark = |text: &str| FormatError::at_line(row.line, text);
+        match entry(&mut layout) {
+            Ok(Some(entry)) => {
+                let doubt = layout.contradiction(row, date, &entry);
+                contradicted.extend(
+                    doubt.filter(|_| watson.is_none() && !is_export).as_deref().map(remark),
+                );
+                if date != row.cell(layout.date) {
+                    undated.push(remark("a row with no date was given that of the row above"));
+                }
+                sums = sums.map(|sum| sum + lasting(&entry).unwrap_or_default());
+                taken.push(entry);
                 continue;
             }
-        };
-        return Err(FormatError::at_line(row.line, cause));
+            Ok(None) if length.is_some() => continue,
+            Ok(None) => untimed.push(remark("passed over a row that gives no practice time")),
+            Err(Fault::Row(_)) if is_header(row) => {
+                return Err(remark(
+                    "another table starts here; put each in a file or sheet of its own",
+                ));
+            }
+            Err(Fault::Row(cause)) => unreadable.push(remark(&cause)),
+            Err(Fault::Table(cause)) => return Err(remark(&cause)),
+        }
+        let days = dates::days_in(date.into_iter().chain(row.cell(layout.start)));
+        let has_figures = row.cells.iter().any(|cell| cell.contains(char::is_numeric));
+        diary.unread.extend((days.is_empty() && has_figures).then_some(None));
+        diary.unread.extend(days.into_iter().map(Some));
     }
-    reader.finish()
+    if let Some(first) = unreadable.first().filter(|_| taken.is_empty()) {
+        let others = if unreadable.len() > 1 { "; no other row can be read either" } else { "" };
+        return Err(FormatError { cause: format!("{}{others}", first.cause), ..first.clone() });
+    }
+    if !layout.has_times() {
+        take_midnights_for_days(&mut taken, rows.iter().filter_map(|row| row.cell(layout.date)));
+    }
+    if !layout.has_end() && !is_export {
+        mark_stamps(&mut taken);
+    }
+
+    let outcomes = [(unreadable, "; the row was passed over"), (contradicted, "")];
+    let kinds = outcomes.into_iter().chain([(untimed, ""), (undated, "")]);
+    let mut warnings: Vec<_> =
+        kinds.filter_map(|(found, outcome)| summary(&found, outcome)).collect();
+    if !others.is_empty() {
+        let others = some_of(others.into_iter().map(quoted));
+        warnings.push(format!(
+            "left out what does not name the piano: {others}; --where picks other rows"
+        ));
+    } else if taken.is_empty() && !options.filters.is_empty() {
+        warnings.push(format!(
+            "--where left out {}, and no practice remains",
+            counted(rows.len(), "row")
+        ));
+    }
+    let unknown = some_of(header.unknown().map(quoted));
+    if !is_export && !unknown.is_empty() {
+        warnings.push(format!("columns that were not read: {unknown}"));
+    }
+    diary.rows.extend(taken);
+    Ok(warnings)
 }
 
-impl RowReader<'_> {
-    fn add(&mut self, row: &mut Row<'_>) -> Result<(), Fault> {
-        let layout = &mut self.layout;
-        fit_to_header(row, self.header, layout)?;
-        let is_repeated =
-            self.watson.as_ref().is_some_and(|totals| totals.repeats(row, &self.selection));
-        if is_repeated || is_total(row, layout) {
-            return Ok(());
-        }
-        let own_date = row.cell(layout.date);
-        self.date_above = own_date.map(String::from).or(self.date_above.take());
-        if !self.selection.takes(row) {
-            self.unselected += 1;
-            return Ok(());
-        }
-        // People give the date once for a day's rows. A bare number with no date may be a sum.
-        let says_more = row.cell(layout.song).or(row.cell(layout.start)).is_some();
-        let date = own_date.or(self.date_above.as_deref().filter(|_| says_more));
-        let entry = match &self.watson {
-            _ if self.is_export => sessions::entry(self.header, layout, row)?,
-            Some(totals) => totals.entry(layout, row)?,
-            None => {
-                let Some(entry) = layout.entry(row, date)? else {
-                    self.untimed.add(row.line, "passed over a row that gives no practice time");
-                    return Ok(());
-                };
-                if let Some(remark) = layout.contradiction(row, date, &entry) {
-                    self.contradicted.add(row.line, remark);
-                }
-                entry
+/// One warning for the rows that need one kind: the first in full, and the lines of the others.
+fn summary(remarks: &[FormatError], outcome: &str) -> Option<String> {
+    let (first, rest) = remarks.split_first()?;
+    let lines = some_of(rest.iter().filter_map(|remark| Some(remark.location?.to_string())));
+    Some(format!("{first}{outcome}{}{lines}", if rest.is_empty() { "" } else { "; likewise " }))
+}
+
+fn lasting(entry: &DiaryRow) -> Option<Micros> {
+    match entry.length {
+        DiaryLength::Lasting(length) => Some(length),
+        DiaryLength::Until(_) => None,
+    }
+}
+
+/// Programs with no type for a day write every date as midnight. That is believed only if no row has
+/// another time, and either all of several rows have it or it is written with seconds.
+fn take_midnights_for_days<'a>(rows: &mut [DiaryRow], mut dates: impl Iterator<Item = &'a str>) {
+    let times: Vec<_> = rows.iter().filter_map(|row| wall_clock(row.start)).collect();
+    if times.iter().all(|time| time.time() == NaiveTime::MIN)
+        && (times.len() > 1 && times.len() == rows.len()
+            || dates.any(|cell| cell.contains(":00:00")))
+    {
+        for row in rows {
+            if let When::Local(midnight) = row.start {
+                row.start = When::Date(midnight.date());
             }
+        }
+    }
+}
+
+/// If a player's rows follow one another at the pace of typing, their times say when they were typed
+/// in. Those that would overlap are then marked, so that each counts in full.
+fn mark_stamps(rows: &mut [DiaryRow]) {
+    let timed =
+        rows.iter_mut().filter_map(|row| Some((wall_clock(row.start)?, lasting(row)?, row)));
+    let mut timed: Vec<_> = timed.collect();
+    timed.sort_by(|one, other| (&one.2.player, one.0).cmp(&(&other.2.player, other.0)));
+    // A row that was entered twice overlaps itself, and so counts once.
+    timed.dedup_by(|one, other| *one.2 == DiaryRow { line: one.2.line, ..other.2.clone() });
+    let end = |start, length: Micros| start + TimeDelta::microseconds(length.0);
+    for rows in timed.chunk_by_mut(|one, other| one.2.player == other.2.player) {
+        let is_typed = |pair: &[(_, _, _)]| {
+            pair[1].0 < end(pair[0].0, pair[0].1) && pair[1].0 - pair[0].0 <= TYPING
         };
-        if date != own_date {
-            self.undated.add(row.line, "a row with no date was given that of the row above");
-        }
-        self.selection.count(row);
-        self.rows.push(entry);
-        Ok(())
-    }
-
-    fn finish(mut self) -> Result<Entries, FormatError> {
-        if let Some(first) = self.unreadable.first.first().filter(|_| self.rows.is_empty()) {
-            let others =
-                if self.unreadable.count > 1 { "; no other row can be read either" } else { "" };
-            return Err(FormatError { cause: format!("{}{others}", first.cause), ..first.clone() });
-        }
-        if self.has_midnights_for_days() {
-            for row in &mut self.rows {
-                if let When::Local(midnight) = row.start {
-                    row.start = When::Date(midnight.date());
-                }
+        if rows.windows(2).any(is_typed) {
+            let mut free_from = rows[0].0;
+            for (start, length, row) in rows {
+                row.is_stamp = *start < free_from;
+                free_from = if row.is_stamp { free_from } else { end(*start, *length) };
             }
         }
-        let mut warnings =
-            self.unreadable.listed("; the row was passed over", "also passed over as unreadable");
-        warnings.extend(
-            self.contradicted.listed("", "the length also disagrees with the start and end"),
-        );
-        warnings.extend(self.untimed.summary().into_iter().chain(self.undated.summary()));
-        warnings.extend(self.selection.warnings(self.header));
-        if self.rows.is_empty() && self.unselected > 0 {
-            warnings.push(format!(
-                "--where left out {}, and no practice remains",
-                counted(self.unselected, "row")
-            ));
-        }
-        let unknown = some_of(self.header.unknown().map(quoted));
-        if !self.is_export && !unknown.is_empty() {
-            warnings.push(format!("columns that were not read: {unknown}"));
-        }
-        Ok(Entries { rows: self.rows, warnings })
-    }
-
-    /// Programs with no type for a day write every date as midnight. That is believed only if no
-    /// row has another time, and either all of several rows have it or it is written with seconds.
-    fn has_midnights_for_days(&self) -> bool {
-        let times = self.rows.iter().filter_map(|row| match row.start {
-            When::Local(time) => Some(time.time()),
-            _ => None,
-        });
-        let has_seconds =
-            |row: Row| row.cell(self.layout.date).is_some_and(|cell| cell.contains(":00:00"));
-        let timed = times.clone().count();
-        timed > 0
-            && !self.layout.has_times()
-            && times.clone().all(|time| time == NaiveTime::MIN)
-            && (timed > 1 && timed == self.rows.len() || self.header.body.clone().any(has_seconds))
     }
 }
 
@@ -224,29 +219,36 @@ fn is_total(row: &Row<'_>, layout: &Layout) -> bool {
     let names_total = |cell: &str| {
         folded(cell).split(|c: char| !c.is_alphabetic()).any(|word| is_listed(TOTALS, word))
     };
+    let song = row.cell(layout.song);
     match row.cell(layout.date).or(row.cell(layout.start)) {
-        Some(date) => names_total(date),
-        None => row.cells.iter().any(|cell| names_total(cell)),
+        Some(date) => {
+            names_total(date) || song.is_some_and(|song| is_listed(TOTALS, &folded(song)))
+        }
+        None => song.map_or_else(|| row.cells.iter().any(|cell| names_total(cell)), names_total),
     }
 }
 
-/// Joins cells beyond the header to the last one, if that is a note with a bare comma in it.
-fn fit_to_header(row: &mut Row<'_>, header: &Header<'_>, layout: &Layout) -> Result<(), Fault> {
-    let width = header.row.cells.len();
-    if row.cells.len() <= width {
-        return Ok(());
+/// Joins cells beyond the header to the last one, if that is a note or a list of tags.
+fn fit_to_header<'a>(
+    mut row: Row<'a>,
+    header: &Header<'_>,
+    layout: &Layout,
+) -> Result<Row<'a>, FormatError> {
+    let (last, delimiter) = (header.row.cells.len() - 1, header.body.delimiter);
+    if row.cells.len() > last + 1 {
+        let after_length = row.cell(layout.length.map(|length| length.at + 1));
+        let has_split_number = after_length.is_some_and(|cell| cell.chars().all(char::is_numeric));
+        if has_split_number || !layout.notes.contains(&last) && header.named("tags") != Some(last) {
+            let cause = format!(
+                "the row has {} cells but the header names {}; name every column, and put quotes \
+                 around a cell with {delimiter:?} in it",
+                row.cells.len(),
+                last + 1,
+            );
+            return Err(FormatError::at_line(row.line, cause));
+        }
+        let rest = row.cells.split_off(last);
+        row.cells.push(rest.join(&format!("{delimiter} ")).into());
     }
-    let after_length = row.cell(layout.length.map(|length| length.at + 1));
-    let has_split_number = after_length.is_some_and(|cell| cell.chars().all(char::is_numeric));
-    if has_split_number || !layout.notes.contains(&(width - 1)) {
-        return Err(Fault::Table(format!(
-            "the row has {} cells but the header names {width}; name every column, and put \
-             quotes around a cell with {:?} in it",
-            row.cells.len(),
-            header.body.delimiter
-        )));
-    }
-    let rest = row.cells.split_off(width - 1);
-    row.cells.push(rest.join(&format!("{} ", header.body.delimiter)).into());
-    Ok(())
+    Ok(row)
 }

@@ -2,9 +2,11 @@
 
 use std::mem::discriminant;
 
+use super::dates;
 use super::length::Unit;
 use super::table::{DELIMITERS, Row, Rows};
-use crate::formats::decode::{folded, is_listed, split_camel_case};
+use crate::formats::FormatError;
+use crate::formats::decode::{folded, is_listed, quoted, split_camel_case};
 use crate::model::DiaryField;
 
 /// Titles and export details may stand above the header, on at most this many rows.
@@ -34,12 +36,13 @@ const PLAYER: &str = "player pianist student pupil";
 /// These words turn `time` into a length, as in `time spent`. Elsewhere they mean nothing.
 const SPENT: &str = "practice practise practiced practised practicing practising played playing \
      spent total logged tracked worked piano";
+const PIANO: &str = "piano klavier fortepian фортепиано пианино ピアノ 钢琴 鋼琴 피아노 🎹";
 const FILLER: &str = "session of the at in on for i you my your we did was were today de du how many \
      much name local number no yyyy dd";
 
 /// The words in time trackers' other headings. Nobody misses these columns, so they get no warning.
 const TRACKERS: &str = "id user username member email e mail group team client customer project projekt \
-     projet tag tags record category categories billable amount rate price currency hourly fixed \
+     projet habit instrument tag tags record category categories billable amount rate price currency hourly fixed \
      internal cost profit usd eur gbp type account staff vat order exported creation date workspace";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +101,11 @@ impl<'a> Header<'a> {
         let mut best: Option<Self> = None;
         for delimiter in DELIMITERS {
             let mut body = Rows::new(text, delimiter);
+            // Timewarrior's CSV extension writes no header.
+            if body.clone().next().is_some_and(|row| dates::is_compact(row.text(0))) {
+                let row = Row { line: 1, cells: ["start", "end", "tags"].map(Into::into).into() };
+                return Some(Self::new(row, body, mapped));
+            }
             for _ in 0..ROWS_SEARCHED {
                 let Some(row) = body.next() else { break };
                 let header = Self::new(row, body.clone(), mapped);
@@ -142,6 +150,16 @@ impl<'a> Header<'a> {
         self.row.cells.iter().position(|cell| cell.replace(' ', "_").eq_ignore_ascii_case(name))
     }
 
+    /// The columns that an option names, or an error that lists those the table has.
+    pub fn find_columns(&self, flag: &str, name: &str) -> Result<Vec<usize>, FormatError> {
+        Some(columns_called(&self.row, name)).filter(|found| !found.is_empty()).ok_or_else(|| {
+            let all = self.row.cells.iter().map(|cell| quoted(cell)).collect::<Vec<_>>().join(", ");
+            let cause =
+                format!("{flag} names a column {}, but the columns are {all}", quoted(name));
+            FormatError::at_line(self.row.line, cause)
+        })
+    }
+
     /// The headings of the columns that are not read, other than those of time trackers.
     pub fn unknown(&self) -> impl Iterator<Item = &str> {
         let mut is_read = vec![false; self.row.cells.len()];
@@ -184,6 +202,18 @@ fn words(heading: &str) -> Vec<String> {
     let heading = folded(&split_camel_case(heading)).replace("(s)", " s");
     let all = heading.split(|c: char| !c.is_alphanumeric());
     all.filter(|word| !word.is_empty() && !is_listed(FILLER, word)).map(String::from).collect()
+}
+
+pub fn names_piano(cell: &str) -> bool {
+    let cell = folded(cell);
+    PIANO.split(' ').any(|piano| cell.contains(piano))
+}
+
+/// Whether the cell, or an item of it, says no more than `Piano` or `Piano practice`.
+pub fn is_only_piano(cell: &str) -> bool {
+    let is_plain = |word: &String| names_piano(word) || is_listed(SPENT, word) || word == "uben";
+    names_piano(cell)
+        && cell.split(',').any(|item| names_piano(item) && words(item).iter().all(is_plain))
 }
 
 pub fn role(heading: &str) -> Option<Role> {

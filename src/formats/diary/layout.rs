@@ -1,22 +1,24 @@
 //! Which columns of a diary give what, and how one row is read by them.
 
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::{NaiveDateTime, TimeDelta, Timelike};
 use unicode_normalization::UnicodeNormalization;
 
 use super::dates::{self, DateAndTime};
 use super::header::{Header, ROWS_JUDGED, Role};
-use super::length::{LengthColumn, Unit};
+use super::length::{DOUBTFUL_PAIR, LengthColumn, UNITS, Unit};
 use super::table::{CELL_BREAK, Fault, Row};
-use crate::formats::calendar;
 use crate::formats::decode::quoted;
 use crate::formats::limits::MAX_DIARY_ENTRY;
+use crate::formats::{FormatError, calendar};
 use crate::model::{DateOrder, DiaryLength, DiaryRow, Micros, When};
 
-/// An end before its start is on the next day, if that makes the practice no longer than this.
-const LONGEST_OVERNIGHT: TimeDelta = TimeDelta::hours(8);
+/// An end before its start is this many hours later, if that makes the practice no longer than the
+/// second figure: on the next day, or after noon or midnight on a 12-hour clock.
+const LATER_ENDS: [(i64, i64); 2] = [(24, 8), (12, 3)];
 /// A length agrees with its start and end within this, since each may be rounded to the minute.
 const ROUNDING: TimeDelta = TimeDelta::seconds(90);
 
+#[derive(Clone)]
 pub struct Layout {
     pub date: Option<usize>,
     pub start: Option<usize>,
@@ -83,7 +85,16 @@ impl Layout {
     }
 
     pub fn has_length(&self) -> bool {
-        self.length.is_some() || self.end.or(self.end_date).is_some() || self.has_spans
+        self.length.is_some() || self.has_end()
+    }
+
+    pub fn has_end(&self) -> bool {
+        self.end.or(self.end_date).is_some() || self.has_spans
+    }
+
+    /// Whether the row has no date, start or song, like a total.
+    pub fn is_bare(&self, row: &Row<'_>) -> bool {
+        [self.date, self.start, self.song].iter().all(|&at| row.cell(at).is_none())
     }
 
     /// Whether there are columns for times of day.
@@ -99,34 +110,43 @@ impl Layout {
             .flatten()
     }
 
-    /// Settles the unit of a `duration` column by the rows' starts and ends, where they show it.
-    /// Kimai, for one, may write seconds, decimal hours or `h:mm` there.
-    pub fn settle_unit(&mut self, header: &Header<'_>) {
+    /// Settles how lengths are written by all the rows together.
+    pub fn settle_unit(&mut self, rows: &[&Row<'_>]) -> Result<(), FormatError> {
         const ROWS_COMPARED: usize = 1000;
-        let Some(LengthColumn { at, unit: Unit::Unstated, .. }) = self.length else { return };
-        let is_doubtful =
-            |cell: &&str| !cell.contains(char::is_alphabetic) && cell.matches(':').count() < 2;
-        let evidence = header.body.clone().take(ROWS_COMPARED).filter_map(|row| {
-            let cell = row.cell(Some(at)).filter(is_doubtful)?.to_owned();
-            Some((cell, self.elapsed(&row, row.cell(self.date)).filter(|time| !time.is_zero())?))
+        let Some(LengthColumn { at, unit, .. }) = self.length else { return Ok(()) };
+        // Starts and ends show the unit. Kimai, for one, writes seconds, decimal hours or `h:mm`.
+        let evidence = rows.iter().take(ROWS_COMPARED).filter_map(|row| {
+            let (_, elapsed) = self.times(row, row.cell(self.date)).ok()?;
+            Some((row.cell(Some(at))?, elapsed)).filter(|_| !elapsed.is_zero())
         });
-        let evidence: Vec<_> = evidence.collect();
+        let evidence: Vec<_> = evidence.filter(|_| self.hours.is_none()).collect();
         let votes = |unit| {
             let mut column = LengthColumn::new((at, unit));
-            evidence
-                .iter()
-                .filter(|(cell, elapsed)| {
-                    column.read(cell).is_ok_and(|length| agrees(length, *elapsed))
-                })
+            let read = evidence.iter().map(|&(cell, elapsed)| (column.read(cell), elapsed));
+            read.filter(|found| matches!(*found, (Ok(length), elapsed) if agrees(length, elapsed)))
                 .count()
         };
-        let units = [Unit::Unstated, Unit::Seconds, Unit::Hours, Unit::Minutes]
-            .map(|unit| (votes(unit), unit));
-        if let Some((votes, unit)) = units.into_iter().max_by_key(|&(votes, _)| votes)
-            && 2 * votes > evidence.len()
-        {
-            self.length = Some(LengthColumn::new((at, unit)));
-        }
+        let best = UNITS.into_iter().chain([unit]).max_by_key(|&unit| votes(unit));
+        let unit = best.filter(|&best| 2 * votes(best) > evidence.len()).unwrap_or(unit);
+        // The hours of a length like `12:30:00`, which may have been typed as `12:30`.
+        let hours = |row: &Row<'_>| {
+            row.text(at).strip_suffix(":00")?.split_once(':')?.0.parse::<u32>().ok()
+        };
+        let mut filled = rows.iter().filter(|row| !row.text(at).is_empty());
+        let overlong = filled.clone().find(|row| hours(row) > Some(8));
+        let is_shifted = match (unit, overlong) {
+            (Unit::MinutesSeconds, _) => {
+                filled.clone().any(|row| hours(row) > Some(3))
+                    || filled.all(|row| hours(row) > Some(0))
+            }
+            (Unit::Unstated, Some(row)) if !self.has_times() => {
+                let cause = format!("{} {DOUBTFUL_PAIR}", quoted(row.text(at)));
+                return Err(FormatError::at_line(row.line, cause));
+            }
+            _ => unit == Unit::Minutes && overlong.is_some(),
+        };
+        self.length.insert(LengthColumn::new((at, unit))).is_shifted = is_shifted;
+        Ok(())
     }
 
     fn start_and_end<'a>(&self, row: &'a Row<'_>) -> (Option<&'a str>, Option<&'a str>) {
@@ -136,13 +156,27 @@ impl Layout {
         }
     }
 
-    /// The time from the row's start to its end, if it gives both. It may be negative.
-    fn elapsed(&self, row: &Row<'_>, date: Option<&str>) -> Option<TimeDelta> {
-        let (start, end) = self.start_and_end(row);
-        let end_date = row.cell(self.end_date);
-        end.or(end_date)?;
-        let start = self.when(date, start, None).ok()?;
-        elapsed(start, self.when(end_date, end, Some(start)).ok()?)
+    /// The row's end and the time from its start, which may be negative.
+    fn times(&self, row: &Row<'_>, date: Option<&str>) -> Result<(When, TimeDelta), Fault> {
+        const UNTIMED: &str =
+            "the row needs a time of day for both start and end, or else its minutes";
+        let ((start, end), end_date) = (self.start_and_end(row), row.cell(self.end_date));
+        end.or(end_date).ok_or(UNTIMED)?;
+        let start = self.when(date, start, None)?;
+        let from = wall_clock(start).ok_or(UNTIMED)?;
+        let end = self.when(end_date, end, Some(start))?;
+        let to = wall_clock(end).ok_or(UNTIMED)?;
+        let elapsed = match (start, end) {
+            (When::Exact(start), When::Exact(end)) => end - start,
+            _ => to - from,
+        };
+        let mut later = LATER_ENDS.iter().filter_map(|&(hours, longest)| {
+            let (shift, longest) = (TimeDelta::hours(hours), TimeDelta::hours(longest));
+            let fits = (TimeDelta::seconds(1)..=longest).contains(&(elapsed + shift));
+            fits.then_some((When::Local(to + shift), elapsed + shift))
+        });
+        let is_early = matches!(end, When::Local(_)) && to < from && to.date() == from.date();
+        Ok(later.next().filter(|_| is_early).unwrap_or((end, elapsed)))
     }
 
     /// Says what was counted, if the row's length disagrees with its start and end.
@@ -154,11 +188,18 @@ impl Layout {
     ) -> Option<String> {
         let cell =
             row.cell(Some(self.length?.at)).filter(|cell| cell.contains(char::is_numeric))?;
-        let elapsed = self.elapsed(row, date)?;
+        let (end, elapsed) = self.times(row, date).ok()?;
+        // The clocks are changed by an hour, in the small hours.
+        let is_night = [entry.start, end].into_iter().flat_map(wall_clock).any(|at| at.hour() < 5);
+        let changes = [0, 1, -1].map(|hours| TimeDelta::hours(if is_night { hours } else { 0 }));
         let counted = match entry.length {
-            DiaryLength::Lasting(length) if agrees(length, elapsed) => return None,
-            DiaryLength::Lasting(_) => "the length",
             DiaryLength::Until(_) => "the time between them",
+            DiaryLength::Lasting(length)
+                if changes.iter().any(|&by| agrees(length, elapsed + by)) =>
+            {
+                return None;
+            }
+            DiaryLength::Lasting(_) => "the length",
         };
         Some(format!(
             "the length {} disagrees with the start and end, which are {} minutes apart; {counted} was counted",
@@ -171,24 +212,27 @@ impl Layout {
     pub fn entry(&mut self, row: &Row<'_>, date: Option<&str>) -> Result<Option<DiaryRow>, Fault> {
         let (start, end) = self.start_and_end(row);
         let lasting = match self.lasting(row) {
-            Err(_) if self.elapsed(row, date).is_some() => None,
+            Err(_) if self.times(row, date).is_ok() => None,
             lasting => lasting?,
         };
         // Beside a length, a time such as `evening` says nothing that is needed.
         let start = start.filter(|cell| lasting.is_none() || cell.contains(char::is_numeric));
-        let end_date = row.cell(self.end_date);
-        if lasting.map_or(end.or(end_date).is_none(), |length| length == Micros::ZERO) {
-            return Ok(None);
-        }
-        let start = self.when(date, start, None)?;
         let length = match lasting {
+            Some(Micros::ZERO) => return Ok(None),
             Some(length) => DiaryLength::Lasting(length),
-            None => match self.until(start, end_date, end)? {
-                end if end == start => return Ok(None),
-                end => DiaryLength::Until(end),
+            None if end.or(row.cell(self.end_date)).is_none() => return Ok(None),
+            None => match self.times(row, date)? {
+                (_, elapsed) if elapsed.is_zero() => return Ok(None),
+                (_, elapsed) if elapsed < TimeDelta::zero() => {
+                    return Err("the end is before the start; correct one".into());
+                }
+                (_, elapsed) if elapsed > TimeDelta::microseconds(MAX_DIARY_ENTRY.0) => {
+                    return Err("the end is more than 24 hours after the start; correct one".into());
+                }
+                (end, _) => DiaryLength::Until(end),
             },
         };
-        Ok(Some(self.described(row, start, length)))
+        Ok(Some(self.described(row, self.when(date, start, None)?, length)))
     }
 
     /// An entry at this time, with the row's song, note, piano and player.
@@ -199,6 +243,7 @@ impl Layout {
         DiaryRow {
             line: row.line,
             start,
+            is_stamp: false,
             length,
             song: name(self.song),
             note: Some(notes.join("; ")).filter(|note| !note.is_empty()),
@@ -239,7 +284,10 @@ impl Layout {
         let cell = quoted(cell.or(time).unwrap_or_default());
         let day = match (of_date.date, on.and_then(wall_clock)) {
             (Some(date), _) => {
-                date.day(self.order).map_err(|fault| Fault::Table(format!("{cell} {fault}")))?
+                let day = date
+                    .day(self.order)
+                    .map_err(|fault| Fault::Table(format!("{cell} {fault}")))?;
+                day + TimeDelta::days((of_time.is_next_day || of_date.is_next_day).into())
             }
             (None, Some(start)) => start.date(),
             (None, None) if date.or(time).is_none() => {
@@ -251,51 +299,13 @@ impl Layout {
         };
         Ok(calendar::when(day, of_time.time.or(of_date.time), of_date.offset))
     }
-
-    fn until(&self, start: When, date: Option<&str>, time: Option<&str>) -> Result<When, Fault> {
-        const UNTIMED: &str =
-            "the row needs a time of day for both start and end, or else its minutes";
-        let from = wall_clock(start).ok_or(UNTIMED)?;
-        let end = self.when(date, time, Some(start))?;
-        let to = wall_clock(end).ok_or(UNTIMED)?;
-        let length = elapsed(start, end).ok_or(UNTIMED)?;
-        let day = TimeDelta::days(1);
-        match end {
-            When::Local(to)
-                if to < from && to.date() == from.date() && length + day <= LONGEST_OVERNIGHT =>
-            {
-                Ok(When::Local(to + day))
-            }
-            _ if length < TimeDelta::zero() => Err(format!(
-                "the end, {to}, is before the start, {from}; correct one, using the 24-hour clock \
-                 or am and pm"
-            )
-            .into()),
-            _ if length > TimeDelta::microseconds(MAX_DIARY_ENTRY.0) => Err(format!(
-                "the end, {to}, is more than 24 hours after the start, {from}; correct one"
-            )
-            .into()),
-            _ => Ok(end),
-        }
-    }
 }
 
-fn elapsed(start: When, end: When) -> Option<TimeDelta> {
-    match (start, end) {
-        (When::Exact(start), When::Exact(end)) => Some(end - start),
-        _ => Some(wall_clock(end)? - wall_clock(start)?),
-    }
-}
-
-/// An end before its start may be on the next day, or after noon on a 12-hour clock.
 fn agrees(length: Micros, elapsed: TimeDelta) -> bool {
-    let hours: &[i64] = if elapsed < TimeDelta::zero() { &[12, 24] } else { &[0] };
-    hours.iter().any(|&hours| {
-        (elapsed + TimeDelta::hours(hours) - TimeDelta::microseconds(length.0)).abs() <= ROUNDING
-    })
+    (elapsed - TimeDelta::microseconds(length.0)).abs() <= ROUNDING
 }
 
-fn wall_clock(when: When) -> Option<NaiveDateTime> {
+pub fn wall_clock(when: When) -> Option<NaiveDateTime> {
     match when {
         When::Date(_) => None,
         When::Local(time) => Some(time),

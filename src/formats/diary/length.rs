@@ -53,33 +53,34 @@ pub struct LengthColumn {
     pub unit: Unit,
     /// Whether the column's first `a:bb` was taken for hours and minutes.
     pairs_are_hours: Option<bool>,
+    /// Whether a spreadsheet took typed minutes and seconds for hours and minutes: `12:30:00`.
+    pub is_shifted: bool,
 }
 
 impl LengthColumn {
     pub fn new((at, unit): (usize, Unit)) -> Self {
-        Self { at, unit, pairs_are_hours: None }
+        Self { at, unit, pairs_are_hours: None, is_shifted: false }
     }
 
     pub fn read(&mut self, cell: &str) -> Result<Micros, Fault> {
-        let text = folded(cell);
         let about_cell = |fault| format!("{} {fault}", quoted(cell));
-        let plain = number(&text);
-        let seconds = match plain {
-            Some(number) => self.plain(&text, number),
-            None if text.contains(':') => self.clock(&text),
-            None => with_units(&text).ok_or(NOT_A_LENGTH),
-        };
-        match seconds.map(Micros::from_secs_f64) {
+        match self.seconds(cell).map(Micros::from_secs_f64) {
             Ok(length) if length <= MAX_DIARY_ENTRY => Ok(length),
-            Ok(_) if plain.is_some() && self.unit == Unit::Unstated => {
-                Err(Fault::Table(about_cell(
-                    "is more than 24 hours; correct it, or name its unit in the header, as in \
-                 \"duration (seconds)\"",
-                )))
+            Ok(_) if self.unit == Unit::Unstated && number(cell).is_some() => {
+                Err(Fault::Table(about_cell(NO_UNIT)))
             }
             Ok(_) => Err(Fault::Row(about_cell("is more than 24 hours; correct it"))),
             Err(NOT_A_LENGTH) => Err(Fault::Row(about_cell(NOT_A_LENGTH))),
             Err(ambiguity) => Err(Fault::Table(about_cell(ambiguity))),
+        }
+    }
+
+    pub fn seconds(&mut self, cell: &str) -> Result<f64, &'static str> {
+        let text = folded(cell);
+        match number(&text) {
+            Some(number) => self.plain(&text, number),
+            None if text.contains(':') => self.clock(&text),
+            None => with_units(&text).ok_or(NOT_A_LENGTH),
         }
     }
 
@@ -109,6 +110,9 @@ impl LengthColumn {
         let parts: Option<Vec<f64>> = figures.trim_end().split(':').take(4).map(number).collect();
         match parts.as_deref() {
             _ if own_unit.is_none() && !word.is_empty() => Err(NOT_A_LENGTH),
+            Some(&[minutes, seconds @ ..60.0, 0.0]) if self.is_shifted => {
+                Ok(minutes * 60.0 + seconds)
+            }
             Some(&[hours, minutes @ ..60.0, seconds @ ..60.0]) => {
                 Ok((hours * 60.0 + minutes) * 60.0 + seconds)
             }
@@ -124,8 +128,7 @@ impl LengthColumn {
                     Unit::Unstated => *self.pairs_are_hours.get_or_insert(looks_like_hours),
                 };
                 if self.pairs_are_hours.is_some() && are_hours != looks_like_hours {
-                    return Err("could be hours and minutes, or minutes and seconds; head the \
-                                column \"duration (h:mm)\" or \"duration (mm:ss)\"");
+                    return Err(DOUBTFUL_PAIR);
                 }
                 Ok((large * 60.0 + small) * if are_hours { 60.0 } else { 1.0 })
             }
@@ -135,6 +138,17 @@ impl LengthColumn {
 }
 
 const NOT_A_LENGTH: &str = "is not a length of time; write it like 45, 12.5, 1h 30m or 1:30:00";
+const NO_UNIT: &str = "is more than 24 hours; correct it, or name its unit in the header, as in \"duration (seconds)\"";
+pub const DOUBTFUL_PAIR: &str = "could be hours and minutes, or minutes and seconds; head the column \
+     \"duration (h:mm)\" or \"duration (mm:ss)\"";
+/// The units in which a bare number or `a:bb` can be meant.
+pub const UNITS: [Unit; 3] = [Unit::Seconds, Unit::Hours, Unit::Minutes];
+
+/// Whether a cell gives this sum in any unit. A spreadsheet shows 25 hours as `1:00`.
+pub fn could_be(cell: &str, sum: Micros) -> bool {
+    let mut readings = UNITS.iter().flat_map(|&unit| LengthColumn::new((0, unit)).seconds(cell));
+    readings.any(|seconds| ((sum.seconds() - seconds + 30.0) % 86_400.0 - 30.0).abs() < 30.0)
+}
 
 /// A number that is not negative, with a decimal point or comma and perhaps marks for thousands.
 pub fn number(text: &str) -> Option<f64> {

@@ -17,15 +17,15 @@ mod tests;
 mod trackers;
 mod workbook;
 
-use self::entries::Entries;
 use self::header::{Header, ROWS_JUDGED, Role, columns_called};
 use self::layout::Layout;
 use self::length::Unit;
+use self::table::Rows;
 use self::workbook::{Sheet, Workbook};
 use super::decode::{self, folded, quoted};
 use super::limits::{MAX_DIARY_ROWS, SNIFF_BYTES};
 use super::{Content, FormatError, Reading, some_of};
-use crate::model::{Format, Micros, ReadOptions};
+use crate::model::{Diary, Format, Micros, ReadOptions};
 
 pub use sessions::is_other_export;
 
@@ -99,16 +99,12 @@ pub fn resembles(text: &str, options: &ReadOptions) -> bool {
 }
 
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
-    let Entries { rows, warnings } = match Workbook::of(bytes) {
-        Some(kind) => read_sheets(&kind.sheets(bytes)?, options)?,
-        None => match decode::text(bytes) {
-            text if trackers::is_json(&text) => {
-                read_table(&trackers::json_as_table(&text)?, options)?
-            }
-            text => read_table(&text, options)?,
-        },
+    let mut diary = Diary::default();
+    let warnings = match Workbook::of(bytes) {
+        Some(kind) => read_sheets(&kind.sheets(bytes)?, options, &mut diary)?,
+        None => read_table(&trackers::as_table(decode::text(bytes))?, options, &mut diary)?,
     };
-    Ok(Reading { warnings, ..Reading::new(Format::Diary, Content::Diary(rows)) })
+    Ok(Reading { warnings, ..Reading::new(Format::Diary, Content::Diary(diary)) })
 }
 
 fn is_wanted(sheet: &Sheet, options: &ReadOptions) -> bool {
@@ -121,7 +117,11 @@ fn is_wanted(sheet: &Sheet, options: &ReadOptions) -> bool {
 }
 
 /// Reads every sheet that is a diary, since people keep one for each month or year.
-fn read_sheets(sheets: &[Sheet], options: &ReadOptions) -> Result<Entries, FormatError> {
+fn read_sheets(
+    sheets: &[Sheet],
+    options: &ReadOptions,
+    diary: &mut Diary,
+) -> Result<Vec<String>, FormatError> {
     let names = |sheets: &[&Sheet]| some_of(sheets.iter().map(|sheet| quoted(&sheet.name)));
     let (mut wanted, mut others): (Vec<_>, Vec<_>) =
         sheets.iter().partition(|sheet| is_wanted(sheet, options));
@@ -132,6 +132,9 @@ fn read_sheets(sheets: &[Sheet], options: &ReadOptions) -> Result<Entries, Forma
             names(&others)
         )));
     }
+    let unread =
+        others.iter().flat_map(|sheet| Rows::new(&sheet.text, ',')).flat_map(|row| row.cells);
+    diary.unread.extend(dates::days_in(unread).into_iter().map(Some));
     others.retain(|sheet| !sheet.text.is_empty() && options.sheet.is_none());
     // Reading a sheet that is no diary says what it lacks.
     if wanted.is_empty() {
@@ -142,35 +145,28 @@ fn read_sheets(sheets: &[Sheet], options: &ReadOptions) -> Result<Entries, Forma
         }
         wanted.push(others.remove(likeliest));
     }
-    let mut all = Entries::default();
+    let mut warnings = Vec::new();
     for sheet in &wanted {
         let about = |remark: &dyn std::fmt::Display| match sheets.len() {
             1 => remark.to_string(),
             _ => format!("sheet {}: {remark}", quoted(&sheet.name)),
         };
-        let entries =
-            read_table(&sheet.text, options).map_err(|fault| FormatError::new(about(&fault)))?;
-        all.warnings.extend(entries.warnings.iter().map(|warning| about(warning)));
-        all.rows.extend(entries.rows);
-        if all.rows.len() > MAX_DIARY_ROWS {
-            return Err(FormatError::new(too_many_rows()));
-        }
-    }
-    if wanted.len() > 1 {
-        all.warnings.push(format!("read the sheets {}; --sheet picks one", names(&wanted)));
+        let found = read_table(&sheet.text, options, diary);
+        let found = found.map_err(|fault| FormatError::new(about(&fault)))?;
+        warnings.extend(found.iter().map(|warning| about(warning)));
     }
     if !others.is_empty() {
-        all.warnings
+        warnings
             .push(format!("sheets that are hidden or no diary were not read: {}", names(&others)));
     }
-    Ok(all)
+    Ok(warnings)
 }
 
-fn too_many_rows() -> String {
-    format!("the diary has more than the limit of {MAX_DIARY_ROWS} rows; split it")
-}
-
-fn read_table(text: &str, options: &ReadOptions) -> Result<Entries, FormatError> {
+fn read_table(
+    text: &str,
+    options: &ReadOptions,
+    diary: &mut Diary,
+) -> Result<Vec<String>, FormatError> {
     if is_other_export(text) {
         return Err(FormatError::new(
             "this is a report or export that cannot be imported; only `export sessions` can",
@@ -182,10 +178,13 @@ fn read_table(text: &str, options: &ReadOptions) -> Result<Entries, FormatError>
         )
     })?;
     for (_, name) in &options.columns {
-        selection::named_columns(&header, "--column", name)?;
+        header.find_columns("--column", name)?;
     }
-    if let Some(row) = header.body.clone().nth(MAX_DIARY_ROWS) {
-        return Err(FormatError::at_line(row.line, too_many_rows()));
+    if let Some(row) =
+        header.body.clone().nth(MAX_DIARY_ROWS - diary.rows.len() - diary.left_out.len())
+    {
+        let cause = format!("the diary has more than the limit of {MAX_DIARY_ROWS} rows; split it");
+        return Err(FormatError::at_line(row.line, cause));
     }
     let mut layout = Layout::new(&header);
     layout.order = options.date_order.or_else(|| {
@@ -196,7 +195,7 @@ fn read_table(text: &str, options: &ReadOptions) -> Result<Entries, FormatError>
         })
     });
     check_columns(&header, &layout)?;
-    entries::read(&header, layout, options)
+    entries::read(&header, layout, options, diary)
 }
 
 fn check_columns(header: &Header<'_>, layout: &Layout) -> Result<(), FormatError> {

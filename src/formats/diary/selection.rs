@@ -1,122 +1,153 @@
-//! Picks the rows that `--where` asks for, and notices when a file holds more than practice.
+//! Picks the rows that are one pianist's practice.
+//!
+//! The user's filters decide if there are any. Otherwise, where the rows are of several activities,
+//! those that name the piano are taken, and a table in which none does is refused.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::header::{Header, Role, columns_called};
+use super::header::{Header, Role, columns_called, is_only_piano, names_piano, role};
 use super::table::Row;
 use crate::formats::decode::{folded, quoted};
-use crate::formats::{FormatError, counted, some_of};
+use crate::formats::{FormatError, some_of};
+use crate::model::ReadOptions;
 
-/// The headings under which time trackers say what was done. Tags count only without the others.
-const ACTIVITIES: [&str; 8] =
-    ["project", "projekt", "projet", "activity", "tatigkeit", "category", "categories", "tags"];
-const PEOPLE: [&str; 3] = ["user", "member", "benutzer"];
+/// The headings under which time trackers say what was done.
+const ACTIVITIES: &str = "project,projekt,projet,activity,aktivitat,tatigkeit,category,categories,\
+     kategorie,habit,instrument";
+/// These say it only where the others are blank, since they usually give the details.
+const DETAILS: &str = "tags,description";
+const PEOPLE: &str = "user,member,benutzer";
+/// In these columns a filter needs to match only one item.
+const LISTS: &str = "tags,record tags,categories";
 
 pub struct Selection {
     /// The values that are wanted, by the columns in which to look for them.
     wanted: BTreeMap<Vec<usize>, Vec<String>>,
-    /// The columns that hold lists, of which one item must match.
     lists: Vec<usize>,
-    /// The columns in which several values need a warning.
-    watched: Vec<Watched>,
-}
-
-struct Watched {
-    column: usize,
-    is_person: bool,
-    /// How many of the rows that were read have each value.
-    rows: BTreeMap<String, usize>,
-}
-
-/// The columns that an option names, or an error that lists those the table has.
-pub fn named_columns(
-    header: &Header<'_>,
-    flag: &str,
-    name: &str,
-) -> Result<Vec<usize>, FormatError> {
-    Some(columns_called(&header.row, name)).filter(|found| !found.is_empty()).ok_or_else(|| {
-        let all = header.row.cells.iter().map(|cell| quoted(cell)).collect::<Vec<_>>().join(", ");
-        let cause = format!("{flag} names a column {}, but the columns are {all}", quoted(name));
-        FormatError::at_line(header.row.line, cause)
-    })
+    /// The columns that say what was done, if the rows must name the piano.
+    activities: Vec<usize>,
+    /// Those that are headed so, if the piano is an activity of its own in them.
+    with_piano: Vec<usize>,
 }
 
 impl Selection {
-    pub fn new(header: &Header<'_>, filters: &[(String, String)]) -> Result<Self, FormatError> {
+    pub fn new(
+        header: &Header<'_>,
+        rows: &[Row<'_>],
+        options: &ReadOptions,
+    ) -> Result<Self, FormatError> {
         let mut wanted: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (name, value) in filters {
-            wanted.entry(named_columns(header, "--where", name)?).or_default().push(folded(value));
+        for (name, value) in &options.filters {
+            wanted.entry(header.find_columns("--where", name)?).or_default().push(folded(value));
         }
-        let called = |name: &str| columns_called(&header.row, name);
-        // `Tag` is also German for day.
-        let is_day = |at: usize| folded(&header.row.cells[at]) == "tag";
-        let is_read =
-            |at| [Role::Song, Role::Player].iter().any(|&role| header.column(role) == Some(at));
-        let first = |name: &&str| called(name).into_iter().next().filter(|&at| !is_day(at));
-        let mut activities: Vec<_> =
-            ACTIVITIES.iter().filter_map(|name| Some((*name, first(name)?))).collect();
-        let is_trackers = !activities.is_empty();
-        activities.retain(|&(_, at)| header.body.clone().any(|row| row.cell(Some(at)).is_some()));
-        // Someone who uses no projects says in the description what they did.
-        if is_trackers && activities.is_empty() {
-            activities.extend(first(&"description").map(|at| ("description", at)));
-        }
-        activities.retain({
-            let has_others = activities.len() > 1;
-            move |&(name, _)| name != "tags" || !has_others
-        });
-        let people: Vec<_> = PEOPLE.iter().filter_map(first).collect();
-        let has_chosen = wanted.keys().flatten().any(|at| !people.contains(at));
-        let watched = activities.iter().map(|&(_, at)| (at, false)).filter(|_| !has_chosen);
-        let watched = watched.chain(people.iter().map(|&at| (at, true)));
-        let watched = watched.filter(|&(at, _)| !is_read(at));
-        Ok(Self {
-            wanted,
-            lists: ["tags", "record tags", "categories"].into_iter().flat_map(called).collect(),
-            watched: watched
-                .map(|(column, is_person)| Watched { column, is_person, rows: BTreeMap::new() })
-                .collect(),
-        })
-    }
+        let called =
+            |list: &'static str| list.split(',').flat_map(|name| columns_called(&header.row, name));
+        let mapped: Vec<_> = options
+            .columns
+            .iter()
+            .flat_map(|(_, name)| columns_called(&header.row, name))
+            .collect();
+        // `Tag` is German for day.
+        let is_free = |at: &usize| !mapped.contains(at) && folded(header.row.text(*at)) != "tag";
+        let any_cell =
+            |at: usize, test: fn(&str) -> bool| rows.iter().any(|row| test(row.text(at)));
+        let filled =
+            |list| called(list).filter(is_free).filter(|&at| any_cell(at, |cell| !cell.is_empty()));
 
-    pub fn filters(&self, column: usize) -> bool {
-        self.wanted.keys().any(|columns| columns.contains(&column))
+        let is_tracker = called(ACTIVITIES).chain(called("tags").filter(is_free)).next().is_some();
+        let mut activities: Vec<_> = filled(ACTIVITIES).collect();
+        if is_tracker && activities.is_empty() {
+            activities.extend(filled(DETAILS));
+        }
+        let mut with_piano = activities.clone();
+        with_piano.retain(|_| activities.iter().any(|&at| any_cell(at, is_only_piano)));
+        // Any column in which `Piano` stands alone names activities too. But a table of songs or
+        // pianos is about music already, and there it may be a dynamic.
+        let is_music = header
+            .row
+            .cells
+            .iter()
+            .any(|cell| matches!(role(cell), Some(Role::Song | Role::Piano)));
+        let stands_alone = if is_tracker {
+            is_only_piano
+        } else {
+            |cell: &str| !cell.contains(' ') && is_only_piano(cell)
+        };
+        let columns = (0..header.row.cells.len()).filter(|at| !is_music && is_free(at));
+        activities.extend(columns.filter(|&at| any_cell(at, stands_alone)));
+
+        let people: Vec<_> = filled(PEOPLE).collect();
+        activities.retain(|_| wanted.keys().flatten().all(|at| people.contains(at)));
+        let has_piano = activities.iter().any(|&at| any_cell(at, is_only_piano));
+        let mixed = activities.iter().find_map(|&at| several(header, at, rows.iter()));
+        let mixed = mixed.filter(|_| {
+            !is_music && called(ACTIVITIES).chain(called(DETAILS)).all(|at| !mapped.contains(&at))
+        });
+        activities.retain(|_| has_piano || mixed.is_some());
+
+        let selection = Self { wanted, lists: called(LISTS).collect(), activities, with_piano };
+        if let Some(mixed) = mixed.filter(|_| !rows.iter().any(|row| selection.is_piano(row))) {
+            return Err(refusal("activities, and none is plainly the piano", mixed, "song"));
+        }
+        let taken = rows.iter().filter(|row| selection.takes(row));
+        let pooled = people.into_iter().filter(|&at| !selection.wanted.contains_key(&vec![at]));
+        match pooled.filter_map(|at| several(header, at, taken.clone())).next() {
+            Some(mixed) if header.column(Role::Player).is_none() => {
+                Err(refusal("people", mixed, "player"))
+            }
+            _ => Ok(selection),
+        }
     }
 
     pub fn takes(&self, row: &Row<'_>) -> bool {
-        self.wanted.iter().all(|(columns, values)| {
-            columns.iter().any(|&at| {
-                let cell = folded(row.cell(Some(at)).unwrap_or_default());
-                let mut items = cell.split(',').map(str::trim).chain(cell.split_whitespace());
-                values.contains(&cell)
-                    || self.lists.contains(&at)
-                        && items.any(|item| values.iter().any(|value| value == item))
-            })
-        })
+        let matches = |at: &usize, values: &Vec<String>| {
+            let cell = folded(row.text(*at));
+            let mut items = cell.split(',').map(str::trim).chain(cell.split_whitespace());
+            values.contains(&cell)
+                || self.lists.contains(at) && items.any(|item| values.iter().any(|v| v == item))
+        };
+        self.is_piano(row)
+            && self.wanted.iter().all(|(at, values)| at.iter().any(|at| matches(at, values)))
     }
 
-    /// Notes the activity and the person of a row that counts as practice.
-    pub fn count(&mut self, row: &Row<'_>) {
-        for Watched { column, rows, .. } in &mut self.watched {
-            *rows.entry(row.cell(Some(*column)).unwrap_or_default().into()).or_default() += 1;
-        }
+    /// Where the piano is an activity of its own, a mention of it in the note on another activity,
+    /// such as a call to the tuner, is not enough.
+    fn is_piano(&self, row: &Row<'_>) -> bool {
+        let is_other = row.cell(self.with_piano.first().copied()).is_some();
+        let names_it =
+            |(at, cell): (usize, &Cow<str>)| match is_other && !self.with_piano.contains(&at) {
+                true => is_only_piano(cell),
+                false => names_piano(cell),
+            };
+        self.activities.is_empty() || row.cells.iter().enumerate().any(names_it)
     }
 
-    /// One warning for several activities, and one for several people.
-    pub fn warnings(&self, header: &Header<'_>) -> impl Iterator<Item = String> {
-        [false, true].into_iter().filter_map(|people| {
-            let Watched { column, rows, .. } =
-                self.watched.iter().find(|watched| watched.is_person == people && watched.rows.len() > 1)?;
-            let mut rows: Vec<_> = rows.iter().collect();
-            rows.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            let values = some_of(rows.iter().map(|(name, count)| format!("{} ({})", quoted(name), counted(**count, "row"))));
-            let heading = &header.row.cells[*column];
-            let (pick, map) = (quoted(&format!("{heading}=VALUE")), |field| quoted(&format!("{field}={heading}")));
-            Some(if people {
-                format!("the rows are of several people, and all count for one player: {values}; pick one with --where {pick}, or give --column {}", map("player"))
-            } else {
-                format!("the rows are of several activities, and all count as practice: {values}; pick yours with --where {pick}, or if they are songs give --column {}", map("song"))
-            })
-        })
+    /// The activity of a row that does not name the piano.
+    pub fn other_activity<'a>(&self, row: &'a Row<'_>) -> Option<&'a str> {
+        let named = self.activities.iter().find_map(|&at| row.cell(Some(at)));
+        (!self.is_piano(row)).then(|| named.unwrap_or_default())
     }
+}
+
+/// A column's heading and its values.
+type Values<'a> = (&'a str, Vec<&'a str>);
+
+fn several<'a>(
+    header: &'a Header<'_>,
+    column: usize,
+    rows: impl Iterator<Item = &'a Row<'a>>,
+) -> Option<Values<'a>> {
+    let cells = rows.filter_map(|row| row.cell(Some(column)));
+    let values: BTreeMap<_, _> = cells.map(|cell| (folded(cell), cell)).collect();
+    (values.len() > 1).then(|| (header.row.text(column), values.into_values().collect()))
+}
+
+fn refusal(what: &str, (heading, values): Values<'_>, field: &str) -> FormatError {
+    FormatError::new(format!(
+        "the rows are of several {what}: {}; pick yours with --where {}, or take all with --column {}",
+        some_of(values.iter().map(|value| quoted(value))),
+        quoted(&format!("{heading}=VALUE")),
+        quoted(&format!("{field}={heading}")),
+    ))
 }

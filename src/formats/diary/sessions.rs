@@ -43,15 +43,14 @@ pub fn entry(header: &Header<'_>, layout: &Layout, row: &Row<'_>) -> Result<Diar
         let whole = number(id).filter(|number| number.fract() == 0.0);
         whole.map(|whole| whole as i64).ok_or_else(|| not_as_exported(id, "id"))
     });
+    let start = layout.when(cell("started_at"), None, None)?;
     Ok(DiaryRow {
-        line: row.line,
-        start: layout.when(cell("started_at"), None, None)?,
-        length: DiaryLength::Lasting(length),
         song: None,
         note: cell("note").map(|note| unguarded(note).into()),
         piano: cell("piano").map(unguarded).and_then(name),
         player: cell("player").map(unguarded).and_then(name),
         exported_session: id.transpose()?,
+        ..layout.described(row, start, DiaryLength::Lasting(length))
     })
 }
 

@@ -51,6 +51,10 @@ impl Row<'_> {
         let is_blank = |cell: &str| cell.chars().all(|c| matches!(c, '-' | '–' | '—' | ':'));
         self.cells.get(column?).map(AsRef::as_ref).filter(|cell| !is_blank(cell))
     }
+
+    pub fn text(&self, column: usize) -> &str {
+        self.cell(Some(column)).unwrap_or_default()
+    }
 }
 
 /// An iterator over the rows that are not empty.

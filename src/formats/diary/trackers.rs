@@ -1,16 +1,17 @@
 //! The exports of time trackers that are not plain tables of entries.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
 use super::dates;
 use super::header::Header;
 use super::layout::Layout;
 use super::length::{LengthColumn, Unit};
-use super::selection::Selection;
 use super::table::{Fault, Row, write_cell};
 use crate::formats::FormatError;
-use crate::formats::decode::{LONGEST_NAME, one_line};
-use crate::model::{DiaryLength, DiaryRow, When};
+use crate::formats::decode::{LONGEST_NAME, folded, one_line};
+use crate::model::{DiaryLength, DiaryRow, ReadOptions, When};
 
 /// One entry of `timew export` or `watson log --json`. Other JSON is not taken for practice.
 #[derive(Deserialize)]
@@ -37,28 +38,25 @@ pub fn is_json(text: &str) -> bool {
         && matches!(first, Some(Ok(first)) if dates::parse(&first.start).is_ok_and(|start| start.date.is_some()))
 }
 
-/// Rewrites a JSON list of intervals as a table.
-pub fn json_as_table(text: &str) -> Result<String, FormatError> {
-    let intervals: Vec<Interval> = serde_json::from_str(text).map_err(|fault| {
+/// Rewrites a JSON list of intervals as a table, and leaves other text as it is.
+pub fn as_table(text: Cow<'_, str>) -> Result<Cow<'_, str>, FormatError> {
+    if !is_json(&text) {
+        return Ok(text);
+    }
+    let intervals: Vec<Interval> = serde_json::from_str(&text).map_err(|fault| {
         let cause = one_line(&fault.to_string(), LONGEST_NAME);
         FormatError::new(format!("the JSON cannot be read ({cause}); export it again"))
     })?;
-    let has_projects = intervals.iter().any(|interval| interval.project.is_some());
-    let mut table = format!("start,end,note,tags{}", if has_projects { ",project" } else { "" });
+    let mut table = String::from("start,end,note,project,tags");
     for Interval { start, end, project, tags, annotation, .. } in intervals {
+        let [note, project] = [annotation, project].map(Option::unwrap_or_default);
         table.push('\n');
-        for cell in [
-            start,
-            end,
-            annotation.unwrap_or_default(),
-            tags.join(", "),
-            project.unwrap_or_default(),
-        ] {
+        for cell in [start, end, note, project, tags.join(", ")] {
             write_cell(&mut table, &cell);
             table.push(',');
         }
     }
-    Ok(table)
+    Ok(table.into())
 }
 
 /// The columns of `watson aggregate --csv` and `watson report --csv`. A row gives the seconds spent
@@ -78,24 +76,19 @@ impl WatsonTotals {
     }
 
     /// Whether the row only repeats a part of its project's time.
-    pub fn repeats(&self, row: &Row<'_>, selection: &Selection) -> bool {
-        row.cell(Some(self.tag)).is_some() && !selection.filters(self.tag)
+    pub fn repeats(&self, row: &Row<'_>, options: &ReadOptions) -> bool {
+        let picks_tags = options.filters.iter().any(|(name, _)| folded(name).starts_with("tag"));
+        row.cell(Some(self.tag)).is_some() && !picks_tags
     }
 
     pub fn entry(&self, layout: &Layout, row: &Row<'_>) -> Result<DiaryRow, Fault> {
-        let day = |at| {
-            Ok::<_, Fault>(match layout.when(row.cell(Some(at)), None, None)? {
-                When::Date(day) => day,
-                When::Local(time) => time.date(),
-                When::Exact(time) => time.date_naive(),
-            })
-        };
+        let day = |at| layout.when(row.cell(Some(at)), None, None).map(When::date);
         let start = day(self.from)?;
         if start != day(self.to)? {
             return Err("the row is a total of several days; export with `watson log --csv`".into());
         }
-        let seconds = row.cell(Some(self.seconds)).unwrap_or_default();
-        let length = LengthColumn::new((self.seconds, Unit::Seconds)).read(seconds)?;
+        let length =
+            LengthColumn::new((self.seconds, Unit::Seconds)).read(row.text(self.seconds))?;
         Ok(layout.described(row, When::Date(start), DiaryLength::Lasting(length)))
     }
 }

@@ -151,9 +151,9 @@ fn xlsx_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
         let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
             let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
-            let shows_time = format.is_some_and(|format| format.format_code.contains(':'));
+            let format = format.map_or("", |format| &format.format_code);
             let (row, column) = cell.get_position();
-            grid.put(row as usize, column as usize, &cell.get_value().clone().into(), shows_time)?;
+            grid.put(row as usize, column as usize, &cell.get_value().clone().into(), format)?;
         }
         Ok(())
     })
@@ -166,7 +166,7 @@ fn ods_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
         let top = range.start().map_or(0, |(row, _)| row as usize);
         range
             .used_cells()
-            .try_for_each(|(row, column, value)| grid.put(top + row, column, value, false))
+            .try_for_each(|(row, column, value)| grid.put(top + row, column, value, ""))
     })
 }
 
@@ -203,7 +203,7 @@ impl Grid {
         row: usize,
         column: usize,
         value: &Data,
-        shows_time: bool,
+        format: &str,
     ) -> Result<(), FormatError> {
         if *value == Data::Empty {
             return Ok(());
@@ -217,20 +217,25 @@ impl Grid {
             return Err(too_large());
         }
         self.text += &("\n".repeat(lines) + &",".repeat(commas));
-        write_cell(&mut self.text, &cell_text(value, shows_time));
+        write_cell(&mut self.text, &cell_text(value, format));
         (self.row, self.column) = (row, column);
         Ok(())
     }
 }
 
-/// A cell as the diary's reader expects it. Only `shows_time` tells midnight from a plain date.
-fn cell_text(value: &Data, shows_time: bool) -> String {
+/// A cell as the diary's reader expects it. Its number format tells midnight from a plain date, and
+/// whether `12:30` was typed without seconds.
+fn cell_text(value: &Data, format: &str) -> String {
+    let shows_time = format.contains(':');
     let clock = |seconds: f64| {
         let seconds = seconds.round() as i64;
-        format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+        let pair = format!("{}:{:02}", seconds / 3600, seconds / 60 % 60);
+        let is_pair = shows_time && !format.contains(['s', 'S']) && seconds % 60 == 0;
+        if is_pair { pair } else { format!("{pair}:{:02}", seconds % 60) }
     };
     match value {
-        Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+        // A time of 24:00 or more is kept as a day in 1900.
+        Data::DateTime(time) if time.is_duration() || time.as_f64() < 366.0 => {
             clock(time.as_f64() * 86_400.0)
         }
         Data::DateTime(time) => match time
@@ -247,10 +252,7 @@ fn cell_text(value: &Data, shows_time: bool) -> String {
         }
         // With exactly three decimals, the point could be taken for a thousands mark.
         Data::Float(number)
-            if number
-                .to_string()
-                .rfind('.')
-                .is_some_and(|at| number.to_string().len() - at == 4) =>
+            if number.to_string().rsplit_once('.').is_some_and(|(_, part)| part.len() == 3) =>
         {
             format!("{number:.4}")
         }

@@ -6,9 +6,10 @@
 //!
 //! `chunks` finds the tracks, `message` and `track` decode their events, and `timeline` puts those
 //! on one clock. `parts` tells the piano and its hands from other instruments. `presses` and
-//! `pedals` then turn the events into takes.
+//! `pedals` then turn the events into takes. `jamcorder` reads what that recorder says of time.
 
 mod chunks;
+mod jamcorder;
 mod message;
 mod names;
 mod parts;
@@ -21,12 +22,14 @@ mod track;
 
 use std::sync::Arc;
 
+use chrono::TimeDelta;
+
 use self::parts::Parts;
 use self::timeline::Timeline;
 use self::track::{Action, CHANNELS, Event, Track};
 use super::limits::MidiCounts;
 use super::{Content, FormatError, Purpose, Reading, counted};
-use crate::model::{DrumChannels, Format, Micros, ReadOptions};
+use crate::model::{DrumChannels, Format, Micros, ReadOptions, When};
 
 const MOST_DAMAGE_WARNINGS: usize = 5;
 
@@ -52,27 +55,32 @@ pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Rea
         ));
     }
     let File { timeline, names, title, mut warnings, together } = File::read(bytes)?;
+    let clock = timeline.clock;
     let (mut events, tempo_map) = timeline.finish();
     warnings.extend(drop_drums(&mut events, options));
-    let parts = Parts::find(&events, &names, options)?;
+    let mut parts = Parts::find(&events, &names, options)?;
     let hands = parts.hands(&events, &tempo_map, together);
     let takes_all = options.channels.is_empty() && options.tracks.is_empty();
-    let accompaniment = parts.accompaniment_warning().filter(|_| purpose == Purpose::Song);
-    if !takes_all {
+    if takes_all {
+        if purpose == Purpose::Playing {
+            parts.keep_solos(&events, &tempo_map);
+        }
+        warnings.extend(parts.drop_accompaniment(&mut events));
+    } else {
         warnings.extend(keep_chosen(&mut events, options));
-    } else if accompaniment.is_some() {
-        events.retain(|event| !parts.is_accompaniment(event));
     }
     let tempo_map = Arc::new(tempo_map);
     let split_after = options.split_after_s.map(Micros::from_secs_f64);
     let mut takes = presses::takes(&events, &tempo_map, &hands, split_after)?;
     pedals::share_out(pedals::moves(&events, &tempo_map), &mut takes);
-    if takes_all {
-        let notes = takes.iter().map(|take| take.notes.len()).sum();
-        warnings.extend(accompaniment.or_else(|| parts.ensemble_warning(notes)));
-    }
+    let notes = takes.iter().map(|take| take.notes.len()).sum();
+    warnings.extend(parts.ensemble_warning(notes).filter(|_| takes_all));
+    let start = clock.zip(takes.first()).and_then(|((tick, time), first)| {
+        let lead = first.offset - tempo_map.time_at(tick);
+        time.checked_add_signed(TimeDelta::microseconds(lead.0)).map(When::Exact)
+    });
     let title = title.filter(|_| names::hands(&names).first().is_some_and(Option::is_none));
-    Ok(Reading { title, warnings, ..Reading::new(Format::Midi, Content::Takes(takes)) })
+    Ok(Reading { title, start, warnings, ..Reading::new(Format::Midi, Content::Takes(takes)) })
 }
 
 /// Everything in a file's tracks.

@@ -1,6 +1,6 @@
 //! The instruments of a file: which of them is the piano, and which tracks are its hands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::{self, Instrument};
 use super::track::{Action, CHANNELS, Event};
@@ -33,6 +33,9 @@ const REACH: u8 = 16;
 const PRESSES_PER_STRETCH: usize = 12;
 /// Two tracks whose mean pitches are closer than this, in semitones, are not told apart.
 const LEAST_PITCH_GAP: f64 = 2.0;
+/// An instrument plays along with the piano if one of its presses lies this close to one of the
+/// piano's. A pianist takes longer to change the sound.
+const TOGETHER: Micros = Micros::from_secs(2);
 
 /// What one channel plays in one track.
 #[derive(Clone, Copy)]
@@ -40,6 +43,8 @@ struct Part {
     /// The sound at its first press.
     program: Option<u8>,
     presses: usize,
+    /// The sum of the keys pressed, which is equal in layered sounds.
+    key_sum: usize,
     sound: Sound,
 }
 
@@ -47,6 +52,7 @@ struct Part {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sound {
     Other,
+    Organ,
     /// An electric piano, a harpsichord or a clavinet.
     Keyboard,
     Piano,
@@ -74,9 +80,12 @@ impl<'a> Parts<'a> {
             let program = &mut programs[usize::from(event.channel)];
             match event.action {
                 Action::Program(new) => *program = Some(new),
-                Action::Press(..) => {
-                    let new = Part { program: *program, presses: 0, sound: Sound::Other };
-                    parts.entry((event.track, event.channel)).or_insert(new).presses += 1;
+                Action::Press(key, _) => {
+                    let new =
+                        Part { program: *program, presses: 0, key_sum: 0, sound: Sound::Other };
+                    let part = parts.entry((event.track, event.channel)).or_insert(new);
+                    part.presses += 1;
+                    part.key_sum += key.index();
                 }
                 _ => {}
             }
@@ -137,6 +146,7 @@ impl<'a> Parts<'a> {
             part.sound = match (name, part.program) {
                 _ if self.given_hands[track].is_some() => Sound::Piano,
                 (Some(Instrument::Piano), _) => Sound::Piano,
+                (_, Some(16..=20)) => Sound::Organ,
                 (_, Some(8..)) => Sound::Other,
                 (_, Some(4..)) => Sound::Keyboard,
                 (Some(Instrument::Other), program) if program.is_none() || !has_programs => {
@@ -157,9 +167,46 @@ impl<'a> Parts<'a> {
         tracks
     }
 
-    /// Whether an event belongs to an instrument that plays beside the piano.
-    pub fn is_accompaniment(&self, event: &Event) -> bool {
-        self.parts.get(&(event.track, event.channel)).is_some_and(|part| part.sound < self.best)
+    /// Counts as the pianist's every part that never plays along with the piano, since a pianist
+    /// may change to any sound.
+    pub fn keep_solos(&mut self, events: &[Event], tempo_map: &TempoMap) {
+        if self.parts.values().all(|part| part.sound == self.best) {
+            return;
+        }
+        let presses = events.iter().filter(|event| matches!(event.action, Action::Press(..)));
+        let timed = |event: &Event| ((event.track, event.channel), tempo_map.time_at(event.tick));
+        let (piano, others): (Vec<_>, Vec<_>) =
+            presses.map(timed).partition(|(part, _)| self.parts[part].sound == self.best);
+        let plays_along = |time: Micros| {
+            let next = piano.partition_point(|&(_, press)| press < time - TOGETHER);
+            piano.get(next).is_some_and(|&(_, press)| press - time <= TOGETHER)
+        };
+        let along = others.into_iter().filter(|&(_, time)| plays_along(time));
+        let along: BTreeSet<_> = along.map(|(part, _)| part).collect();
+        for (_, part) in self.parts.iter_mut().filter(|(part, _)| !along.contains(part)) {
+            part.sound = self.best;
+        }
+    }
+
+    /// Drops the instruments beside the piano, and names those that do not merely double it.
+    pub fn drop_accompaniment(&self, events: &mut Vec<Event>) -> Option<String> {
+        let best = self.best;
+        if self.parts.values().all(|part| part.sound == best) {
+            return None;
+        }
+        events.retain(|event| {
+            self.parts.get(&(event.track, event.channel)).is_none_or(|part| part.sound == best)
+        });
+        let piano = self.parts.values().filter(|part| part.sound == best);
+        let doubled: BTreeSet<_> = piano.map(|part| (part.presses, part.key_sum)).collect();
+        let others = self.described(|part| {
+            part.sound < best && !doubled.contains(&(part.presses, part.key_sum))
+        });
+        (!others.is_empty()).then(|| {
+            format!(
+                "took the piano's part and left out {others}; --channel or --track chooses others"
+            )
+        })
     }
 
     /// The hand of each track. If the piano has two tracks that sound `together`, and one hand can
@@ -202,8 +249,8 @@ impl<'a> Parts<'a> {
         presses.into_values().collect()
     }
 
-    /// A warning if these notes come from several instruments. Layered sounds need none, since
-    /// they double the same presses.
+    /// A warning if these notes come from several instruments, none of them a keyboard. Layered
+    /// sounds need none, since they double the same presses.
     pub fn ensemble_warning(&self, notes: usize) -> Option<String> {
         self.instruments().iter().all(|&presses| presses < notes).then(|| {
             format!(
@@ -213,16 +260,6 @@ impl<'a> Parts<'a> {
             )
         })
         .filter(|_| notes > 0)
-    }
-
-    /// A warning that names the instruments beside the piano, if there are any.
-    pub fn accompaniment_warning(&self) -> Option<String> {
-        let others = self.described(|part| part.sound < self.best);
-        (!others.is_empty()).then(|| {
-            format!(
-                "took the piano's part and left out {others}; --channel or --track chooses others"
-            )
-        })
     }
 
     fn described(&self, wanted: impl Fn(&Part) -> bool) -> String {

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU32;
 
+use chrono::{DateTime, FixedOffset};
+
 use super::chunks::{Division, Sequence};
 use super::track::{Event, Track};
 use crate::model::{Metre, Micros, TempoMap, Ticks};
@@ -14,6 +16,8 @@ pub struct Timeline {
     /// Where the tracks now being added start.
     start: Ticks,
     end: Ticks,
+    /// The first reading of a recorder's clock.
+    pub clock: Option<(Ticks, DateTime<FixedOffset>)>,
 }
 
 impl Timeline {
@@ -27,6 +31,7 @@ impl Timeline {
             metres: Vec::new(),
             start: Ticks(0),
             end: Ticks(0),
+            clock: None,
         }
     }
 
@@ -58,6 +63,7 @@ impl Timeline {
             self.tempos.extend(track.tempos.iter().map(|&(tick, tempo)| (placed(tick), tempo)));
         }
         self.metres.extend(track.metres.iter().map(|&(tick, metre)| (placed(tick), metre)));
+        self.clock = self.clock.or(track.clock.map(|(tick, time)| (placed(tick), time)));
         self.end = self.end.max(placed(track.length));
     }
 

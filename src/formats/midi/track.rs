@@ -1,6 +1,9 @@
 //! Reads the events of one track, going on past damage and saying where notes may have been lost.
 
+use chrono::{DateTime, FixedOffset};
+
 use super::chunks::TrackChunk;
+use super::jamcorder::{self, Annotation};
 use super::message::{
     CONTROLLER, Cursor, Dialect, Fault, Message, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE,
     SYSTEM_EXCLUSIVE, is_real_time,
@@ -15,6 +18,7 @@ pub const SAME_INSTANT: Micros = Micros::from_millis(10);
 const META_NAME: u8 = 0x03;
 const META_TEMPO: u8 = 0x51;
 const META_METRE: u8 = 0x58;
+const META_SEQUENCER: u8 = 0x7f;
 const RESET_CONTROLLERS: u8 = 121;
 const ALL_SOUND_OFF: u8 = 120;
 /// The controllers after this one change the mode of a channel, which ends its notes too.
@@ -57,6 +61,10 @@ pub struct Track<'a> {
     pub tempos: Vec<(Ticks, Micros)>,
     pub metres: Vec<(Ticks, Metre)>,
     pub length: Ticks,
+    /// The recorder's first reading of its clock.
+    pub clock: Option<(Ticks, DateTime<FixedOffset>)>,
+    /// The length of a tick in microseconds, if the recorder states it.
+    tick_length: Option<f64>,
     /// The first place where notes may have been lost, and what was found there.
     pub damage: Option<(usize, &'static str)>,
     /// How many releases follow a delta time of three bytes or more that starts like a real-time
@@ -226,7 +234,21 @@ impl<'a> Track<'a> {
                 let metre = 1u8.checked_shl(power.into()).and_then(|unit| Metre::new(count, unit));
                 self.metres.extend(metre.map(|metre| (tick, metre)));
             }
+            Message::Meta { kind: META_SEQUENCER, data } => {
+                Annotation::of(data).into_iter().for_each(|found| self.annotate(&found));
+            }
             _ => {}
         }
+    }
+
+    fn annotate(&mut self, annotation: &Annotation) {
+        if let Some(tempo) = &annotation.tempo {
+            self.tempos.push((self.length, tempo.quarter()));
+            self.tick_length = Some(tempo.tick_length());
+        }
+        let tick_length = self.tick_length.unwrap_or(jamcorder::USUAL_TICK);
+        let skipped = annotation.skipped().0 as f64 / tick_length;
+        self.length.0 = self.length.0.saturating_add(skipped.round() as i64).min(i64::MAX / 2);
+        self.clock = self.clock.or(annotation.clock().map(|time| (self.length, time)));
     }
 }

@@ -1,5 +1,7 @@
 //! The rows of a practice diary, and times as people write them.
 
+use std::collections::BTreeSet;
+
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime};
 
 use crate::model::Micros;
@@ -16,12 +18,36 @@ pub enum When {
     Exact(DateTime<FixedOffset>),
 }
 
+impl When {
+    /// The day as it was written.
+    pub(crate) fn date(self) -> NaiveDate {
+        match self {
+            Self::Date(day) => day,
+            Self::Local(time) => time.date(),
+            Self::Exact(time) => time.date_naive(),
+        }
+    }
+}
+
+/// What a diary's file holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diary {
+    /// The rows that are practice.
+    pub rows: Vec<DiaryRow>,
+    /// The rows of other activities or people.
+    pub left_out: Vec<DiaryRow>,
+    /// The days in rows and sheets that were not read. `None` stands for a row that could be of any.
+    pub unread: BTreeSet<Option<NaiveDate>>,
+}
+
 /// One row of a practice diary, or of another log's `export sessions`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiaryRow {
     /// The row's line in its file or sheet, for messages.
     pub line: usize,
     pub start: When,
+    /// Whether the start's time of day says only when the row was typed in.
+    pub is_stamp: bool,
     pub length: DiaryLength,
     pub song: Option<String>,
     pub note: Option<String>,

@@ -18,7 +18,7 @@ mod sitting;
 mod song;
 mod tally;
 
-pub use diary::{DiaryLength, DiaryRow, When};
+pub use diary::{Diary, DiaryLength, DiaryRow, When};
 pub use entry::{
     Logged, Origin, PianoAndPlayer, Played, PlayedNote, PlayedPassage, Recording, Shares, Slot,
     SongBars, SongChoice, StoredEntry,

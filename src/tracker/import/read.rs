@@ -84,9 +84,10 @@ impl<'a, 'b> FileReader<'a, 'b> {
         report.warnings.extend(reading.warnings);
         let (takes, rows) = match reading.content {
             Content::Takes(takes) => (takes, Vec::new()),
-            Content::Diary(rows) => {
-                (Vec::new(), rows.into_iter().map(|row| self.row(row)).collect::<Result<_>>()?)
-            }
+            Content::Diary(diary) => (
+                Vec::new(),
+                diary.rows.into_iter().map(|row| self.row(row)).collect::<Result<_>>()?,
+            ),
             _ => (Vec::new(), Vec::new()),
         };
         if takes.is_empty() && rows.is_empty() {
@@ -101,7 +102,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
         let (parts, span) = self.parts(&takes, reading.format);
         let (start, dated_by) = match rows.first() {
             Some(Row { slot, .. }) => (slot.start, slot.dated_by),
-            None => self.date(&report.name, &file, takes.first(), span)?,
+            None => self.date((&report.name, reading.start), &file, takes.first(), span)?,
         };
         if !rows.is_empty() && self.context.options.at.is_some() {
             report.warnings.push("a diary has its own dates, so --at does not apply to it".into());
@@ -231,7 +232,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
     /// is the moment when recording began.
     fn date(
         &mut self,
-        name: &str,
+        (name, by_recorder): (&str, Option<When>),
         file: &Fresh,
         first: Option<&Take>,
         span: Micros,
@@ -241,6 +242,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
             _ => (Micros::ZERO, span),
         };
         let named = date_in_name(file_name(name)).map(|when| (when, DatedBy::FileName));
+        let named = by_recorder.map(|when| (when, DatedBy::Tag)).or(named);
         let tagged = file.heard.as_ref().and_then(|heard| Some((heard.date?, DatedBy::Tag)));
         let (start, dated_by) = match (self.next_start, named.or(tagged), file.loaded.modified) {
             (Some(start), ..) if self.context.options.live_take.is_some() => {
@@ -271,6 +273,8 @@ impl<'a, 'b> FileReader<'a, 'b> {
             return Err(Error::format("the end is before the start"));
         }
         clock::later(start, length)?;
+        let when = if written.is_stamp { When::Date(written.start.date()) } else { written.start };
+        let start = clock::moment(when)?;
         let name = |what, name: &Option<String>| {
             name.as_deref().map(|name| tidy_name(what, name)).transpose()
         };
@@ -279,7 +283,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
             Some(_) => written.note.as_deref().map(str::trim).filter(|note| !note.is_empty()),
             None => tidy_note(written.note.as_deref())?,
         };
-        let wall_clock = match written.start {
+        let wall_clock = match when {
             When::Date(day) => day.and_time(NaiveTime::MIN),
             When::Local(time) => time,
             When::Exact(instant) => instant.naive_local(),

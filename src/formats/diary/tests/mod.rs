@@ -11,8 +11,8 @@ type Rows = (Vec<DiaryRow>, Vec<String>);
 
 fn rows_with(options: &ReadOptions, bytes: impl AsRef<[u8]>) -> Result<Rows, FormatError> {
     let reading = read(bytes.as_ref(), options)?;
-    let Content::Diary(rows) = reading.content else { panic!("not a diary: {reading:?}") };
-    Ok((rows, reading.warnings))
+    let Content::Diary(diary) = reading.content else { panic!("not a diary: {reading:?}") };
+    Ok((diary.rows, reading.warnings))
 }
 
 fn rows_in(date_order: Option<DateOrder>, text: &str) -> Result<Rows, FormatError> {
@@ -104,7 +104,7 @@ fn dates_are_read_in_every_common_spelling() {
         "31 Jan",
         "26-01-02",
         "yesterday",
-        "2026-01-31 25:00",
+        "2026-01-31 35:00",
         "2026-01-31 09:00-09:30",
     ] {
         assert_refused(&format!("date;minutes\n{cell};5"), 2, "is not a date");
@@ -166,16 +166,68 @@ fn lengths_are_read_by_their_own_units_or_the_headers() {
 }
 
 #[test]
+fn minutes_and_seconds_that_a_spreadsheet_took_for_hours_are_read_as_typed() {
+    let table = |heading, [one, other]: [&str; 2]| {
+        format!("date,{heading}\n2026-01-30,{one}\n2026-01-31,{other}")
+    };
+    for (heading, cells, minutes) in [
+        ("length (mm:ss)", ["12:30:00", "0:45:00"], ["12.5", "0.75"]),
+        ("mm:ss", ["2:30:00", "1:45:00"], ["2.5", "1.75"]),
+        ("minutes", ["25:30:00", "1:05:30"], ["25.5", "65.5"]),
+        ("mm:ss", ["0:12:30", "1:05:00"], ["12.5", "65"]),
+    ] {
+        let expected =
+            [format!("2026-01-30 | {}", minutes[0]), format!("2026-01-31 | {}", minutes[1])];
+        assert_eq!(summary(&table(heading, cells)), expected);
+    }
+    assert_refused(&table("duration", ["5:00:00", "12:30:00"]), 3, "(mm:ss)");
+}
+
+#[test]
+fn rows_that_were_stamped_as_they_were_typed_are_not_parallel_timers() {
+    let stamps = |heading: &str, rows: &str| {
+        let text = format!("{heading};{rows}").replace(';', "\n2026-03-05 ");
+        rows_in(None, &text).unwrap().0.iter().map(|row| row.is_stamp).collect::<Vec<_>>()
+    };
+    let typed = "21:10:52,10;21:10:04,20;21:16:00,5;23:00:00,5";
+    assert_eq!(stamps("date,minutes", typed), [true, false, true, false]);
+    for (heading, rows) in [
+        ("date,minutes", "20:00,30;20:10,30"),
+        ("date,minutes", "20:00,30;20:00,30"),
+        ("date,minutes,player", "20:00,30,A;20:00,20,B"),
+        ("start,minutes,end", "20:00,30,20:30;20:01,9,20:10"),
+    ] {
+        assert_eq!(stamps(heading, rows), [false; 2], "{rows}");
+    }
+}
+
+#[test]
+fn totals_and_a_change_of_the_clocks_draw_no_warning() {
+    for (text, rows) in [
+        ("date,minutes\n2026-03-01,10\n2026-03-02,20\n,30\n2026-03-08,5\n,5\n,35", 3),
+        ("date,duration\n2026-03-01,7:30\n2026-03-02,7:30\n,15:00", 2),
+        ("date,duration,note\n2026-03-01,800,\n2026-03-02,700,\n,1500,March", 2),
+        ("date,minutes,song\n2026-03-01,10,A\n2026-03-01,10,Total\nGesamtzeit,10,,(all)", 1),
+        ("date,start,end,minutes\n2026-03-29,01:30,03:30,60\n2026-10-25,02:45,02:15,30", 2),
+    ] {
+        assert_eq!((summary(text).len(), warnings(text)), (rows, vec![]), "{text}");
+    }
+}
+
+#[test]
 fn start_and_end_give_the_length_across_midnight_too() {
     for text in [
         "date,start,end\n2026-01-31,23:30,00:15",
         "Date,From,To,Minutes\n2026-01-31,11:30 pm,12:15 am,",
         "start,end\n2026-01-31 23:30,2026-02-01 00:15",
         "date,time\n2026-01-31,23:30 - 0:15",
+        "date,start,end\n2026-01-31,23:30,24:15",
+        "date,start,end\n2026-01-31,11:30 pm,12:15",
+        "start,end\n2026-01-31 23:30,2026-01-31 24:15:00",
     ] {
         assert_eq!(summary(text), ["2026-01-31 23:30:00 | 2026-02-01 00:15:00"], "{text}");
     }
-    assert_refused("date,start,end\n2026-01-31,11:30,1:00", 2, "before the start");
+    assert_refused("date,start,end\n2026-01-31,18:00,17:00", 2, "before the start");
     assert_refused("start,end\n2026-01-01 10:00,2026-01-03 10:00", 2, "more than 24 hours");
     assert_refused("date,start,end\n2026-01-31,,18:00", 2, "both start and end");
 }
@@ -209,7 +261,7 @@ fn an_unreadable_cell_costs_only_its_row() {
         assert!(warning.starts_with("line 2: ") && warning.ends_with("passed over"), "{warning}");
     }
     let many = format!("date,minutes\n2026-01-31,20\n{}", "2026-01-30,?\n".repeat(9));
-    assert!(warnings(&many)[5].ends_with("4 more rows"));
+    assert!(warnings(&many)[0].ends_with("line 10, line 11"));
     assert_refused("date,minutes\n2026-01-30,n/a\n2026-01-31,n/a", 2, "no other row");
     assert_refused("date,duration\n2026-01-30,900\n2026-01-31,1800", 3, "its unit");
     assert_refused("date,minutes\n2026-01-30,5\nday,hours\n2026-01-31,5", 3, "another table");
@@ -239,12 +291,14 @@ fn a_length_that_contradicts_its_start_and_end_is_pointed_out() {
 
 #[test]
 fn rows_without_time_or_date_are_accounted_for() {
-    let text = "date,minutes,song\n2026-01-29,,\n2026-01-30,0,\n2026-01-31,10,A\n,20,B\n";
-    assert_eq!(summary(text), ["2026-01-31 | 10 | A", "2026-01-31 | 20 | B"]);
-    let (_, warnings) = rows_in(None, text).unwrap();
-    assert!(warnings[0].starts_with("line 2:") && warnings[0].contains("2 rows"), "{warnings:?}");
-    assert!(warnings[1].starts_with("line 5:"), "{warnings:?}");
-    assert!(self::warnings(&format!("{text},30,\n"))[0].starts_with("line 6: the row has no date"));
+    let text = "date,minutes,note\n2026-01-29,,\n2026-01-30,0,\n2026-01-31,10,A\n,10,B\n";
+    assert_eq!(summary(text), ["2026-01-31 | 10 | A", "2026-01-31 | 10 | B"]);
+    let lines: Vec<_> =
+        warnings(&format!("{text},30,\n")).iter().map(|text| text[..22].to_owned()).collect();
+    assert_eq!(
+        lines,
+        ["line 6: the row has no", "line 2: passed over a ", "line 5: a row with no "]
+    );
     assert_refused("date,minutes,note\n2026-01-31,12,5,slow\n", 2, "4 cells");
     assert_refused("date,song\n2026-01-31,A\n", 1, "how long");
     assert_refused("Log\nminutes,song\n30,A\n", 2, "for the date");

@@ -53,6 +53,7 @@ fn every_tracker_is_read_as_it_writes_without_a_warning() {
          2026-01-31 00:00:00,2026-01-31 23:59:59,piano,scales,900.0",
         r#"[{"id": "a9", "project": "piano", "start": "2026-01-31T18:30:00+01:00", "stop": "2026-01-31T19:15:00+01:00", "tags": []}]"#,
         "\"start\",\"end\",\"tag1\",\"tag2\"\n\"20260131T183000Z\",\"20260131T191500Z\",\"piano\"",
+        "\"20260131T183000Z\",\"20260131T191500Z\",\"piano\",\"scales\"",
         "[\n{\"id\":1,\"start\":\"20260131T183000Z\",\"end\":\"20260131T191500Z\",\"tags\":[\"piano\"],\"annotation\":\"a \\\"b\\\"\"}\n]",
     ];
     let toggl = ["00:45:00", "45:00 min", "0.75 h", "2700 sec", "-"].map(toggl);
@@ -84,22 +85,45 @@ fn totals_of_several_days_and_other_json_are_not_entries() {
 }
 
 #[test]
-fn several_activities_or_people_are_named_in_a_warning() {
-    let (all, warnings) = minutes(&ReadOptions::default(), ACTIVITIES);
-    assert_eq!((all, warnings.len()), (vec![45.5, 480.0, 5.0], 1));
+fn of_several_activities_only_the_piano_is_practice() {
+    let (taken, warnings) = minutes(&ReadOptions::default(), ACTIVITIES);
+    assert!(taken == [45.5] && warnings[0].contains("\"Organ\", \"Sleep\""), "{warnings:?}");
+    for (headings, rows, practice) in [
+        ("Project,Description", "Minuet,Piano;Waltz,Evening piano;Work,Mail", &[1.0, 2.0][..]),
+        (
+            "Project,Description",
+            "Piano,;Work,Call the piano tuner;,Piano scales;Waltz,Piano",
+            &[1.0, 3.0, 4.0],
+        ),
+        ("Project,Description", "Music,Guitar practice;Music,Klavier üben", &[2.0]),
+        ("Project,Description", ",Piano;,Gym", &[1.0]),
+        ("Project,Description", "Music,Scales;Music,Bach", &[1.0, 2.0]),
+        ("Hobby,Note", "Running,;Piano,", &[2.0]),
+        ("Piece,Category", "Minuet,Repertoire;Hanon,Technique", &[1.0, 2.0]),
+        ("Piece,Instrument", "Minuet,Piano;Minuet,Violin", &[1.0]),
+        ("Piece,Note", "Minuet,piano;Waltz,forte", &[1.0, 2.0]),
+        ("Mood,Note", "5,piano practice;6,scales", &[1.0, 2.0]),
+    ] {
+        let rows = (1..).zip(rows.split(';')).map(|(at, row)| format!("\n2026-01-31,{at},{row}"));
+        let text = format!("Date,Minutes,{headings}{}", rows.collect::<String>());
+        assert_eq!(minutes(&ReadOptions::default(), &text).0, practice, "{text}");
+    }
+}
+
+#[test]
+fn activities_that_are_not_plainly_the_piano_or_several_people_are_refused() {
+    let advice = |text: &str| rows_in(None, text).unwrap_err().cause;
+    let unnamed = ACTIVITIES.replace("Piano", "Bach");
+    assert!(advice(&unnamed).contains("--where \"activity name=VALUE"));
+    let columns = vec![(DiaryField::Song, "activity name".into())];
+    assert_eq!(minutes(&ReadOptions { columns, ..Default::default() }, &unnamed).0.len(), 3);
     assert!(
-        warnings[0].contains("\"Sleep\" (1 row)")
-            && warnings[0].contains("--where \"activity name="),
-        "{warnings:?}"
+        advice("20260131T1000Z,20260131T1100Z,bach\n20260131T1200Z,20260131T1300Z,lunch")
+            .contains("\"lunch\"")
     );
-    let pupils = "User,Date,Minutes\nPupil 1,2026-01-31,5\nPupil 2,2026-01-31,5";
-    assert!(super::warnings(pupils)[0].contains("--column \"player=User\""));
-    let tagged =
-        "start,end,tag1\n20260131T1000Z,20260131T1100Z,piano\n20260131T1200Z,20260131T1300Z,lunch";
-    assert!(super::warnings(tagged)[0].contains("\"lunch\""));
-    let described = "Project,Description,Date,Minutes\n,Piano,2026-01-31,5\n,Gym,2026-01-31,5";
-    assert!(super::warnings(described)[0].contains("\"Gym\""));
-    assert!(super::warnings(&described.replace("\n,", "\nPiano,")).is_empty());
+    let pupils = "User,Date,Minutes\nPupil 1,2026-01-31,5\nPupil 2,2026-01-31,6";
+    assert!(advice(pupils).contains("--column \"player=User\""));
+    assert_eq!(minutes(&picking(&[("user", "pupil 2")]), pupils).0, [6.0]);
 }
 
 #[test]
@@ -117,7 +141,9 @@ fn rows_are_picked_by_their_values() {
         );
     }
     let tagged = "start,end,tag1,tag2\n20260131T1000Z,20260131T1010Z,bach,piano\n20260131T1200Z,20260131T1300Z,lunch";
-    assert_eq!(minutes(&picking(&[("tag", "piano")]), tagged).0, [10.0]);
+    for text in [tagged, tagged.split_once('\n').unwrap().1] {
+        assert_eq!(minutes(&picking(&[("tag", "piano")]), text).0, [10.0]);
+    }
     assert!(
         minutes(&picking(&[("activity", "Harp")]), ACTIVITIES).1[0].contains("left out 3 rows")
     );

@@ -4,12 +4,13 @@ use super::*;
 use crate::formats::diary::workbook::Workbook;
 use crate::formats::invariants::zipped;
 
-/// Rows are parted by `|` and cells by `,`. A number may be followed by `d`, `t` or `m` for the
-/// style of a date, a time or a moment.
+/// Rows are parted by `|` and cells by `,`. A number may be followed by `d`, `t`, `m` or `h` for
+/// the style of a date, a time, a moment or `h:mm`.
 fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
     let cell = |text: &str| {
-        let number = text.trim_end_matches(['d', 't', 'm']);
-        let style = ["", "d", "t", "m"].iter().position(|&style| style == &text[number.len()..]);
+        let number = text.trim_end_matches(['d', 't', 'm', 'h']);
+        let style =
+            ["", "d", "t", "m", "h"].iter().position(|&style| style == &text[number.len()..]);
         match (number.parse::<f64>(), style) {
             (Ok(_), Some(style)) => format!("<c s=\"{style}\"><v>{number}</v></c>"),
             _ => format!("<c t=\"inlineStr\"><is><t>{text}</t></is></c>"),
@@ -37,7 +38,7 @@ fn xlsx_of(sheets: &[(&str, String)]) -> Vec<u8> {
             format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
         ));
     }
-    let styles = [0, 14, 21, 22].map(|format| format!("<xf numFmtId=\"{format}\"/>")).concat();
+    let styles = [0, 14, 21, 22, 20].map(|format| format!("<xf numFmtId=\"{format}\"/>")).concat();
     files.extend([
         ("_rels/.rels", format!("<Relationships><Relationship Id=\"r\" Type=\"{TYPES}/officeDocument\" Target=\"xl/workbook.xml\"/></Relationships>")),
         ("xl/workbook.xml", format!("<workbook xmlns:r=\"{TYPES}\"><sheets>{list}</sheets></workbook>")),
@@ -75,6 +76,13 @@ fn the_cells_of_a_workbook_keep_their_meaning() {
         read_rows(&mixed),
         ["2026-01-31 00:00:00 | 1.125", "2026-01-31 12:00:00 | 5", "2026-02-01 | 5"]
     );
+    let typed = xlsx(&[("Log", "date,length (mm:ss)|46053d,0.5208333h|46054d,0.03125h")]);
+    assert_eq!(read_rows(&typed), ["2026-01-31 | 12.5", "2026-02-01 | 0.75"]);
+    let late = xlsx(&[("Log", "date,start,end|46053d,0.9791667h,1h|46054d,0.9791667t,1.0104167t")]);
+    assert_eq!(
+        read_rows(&late),
+        ["2026-01-31 23:30:00 | 2026-02-01 00:00:00", "2026-02-01 23:30:00 | 2026-02-02 00:15:00"]
+    );
     let text = |text| {
         format!(
             "<table:table-cell office:value-type=\"string\"><text:p>{text}</text:p></table:table-cell>"
@@ -102,7 +110,7 @@ fn every_sheet_that_is_a_diary_is_read_unless_one_is_named() {
     let (rows, warnings) = rows_with(&ReadOptions::default(), &book).unwrap();
     assert_eq!(lines(rows), ["2026-01-31 | 10 | a\nb", "2026-02-01 | 60"]);
     assert!(warnings[0].starts_with("sheet \"January\": line 3: \"n/a\""), "{warnings:?}");
-    assert!(warnings[2].ends_with("not read: \"Fees\""), "{warnings:?}");
+    assert!(warnings[1].ends_with("not read: \"Fees\""), "{warnings:?}");
     let named = |name: &str| {
         rows_with(&ReadOptions { sheet: Some(name.into()), ..Default::default() }, &book)
     };

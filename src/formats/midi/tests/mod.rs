@@ -2,6 +2,7 @@
 
 mod counting;
 mod faults;
+mod jamcorder;
 mod parts;
 
 use crate::formats::{Content, FormatError, Reading, read};

@@ -50,7 +50,7 @@ fn a_channel_is_drums_from_the_message_that_makes_it_so() {
 }
 
 #[test]
-fn a_band_gives_its_piano_as_a_song_and_a_warning_as_playing() {
+fn a_band_gives_only_its_piano() {
     let band = |names: [&str; 3], programs: [Option<u8>; 3]| {
         [0, 1, 2].map(|at| part(names[at], at as u8 + 1, programs[at], &[[36, 60, 84][at]]))
     };
@@ -60,13 +60,12 @@ fn a_band_gives_its_piano_as_a_song_and_a_warning_as_playing() {
         file(&[&[meta(0x03, b"Piano Trio"), by_sound.concat()].concat()]),
         file(&band(["Bass", "Piano", "Violin"], [None; 3]).each_ref().map(Vec::as_slice)),
         file(&band([""; 3], [Some(33), Some(4), Some(48)]).each_ref().map(Vec::as_slice)),
+        file(&band([""; 3], [Some(33), Some(16), Some(48)]).each_ref().map(Vec::as_slice)),
     ] {
         let song = read_songs(&bytes, &ReadOptions::default()).unwrap().remove(0);
         assert_eq!(keys(&song), [60]);
         assert!(song.warnings[0].starts_with("took the piano's part"), "{:?}", song.warnings);
-        let playing = reading(&bytes).unwrap();
-        assert_eq!(keys(&playing), [36, 60, 84]);
-        assert!(playing.warnings[0].contains("--channel"), "{:?}", playing.warnings);
+        assert_eq!(reading(&bytes).unwrap(), song);
         let chosen = ReadOptions { channels: vec![3], ..Default::default() };
         assert_eq!(keys(&read_songs(&bytes, &chosen).unwrap().remove(0)), [84]);
     }
@@ -77,6 +76,8 @@ fn a_pianist_may_play_any_sound_or_layer_two() {
     let (organ, piano) = (part("", 1, Some(19), &SCALE), part("", 2, Some(0), &SCALE));
     assert_eq!(clean(&file(&[&organ])).len(), 8);
     assert_eq!(clean(&file(&[&organ, &piano])).len(), 8);
+    let pause = timed(&[(5000, [0xb0, 7, 100])]);
+    assert_eq!(clean(&file(&[&[&piano[..], &pause, &organ, &pause, &piano].concat()])).len(), 24);
     assert_eq!(
         keys(&read_songs(&file(&[&organ]), &ReadOptions::default()).unwrap().remove(0)),
         SCALE
@@ -89,7 +90,7 @@ fn two_piano_tracks_are_the_hands_unless_one_hand_cannot_play_them() {
     let (high, low) = (part("Piano", 1, Some(0), &SCALE), part("", 1, None, &[48, 55]));
     assert_eq!(found(&[&high, &low]), [Some(Right), Some(Left)]);
     let strings = part("", 2, Some(48), &[84]);
-    assert_eq!(found(&[&low, &strings, &high]), [Some(Left), None, Some(Right)]);
+    assert_eq!(found(&[&low, &strings, &high]), [Some(Left), Some(Right), Some(Left)]);
     assert_eq!(found(&[&part("LH", 1, None, &[72]), &low]), [Some(Left), Some(Right)]);
     assert_eq!(found(&[&high, &strings]), [None; 2]);
     assert_eq!(found(&[&part("Primo", 1, None, &SCALE), &low]), [None; 2]);
