@@ -1,10 +1,18 @@
 //! Recognises common kinds of file that pianolog does not read, so that a message can name them.
 
+use std::io::Cursor;
+
+use zip::ZipArchive;
+
+use super::{SNIFF_BYTES, decode};
+
 pub const SQLITE: &[u8] = b"SQLite format 3";
 
 /// Each entry is the offset of a signature, its bytes, and what to call such a file.
-const SIGNATURES: [(usize, &[u8], &str); 19] = [
-    (0, b"%PDF", "a PDF"),
+const SIGNATURES: [(usize, &[u8], &str); 21] = [
+    (0, b"%PDF", "a PDF (scan its music to MusicXML first, as with Audiveris)"),
+    (0, b"\x0fSIBELIUS", "a Sibelius score (export it as MusicXML)"),
+    (0, b"ENIGMA ", "a Finale score (export it as MusicXML)"),
     (0, b"\x89PNG", "a picture"),
     (0, b"\xff\xd8\xff", "a picture"),
     (0, b"GIF8", "a picture"),
@@ -40,8 +48,54 @@ pub fn kind(bytes: &[u8]) -> Option<&'static str> {
     if opens_with(b"<!doctype html") || opens_with(b"<html") {
         return Some("a web page (if it was a download, fetch it again)");
     }
-    if opens_with(b"<") && bytes.windows(5).take(1024).any(|tag| tag == b"<opus") {
+    if has_tag(bytes, b"<opus") {
         return Some("a MusicXML opus, which only lists other files (add those, or its .mxl)");
     }
-    SIGNATURES.iter().find(|&&(at, sign, _)| has(at, sign)).map(|&(_, _, kind)| kind)
+    if musescore_extension(bytes).is_some() {
+        return Some("a MuseScore score (add it as a song, or export it as MusicXML)");
+    }
+    if has_entry(bytes, "NotationMetadata.xml") {
+        return Some("a Finale score (export it as MusicXML)");
+    }
+    let signed = SIGNATURES.iter().find(|&&(at, sign, _)| has(at, sign));
+    signed.map(|&(_, _, kind)| kind).or_else(|| notation_in_text(bytes))
+}
+
+/// The extension by which MuseScore knows a score of its own, if this is one.
+pub fn musescore_extension(bytes: &[u8]) -> Option<&'static str> {
+    if has_entry(bytes, ".mscx") {
+        return Some("mscz");
+    }
+    has_tag(bytes, b"<museScore").then_some("mscx")
+}
+
+/// Whether this is a zip with an entry whose name ends so.
+fn has_entry(bytes: &[u8], ending: &str) -> bool {
+    let archive = bytes.starts_with(b"PK").then(|| ZipArchive::new(Cursor::new(bytes)).ok());
+    let is_named = |zip: ZipArchive<_>| zip.file_names().flatten().any(|it| it.ends_with(ending));
+    archive.flatten().is_some_and(is_named)
+}
+
+/// Whether this is XML with such a tag near its start.
+fn has_tag(bytes: &[u8], tag: &[u8]) -> bool {
+    let xml = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    xml.starts_with(b"<") && xml.windows(tag.len()).take(4096).any(|found| found == tag)
+}
+
+fn notation_in_text(bytes: &[u8]) -> Option<&'static str> {
+    let text = decode::text(&bytes[..bytes.len().min(SNIFF_BYTES)]);
+    let has_line = |starts: &[&str]| {
+        text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
+    };
+    if has_tag(bytes, b"<mei") {
+        Some("an MEI score (open it in MuseScore 4.2 or later, and export it as MusicXML)")
+    } else if has_line(&["**kern", "!!!COM", "!!!OTL"]) || text.contains("\t**kern") {
+        Some("a Humdrum score (convert it to MusicXML, as with hum2xml or music21)")
+    } else if has_line(&["%abc"]) || has_line(&["X:"]) && has_line(&["K:"]) {
+        Some("a tune in ABC notation (convert it to MusicXML, as with abc2xml)")
+    } else if has_line(&[r"\version", r"\relative", r"\score", r"\new ", r"\header"]) {
+        Some("a LilyPond score (have LilyPond write MIDI, with a \\midi block)")
+    } else {
+        None
+    }
 }

@@ -122,6 +122,14 @@ fn other_files_are_named_for_what_they_are() {
     let midi = samples(Format::Midi).remove(0);
     for (bytes, kind) in [
         (b"%PDF-1.7\n1 0 obj\n".to_vec(), "a PDF"),
+        (invariants::zipped(&[("Study.mscx", "<museScore/>")]), "a MuseScore score"),
+        (b"<?xml version='1.0'?>\n<museScore version='4.20'>".to_vec(), "a MuseScore score"),
+        (b"<?xml version='1.0'?>\n<mei meiversion='5.0'>".to_vec(), "an MEI score"),
+        (b"!! A study\n**dynam\t**kern\n.\t4c\n".to_vec(), "a Humdrum score"),
+        (b"X:1\r\nT:Reel\r\nK:D\r\nA2 D4|".to_vec(), "ABC notation"),
+        (b"% A study\n\\version \"2.24.0\"\n{ c4 d e f }".to_vec(), "a LilyPond score"),
+        (b"\x0fSIBELIUS\0\0".to_vec(), "a Sibelius score"),
+        (invariants::zipped(&[("NotationMetadata.xml", "")]), "a Finale score"),
         (b"\n<!DOCTYPE html><p>Not found".to_vec(), "a web page"),
         (b"{\\rtf1 2\\par Do4 Re4}".to_vec(), "plain text"),
         ([b"PK\x03\x04".as_slice(), &midi].concat(), "an archive"),
