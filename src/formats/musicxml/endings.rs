@@ -1,6 +1,6 @@
 //! Numbered endings: how far each reaches, and which is played on each pass.
 
-use super::printed::{PrintedBar, repeat_end, starts_repeat};
+use super::printed::PrintedBar;
 
 /// Further endings in a row start a new run.
 const MOST_ENDINGS: usize = 32;
@@ -36,6 +36,8 @@ pub struct Choice {
     pub start: usize,
     pub last: usize,
     pub back_to: Option<usize>,
+    /// The pass through the passage that it closes.
+    pub pass: u32,
 }
 
 impl Endings {
@@ -61,16 +63,15 @@ impl Endings {
                 if is_numbered { printed.clone() } else { vec![latest_pass.saturating_add(1)] };
             latest_pass = passes.iter().copied().fold(latest_pass, u32::max);
             let last = last_bar_of_ending(bars, at, at == first);
-            let repeat = repeat_end(bars, last).filter(|_| at == first || !starts_repeat(bars, at));
+            let repeat =
+                bars[last].signs.repeat_end.filter(|_| at == first || !bars[at].signs.repeat_start);
             repeats_after_jump |= repeat.is_some_and(|sign| sign.after_jump);
             leads_back = repeat.is_some() || bars[last].signs.jump.is_some();
             endings.push(Ending { start: at, last, passes, has_repeat: repeat.is_some() });
             at = last + 1;
         }
         let leaves = |ending: &Ending| {
-            bars[ending.start..=ending.last]
-                .iter()
-                .any(|bar| bar.signs.fine || bar.signs.to_coda.is_some())
+            bars[ending.start..=ending.last].iter().any(|bar| bar.signs.is_exit())
         };
         let last = Some(endings.len() - 1).filter(|&last| last > 0 && !endings[last].has_repeat);
         let exit = endings.iter().position(leaves).or(last);
@@ -102,7 +103,12 @@ impl Endings {
         if back_to.is_none() {
             self.pass = 0;
         }
-        ending.map(|&Ending { start, last, .. }| Choice { start, last, back_to })
+        ending.map(|&Ending { start, last, .. }| Choice {
+            start,
+            last,
+            back_to,
+            pass: self.arrivals,
+        })
     }
 }
 
@@ -110,8 +116,9 @@ impl Endings {
 fn last_bar_of_ending(bars: &[PrintedBar], start: usize, is_first: bool) -> usize {
     let opens_ending = |at: usize| bars.get(at).is_some_and(|bar| bar.signs.ending.is_some());
     let mut reach = (start..bars.len())
-        .take_while(|&at| at == start || !opens_ending(at) && !starts_repeat(bars, at));
+        .take_while(|&at| at == start || !opens_ending(at) && !bars[at].signs.repeat_start);
     let stop = reach.clone().find(|&at| bars[at].signs.ending_stops);
-    let turn = reach.find(|&at| repeat_end(bars, at).is_some() || bars[at].signs.jump.is_some());
+    let turn =
+        reach.find(|&at| bars[at].signs.repeat_end.is_some() || bars[at].signs.jump.is_some());
     turn.filter(|&at| is_first || opens_ending(at + 1)).or(stop).unwrap_or(start)
 }

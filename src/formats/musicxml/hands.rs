@@ -22,7 +22,7 @@ pub fn digits(text: &str) -> Vec<u8> {
     lines.filter_map(|line| line.chars().find_map(digit)).map(|n| n as u8 + 1).collect()
 }
 
-/// Sets every note's `hand` where the score tells it, and leaves each at most one digit.
+/// Sets every note's `hand` where its part has not and its staff tells it, and leaves each at most one digit.
 pub fn assign(bars: &mut [PrintedBar], staves: u8) {
     // One staff may carry both hands, as it does when a recording was turned into a score.
     let one_hand = staves == 1 && bars.iter().all(fits_one_hand);
@@ -36,13 +36,14 @@ pub fn assign(bars: &mut [PrintedBar], staves: u8) {
             };
             let by_clef = if note.in_bass_clef { Hand::Left } else { Hand::Right };
             bar.notes[index].hand = match staff {
+                _ if note.hand.is_some() => note.hand,
                 0 if staves > 1 => Some(Hand::Right),
                 _ if staves > 1 && staff >= staves - 1 => Some(Hand::Left),
                 _ => (one_hand || !note.digits.is_empty()).then_some(by_clef),
             };
         }
-        let same_stem = |a: &PrintedNote, b: &PrintedNote| a.chord == b.chord && a.staff == b.staff;
-        bar.notes.chunk_by_mut(same_stem).for_each(share_out_fingers);
+        let stem = |note: &PrintedNote| (note.chord, note.start, note.staff);
+        bar.notes.chunk_by_mut(|a, b| stem(a) == stem(b)).for_each(share_out_fingers);
     }
 }
 

@@ -31,14 +31,15 @@ pub fn mark(
     let (mut colours, mut remarks) = (BTreeMap::new(), HashMap::new());
     for (marks, bar) in (0..).zip(&bars).filter_map(|(at, bar)| Some((marks.get(&at)?, bar))) {
         let visible = bar.notes.iter().filter(|note| !note.hidden);
-        let first = visible.clone().map(|note| note.source_offset as usize).min();
+        let visible = visible.filter_map(|note| Some((note.source_offset? as usize, note)));
+        let first = visible.clone().map(|(offset, _)| offset).min();
         remarks.extend(first.zip(marks.remark));
-        for note in visible {
+        for (offset, note) in visible {
             let key = note.key.number().checked_add_signed(options.transpose);
             if marks.missed.iter().any(|it| (it.offset, Some(it.key)) == (note.start, key)) {
-                colours.insert(note.source_offset as usize, MISSED_COLOUR);
+                colours.insert(offset, MISSED_COLOUR);
             } else if marks.remark.is_some() {
-                colours.insert(note.source_offset as usize, TROUBLE_COLOUR);
+                colours.entry(offset).or_insert(TROUBLE_COLOUR);
             }
         }
     }

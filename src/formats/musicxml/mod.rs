@@ -1,8 +1,9 @@
 //! MusicXML: reading a score as the presses it asks for, and writing an engraved sheet.
 //!
 //! Reading goes in steps: `container` finds the text, `tree` parses it, `parts` finds the piano,
-//! `page` reads its bars as printed, `unfold` puts them in playing order and `perform` turns their
-//! notes into presses.
+//! `page` reads its bars as printed, `shorthand` writes out what they abbreviate, `sections` divides
+//! them at their signs, `unfold` puts them in playing order and `perform` turns their notes into
+//! presses.
 
 mod attributes;
 mod container;
@@ -14,13 +15,19 @@ mod mark;
 mod notations;
 mod page;
 mod parts;
+mod passes;
 mod perform;
 mod printed;
+mod sections;
+mod shorthand;
+mod signs;
+mod tempo;
 #[cfg(test)]
 mod tests;
 mod titles;
 mod tree;
 mod unfold;
+mod values;
 mod words;
 mod write;
 
@@ -33,6 +40,7 @@ use container::Documents;
 use printed::PrintedBar;
 use tree::{Element, Tree};
 
+pub use super::foreign::musescore_extension;
 pub use container::sniff;
 pub use mark::{Marks, mark};
 pub use write::write;
@@ -90,7 +98,7 @@ fn read_score(
     let tree = Tree::parse(text)?;
     let root = tree.root();
     let Some(bars) = printed_bars(root, warnings)? else { return Ok(None) };
-    let order = if repeats { unfold::order(&bars, warnings)? } else { (0..bars.len()).collect() };
+    let order = if repeats { unfold::order(&bars, warnings)? } else { unfold::straight(&bars) };
     let score = perform::play(&bars, &order)?;
     Ok(Some(ScoreFile {
         score,

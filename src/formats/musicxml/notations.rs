@@ -1,7 +1,8 @@
 //! What a `note` element says besides its time: its key, ties, ornaments and fingers.
 
 use super::hands;
-use super::printed::Tie;
+use super::passes::Passes;
+use super::printed::{Tie, TieMark};
 use super::tree::Element;
 use crate::model::Key;
 
@@ -34,12 +35,16 @@ pub fn ties(note: Element) -> (Tie, Tie) {
     let marks = if sounded.is_empty() { &drawn } else { &sounded };
     let has = |kind| marks.iter().any(|mark| mark == kind);
     let end = |kind| match has(kind) {
-        true if !is_one_sided => Tie::Marked,
+        true if !is_one_sided => TieMark::Marked,
         // `continue` shapes a curve across a line break, but some programs write it in a chain.
-        is_marked if is_marked || has("continue") => Tie::Doubtful,
-        _ => Tie::Unmarked,
+        is_marked if is_marked || has("continue") => TieMark::Doubtful,
+        _ => TieMark::Unmarked,
     };
-    (end("stop"), end("start"))
+    let tie = |kind| {
+        let sound = note.all("tie").find(|tie| tie.is("type", kind));
+        Tie { mark: end(kind), passes: sound.map_or(Passes::ANY, Passes::of) }
+    };
+    (tie("stop"), tie("start"))
 }
 
 pub fn is_ornamented(note: Element) -> bool {

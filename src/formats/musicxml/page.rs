@@ -2,25 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::attributes::{Attributes, staff_number};
-use super::directions::{self, Signs};
+use super::attributes::Attributes;
 use super::parts::{Part, Parts};
+use super::passes::Passes;
 use super::printed::{PrintedBar, PrintedNote, ROUNDING};
+use super::shorthand::{self, StyleChange};
 use super::tree::Element;
-use super::{hands, harmony, notations};
+use super::{directions, hands, harmony, notations, sections, tempo, values};
 use crate::formats::decode::one_line;
 use crate::formats::{FormatError, counted, some_of};
-use crate::model::Quarters;
+use crate::model::{Hand, Quarters};
 
 const LONGEST_LABEL: usize = 24;
+/// The most staves that a repeat sign for a whole part applies to.
+const MOST_STAVES: usize = 4;
 /// The longest bar in quarter notes, which leaves room for a whole piece without bar lines.
 const LONGEST_BAR: f64 = 100_000.0;
-// What is not supported, and what is done instead.
-const MID_BAR_REPEAT: &str =
-    "a repeat sign or ending within a bar is taken to stand at its bar line";
-const TIME_ONLY: &str = "a tie, tempo or jump that is meant for certain passes only (time-only) is taken as an ordinary one";
-const REPEAT_SIGN: &str =
-    "a sign that repeats a bar or a beat, without the notes written out, is not played";
 
 pub fn read(
     root: Element,
@@ -32,11 +29,9 @@ pub fn read(
     let plays_small_notes = solo && marks_small_notes_as_cues(root);
     let mut bars = Vec::new();
     let mut counters = Counters::default();
-    let mut staves: u8 = 0;
     for part in &parts.piano {
-        PartReader::new(part, Some(staves), plays_small_notes, &mut counters)
+        PartReader::new(part, Some(part.first_staff), plays_small_notes, &mut counters)
             .read(part, &mut bars)?;
-        staves = staves.saturating_add(part.staves);
     }
     for part in &parts.others {
         PartReader::new(part, None, false, &mut counters).read(part, &mut bars)?;
@@ -48,13 +43,16 @@ pub fn read(
         }
         bar.fermatas.sort();
         bar.fermatas.dedup();
-        bar.tempos.sort_by_key(|&(place, _)| place);
+        bar.tempos.sort_by_key(|mark| (mark.place, mark.is_played));
     }
+    counters.slashed.extend(shorthand::fill_repeats(&mut bars, counters.styles)?);
     let silent = close_up_staves(&mut bars, counters.silent_staves);
-    hands::assign(&mut bars, staves.saturating_sub(silent));
-    for (what, at) in counters.unsupported {
-        let labels = some_of(at.iter().map(|&at| bars[at].label.clone()));
-        warnings.push(format!("{what}, so the presses may be miscounted; see bar {labels}"));
+    hands::assign(&mut bars, parts.staves().saturating_sub(silent));
+    shorthand::write_out_tremolos(&mut bars)?;
+    if !counters.slashed.is_empty() {
+        let labels = some_of(counters.slashed.iter().map(|&at| bars[at].label.clone()));
+        warnings
+            .push(format!("slashes that stand for no written notes are silent; see bar {labels}"));
     }
     if counters.small > 0 {
         warnings.push(format!(
@@ -66,7 +64,7 @@ pub fn read(
         let notes = counted(counters.unplayable, "note");
         warnings.push(format!("left out {notes} with a pitch that no key has"));
     }
-    Ok(bars)
+    Ok(sections::divide(bars))
 }
 
 /// Renumbers the staves without the silent ones that are never played, and says how many those are.
@@ -98,14 +96,17 @@ struct Counters {
     chords: u32,
     /// The piano's staves that are silent at some time.
     silent_staves: BTreeSet<u8>,
-    /// The bars in which each thing that is not supported stands.
-    unsupported: BTreeMap<&'static str, BTreeSet<usize>>,
+    /// The changes of style on each of the piano's staves.
+    styles: BTreeMap<u8, Vec<StyleChange>>,
+    /// The bars with slashes that leave the notes to the player.
+    slashed: BTreeSet<usize>,
 }
 
 /// Follows one part from bar to bar. Places are in quarter notes.
 struct PartReader<'a> {
     /// The piano staff on which this part starts, or `None` if the part is for another instrument.
     first_staff: Option<u8>,
+    hand: Option<Hand>,
     plays_small_notes: bool,
     counters: &'a mut Counters,
     attributes: Attributes,
@@ -127,6 +128,7 @@ impl<'a> PartReader<'a> {
     ) -> Self {
         Self {
             first_staff,
+            hand: part.hand,
             plays_small_notes,
             counters,
             attributes: Attributes::new(part.staves),
@@ -147,16 +149,8 @@ impl<'a> PartReader<'a> {
                     let label = one_line(&measure.heading.attribute(name)?, LONGEST_LABEL);
                     Some(label).filter(|label| !label.is_empty())
                 });
-                bars.push(PrintedBar {
-                    label: label.unwrap_or_else(|| (index + 1).to_string()),
-                    length: Quarters::ZERO,
-                    metre: self.attributes.metre,
-                    notes: Vec::new(),
-                    tempos: Vec::new(),
-                    signs: Signs::default(),
-                    fermatas: Vec::new(),
-                    harmonies: Vec::new(),
-                });
+                let label = label.unwrap_or_else(|| (index + 1).to_string());
+                bars.push(PrintedBar::new(label, self.attributes.metre));
             }
             let bar = &mut bars[index];
             // Where the piano rests, its bar may be empty and another part's gives the length.
@@ -176,41 +170,37 @@ impl<'a> PartReader<'a> {
     fn measure(&mut self, music: Element, bar: &mut PrintedBar) -> Result<Quarters, FormatError> {
         (self.cursor, self.chord_start) = (0.0, 0.0);
         let mut furthest: f64 = 0.0;
-        let mut repeat_signs = BTreeMap::new();
-        // Whatever a repeat sign says of its location, it is within the bar if its voice goes on.
-        let mut follows_repeat = false;
+        let moves_cursor =
+            |element: &Element| matches!(element.name(), "note" | "backup" | "forward");
+        let mut moves = music.children().filter(moves_cursor).peekable();
         for element in music.children() {
+            let place = Quarters::from_f64(self.cursor);
+            moves.next_if(|_| moves_cursor(&element));
             match element.name() {
-                "note" => {
-                    if std::mem::take(&mut follows_repeat) {
-                        self.unsupported(MID_BAR_REPEAT);
-                    }
-                    self.note(element, bar)?;
-                }
+                "note" => self.note(element, bar)?,
                 "backup" | "forward" => {
-                    follows_repeat = false;
                     self.place_graces(&mut bar.notes);
                     let sign = if element.name() == "backup" { -1.0 } else { 1.0 };
                     self.cursor = (self.cursor + sign * self.duration(element)?).max(0.0);
                 }
                 "attributes" => {
                     self.attributes.read(element)?;
-                    let place = Quarters::from_f64(self.cursor);
-                    repeat_signs.extend(
-                        element
-                            .all("measure-style")
-                            .filter(|&style| starts_repeat_sign(style))
-                            .map(|style| (staff_number(style), place)),
-                    );
+                    element.all("measure-style").for_each(|style| self.style(style, place));
                 }
                 "harmony" if self.first_staff.is_some() => {
                     let offset = element.child("offset").and_then(Element::number).unwrap_or(0.0);
                     let place = self.cursor + offset / self.attributes.divisions;
                     bar.harmonies.push(harmony::read(element, Quarters::from_f64(place)));
                 }
-                "direction" | "sound" | "barline" => {
-                    follows_repeat |= self.cursor > 0.0 && element.child("repeat").is_some();
-                    self.direction(element, bar);
+                "direction" | "sound" => {
+                    bar.tempos.extend(tempo::read(element, place, self.attributes.metre));
+                    bar.placed_signs.extend(directions::signs(element, place));
+                }
+                "barline" => {
+                    let goes_on = moves.peek().is_some_and(|next| next.name() == "note");
+                    bar.placed_signs.extend(directions::barline_signs(element, place, goes_on));
+                    let side = if element.is("location", "left") { Quarters::ZERO } else { place };
+                    bar.fermatas.extend(element.child("fermata").map(|_| side));
                 }
                 _ => {}
             }
@@ -224,54 +214,32 @@ impl<'a> PartReader<'a> {
             let silent =
                 (first..=u8::MAX).zip(&self.attributes.staves).filter(|(_, staff)| staff.is_silent);
             self.counters.silent_staves.extend(silent.map(|(number, _)| number));
-            // The notes should be written out under such a sign, but not every program does so.
-            let has_notes = |(staff, place): (Option<u8>, Quarters)| {
-                let mut notes = bar.notes.iter().filter(|note| !note.hidden && note.start >= place);
-                notes
-                    .any(|note| staff.is_none_or(|staff| note.staff == first.saturating_add(staff)))
-            };
-            if !repeat_signs.into_iter().all(has_notes) {
-                self.unsupported(REPEAT_SIGN);
-            }
         }
         Ok(Quarters::from_f64(furthest))
     }
 
-    fn direction(&mut self, element: Element, bar: &mut PrintedBar) {
-        let place = Quarters::from_f64(self.cursor);
-        bar.tempos.extend(directions::tempo(element).map(|quarter| (place, quarter)));
-        bar.signs.read(element, place);
-        if element.child("fermata").is_some() {
-            bar.fermatas.push(if element.is("location", "left") { Quarters::ZERO } else { place });
+    fn style(&mut self, element: Element, place: Quarters) {
+        let style = shorthand::style(element, self.attributes.metre);
+        let (Some((staff, style)), Some(first)) = (style, self.first_staff) else { return };
+        let last = (self.attributes.staves.len().min(MOST_STAVES) - 1) as u8;
+        for staff in staff.map_or(0..=last, |staff| staff..=staff) {
+            let changes = self.counters.styles.entry(first.saturating_add(staff)).or_default();
+            changes.push(StyleChange { bar: self.bar, place, style });
         }
-        if element.is("location", "middle")
-            && element.child("repeat").or(element.child("ending")).is_some()
-        {
-            self.unsupported(MID_BAR_REPEAT);
-        }
-        if directions::sounds(element).any(directions::is_for_some_passes) {
-            self.unsupported(TIME_ONLY);
-        }
-    }
-
-    fn unsupported(&mut self, what: &'static str) {
-        self.counters.unsupported.entry(what).or_default().insert(self.bar);
     }
 
     fn duration(&self, element: Element) -> Result<f64, FormatError> {
+        let written = || values::written(element, "type", "dot");
+        let in_tuplet = values::tuplet_ratio(element).and_then(|ratio| Some(ratio * written()?));
         let Some(duration) = element.child("duration") else {
-            let plain = || directions::written_value(element, "type", "dot");
-            return Ok(directions::tuplet_value(element)
-                .or_else(plain)
-                .unwrap_or(0.0)
-                .min(LONGEST_BAR));
+            return Ok(in_tuplet.or_else(written).unwrap_or(0.0).min(LONGEST_BAR));
         };
         let divisions = duration.number().filter(|&n| n >= 0.0).ok_or_else(|| {
             duration.fault("<duration> must be a number, 0 or more; export the score again")
         })?;
         // Where the divisions do not suit a tuplet, its durations are rounded.
-        let exact = directions::tuplet_value(element)
-            .filter(|exact| (exact * self.attributes.divisions - divisions).abs() < 1.0);
+        let exact =
+            in_tuplet.filter(|exact| (exact * self.attributes.divisions - divisions).abs() < 1.0);
         Some(exact.unwrap_or(divisions / self.attributes.divisions))
             .filter(|&q| q <= LONGEST_BAR)
             .ok_or_else(|| too_long(duration))
@@ -312,14 +280,15 @@ impl<'a> PartReader<'a> {
         if settings.is_silent || cue && (!self.plays_small_notes || hidden) {
             return Ok(());
         }
+        if note.child("notehead").is_some_and(|head| head.text() == "slash") {
+            self.counters.slashed.insert(self.bar);
+            return Ok(());
+        }
         self.counters.small += usize::from(cue);
         let Some(key) = notations::key(pitch, settings.transposition) else {
             self.counters.unplayable += 1;
             return Ok(());
         };
-        if note.all("tie").any(|tie| tie.attribute("time-only").is_some()) {
-            self.unsupported(TIME_ONLY);
-        }
         let (tied_from_before, tied_onward) = notations::ties(note);
         let printed = PrintedNote {
             start,
@@ -333,14 +302,12 @@ impl<'a> PartReader<'a> {
             tied_from_before,
             tied_onward,
             hidden,
-            passes: note
-                .attribute("time-only")
-                .map(|list| directions::passes(&list))
-                .unwrap_or_default(),
-            source_offset: note.offset(),
+            passes: Passes::of(note),
+            source_offset: Some(note.offset()),
+            tremolo: shorthand::tremolo(note),
             ornamented: notations::is_ornamented(note),
             digits: notations::fingers(note),
-            hand: None,
+            hand: self.hand,
         };
         if grace {
             self.graces.push(bar.notes.len());
@@ -367,13 +334,6 @@ impl<'a> PartReader<'a> {
             note.lead = lead;
         }
     }
-}
-
-fn starts_repeat_sign(style: Element) -> bool {
-    style.children().any(|sign| {
-        matches!(sign.name(), "measure-repeat" | "beat-repeat" | "slash")
-            && sign.is("type", "start")
-    })
 }
 
 fn too_long(element: Element) -> FormatError {

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::printed::{PrintedBar, PrintedNote, ROUNDING, Tie};
-use super::{harmony, unfold};
+use super::printed::{PrintedBar, PrintedNote, ROUNDING, TieMark};
+use super::unfold::{self, Step};
+use super::{harmony, tempo};
 use crate::formats::FormatError;
 use crate::formats::limits::MAX_SONG_NOTES;
 use crate::model::{Bar, Finger, Key, Micros, Note, Quarters, Score, ScoreNote, TempoMap, Ticks};
@@ -27,6 +28,8 @@ struct PlayedNote<'a> {
     /// This counts the jumps so far. Notes with the same count follow each other on the page.
     run: u32,
     ornamented: bool,
+    tied_from_before: TieMark,
+    tied_onward: TieMark,
 }
 
 impl PlayedNote<'_> {
@@ -38,10 +41,12 @@ impl PlayedNote<'_> {
     }
 }
 
-pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatError> {
-    let count: usize =
-        order.iter().map(|&at| printed[at].notes.len().max(printed[at].fermatas.len())).sum();
-    let length: i64 = order.iter().map(|&at| printed[at].length.0).sum();
+pub fn play(printed: &[PrintedBar], order: &[Step]) -> Result<Score, FormatError> {
+    let count: usize = order
+        .iter()
+        .map(|&Step { at, .. }| printed[at].notes.len().max(printed[at].fermatas.len()))
+        .sum();
+    let length: i64 = order.iter().map(|&Step { at, .. }| printed[at].length.0).sum();
     if count > MAX_SONG_NOTES || length / Quarters::ONE.0 > LONGEST_SCORE {
         let excess = format!("more than {MAX_SONG_NOTES} notes or {LONGEST_SCORE} quarter notes");
         return Err(if order.len() > printed.len() {
@@ -52,14 +57,12 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
     }
     let mut bars: Vec<Bar> = Vec::with_capacity(order.len());
     let mut notes = Vec::with_capacity(count);
-    let (mut passes, mut fermatas) = (vec![0; printed.len()], Vec::new());
+    let mut fermatas = Vec::new();
     let (mut start, mut run) = (Quarters::ZERO, 0);
-    for &at in order {
+    for &Step { at, pass } in order {
         let PrintedBar { ref label, length, metre, .. } = printed[at];
         run += u32::from(bars.last().is_some_and(|last| last.written as usize + 1 != at));
-        passes[at] += 1;
-        let is_due =
-            |note: &&PrintedNote| note.passes.is_empty() || note.passes.contains(&passes[at]);
+        let is_due = |note: &&PrintedNote| note.passes.has(pass);
         fermatas.extend(printed[at].fermatas.iter().map(|&place| start + place.min(length)));
         notes.extend(printed[at].notes.iter().filter(is_due).map(|note| PlayedNote {
             printed: note,
@@ -68,14 +71,16 @@ pub fn play(printed: &[PrintedBar], order: &[usize]) -> Result<Score, FormatErro
             bar: bars.len() as u32,
             run,
             ornamented: note.ornamented,
+            tied_from_before: note.tied_from_before.on(pass),
+            tied_onward: note.tied_onward.on(pass),
         }));
         bars.push(Bar { written: at as u32, label: label.clone(), start, length, metre });
         start += length;
     }
     notes.sort_by_key(|note| {
-        (note.strike_order(), note.printed.key, Reverse(note.printed.tied_from_before))
+        (note.strike_order(), note.printed.key, Reverse(note.tied_from_before))
     });
-    let notes = timed(&presses(&notes), &tempo_map(printed, &bars));
+    let notes = timed(&presses(&notes), &tempo::map(printed, order));
     fermatas.sort();
     fermatas.dedup();
     Ok(Score { harmonies: harmony::of_lead_sheet(printed, &bars), bars, notes, fermatas })
@@ -112,12 +117,13 @@ fn presses<'a>(notes: &[PlayedNote<'a>]) -> Vec<PlayedNote<'a>> {
         }
         let now = unison[0].start;
         held.ties.retain(|tie| if has_arrived { tie.end > now + ROUNDING } else { tie.end >= now });
-        held.ties.extend(unison.iter().filter(|note| note.printed.tied_onward > Tie::Unmarked));
+        held.ties.extend(unison.iter().filter(|note| note.tied_onward > TieMark::Unmarked));
         held.ties.truncate(MOST_OPEN_TIES);
         if let Some(press) = held.press.map(|index| &mut presses[index]) {
             press.end = unison.iter().map(|note| note.end).fold(press.end, Quarters::max);
             press.ornamented |= unison.iter().any(|note| note.ornamented);
             press.run = unison[0].run;
+            press.tied_onward = unison[0].tied_onward;
         }
     }
     presses
@@ -128,41 +134,25 @@ fn presses<'a>(notes: &[PlayedNote<'a>]) -> Vec<PlayedNote<'a>> {
 /// the page.
 fn continues(note: &PlayedNote, before: Option<&PlayedNote>, ties: &[PlayedNote]) -> bool {
     let touches = |other: &PlayedNote| (note.start - other.end).0.abs() <= ROUNDING.0;
-    let is_marked =
-        |tie: &PlayedNote| tie.printed.tied_onward == Tie::Marked && tie.run == note.run;
-    match note.printed.tied_from_before {
-        Tie::Marked => {
+    let is_marked = |tie: &PlayedNote| tie.tied_onward == TieMark::Marked && tie.run == note.run;
+    match note.tied_from_before {
+        TieMark::Marked => {
             let bridges =
                 |tie: &PlayedNote| is_marked(tie) && note.start - tie.end <= LONGEST_TIE_GAP;
             ties.iter().any(|tie| touches(tie) || bridges(tie))
-                || before.is_some_and(|before| before.run == note.run && touches(before))
+                || before.is_some_and(|before| {
+                    before.run == note.run
+                        && before.tied_onward != TieMark::Lifted
+                        && touches(before)
+                })
         }
-        Tie::Doubtful => ties.iter().any(touches),
-        Tie::Unmarked => ties.iter().any(|tie| {
+        TieMark::Lifted => false,
+        TieMark::Doubtful => ties.iter().any(touches),
+        TieMark::Unmarked => ties.iter().any(|tie| {
             let (from, to) = (tie.printed, note.printed);
             touches(tie) && is_marked(tie) && (from.voice, from.staff) == (to.voice, to.staff)
         }),
     }
-}
-
-/// After a jump, the tempo is the one in force at that place on the page.
-fn tempo_map(printed: &[PrintedBar], bars: &[Bar]) -> TempoMap {
-    /// Enough for a change on every sixteenth note, as in a drawn ritardando.
-    const MOST_IN_A_BAR: usize = 64;
-    let mut quarter = TempoMap::DEFAULT_QUARTER;
-    let mut opening = Vec::with_capacity(printed.len());
-    for bar in printed {
-        opening.push(quarter);
-        quarter = bar.tempos.last().map_or(quarter, |&(_, last)| last);
-    }
-    let mut tempos = Vec::new();
-    for bar in bars {
-        let at = bar.written as usize;
-        tempos.push((Ticks(bar.start.0), opening[at]));
-        let marks = printed[at].tempos.iter().take(MOST_IN_A_BAR);
-        tempos.extend(marks.map(|&(place, q)| (Ticks((bar.start + place.min(bar.length)).0), q)));
-    }
-    TempoMap::new(Quarters::PARTS, tempos, Vec::new())
 }
 
 /// Grace notes come before the beat, and delay what follows only where they do not fit.

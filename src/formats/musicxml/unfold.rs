@@ -5,9 +5,10 @@
 
 use std::collections::HashMap;
 
-use super::directions::{Jump, Landmark, Repeat};
 use super::endings::Endings;
-use super::printed::{PrintedBar, repeat_end, starts_repeat};
+use super::passes::Passes;
+use super::printed::PrintedBar;
+use super::signs::{Jump, Landmark, Repeat};
 use crate::formats::FormatError;
 
 /// How many bars repeats may add to those that are printed.
@@ -24,15 +25,31 @@ struct BarPlan {
     repeats_taken: u32,
     /// Set while an ending that closes here and leads back is being played.
     back_from_ending: Option<usize>,
-    jump: Option<usize>,
-    to_coda: Option<usize>,
-    fine: bool,
+    /// Each has the bar that it leads to, and the passes that it names.
+    jump: Option<(usize, Passes)>,
+    to_coda: Option<(usize, Passes)>,
+    fine: Option<Passes>,
+    /// How often the bar has been played.
+    passes: u32,
     /// The bar that follows when no sign applies. After an ending, it lies past the other endings.
     next: usize,
 }
 
-/// Indices of `bars`, in playing order.
-pub fn order(bars: &[PrintedBar], warnings: &mut Vec<String>) -> Result<Vec<usize>, FormatError> {
+/// One pass through a printed bar.
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// The index of the bar.
+    pub at: usize,
+    /// Which pass this is, from 1. A second ending is played on pass 2.
+    pub pass: u32,
+}
+
+/// Every printed bar once.
+pub fn straight(bars: &[PrintedBar]) -> Vec<Step> {
+    (0..bars.len()).map(|at| Step { at, pass: 1 }).collect()
+}
+
+pub fn order(bars: &[PrintedBar], warnings: &mut Vec<String>) -> Result<Vec<Step>, FormatError> {
     let plan = |(at, bar): (usize, &PrintedBar)| BarPlan {
         fine: bar.signs.fine,
         next: at + 1,
@@ -57,26 +74,39 @@ pub fn order(bars: &[PrintedBar], warnings: &mut Vec<String>) -> Result<Vec<usiz
                 continue;
             };
             (at, plans[choice.last].back_from_ending) = (choice.start, choice.back_to);
+            plans[at..=choice.last].iter_mut().for_each(|plan| plan.passes = choice.pass - 1);
             jumped_from = jumped_from.filter(|&from| at <= from);
         }
-        order.push(at);
         let plan = &mut plans[at];
+        plan.passes += 1;
+        let (pass, has_jumped) = (plan.passes, jumped_from.is_some());
+        order.push(Step { at, pass });
         let repeat = plan.repeat.filter(|(_, sign)| {
-            plan.repeats_taken + 1 < sign.times && (takes_repeats || sign.after_jump)
+            plan.repeats_taken + 1 < sign.times.unwrap_or(2) && (takes_repeats || sign.after_jump)
         });
-        plan.repeats_taken = if repeat.is_some() { plan.repeats_taken + 1 } else { 0 };
-        at = if let Some(to) = plan.back_from_ending.take().or(repeat.map(|(to, _)| to)) {
-            to
-        } else if let Some(from) = jumped_from.filter(|_| plan.fine) {
+        let back = plan.back_from_ending.take().or(repeat.map(|(to, _)| to));
+        // A sign that names its passes is obeyed on those. Any other waits for the repeat in its
+        // bar, and is obeyed once.
+        let is_due = |passes: Passes, usually: bool| passes.has_or(pass, usually && back.is_none());
+        let obey = |sign: &mut Option<(usize, Passes)>, usually| {
+            let (to, passes) = sign.filter(|&(_, passes)| is_due(passes, usually))?;
+            *sign = sign.filter(|_| passes != Passes::ANY);
+            Some(to)
+        };
+        let repeats_taken = std::mem::take(&mut plan.repeats_taken);
+        at = if plan.fine.is_some_and(|passes| is_due(passes, has_jumped)) {
             // Whatever is printed after the jump is another movement.
-            plans[from].next
-        } else if let Some(coda) = plan.to_coda.take_if(|_| jumped_from.is_some()) {
+            let jump =
+                jumped_from.or_else(|| (at..bars.len()).find(|&at| plans[at].jump.is_some()));
+            jump.map_or(bars.len(), |jump| plans[jump].next)
+        } else if let Some(coda) = obey(&mut plan.to_coda, has_jumped) {
             coda
-        } else if let Some(to) = plan.jump.take() {
+        } else if let Some(to) = obey(&mut plan.jump, true) {
             jumped_from = Some(at);
             to
         } else {
-            plan.next
+            plan.repeats_taken = if repeat.is_some() { repeats_taken + 1 } else { 0 };
+            back.unwrap_or(plan.next)
         };
     }
     Err(too_long(format!("add more than {MOST_ADDED_BARS} bars")))
@@ -96,7 +126,8 @@ fn plan_repeats(bars: &[PrintedBar], plans: &mut [BarPlan]) {
     // For each bar, the earliest bar that a jump from there or later leads to.
     let mut earliest_targets = vec![usize::MAX; bars.len() + 1];
     for at in (0..bars.len()).rev() {
-        earliest_targets[at] = earliest_targets[at + 1].min(plans[at].jump.unwrap_or(usize::MAX));
+        earliest_targets[at] =
+            earliest_targets[at + 1].min(plans[at].jump.map_or(usize::MAX, |(to, _)| to));
     }
     let mut open: Vec<usize> = Vec::new();
     let mut closes_ending = vec![false; bars.len()];
@@ -118,11 +149,17 @@ fn plan_repeats(bars: &[PrintedBar], plans: &mut [BarPlan]) {
                 plans[at].endings = Some(endings);
             }
         }
-        if starts_repeat(bars, at) {
+        if bars[at].signs.repeat_start {
             open.push(at);
         }
-        if let Some(sign) = repeat_end(bars, at).filter(|_| !closes_ending[at]) {
-            plans[at].repeat = Some((open.pop().unwrap_or(section.min(at)), sign));
+        if let Some(sign) = bars[at].signs.repeat_end.filter(|_| !closes_ending[at]) {
+            let first = open.pop().unwrap_or(section.min(at));
+            // A count is printed at either end of the passage. Some programs call every repeat
+            // twice, so that does not overrule it.
+            let opening = Some(&bars[first].signs).filter(|signs| signs.repeat_end.is_none());
+            let count = bars[at].signs.count.or(opening.and_then(|signs| signs.count));
+            let times = sign.times.filter(|&times| times != 2).or(count);
+            plans[at].repeat = Some((first, Repeat { times, ..sign }));
             section = at + 1;
         }
     }
@@ -157,27 +194,28 @@ fn plan_jumps(bars: &[PrintedBar], plans: &mut [BarPlan]) -> Option<String> {
             movement = Movement { start: at, ..Movement::default() };
         }
         movement.trio = movement.trio.or((signs.starts_trio && at > movement.start).then_some(at));
-        if signs.fine || signs.to_coda.is_some() {
+        if signs.is_exit() {
             waiting = Some(movement.start);
         }
-        movement.has_exit |= signs.fine || signs.to_coda.is_some() || signs.coda.is_some();
+        movement.has_exit |= signs.is_exit() || signs.coda.is_some();
         if let Some(segno) = signs.segno.as_ref().filter(|_| signs.jump.is_none()) {
             segnos
                 .extend([segno.name.as_str(), ""].map(|name| (name, marked_bar(bars, at, segno))));
         }
-        let Some(jump) = &signs.jump else { continue };
+        let Some((jump, passes)) = &signs.jump else { continue };
         let is_open = waiting.is_none() && !movement.has_exit && movement.trio.is_none();
         if *jump == Jump::DaCapo && movement.start > 0 && is_open {
             doubtful.get_or_insert(label);
         }
         let start = waiting.take().unwrap_or(movement.start);
-        plans[at].jump = match jump {
+        let target = match jump {
             Jump::DaCapo => Some(start),
             Jump::DalSegno(name) => segnos.get(name.as_str()).or(segnos.get("")).copied(),
         };
+        plans[at].jump = target.zip(Some(*passes));
         // A minuet ends before its trio, whether or not a Fine says so.
         if let Some(trio) = movement.trio.filter(|_| !movement.has_exit) {
-            plans[trio - 1].fine = true;
+            plans[trio - 1].fine = Some(Passes::ANY);
         }
     }
     doubtful.map(|label| {
@@ -192,15 +230,26 @@ fn plan_codas(bars: &[PrintedBar], plans: &mut [BarPlan]) {
     // The nearest coda of each name that lies ahead. The empty name stands for any.
     let mut codas: HashMap<&str, usize> = HashMap::new();
     let mut jump_ahead = false;
+    // Where no sign says otherwise, the coda is what follows the next jump.
+    let mut after_jump = None;
+    let has_jumps = bars.iter().any(|bar| bar.signs.jump.is_some());
     for (at, bar) in bars.iter().enumerate().rev() {
         jump_ahead |= plans[at].jump.is_some();
-        if let Some(name) = &bar.signs.to_coda {
-            plans[at].to_coda = codas.get(name.as_str()).or(codas.get("")).copied();
+        if plans[at].jump.is_some() {
+            after_jump = Some(at + 1).filter(|&next| next < bars.len());
+        }
+        if let Some((name, passes)) = &bar.signs.to_coda {
+            let coda = codas.get(name.as_str()).or(codas.get("")).copied().or(after_jump);
+            // With no jump to wait for, it is a repeat that leads here again.
+            let is_of_repeat = !has_jumps && *passes == Passes::ANY;
+            plans[at].to_coda = coda.zip(Some(if is_of_repeat { Passes::SECOND } else { *passes }));
         } else if let Some(coda) = &bar.signs.coda {
             // The same sign is printed where the music leaves and where it lands.
             if let Some(&target) = codas.get("").filter(|_| jump_ahead && coda.name.is_empty()) {
                 let opens_bar = coda.place.0 == 0;
-                plans[at.saturating_sub(usize::from(opens_bar))].to_coda.get_or_insert(target);
+                plans[at.saturating_sub(usize::from(opens_bar))]
+                    .to_coda
+                    .get_or_insert((target, Passes::ANY));
             } else {
                 codas.extend(
                     [coda.name.as_str(), ""].map(|name| (name, marked_bar(bars, at, coda))),

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::partial_escape;
 
-use super::directions::VALUE_NAMES;
+use super::values::VALUE_NAMES;
 use crate::model::{Beam, Entry, Head, Micros, NoteValue, Quarters, Register, Sheet, SheetBar};
 
 /// Notation programs number the voices of a second staff from 5.

@@ -107,6 +107,33 @@ fn placeholders_give_way_to_what_is_printed() {
 }
 
 #[test]
+fn the_heading_gives_the_title_and_the_composer_without_saying_which_is_which() {
+    let credit = |attributes: &str, text: &str| {
+        format!("<credit><credit-words {attributes}>{text}</credit-words></credit>")
+    };
+    let centred = |size: u8, text| credit(&format!("justify='center' font-size='{size}'"), text);
+    let others = centred(14, "1st Movement")
+        + &centred(30, "© 2020 A Publisher")
+        + &credit("justify='center' default-y='60'", "All rights reserved")
+        + &credit("font-size='12'", "Words by Anon")
+        + &credit("justify='right'", "arr. B. Other");
+    let file = open(&headed(&others));
+    assert_eq!((file.title, file.composer), (None, None));
+    for title in [
+        centred(12, "for Anna") + &centred(24, "Evening Song"),
+        centred(24, "Evening</credit-words><credit-words>Song"),
+        centred(24, "Evening Song</credit-words><credit-words font-size='12'>for Anna"),
+        credit("font-size='22.5'", "Evening Song"),
+        credit("halign='center'", "Evening Song"),
+    ] {
+        let composer = credit("justify='right'", "A. Writer\n(1900-1950)");
+        let file = open(&headed(&format!("{others}{title}{composer}")));
+        assert_eq!(file.title.as_deref(), Some("Evening Song"), "{title}");
+        assert_eq!(file.composer.as_deref(), Some("A. Writer"));
+    }
+}
+
+#[test]
 fn an_opus_gives_each_of_its_scores_in_order() {
     let link = |kind: &str, file: &str| format!("<{kind} xlink:href=\"{file}\"/>");
     let links = [

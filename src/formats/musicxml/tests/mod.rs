@@ -4,6 +4,8 @@ mod files;
 mod notes;
 mod order;
 mod parts;
+mod sections;
+mod shorthand;
 
 use super::{ScoreFile, read};
 use crate::model::{NoteNames, ScoreNote};

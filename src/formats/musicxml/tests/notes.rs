@@ -212,6 +212,35 @@ fn tempo_comes_from_the_sound_or_else_from_the_metronome_mark() {
 }
 
 #[test]
+fn a_metronome_mark_may_be_words_or_the_characters_of_a_music_font() {
+    let seconds = |mark: String| play(&[mark + &whole("C4")]).score.notes[0].note.release.seconds();
+    for mark in [
+        "Lento (♩ = c. 60)",
+        "♩=60-66",
+        "♪ = 120",
+        "♩. = 40",
+        "\u{1D15E} = 30",
+        "\u{1D160} = 120",
+        "\u{ECA5} \u{ECB7} = 40",
+        "Presto (</words><words>\u{ECA3}</words><words>. = 20)",
+        "</words><symbol>metNoteHalfUp</symbol><words>= 30",
+        "Andante q = 60",
+        "h. = 20",
+        "dotted quarter note = 40",
+        "Crotchet = ca. 60",
+        "M.M. 60",
+        "Tempo = 60",
+        "Slowly, 60 BPM",
+    ] {
+        assert_eq!(seconds(words(mark)), 4.0, "{mark}");
+    }
+    for other in ["♩ = ♪", "A = 440", "mm. 60-64", "Tempo 1", "m. 60", "Op. 60", "♩ = 1/4"] {
+        assert_eq!(seconds(words(other)), 2.0, "{other}");
+    }
+    assert_eq!(seconds("<sound tempo=\"240\"/>".to_owned() + &words("♩ = 60")), 1.0);
+}
+
+#[test]
 fn divisions_and_metre_may_change() {
     let change = "<attributes><divisions>24</divisions><time><beats>3+2</beats>\
                   <beat-type>8</beat-type></time></attributes>";

@@ -172,21 +172,77 @@ fn a_note_may_be_for_some_passes_only() {
 }
 
 #[test]
-fn what_is_not_supported_is_pointed_out() {
-    let warnings = |bar: String| open(&piano(&[whole("C4"), bar])).warnings.concat();
-    let sign = "<attributes><measure-style number=\"1\"><measure-repeat type=\"start\">1</measure-repeat></measure-style></attributes>";
-    for (bar, expected) in [
-        ("<barline location=\"middle\"><repeat direction=\"backward\"/></barline>", "within a bar"),
-        ("<sound dacapo=\"yes\" time-only=\"2\"/>", "time-only"),
-        (sign, "repeats a bar"),
+fn a_jump_may_be_for_some_passes_only() {
+    let marks = |plan: &str| score(plan).replace('+', " ");
+    for (plan, expected) in [
+        (r#" | $dacapo="yes"+time-only="1,2" | "#, "1212123"),
+        (r#" | $dacapo="yes"+time-only="2" | "#, "123"),
+        (r#" | $dacapo="yes"+time-only="2" | )"#, "12312123"),
+        (r#"$tocoda="c"+time-only="3" | $dacapo="yes"+time-only="1,2" | ^coda="c""#, "121213"),
+        (r#"$tocoda="c"+time-only="2" | ) | | ^coda="c""#, "1214"),
+        (r#"$fine="yes"+time-only="2" | )"#, "121"),
+        (r#"$fine="yes"+time-only="3" | ) | D.C."#, "121231"),
     ] {
-        let warning = warnings(bar.to_owned() + &note("C3", 4.0, LOWER));
-        assert!(warning.contains(expected) && warning.ends_with("bar 2"), "{warning}");
+        let bars = open(&marks(plan)).score.bars;
+        assert_eq!(bars.iter().map(|bar| &*bar.label).collect::<String>(), expected, "{plan}");
     }
-    assert_eq!(warnings(sign.to_owned() + &whole("C4")), "");
-    let repeated = note("C4", 2.0, "") + "<barline><repeat direction=\"backward\"/></barline>";
-    assert!(warnings(repeated.clone() + &note("D4", 2.0, "")).contains("within a bar"));
-    assert_eq!(warnings(repeated + &backup(2.0) + &note("C3", 2.0, LOWER)), "");
+}
+
+#[test]
+fn a_tie_or_a_tempo_may_be_for_some_passes_only() {
+    let repeat = "<barline><repeat direction=\"backward\"/></barline>";
+    let tie =
+        |kind: &str, passes: &str| note("C4", 4.0, &format!("<tie type=\"{kind}\" {passes}/>"));
+    let second = "time-only=\"2\"";
+    for (from, to) in [(second, second), (second, ""), ("", second)] {
+        let file = open(&piano(&[tie("start", from), tie("stop", to) + repeat]));
+        assert_eq!(times(&file), "C4:0-2 C4:2-4 C4:4-8", "{from} {to}");
+    }
+    let faster = format!("<sound tempo=\"240\" {second}/>");
+    let file = open(&piano(&[faster + &whole("C4"), whole("D4") + repeat, whole("E4")]));
+    assert_eq!(times(&file), "C4:0-2 D4:2-4 C4:4-5 D4:5-6 E4:6-7");
+}
+
+#[test]
+fn a_second_ending_is_played_on_the_second_pass() {
+    let xml = score(" | [1 ] ) | [2 ]").replace("<note>", "<note time-only=\"2\">");
+    assert_eq!(listed(&open(&xml), |at| at.bar.to_string()), "2 2 3 3");
+}
+
+#[test]
+fn a_count_in_words_says_how_often_a_passage_is_played() {
+    for count in ["x3", "3x", "_(3_X)", "_×3", "Play_3_times", "three_times", "3_volte", "3-mal"] {
+        assert_order(&format!("( | ) {count} | "), "1212123");
+    }
+    assert_order(" | ( Play_3x | ) | ", "12323234");
+    assert_order("( ) x3 | ( )", "11122");
+    assert_order(")times=\"3\" x4", "111");
+    assert_order(")times=\"2\" x4", "1111");
+    for remark in ["3x_only", "3rd_x", "1x", "3", "tacet_3x", "2x4"] {
+        assert_order(&format!(") {remark}"), "11");
+    }
+    assert_order("x3 | ", "12");
+}
+
+#[test]
+fn a_segno_or_a_coda_may_be_a_character_of_a_music_font() {
+    let in_font = "<words font-family=\"Opus Text\">";
+    for (segno, coda) in [
+        ("<words>\u{E047}</words>".to_owned(), "<words>\u{E048} Coda</words>".to_owned()),
+        ("<words>𝄋</words>".into(), "<words>𝄌</words>".into()),
+        ("<symbol>segno</symbol>".into(), "<symbol>coda</symbol>".into()),
+        (format!("{in_font}$</words>"), format!("{in_font}Ø</words>")),
+    ] {
+        let xml = score(" | <segno To_𝄌 | D.S._al_𝄌 | | <coda");
+        let file = open(&xml.replace("<segno/>", &segno).replace("<coda/>", &coda));
+        assert!(file.score.bars.iter().map(|bar| bar.written + 1).eq([1, 2, 3, 2, 5]), "{segno}");
+    }
+}
+
+#[test]
+fn an_unmarked_coda_follows_the_jump_and_a_repeat_may_lead_to_a_coda() {
+    assert_order("To_Coda | D.C._al_Coda | ", "1213");
+    assert_order("To_Coda | ) | <coda", "1213");
 }
 
 #[test]

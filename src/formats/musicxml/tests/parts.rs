@@ -58,6 +58,47 @@ fn of_two_pianos_the_first_is_read_with_a_warning() {
 }
 
 #[test]
+fn every_part_that_sounds_and_is_left_out_is_named() {
+    let piano = ("Piano", measures(OPENING, &[whole("C4")]));
+    let tacet = ("Flute", one_staff(&[String::new()]));
+    let parts = [("Violin", melody("A5")), tacet.clone(), ("", melody("G5")), piano.clone()];
+    assert_eq!(
+        open(&document("", &parts)).warnings,
+        ["read \"Piano\" as the piano and left out \"Violin\", part 3"]
+    );
+    assert_eq!(open(&document("", &[tacet, piano])).warnings, [""; 0]);
+}
+
+#[test]
+fn the_staves_of_a_piano_may_be_parts_of_their_own() {
+    let three = ["E5", "G4", "C3"].map(|key| ("Piano", melody(key)));
+    assert_eq!(hands(&open(&document("", &three))), "C3:left G4:? E5:right");
+    let staves =
+        |upper, lower| measures(OPENING, &[whole(upper) + &backup(4.0) + &note(lower, 4.0, LOWER)]);
+    let named = [("Piano, left", staves("E4", "C3")), ("Piano, right", staves("E5", "G3"))];
+    assert_eq!(hands(&open(&document("", &named))), "C3:left G3:right E4:left E5:right");
+    let parts = [("Flute", melody("A5")), ("Treble", melody("E5")), ("Bass", melody("C3"))];
+    for group in ["<group-name>Piano</group-name>", "<group-symbol>brace</group-symbol>"] {
+        let start = format!("<part-group type=\"start\">{group}</part-group><score-part id=\"P1");
+        let xml = document("", &parts).replace("<score-part id=\"P1", &start);
+        assert_eq!(hands(&open(&xml)), "C3:left E5:right", "{group}");
+    }
+}
+
+#[test]
+fn a_scanned_system_that_lost_its_brace_is_played() {
+    let played = |name: &str, first_bar: String, more: &str| {
+        let stray = |key| (name, one_staff(&[first_bar.clone(), note(key, 4.0, more)]));
+        let piano = ("Piano", measures(OPENING, &[whole("C5"), String::new()]));
+        hands(&open(&document("", &[stray("E5"), stray("E3"), piano])))
+    };
+    assert_eq!(played("Voice", String::new(), ""), "C5:right E3:left E5:right");
+    assert_eq!(played("Oboe", String::new(), ""), "C5:right");
+    assert_eq!(played("Voice", whole("G4"), ""), "C5:right");
+    assert_eq!(played("Voice", String::new(), "<lyric><text>Ah</text></lyric>"), "C5:right");
+}
+
+#[test]
 fn an_ensemble_without_a_piano_is_refused() {
     let parts = ["Violin", "Viola", "Cello"].map(|name| (name, melody("C4")));
     assert!(refusal(document("", &parts)).contains("\"Viola\""));
