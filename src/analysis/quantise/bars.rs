@@ -2,9 +2,15 @@
 
 use crate::model::{Beat, Metre, Micros, QuantisedBar, Quarters};
 
-/// A list of bars from position zero. Past its end, full bars in the last metre are assumed.
+/// A list of bars, before which no position lies. Past its end, full bars in the last metre are assumed.
 #[derive(Default)]
 pub(super) struct Bars(Vec<QuantisedBar>);
+
+impl From<Vec<QuantisedBar>> for Bars {
+    fn from(bars: Vec<QuantisedBar>) -> Self {
+        Self(bars)
+    }
+}
 
 impl Bars {
     pub(super) fn end(&self) -> Quarters {

@@ -5,11 +5,12 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use super::bars::{beats_of, repeated, snap};
+use super::timeline::Timeline;
 use super::tuplets::{self, Onset};
-use super::{QuantiseError, QuantiseInput, nearest_multiple};
+use super::{QuantiseError, QuantiseInput, click, lengths, nearest_multiple};
 use crate::model::{
-    BeatChoice, BeatSource, Doubt, Grid, Hand, Metre, Micros, Note, Quantisation, QuantiseOptions,
-    QuantisedBar, QuantisedNote, Quarters, Take, TempoMap, Ticks,
+    Beat, BeatChoice, BeatSource, Doubt, Grid, Hand, Metre, Micros, Note, Quantisation,
+    QuantiseOptions, QuantisedBar, QuantisedNote, Quarters, Take, TempoMap, Ticks,
 };
 
 /// Every beat is stored, so their number is limited to an allowance plus some for each note.
@@ -95,6 +96,8 @@ impl<'a> FileGrid<'a> {
         Onset {
             hand,
             phase: (position - beat.start).as_f64() / (beat.end - beat.start).as_f64(),
+            beat_seconds: (self.time(beat.end) - self.time(beat.start)).seconds(),
+            is_dotted: self.bar_at(position).metre.is_compound(),
             beat,
         }
     }
@@ -112,6 +115,27 @@ impl<'a> FileGrid<'a> {
         let room = self.sections.get(after).map_or(bar.length, |next| next.start - bar.start);
         QuantisedBar { length: bar.length.min(room), ..bar }
     }
+
+    /// The bars and the beats that hold these notes.
+    fn bars_of(
+        &self,
+        notes: &[QuantisedNote],
+    ) -> Result<(Vec<QuantisedBar>, Vec<Beat>), QuantiseError> {
+        let limit = SPARE_BEATS + BEATS_PER_NOTE * notes.len();
+        let mut position = notes.iter().map(|note| note.start).min().unwrap_or_default();
+        let end = notes.iter().map(|note| note.start + note.length).max().unwrap_or_default();
+        let (mut bars, mut beats) = (Vec::new(), Vec::new());
+        while position < end {
+            let bar = self.bar_at(position);
+            position = bar.start + bar.length;
+            beats.extend(beats_of(bar, |at| self.time(at)));
+            bars.push(bar);
+            if beats.len() > limit {
+                return Err(QuantiseError::TooManyBeats { notes: notes.len(), limit });
+            }
+        }
+        Ok((bars, beats))
+    }
 }
 
 /// A function from a position on the file's grid to its time in the performance.
@@ -119,35 +143,79 @@ pub(super) fn clock(take: &Take) -> Option<impl Fn(Quarters) -> Micros> {
     FileGrid::new(take, None).map(|grid| move |position| grid.time(position))
 }
 
-/// Moves presses and releases to the nearest point of the grid, and drops the notes that collapse.
-///
-/// Where `auto` has chosen a MIDI file's grid, its upbeat and its tuplets are kept as well.
+/// Where `auto` has chosen a MIDI file's grid, its upbeat is kept, and so are the tuplets of a
+/// sequenced file. Playing to a click is written as it was meant.
 pub(super) fn quantise(
     input: &QuantiseInput,
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
     let take = input.take;
     let mut grid = FileGrid::new(take, options.metre).ok_or(QuantiseError::NoTempoMap)?;
-    let mut steps = BTreeMap::new();
-    if options.beats == BeatChoice::Auto && take.events.is_empty() {
+    let mut onsets = Vec::new();
+    if !is_literal(take, options) {
         grid.number_upbeat();
-        let onsets =
-            take.notes.iter().zip(input.hands).map(|(note, &hand)| grid.onset(note.onset, hand));
-        steps = tuplets::steps(&onsets.filter(|_| options.grid.is_none()).collect::<Vec<_>>());
+        let notes = take.notes.iter().zip(input.hands).filter(|_| options.grid.is_none());
+        onsets.extend(notes.map(|(note, &hand)| grid.onset(note.onset, hand)));
     }
+    let notes = if tuplets::are_sequenced(&onsets) {
+        nearest(&grid, input, options, &tuplets::steps(&onsets))
+    } else {
+        as_meant(&grid, input, &click::starts(&take.notes, &onsets))?
+    };
+    let (bars, beats) = grid.bars_of(&notes)?;
+    let is_forced = options.beats == BeatChoice::File && take.events.is_empty();
+    let doubt = (is_forced && !fits_the_notes(take)).then_some(Doubt::PoorFit);
+    Ok(Quantisation { source: BeatSource::File, notes, bars, beats, swing: None, doubt })
+}
+
+/// Whether the rule of event text applies as it stands.
+fn is_literal(take: &Take, options: &QuantiseOptions) -> bool {
+    options.beats != BeatChoice::Auto || !take.events.is_empty()
+}
+
+/// Gives notes with these starts the lengths that a pianist would want to read.
+fn as_meant(
+    grid: &FileGrid,
+    input: &QuantiseInput,
+    starts: &[Quarters],
+) -> Result<Vec<QuantisedNote>, QuantiseError> {
+    let as_played = |(note, &start): (usize, &Quarters)| {
+        let length = (grid.position(input.take.notes[note].release) - start).max(Quarters(1));
+        QuantisedNote { note, start, length, is_loose: false }
+    };
+    let mut notes: Vec<_> = starts.iter().enumerate().map(as_played).collect();
+    let (bars, beats) = grid.bars_of(&notes)?;
+    let edges = bars.iter().flat_map(|bar| [bar.start, bar.start + bar.length]);
+    let mut points: Vec<_> = edges.chain(beats.iter().map(|beat| beat.position)).collect();
+    points.sort_unstable();
+    let timeline = Timeline::new(points.into_iter().map(|point| (grid.time(point), point)));
+    let ends = lengths::ends(input, starts, &bars.into(), &timeline, None);
+    for (note, end) in notes.iter_mut().zip(ends) {
+        // A key that bounced is pressed twice on one point.
+        note.length = if end > note.start { end - note.start } else { grid.usual_step(note.start) };
+    }
+    Ok(notes)
+}
+
+/// Moves presses and releases to the nearest point of the grid. `steps` has the subdivision of each
+/// hand's beats, where that is known. Only the literal rule drops the notes that collapse.
+fn nearest(
+    grid: &FileGrid,
+    input: &QuantiseInput,
+    options: &QuantiseOptions,
+    steps: &BTreeMap<(Hand, Quarters), Quarters>,
+) -> Vec<QuantisedNote> {
+    let is_literal = is_literal(input.take, options);
     let place = |(index, (note, &hand)): (usize, (&Note, &Hand))| {
         let finer = |position: Quarters| {
             let step = steps.get(&(hand, grid.beat_at(position).start)).copied();
             step.filter(|step| step.0 % grid.usual_step(position).0 != 0)
         };
-        let snapped = |position: Quarters| {
-            let step = options.grid.map(Grid::step).or(finer(position));
-            snap(grid.bar_at(position), position, step.unwrap_or(grid.usual_step(position)))
-        };
+        let step = |at| options.grid.map(Grid::step).or(finer(at)).unwrap_or(grid.usual_step(at));
+        let snapped = |position| snap(grid.bar_at(position), position, step(position));
         let (onset, release) = (grid.position(note.onset), grid.position(note.release));
         let (start, end) = (snapped(onset), snapped(release));
-        // A tuplet's steps may be long, and a staccato note in one must not be dropped for that.
-        let length = (end - start).max(finer(onset).unwrap_or_default());
+        let length = (end - start).max(if is_literal { Quarters::ZERO } else { step(onset) });
         (length > Quarters::ZERO).then_some(QuantisedNote {
             note: index,
             start,
@@ -155,24 +223,7 @@ pub(super) fn quantise(
             is_loose: false,
         })
     };
-    let notes: Vec<_> = take.notes.iter().zip(input.hands).enumerate().filter_map(place).collect();
-
-    let limit = SPARE_BEATS + BEATS_PER_NOTE * notes.len();
-    let mut position = notes.iter().map(|note| note.start).min().unwrap_or_default();
-    let end = notes.iter().map(|note| note.start + note.length).max().unwrap_or_default();
-    let (mut bars, mut beats) = (Vec::new(), Vec::new());
-    while position < end {
-        let bar = grid.bar_at(position);
-        position = bar.start + bar.length;
-        beats.extend(beats_of(bar, |at| grid.time(at)));
-        bars.push(bar);
-        if beats.len() > limit {
-            return Err(QuantiseError::TooManyBeats { notes: take.notes.len(), limit });
-        }
-    }
-    let is_forced = options.beats == BeatChoice::File && take.events.is_empty();
-    let doubt = (is_forced && !fits_the_notes(take)).then_some(Doubt::PoorFit);
-    Ok(Quantisation { source: BeatSource::File, notes, bars, beats, swing: None, doubt })
+    input.take.notes.iter().zip(input.hands).enumerate().filter_map(place).collect()
 }
 
 /// Chords are judged in runs of about this many, since playing may lie early here and late there.
@@ -202,7 +253,10 @@ pub(super) fn fits_the_notes(take: &Take) -> bool {
     let run = phases.len().div_ceil(phases.len().div_ceil(RUN));
     let agreement = |run: &[f64]| {
         let on = |parts: f64| run.iter().map(|phase| (TAU * parts * phase).cos()).sum::<f64>();
-        SUBDIVISIONS.into_iter().map(on).fold(0.0, f64::max)
+        // Where eighths mix with triplets, the middle third of the beat is cut in two.
+        let parts = |phase: f64| if (phase - 0.5).abs() < 1.0 / 6.0 { 6.0 } else { 3.0 };
+        let mixed = run.iter().map(|&phase| (TAU * parts(phase) * phase).cos()).sum::<f64>();
+        SUBDIVISIONS.into_iter().map(on).fold(mixed.max(0.0), f64::max)
     };
     let needed = (CHANCE_AGREEMENT / count.sqrt()).clamp(LEAST_AGREEMENT, EXACT_AGREEMENT);
     let on_beat = phases.iter().filter(|&&phase| phase.min(1.0 - phase) < 0.1).count();

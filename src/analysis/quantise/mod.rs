@@ -2,11 +2,13 @@
 //!
 //! [`quantise`] takes a [`QuantiseInput`] and chooses where its beats come from: the file's own tempo
 //! map (`file_grid`), the playing (`detect`) or a score (`from_score`). The first gives a whole
-//! `Quantisation`. The other two give a `Draft`, which has only the bars and the starts of notes.
+//! `Quantisation`, with the help of `tuplets` for a sequenced file and of `click` for a played one.
+//! The other two give a `Draft`, which has only the bars and the starts of notes.
 //! The draft is finished by choosing readable `lengths`, and by timing the beats with a `Timeline`.
 //! Last, `swing` may rewrite either result in straight eighths.
 
 mod bars;
+mod click;
 pub mod detect;
 mod draft;
 mod events;

@@ -19,7 +19,7 @@ fn events(events: &[(bool, u8, i64)]) -> Vec<TextEvent> {
 }
 
 /// A map of 480 ticks to the quarter note; a tempo is in milliseconds to the quarter note.
-fn map(tempos: &[(i64, i64)], metres: &[(i64, &str)]) -> Arc<TempoMap> {
+pub(super) fn map(tempos: &[(i64, i64)], metres: &[(i64, &str)]) -> Arc<TempoMap> {
     let tempos = tempos.iter().map(|&(tick, quarter)| (Ticks(tick), Micros::from_millis(quarter)));
     let metres = metres.iter().map(|&(tick, metre)| (Ticks(tick), metre.parse().unwrap()));
     Arc::new(TempoMap::new(480.try_into().unwrap(), tempos.collect(), metres.collect()))
@@ -128,6 +128,13 @@ fn auto_takes_the_grid_of_playing_to_a_click_and_tells_dragging() {
     assert_eq!(read.source, BeatSource::File);
     let behind = summarise(&take, &on_grid(&take, Some("1/8"))).behind_click.unwrap();
     assert!((17_000..25_000).contains(&behind.0), "{behind}");
+}
+
+#[test]
+fn auto_drops_no_note_however_short() {
+    let take = sequenced(&map(&[], &[]), &[(0, 10), (480, 490), (960, 1440)]);
+    let read = read(&take, &from(BeatChoice::Auto)).unwrap();
+    assert_eq!(spans(&read), [(0, 60), (480, 540), (960, 1440)]);
 }
 
 #[test]

@@ -1,3 +1,4 @@
+mod click;
 mod detected;
 mod exact;
 mod learner;
