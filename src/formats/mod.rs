@@ -24,6 +24,7 @@ use crate::model::{Diary, Format, Key, ReadOptions, Score, Take, When};
 pub use diary::length_with_units;
 pub use error::FormatError;
 pub use file_name::date_in_name;
+pub use foreign::musescore_extension;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
 pub use text::{
     read_events, read_fingered, read_solfege, write_events, write_presses, write_travel,

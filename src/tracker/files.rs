@@ -176,7 +176,7 @@ impl Found {
     }
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }

@@ -7,6 +7,7 @@ pub(crate) mod clock;
 mod files;
 mod import;
 pub(crate) mod merge;
+mod musescore;
 pub(crate) mod names;
 pub(crate) mod playback;
 pub(crate) mod playing;

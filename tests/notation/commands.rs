@@ -5,7 +5,7 @@ use crate::played::Played;
 
 const TUNE: [u8; 16] = [67, 69, 71, 72, 74, 72, 71, 69, 67, 66, 67, 69, 71, 69, 66, 67];
 
-fn log_with_tune() -> Log {
+pub fn log_with_tune() -> Log {
     let log = Log::new();
     log.write("tune.mid", midi::file(&midi::melody(&TUNE, 500)));
     log.ok("import tune.mid");
@@ -101,30 +101,4 @@ fn the_file_rule_keeps_its_grid_and_its_bar_numbers() {
         );
         assert_eq!(log.column("export beats", "bar")[0], bar);
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn a_pdf_is_what_musescore_writes_and_its_absence_is_explained() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let log = log_with_tune();
-    let run = |variable: &str, value: std::path::PathBuf| {
-        let mut command = log.command("quantise 1 -o page.pdf");
-        crate::common::Outcome::of(
-            command.env_remove("PIANOLOG_MUSESCORE").env(variable, value),
-            b"",
-        )
-    };
-    let missing = run("PIANOLOG_MUSESCORE", log.path("nowhere"));
-    assert!(missing.code == Some(1) && missing.stderr.contains("nowhere"), "{missing:?}");
-    if cfg!(target_os = "linux") {
-        assert!(run("PATH", log.path("bin")).stderr.contains("MuseScore, which was not found"));
-    }
-    assert!(!log.path("page.pdf").exists());
-
-    let program = log.write("bin/mscore", "#!/bin/sh\n/bin/cp \"$3\" \"$2\"\n");
-    std::fs::set_permissions(program, std::fs::Permissions::from_mode(0o755)).unwrap();
-    assert_eq!(run("PATH", log.path("bin")).code, Some(0));
-    assert!(std::fs::read_to_string(log.path("page.pdf")).unwrap().contains("<score-partwise"));
 }

@@ -5,6 +5,8 @@ mod commands;
 mod common;
 mod live;
 mod midi;
+#[cfg(unix)]
+mod musescore;
 mod page;
 mod played;
 mod printed;

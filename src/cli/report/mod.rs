@@ -114,8 +114,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn save(&self, file: &Path, content: &str) -> Result<()> {
-        output::bytes(self.log, Some(file), content.as_bytes())?;
+    fn save(&self, file: &Path, content: &impl AsRef<[u8]>) -> Result<()> {
+        output::bytes(self.log, Some(file), content.as_ref())?;
         if file != Path::new("-") {
             output::line(format_args!("Wrote {}.", file.display()))?;
         }

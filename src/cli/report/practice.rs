@@ -10,7 +10,7 @@ use crate::cli::lists::goal::Today;
 use crate::cli::options::args::ListArgs;
 use crate::cli::terminal::output;
 use crate::error::{Error, Result};
-use crate::model::{BarOptions, BarPractice, BarRange, By, Filter, Hands};
+use crate::model::{BarOptions, BarPractice, BarRange, By, Filter, Hands, SongId};
 use crate::render::columns::bars::{BAR_PERIODS, BARS};
 use crate::render::columns::goals::{NEXT, passage};
 use crate::render::columns::practice::PRACTICE;
@@ -75,8 +75,9 @@ pub struct Bars {
     #[arg(long, value_name = "PERIOD",
           value_parser = PossibleValuesParser::new(["day", "week", "month"]).try_map(|by| By::from_str(&by, false)))]
     by: Option<By>,
-    /// Write the song's own MusicXML, with the trouble spots and often missed notes in colour
-    #[arg(long, short, value_name = "FILE.musicxml", conflicts_with_all = ["by", "format"])]
+    /// Write the song's own score as .musicxml or .pdf (needs MuseScore), with the trouble spots
+    /// and often missed notes in colour
+    #[arg(long, short, value_name = "FILE", conflicts_with_all = ["by", "format"])]
     output: Option<PathBuf>,
     #[command(flatten)]
     list: ListArgs,
@@ -123,7 +124,7 @@ impl Report<'_> {
         about.extend(options.hands.map(|hands| format!(", hands: {}", hands.name())));
         let mut bars = self.log.bars(song, &self.filter, &options)?;
         if let Some(file) = args.output.as_deref() {
-            return self.marked(file, &self.log.marked_score(song, &self.filter, &options)?, &bars);
+            return self.marked(file, song, &options, &bars);
         }
         // The weeks of the whole song end the plain report, so `--by week` alone lists each bar.
         let lists_bars = args.all || args.by == Some(By::Week) && options.bars.is_none();
@@ -146,9 +147,19 @@ impl Report<'_> {
         }
     }
 
-    fn marked(&self, file: &Path, musicxml: &str, bars: &[BarPractice]) -> Result<()> {
-        output::warn_if_misnamed(Some(file), "musicxml");
-        self.save(file, musicxml)?;
+    fn marked(
+        &self,
+        file: &Path,
+        song: SongId,
+        options: &BarOptions,
+        bars: &[BarPractice],
+    ) -> Result<()> {
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
+            self.save(file, &self.log.marked_pdf(song, &self.filter, options)?)?;
+        } else {
+            output::warn_if_misnamed(Some(file), "musicxml");
+            self.save(file, &self.log.marked_score(song, &self.filter, options)?)?;
+        }
         if file == Path::new("-") { Ok(()) } else { output::line(terminal::bars::marks(bars)) }
     }
 

@@ -40,7 +40,6 @@ use container::Documents;
 use printed::PrintedBar;
 use tree::{Element, Tree};
 
-pub use super::foreign::musescore_extension;
 pub use container::sniff;
 pub use mark::{Marks, mark};
 pub use write::write;

@@ -1,14 +1,13 @@
 //! Quantising a stored performance, and writing the result as notation, PDF, MIDI or event text.
 
 mod excerpt;
-mod pdf;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use super::Tracker;
 use super::analyst::{ANALYSIS_VERSION, Rereader};
+use super::{Tracker, musescore};
 use crate::analysis::engrave::{SheetOptions, engrave};
 use crate::analysis::follow::{Repertoire, Template};
 use crate::analysis::quantise::{self, QuantiseInput, ScoreRun};
@@ -179,7 +178,7 @@ impl Quantised {
     /// The score as a PDF file. This runs MuseScore, and fails if that is not installed. The variable
     /// `PIANOLOG_MUSESCORE` may name its program.
     pub fn to_pdf(&self, with_fingering: bool) -> Result<Vec<u8>> {
-        pdf::print(&self.to_musicxml(with_fingering))
+        musescore::print(&self.to_musicxml(with_fingering))
     }
 
     /// The presses and releases as event text.

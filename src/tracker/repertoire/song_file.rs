@@ -8,9 +8,9 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Content};
 use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold};
 use crate::store::{ScoreOrigin, Source, Writer};
-use crate::tracker::files::Found;
+use crate::tracker::files::{Found, Input, has_extension};
 use crate::tracker::names::tidy_name;
-use crate::tracker::{AddedSongs, SongOptions};
+use crate::tracker::{AddedSongs, SongOptions, musescore};
 
 /// A file that has been read for its songs.
 pub struct SongFile {
@@ -27,6 +27,10 @@ pub struct SongFile {
 impl SongFile {
     pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
         let options = ReadOptions { split_after_s: None, ..options.clone() };
+        // The log keeps the MusicXML, so that it never needs MuseScore again.
+        let exported = formats::musescore_extension(bytes).map(|it| musescore::export(bytes, it));
+        let exported = exported.transpose()?;
+        let bytes = exported.as_deref().unwrap_or(bytes);
         let readings = formats::read_songs(bytes, &options).map_err(Error::format)?;
         let format = readings[0].format;
         let (mut scores, mut credits, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
@@ -54,6 +58,11 @@ impl SongFile {
 
     /// Gives `None` for a file that was found in a folder and holds no song.
     pub fn load(found: &Found, options: &ReadOptions) -> Result<Option<Self>> {
+        if let Found::InFolder(path) = found
+            && has_extension(path, &["mscz", "mscx"])
+        {
+            return Self::load(&Found::Named(Input::Path(path.clone())), options);
+        }
         let is_wanted =
             |bytes: &[u8]| found.is_named() || formats::sniff(bytes) != Some(Format::Diary);
         let loaded = found.load()?.filter(|loaded| is_wanted(&loaded.bytes));
@@ -125,7 +134,8 @@ impl SongFile {
     }
 
     /// Chooses the title for one of the file's songs, and finds the existing song that it matches,
-    /// if any. A song matches if it came from this same file, or if it has that title and no score.
+    /// if any. A song matches if it came from this same file, or if it has that title and
+    /// either the same score or none.
     fn title_and_song(
         &self,
         db: &Writer,
@@ -163,10 +173,14 @@ impl SongFile {
         let first = own.map_or_else(|| self.numbered(&stem, part), String::from);
         let mut others =
             own.map(|_| stem).into_iter().chain((2..).map(|number: u32| number.to_string()));
+        // A score is often kept in two formats, such as MuseScore's own and its export.
+        let has_these_notes = |song: &Song| -> Result<bool> {
+            Ok(song.score.map(|id| db.score(id)).transpose()?.as_ref() == Some(&self.scores[part]))
+        };
         let mut title = first.clone();
         loop {
             match (db.song_titled(&title)?, others.next()) {
-                (Some(song), Some(other)) if song.has_score() => {
+                (Some(song), Some(other)) if song.has_score() && !has_these_notes(&song)? => {
                     title = format!("{first} ({other})")
                 }
                 (song, _) => return Ok((title, song)),

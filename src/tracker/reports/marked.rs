@@ -6,8 +6,8 @@ use super::bars;
 use crate::error::{Error, Result};
 use crate::formats::musicxml::{self, Marks};
 use crate::model::{BarOptions, BarPractice, Filter, Format, SongId, Trouble};
-use crate::tracker::Tracker;
 use crate::tracker::repertoire::goals::score_of;
+use crate::tracker::{Tracker, musescore};
 
 impl Tracker {
     /// The MusicXML that a song was added from, with its trouble spots in orange and the notes that
@@ -33,6 +33,16 @@ impl Tracker {
             musicxml::mark(&db.source_bytes(origin.sha256)?, &origin.options, origin.part, &marks)
                 .map_err(Error::format)
         })
+    }
+
+    /// The same page as a PDF file. This runs MuseScore, and fails if that is not installed.
+    pub fn marked_pdf(
+        &self,
+        song: SongId,
+        filter: &Filter,
+        options: &BarOptions,
+    ) -> Result<Vec<u8>> {
+        musescore::print(self.marked_score(song, filter, options)?.as_bytes())
     }
 }
 
