@@ -88,6 +88,10 @@ pub use model::{
     ScaleProgress, ScaleTally, Silence, SongPractice, Studio, StudioDay, StudioPlayer, Suggestion,
     TimedPassage, Travel, Trouble, Wear,
 };
+pub use model::{
+    Comparison, Debrief, Form, Habit, HabitKind, Obstacle, PersonalBest, PieceDebrief, Progress,
+    Readiness, RunThrough, SpeltKey,
+};
 
 // The tracker, with the options and the results of its changes.
 pub use tracker::merge::{MergeOptions, MergedLog, NameAfterFile};

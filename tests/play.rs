@@ -131,10 +131,25 @@ fn a_long_take_is_shown_as_passages_whose_times_can_be_played() {
     let shown = log.ok("performance show 1");
     let rows: Vec<_> =
         shown.lines().map(|row| Vec::from_iter(row.split_whitespace()).join(" ")).collect();
-    for row in ["0:00 0:16 Study 1-8 64", "0:26 0:36 40", "1:10 1:26 Study 9-16 64"] {
+    for row in ["0:00 0:16 Study 1-8 64 120 0%", "0:26 0:36 40", "1:10 1:26 Study 9-16 64 120 0%"] {
         assert!(rows.iter().any(|shown| shown == row), "{row} in {shown}");
     }
     assert_eq!(presses(&written(&log, "1 --from 1:10 --to 1:26")), struck(&ending));
+}
+
+#[test]
+fn the_timeline_parts_run_throughs_from_drills_with_no_pause_between_them() {
+    let drill = [5, 6, 7, 8].repeat(4);
+    let log = practised(&[bars((1..=16).chain(drill).chain(1..=16), 50)]);
+    let shown = log.ok("performance show 1");
+    let rows = shown.lines().skip_while(|row| !row.starts_with("From")).skip(1);
+    let cut = |row: &str| {
+        let cells = Vec::from_iter(row.split_whitespace());
+        let excerpt = written(&log, &format!("1 --from {} --to {}", cells[0], cells[1]));
+        format!("{} {} {}", cells[3], presses(&excerpt).len(), cells[7..].join(" "))
+    };
+    let timeline = Vec::from_iter(rows.map(cut));
+    assert_eq!(timeline, ["1-16 128 run-through", "5-8 128 4 goes", "1-16 128 run-through"]);
 }
 
 #[test]

@@ -1,76 +1,9 @@
-//! Weeks of practice through the command line: trouble, goals and what to practise next.
+//! Weeks of practice through the command line: trouble, progress and goals.
 
 mod common;
 
-use std::ops::RangeInclusive;
-
-use common::Log;
-use common::midi::{self, Press};
-
-/// Sixteen bars of four quarter notes, all on white keys.
-fn keys() -> Vec<u8> {
-    const WHITE: [u8; 11] = [60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 77];
-    midi::wandering(5, 64).iter().map(|press| WHITE[usize::from(press.key) % 11]).collect()
-}
-
-fn musicxml() -> String {
-    let note = |key: &u8| {
-        let (step, octave) = (&"C D EF G A B"[usize::from(key % 12)..][..1], key / 12 - 1);
-        format!(
-            "<note default-x='1' color='#000000'><pitch><step>{step}</step>\
-             <octave>{octave}</octave></pitch><duration>1</duration></note>"
-        )
-    };
-    let bar = |(number, keys): (u32, &[u8])| {
-        let notes: String = keys.iter().map(note).collect();
-        let attributes = "<attributes><divisions>1</divisions></attributes>";
-        format!("<measure number='{number}'>{attributes}{notes}</measure>")
-    };
-    let bars: String = (1..).zip(keys().chunks(4)).map(bar).collect();
-    format!(
-        "<?xml version='1.0'?><score-partwise><!-- My own edition --><part-list><score-part id='P'>\
-         <part-name>Piano</part-name></score-part></part-list><part id='P'>{bars}</part>\
-         </score-partwise>"
-    )
-}
-
-fn log_with_study() -> Log {
-    let log = Log::new();
-    log.write("Study.musicxml", musicxml());
-    log.ok("song add Study.musicxml");
-    log
-}
-
-fn clean(bars: RangeInclusive<usize>, tempo: u32) -> Vec<Press> {
-    midi::melody(&keys()[4 * (bars.start() - 1)..4 * bars.end()], 60_000 / tempo)
-}
-
-/// With a wrong second note in bar 7, and a stop before bar 12.
-fn flawed(tempo: u32) -> Vec<Press> {
-    let mut presses = clean(1..=16, tempo);
-    presses[25].key += 13;
-    presses[44..].iter_mut().for_each(|press| press.at += 2500);
-    presses
-}
-
-fn play(log: &Log, presses: &[Press], day: u32) {
-    log.write("take.mid", midi::file(presses));
-    log.ok(&format!("import take.mid --again --at 2025-06-{day:02}"));
-}
-
-fn four_flawed_days() -> Log {
-    let log = log_with_study();
-    (2..6).for_each(|day| play(&log, &flawed(100), day));
-    log
-}
-
-/// These columns of each row of a report, with spaces between.
-fn table(log: &Log, line: &str, columns: &str) -> Vec<String> {
-    let cells = |row: &common::Row| {
-        columns.split(' ').map(|name| row[name].as_str()).collect::<Vec<_>>().join(" ")
-    };
-    log.rows(&format!("{line} --format csv")).iter().map(cells).collect()
-}
+use common::study::*;
+use common::{Log, midi};
 
 #[test]
 fn a_wrong_key_is_one_mistake_and_a_stop_is_trouble_with_every_note_right() {
@@ -79,7 +12,53 @@ fn a_wrong_key_is_one_mistake_and_a_stop_is_trouble_with_every_note_right() {
         table(&log, "report bars --song Study", "bar slips missed wrong_share stops trouble");
     assert_eq!(bars[..3], ["12 0 0 0 4 1", "7 4 4 0.25 0 1", "1 0 0 0 0 0"]);
     let view = log.ok("report bars --song Study");
-    assert!(view.contains("a stop in 4 of 4 plays") && view.contains("wrong notes in 4 of 4"));
+    assert!(view.contains("bar 12: a stop in 4 of 4 plays"), "{view}");
+}
+
+#[test]
+fn a_misread_note_is_named_as_its_key_would_write_it() {
+    let log = Log::new();
+    // The study in F major, where the only black key is B flat.
+    let in_f = musicxml().replace("<step>B</step>", "<step>B</step><alter>-1</alter>");
+    log.write("Study.musicxml", in_f);
+    log.ok("song add Study.musicxml");
+    let mut presses = clean(1..=16, 100);
+    let misread = presses.iter().rposition(|press| press.key == 71).unwrap();
+    presses[..misread].iter_mut().filter(|it| it.key == 71).for_each(|it| it.key = 70);
+    (2..6).for_each(|day| play(&log, &presses, day));
+    let said = format!("ar {}: the right hand plays B4 for B♭4, 4 times", misread / 4 + 1);
+    for line in ["report bars --song Study", "report next", "report html"] {
+        assert!(log.ok(line).contains(&said), "{said} in {}", log.ok(line));
+    }
+    assert!(log.ok("report bars --song Study --names solfege").contains("Si4 for Si♭4"));
+}
+
+#[test]
+fn progress_is_over_the_bars_that_both_days_share() {
+    let log = log_with_study();
+    play(&log, &clean(1..=8, 60), 2);
+    let mut longer = clean(1..=16, 80);
+    [37, 46, 53, 58].into_iter().for_each(|at| longer[at].key += 13);
+    play(&log, &longer, 3);
+    for line in ["report bars --song Study", "session show last", "", "report html"] {
+        let said = Vec::from_iter(log.ok(line).split_whitespace()).join(" ");
+        let same_bars = "♩=60 → 80, wrong notes 0% → 0%, stops 0 → 0, in the 8 bars also played";
+        assert!(said.contains(same_bars) && said.contains("Gained 8 new bars: 9-16"), "{said}");
+    }
+    assert!(log.ok("report html").contains("Wrong notes: 0.0% → 0.0%"));
+}
+
+#[test]
+fn a_song_is_found_by_the_beginning_of_a_word_if_only_one_has_it() {
+    let log = Log::new();
+    log.ok("song add --title 'Songs Without Words' --composer Mendelssohn");
+    log.ok("song add --title 'Sonata in C'");
+    log.ok("song add --title 'Sonatas in Dorian'");
+    for (typed, id) in [("mendel", "1"), ("sonata", "2"), ("'son dor'", "3")] {
+        assert_eq!(table(&log, &format!("report songs --song {typed}"), "id"), [id]);
+    }
+    assert!(log.fails("report songs --song son").contains("3 songs match"));
+    assert!(log.fails("report songs --song 'sonata in d'").contains("there is no song"));
 }
 
 #[test]
@@ -118,7 +97,7 @@ fn bars_that_count_from_one_again_are_named_by_their_section() {
     log.write("Study.musicxml", (9..=16).fold(musicxml(), renumber));
     log.ok("song add Study.musicxml");
     (2..6).for_each(|day| play(&log, &flawed(100), day));
-    assert_eq!(table(&log, "report next", "bars"), ["2:3-4", "7"]);
+    assert_eq!(table(&log, "report next", "bars"), ["", "2:3-4", "7"]);
     let passage = table(&log, "report bars --song Study --bars 2:3-4", "section bar stops");
     assert_eq!(passage, ["2 4 4", "2 3 0"]);
     assert!(
@@ -188,36 +167,6 @@ fn a_goal_that_cannot_be_met_is_refused() {
         assert!(log.fails(&format!("goal add --song {goal}")).contains(cause), "{goal}");
     }
     assert!(log.rows("goal list --format csv").is_empty());
-}
-
-#[test]
-fn next_come_goals_then_trouble_then_kept_songs_that_are_due() {
-    let log = four_flawed_days();
-    for (title, state) in [("Waltz", "kept"), ("March", "shelved"), ("Sonata", "learning")] {
-        log.ok(&format!("song add --title {title} --state {state}"));
-        log.ok(&format!("log {title} --minutes 5 --at 2025-05-01"));
-    }
-    log.ok("goal add --song Study --bars 1-4 --tempo 120");
-    let next = || table(&log, "report next", "kind song bars tempo");
-    let trouble = ["trouble Study 11-12 80", "trouble Study 7 80"];
-    assert_eq!(next(), ["goal Study 1-4 105", trouble[0], trouble[1], "due Waltz  "]);
-
-    let home = log.ok("");
-    assert_eq!(home, log.ok("today"));
-    assert!(
-        home.contains("1. Study, bars 1-4: start at ♩=105") && !home.contains("Waltz"),
-        "{home}"
-    );
-    assert!(home.ends_with("Bar 7 has wrong notes in 4 of 4 plays.\n"), "{home}");
-
-    log.ok("goal add --song Study --bars 5-8");
-    let kinds = table(&log, "report next", "kind bars");
-    assert_eq!(kinds, ["goal 1-4", "goal 5-8", "trouble 11-12", "due ", "trouble 7"]);
-
-    log.ok("player add Pupil");
-    assert!(table(&log, "report next --player Pupil", "kind").is_empty());
-    log.ok("song edit Study --state shelved");
-    assert_eq!(next(), ["due Waltz  "]);
 }
 
 #[test]

@@ -41,7 +41,8 @@ fn each_scale_has_a_row_in_all_and_by_period() {
     let log = two_weeks();
     let header = "kind,tonic,runs,presses,notes_per_minute,unevenness_ms,last_played,late_note,";
     assert!(log.ok("report scales --format csv").starts_with(header));
-    let all = ["major,G,2,116,400,0,2026-03-09,,,,", "major,Bb,1,58,300,0,2026-03-02,,,,"];
+    let all =
+        ["major,G,2,116,400,0,2026-03-09,,,,,100,4", "major,Bb,1,58,300,0,2026-03-02,,,,,75,4"];
     assert_eq!(report(&log, ""), all);
     assert_eq!(report(&log, "--since 2026-01-01"), all);
     assert_eq!(log.column("report scales --names solfege --format csv", "tonic"), ["Sol", "Sib"]);
@@ -52,6 +53,7 @@ fn each_scale_has_a_row_in_all_and_by_period() {
     }
     assert!(log.ok("report scales --by month").contains("Bb major"));
     assert!(log.ok("report scales").contains("C D A E B F# Db Ab Eb F\n"));
+    assert!(log.ok("report scales").contains("400  ♩=100 in 4s"));
     assert!(log.ok("report html -o -").contains("300 → 600"));
 }
 
@@ -60,10 +62,10 @@ fn the_sums_follow_every_correction_and_check_guards_them() {
     let log = two_weeks();
     let all = report(&log, "");
     log.ok("session edit last --player Pupil");
-    assert_eq!(report(&log, "--player Pupil"), ["major,G,1,58,600,0,2026-03-09,,,,"]);
+    assert_eq!(report(&log, "--player Pupil"), ["major,G,1,58,600,0,2026-03-09,,,,,150,4"]);
     assert_eq!(report(&log, ""), all);
     log.ok("session rm last --yes");
-    assert_eq!(report(&log, "")[0], "major,G,1,58,300,0,2026-03-02,,,,");
+    assert_eq!(report(&log, "")[0], "major,G,1,58,300,0,2026-03-02,,,,,75,4");
     log.assert_sound();
     for line in ["undo", "reanalyse", "config day-ends-at 4"] {
         log.ok(line);
@@ -84,8 +86,10 @@ fn a_habitually_late_note_is_named() {
     let mut run = major(60, 150);
     // The right hand's two Fs on the way up.
     [29 + 3, 29 + 10].into_iter().for_each(|at| run[at].at += 30);
-    import(&log, "--at 2026-03-02", &vec![run; 4]);
-    assert!(report(&log, "")[0].ends_with(",F,right,up,30"), "{:?}", report(&log, ""));
+    import(&log, "--at 2026-03-01", &vec![run.clone(); 2]);
+    assert!(!log.ok("report scales").contains("late"));
+    import(&log, "--at 2026-03-02 --again", &vec![run; 2]);
+    assert!(report(&log, "")[0].contains(",F,right,up,30,"), "{:?}", report(&log, ""));
     assert!(
         log.ok("report scales")
             .contains("C major: F comes 30 ms late in the right hand, going up.")

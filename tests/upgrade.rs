@@ -22,9 +22,17 @@ fn assert_says_the_same(log: &Log, kept: &Path) {
         let Some(command) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".csv") else {
             continue;
         };
-        let then: Vec<Row> =
+        let mut then: Vec<Row> =
             csv::Reader::from_path(&path).unwrap().deserialize().map(Result::unwrap).collect();
         let mut now = log.rows(command);
+        // How bars are judged is not in the log, and it decides their order too.
+        for rows in [&mut then, &mut now].into_iter().filter(|_| command.starts_with("report bars"))
+        {
+            rows.sort_by_key(|row| row["bar"].clone());
+            for row in rows {
+                row.retain(|column, _| column != "trouble" && !column.starts_with("recent_"));
+            }
+        }
         now.iter_mut().for_each(|row| row.retain(|column, _| then[0].contains_key(column)));
         assert_eq!(now, then, "{}", path.display());
         compared += then.len();

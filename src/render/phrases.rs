@@ -1,5 +1,7 @@
 //! The sentences that the terminal, the pictures and the page have in common.
 
+pub mod advice;
+pub mod debrief;
 mod pianos;
 mod studio;
 
@@ -147,6 +149,12 @@ pub fn percent(part: i64, whole: i64) -> String {
         100.0 if part < whole => ">99%".into(),
         rounded => format!("{rounded}%"),
     }
+}
+
+/// The same for a share from 0 to 1.
+pub fn share(share: f64) -> String {
+    const WHOLE: i64 = 1_000_000;
+    percent((share * WHOLE as f64).round() as i64, WHOLE)
 }
 
 pub fn finger(finger: Finger) -> &'static str {

@@ -12,8 +12,9 @@ const LONGEST_NOTE: usize = 100_000;
 const SONGS_NAMED: usize = 5;
 
 impl Tracker {
-    /// Like [`Tracker::find_song`], but some whole words of a title are enough if only one song has
-    /// them all: `minuet` finds "Minuet in G". A number alone is always an id or a whole title.
+    /// Like [`Tracker::find_song`], but words of a title or its composer, or their beginnings, are
+    /// enough if only one song has them all: `mendel` finds Mendelssohn's "Songs Without Words". Whole
+    /// words of a title come first. A number is never a beginning, and alone it is an id or a title.
     pub fn match_song(&self, typed: &str) -> Result<Song> {
         let not_found = match self.find_song(typed) {
             Err(error)
@@ -30,10 +31,22 @@ impl Tracker {
             words.filter(|word| !word.is_empty()).map(String::from).collect()
         };
         let (wanted, mut songs) = (words(typed), self.songs()?);
-        songs.retain(|song| {
+        let is_in_title = |song: &Song| {
             let title = words(&song.title);
             wanted.iter().all(|word| title.contains(word))
-        });
+        };
+        let begins_words = |song: &Song| {
+            let own = words(&format!("{} {}", song.title, song.composer.as_deref().unwrap_or("")));
+            // One or two letters name a key, which must not stand for any word that begins so.
+            wanted.iter().all(|word| match word.chars().filter(|it| it.is_alphabetic()).count() {
+                ..3 => own.contains(word),
+                _ => own.iter().any(|own| own.starts_with(word)),
+            })
+        };
+        match songs.iter().any(is_in_title) {
+            true => songs.retain(is_in_title),
+            false => songs.retain(begins_words),
+        }
         if songs.len() < 2 {
             return songs.pop().ok_or(not_found);
         }

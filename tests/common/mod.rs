@@ -6,6 +6,7 @@
 pub mod midi;
 #[cfg(unix)]
 pub mod recorder;
+pub mod study;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -33,6 +33,7 @@ use crate::model::{
     Sheet, SheetBar, Staff, Tonality,
 };
 use bars::Bars;
+pub use spelling::spell_in_score;
 
 const EIGHTH: Quarters = Quarters::ratio(1, 2);
 

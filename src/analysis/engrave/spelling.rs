@@ -4,9 +4,9 @@
 //! one key. The notes of a scale, minor leading notes included, are spelled as the scale has them.
 //! Any other note leans towards the names around it, and towards where it resolves.
 
-use super::SheetNote;
 use super::bars::Bars;
-use crate::model::{Key, Pitch, Tonality};
+use super::{Role, SheetNote, keys};
+use crate::model::{Hand, Key, Micros, Pitch, QuantisedBar, Quarters, Score, SpeltKey, Tonality};
 
 /// From F double flat to B double sharp.
 const NAMES: std::ops::RangeInclusive<i8> = -15..=19;
@@ -58,6 +58,42 @@ pub fn spell(presses: &mut [SheetNote], bars: &Bars, keys: &[Tonality]) {
     }
     for (press, name) in presses.iter_mut().zip(names) {
         press.pitch = pitch(press.key, name);
+    }
+}
+
+/// Spells keys as they would be written at these times in a score, which keeps no spelling of its own.
+pub fn spell_in_score(score: &Score, wanted: Vec<(Quarters, &mut SpeltKey)>) {
+    if wanted.is_empty() {
+        return;
+    }
+    let bars = score.bars.iter().map(|it| QuantisedBar {
+        number: 1,
+        start: it.start,
+        length: it.length,
+        metre: it.metre,
+    });
+    let bars = Bars::new(&Vec::from_iter(bars));
+    let written = score.notes.iter().map(|it| (it.start, it.note.key));
+    let mut places = Vec::from_iter(written.chain(wanted.iter().map(|(at, it)| (*at, it.key))));
+    places.sort_unstable();
+    places.dedup();
+    let press = |&(start, key): &(Quarters, Key)| SheetNote {
+        start,
+        end: start,
+        onset: Micros::ZERO,
+        release: Micros::ZERO,
+        key,
+        pitch: Pitch::default(),
+        hand: Hand::Right,
+        digit: None,
+        is_loose: false,
+        role: Role::Plain,
+    };
+    let mut presses = Vec::from_iter(places.iter().map(press));
+    let keys = keys::find(&presses, &bars);
+    spell(&mut presses, &bars, &keys.local);
+    for (start, spelt) in wanted {
+        spelt.sharps = presses[places.partition_point(|&it| it < (start, spelt.key))].pitch.alter;
     }
 }
 

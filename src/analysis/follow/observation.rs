@@ -1,7 +1,7 @@
 //! One press as the search sees it.
 
 use super::grams::Gram;
-use crate::model::Micros;
+use crate::model::{Micros, Velocity};
 
 /// Even a wholly predictable note counts this much in favour of a score that has it.
 const LEAST_GAIN: f32 = 0.5;
@@ -10,6 +10,7 @@ const LEAST_GAIN: f32 = 0.5;
 pub struct Observation {
     pub onset: Micros,
     pub key: u8,
+    pub velocity: Option<Velocity>,
     /// Seconds since the press before.
     pub gap: f32,
     pub opens_chord: bool,

@@ -107,6 +107,7 @@ fn presses_of(notes: &[Note], timed: bool) -> Vec<Observation> {
         Observation {
             onset,
             key,
+            velocity: note.velocity,
             gap,
             opens_chord,
             pause,

@@ -1,12 +1,15 @@
-//! Sums runs into a `BarTally` for each written bar.
+//! Turns runs into a `BarTally` for each attempt at a bar, in the order played.
 //!
 //! Each pass of a run through a bar is a `Visit`. Visits make up `Attempt`s, because a player who
-//! stumbles and resumes within a bar has still played it only once. A finished attempt is judged as
-//! a whole, and added to the tally of its bar and hands.
+//! stumbles and resumes within a bar has still played it only once. `goes` then joins the attempts
+//! into goes, and tells drilling from playing in context.
+
+mod goes;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::compact_score::CompactBar;
 use super::observations::{Observations, STOP, seconds_between};
 use super::reference::Reference;
 use super::settle::AlignedNote;
@@ -17,8 +20,6 @@ use crate::model::{BarTally, Hands, Micros, SongId};
 
 /// A bar is played once this share of its notes, in the hands that play, has been attempted.
 const FAIR_PART: f32 = 0.5;
-/// A fluent play has no stop, and at most one mistake or one in this many notes.
-const NOTES_PER_MISTAKE: u32 = 10;
 /// Going back further than this many bars may be the next go at a passage, and no stumble.
 const STUMBLE_BARS: u32 = 2;
 /// A slip among this many last presses of a run is why the player broke off.
@@ -26,18 +27,24 @@ const LAST_PRESSES: usize = 2;
 
 #[derive(Default)]
 pub struct Tallies {
-    songs: BTreeMap<SongId, BTreeMap<(u32, Hands), BarTally>>,
-    /// The attempt that the latest run ended in.
-    open: Option<Attempt>,
+    attempts: Vec<Attempt>,
+    /// The bars on the page of each song that was played.
+    bar_counts: BTreeMap<SongId, u32>,
     /// Where the latest run ended, unless that was the end of its song.
     break_off: Option<BreakOff>,
 }
 
-/// One go at a bar.
+/// One try at a bar.
 struct Attempt {
     song: SongId,
     /// The share of the bar that it went through.
     share: Range<f32>,
+    /// Its first and its last press.
+    onsets: Range<Micros>,
+    /// Whether its bar comes next after that of the attempt before.
+    follows_on: bool,
+    /// Whether the playing came to it with no pause.
+    is_in_flow: bool,
     tally: BarTally,
 }
 
@@ -78,59 +85,73 @@ impl Tallies {
                 self.count_restart(&last, &mut visits);
             }
         }
-        for Visit { share, tally, .. } in visits.into_values() {
-            match &mut self.open {
-                Some(open)
-                    if (open.song, open.tally.bar) == (song, tally.bar)
-                        && share.start > open.share.start =>
-                {
+        let bar_count = || reference.bars.iter().map(|bar| bar.written + 1).max().unwrap_or(0);
+        self.bar_counts.entry(song).or_insert_with(bar_count);
+        for (at, Visit { share, onsets, mut tally, .. }) in visits.into_values().enumerate() {
+            match self.attempts.last_mut().filter(|last| last.song == song) {
+                Some(open) if open.tally.bar == tally.bar && share.start > open.share.start => {
                     open.share.end = open.share.end.max(share.end);
+                    open.onsets.end = onsets.end;
                     open.tally.hands =
                         if open.tally.hands == tally.hands { tally.hands } else { Hands::Both };
                     open.tally += &tally;
+                    open.tally.wrong_notes.append(&mut tally.wrong_notes);
                 }
-                _ => {
-                    self.close();
-                    self.open = Some(Attempt { song, share, tally });
+                last => {
+                    let follows_on = last.is_some_and(|last| {
+                        at > 0 || leads_to(reference, last.tally.bar, tally.bar)
+                    });
+                    let is_in_flow = at > 0 || presses[0].pause < STOP;
+                    self.attempts.push(Attempt {
+                        song,
+                        share,
+                        onsets,
+                        follows_on,
+                        is_in_flow,
+                        tally,
+                    });
                 }
             }
         }
     }
 
     pub fn finish(mut self) -> Vec<(SongId, Vec<BarTally>)> {
-        self.close();
-        self.songs.into_iter().map(|(song, bars)| (song, bars.into_values().collect())).collect()
+        for Attempt { share, tally, .. } in &mut self.attempts {
+            tally.plays = u32::from(share.end - share.start >= FAIR_PART);
+            tally.rate_as_one_attempt();
+        }
+        let mut songs = BTreeMap::<SongId, Vec<BarTally>>::new();
+        for passage in self.attempts.chunk_by_mut(|one, next| one.song == next.song) {
+            let song = passage[0].song;
+            goes::mark(passage, self.bar_counts[&song]);
+            let tallies = passage.iter_mut().map(|attempt| std::mem::take(&mut attempt.tally));
+            songs.entry(song).or_default().extend(tallies);
+        }
+        songs.into_iter().collect()
     }
 
     /// The stop counts in the bar where the player broke off. After a bar that ended well, it counts
     /// in the bar that they could not begin.
     fn count_restart(&mut self, last: &BreakOff, visits: &mut BTreeMap<u32, Visit>) {
-        let broken = self.open.as_mut().map(|open| &mut open.tally);
+        let broken = self.attempts.last_mut().map(|open| &mut open.tally);
         let broken = broken.filter(|tally| last.after_slip || tally.bar == last.bar);
         let awaited = visits.values_mut().map(|it| &mut it.tally).find(|it| it.bar == last.bar);
         if let Some(tally) = broken.or(awaited) {
             tally.stops += 1;
         }
     }
+}
 
-    fn close(&mut self) {
-        let Some(Attempt { song, share, mut tally }) = self.open.take() else { return };
-        let mistakes = tally.mistakes();
-        tally.plays = u32::from(share.end - share.start >= FAIR_PART);
-        tally.right_hand_plays = tally.plays * u32::from(tally.hands == Hands::Right);
-        tally.left_hand_plays = tally.plays * u32::from(tally.hands == Hands::Left);
-        tally.faulty_plays = u32::from(mistakes > 0);
-        tally.stopped_plays = u32::from(tally.stops > 0);
-        tally.most_mistakes = mistakes;
-        let allowed = (tally.chances() / NOTES_PER_MISTAKE).max(1);
-        if tally.plays == 1 && tally.stops == 0 && mistakes <= allowed {
-            tally.fluent_plays = 1;
-            tally.best_tempo_tenths =
-                tally.tempo().map_or(0, |tempo| (10.0 * tempo).round() as u32);
-        }
-        let bars = self.songs.entry(song).or_default();
-        bars.entry((tally.bar, tally.hands)).and_modify(|sum| *sum += &tally).or_insert(tally);
-    }
+/// Whether one bar of the page may be followed by another, with or without the repeats. A bar or two
+/// may be skipped, since a botched one can go unrecognised.
+fn leads_to(reference: &Reference, from: u32, to: u32) -> bool {
+    let is_next = |(pass, bar): (u32, &CompactBar)| {
+        let next = || reference.notes_of_bar(pass).end;
+        bar.written == from
+            && next() < reference.notes.len()
+            && reference.written_bar(next() as u32) == to
+    };
+    (from + 1..=from + 1 + STUMBLE_BARS).contains(&to) || (0..).zip(&reference.bars).any(is_next)
 }
 
 impl BreakOff {

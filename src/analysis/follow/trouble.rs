@@ -1,77 +1,122 @@
-//! Which bars are trouble spots: those that go wrong again and again, and clearly more than the rest
-//! of the piece.
+//! Which bars are trouble spots: those that keep going wrong in context, and still do.
 //!
-//! Mistakes and stops are judged apart. For each, a bar's latest plays are compared with those of
-//! all the other bars by a likelihood-ratio test (the G-test). The same test finds the point from
-//! which a bar has clearly improved, and the plays before that point are forgotten.
+//! A bar must pass two tests. The first shows that its failures are no accident: a likelihood-ratio
+//! test (the G-test) compares its plays with those of all the other bars, for wrong notes, for stops,
+//! and for each mistake that it repeats. Drills count as evidence of wrong notes but never of stops,
+//! since stopping is what drilling is. The second shows that it has not been mended: its latest plays
+//! in context must not look more like the rest of the piece than like that evidence.
+
+mod habits;
+mod rate;
 
 use chrono::NaiveDate;
 
 use crate::model::{BarPractice, BarTally, Hands, Trouble};
+use habits::Repeated;
+use rate::Rate;
 
-/// A bar is judged on its latest recordings, as many as hold this many plays.
-const JUDGED_PLAYS: u32 = 30;
-/// How it goes now is shown by this many, and it takes as many to show that it has improved.
+/// A bar is judged on this many of its latest plays, and also on the few latest, so that a new fault
+/// is not hidden by a good past.
+const JUDGED_PLAYS: u32 = 24;
+const FEW_PLAYS: u32 = 6;
+/// How it goes now is shown by up to this many plays, from its latest two days of playing.
 const RECENT_PLAYS: u32 = 5;
-/// Playing from this many days before a bar's latest says nothing of how it goes now.
-const RECENT_DAYS: i64 = 28;
-/// A trouble spot needs this many plays, and must go wrong in this many.
+/// The earlier of those days says nothing of how it goes now if it lies this far back.
+const STALE_DAYS: i64 = 14;
+/// A trouble spot needs this many plays, and as many in a row without a fault mend it.
 const LEAST_PLAYS: u32 = 3;
+/// It must go wrong in this many plays, and in as many different goes.
 const LEAST_FAILURES: u32 = 2;
 /// It must also go wrong this many times as often as the rest of the piece.
 const WORSE_THAN_REST: f64 = 2.0;
+/// It is mended once it goes wrong no more than this many times as often, or with this much evidence,
+/// in nats, that it now goes like the rest. So one lucky play does not take it off the list.
+const STILL_WORSE: f64 = 1.5;
+const MENDED: f64 = 1.0;
 /// The evidence needed against chance, in nats, beyond what picks one bar out of those played.
 const MARGIN: f64 = 1.5;
-/// The evidence needed that fewer plays go wrong than before, and that fewer notes do. Wrong notes
-/// come in bursts, so they need more.
-const FEWER_PLAYS: f64 = 5.0;
-const FEWER_NOTES: f64 = 8.0;
+/// The further evidence that picks one note out of a bar.
+const ONE_NOTE: f64 = 2.5;
+/// The evidence from its latest plays alone that a bar has been left behind: about one chance in a hundred.
+const LEFT_BEHIND: f64 = 2.7;
 
-/// How often something happened, out of how many chances.
-#[derive(Clone, Copy, Default)]
-struct Rate {
-    hits: f64,
-    chances: f64,
+type Take = (NaiveDate, BarTally);
+
+/// Some of a bar's latest attempts, and their sum.
+#[derive(Clone, Default)]
+struct Window<'a> {
+    attempts: Vec<&'a BarTally>,
+    sum: BarTally,
 }
 
-impl Rate {
-    fn new(hits: impl Into<f64>, chances: impl Into<f64>) -> Self {
-        let hits = hits.into();
-        Self { hits, chances: chances.into().max(hits) }
+impl<'a> Window<'a> {
+    fn of(takes: impl IntoIterator<Item = &'a Take>, plays: u32) -> Self {
+        let mut window = Self::default();
+        for (_, attempt) in takes {
+            if window.sum.plays >= plays {
+                break;
+            }
+            window.sum += attempt;
+            window.attempts.push(attempt);
+        }
+        window
     }
 
-    fn share(self) -> f64 {
-        self.hits / self.chances.max(1.0)
+    /// Whether so many failures are a third of enough plays. The repeats of one performance are no
+    /// sign that anything keeps happening.
+    fn recurs(&self, failures: u32) -> bool {
+        let goes = self.attempts.iter().filter(|it| !it.is_repeat()).map(|it| it.plays);
+        self.sum.plays >= LEAST_PLAYS
+            && failures >= LEAST_FAILURES.max(self.sum.plays.div_ceil(3))
+            && goes.sum::<u32>() >= LEAST_FAILURES
     }
+}
 
-    fn plus(self, other: Self) -> Self {
-        Self::new(self.hits + other.hits, self.chances + other.chances)
-    }
+/// The plays that one bar is judged on.
+struct Plays<'a> {
+    /// The many latest and the few latest in context, and the many latest with the drills.
+    evidence: [Window<'a>; 3],
+    /// These three are in context, unless the bar has only been drilled.
+    now: Window<'a>,
+    last_three: BarTally,
+    latest_day: BarTally,
+}
 
-    fn minus(self, part: Self) -> Self {
-        Self::new((self.hits - part.hits).max(0.0), self.chances - part.chances)
-    }
+/// How many of `Plays::evidence` are in context.
+const IN_CONTEXT: usize = 2;
 
-    /// The evidence, in nats, that this rate is truly higher than the other.
-    fn exceeds(self, other: Self) -> f64 {
-        let log_likelihood = |Self { hits, chances }| {
-            let term = |count: f64| if count > 0.0 { count * (count / chances).ln() } else { 0.0 };
-            term(hits) + term(chances - hits)
+impl<'a> Plays<'a> {
+    /// Once a bar has been played hands together a few times, only that playing counts.
+    fn of(bar: &'a BarPractice) -> Self {
+        let together_only = bar.total.plays_together() >= LEAST_PLAYS;
+        let all = bar.takes.iter().rev();
+        let all = all.filter(|(_, take)| !together_only || take.hands == Hands::Both);
+        let in_context = all.clone().filter(|(_, take)| !take.is_drill());
+        let only_drilled = in_context.clone().all(|(_, take)| take.plays == 0);
+        let telling = all.clone().filter(|(_, take)| only_drilled || !take.is_drill());
+
+        let mut days = telling.clone().filter(|(_, take)| take.plays > 0).map(|&(day, _)| day);
+        let last = days.next().unwrap_or(NaiveDate::MIN);
+        let before =
+            days.find(|&day| day < last).filter(|&day| (last - day).num_days() < STALE_DAYS);
+        let since = |first: NaiveDate| {
+            Window::of(telling.clone().take_while(|&&(day, _)| day >= first), RECENT_PLAYS)
         };
-        if self.share() > other.share() {
-            log_likelihood(self) + log_likelihood(other) - log_likelihood(self.plus(other))
-        } else {
-            0.0
+        Self {
+            now: since(before.unwrap_or(last)),
+            latest_day: since(last).sum,
+            last_three: Window::of(telling.clone(), LEAST_PLAYS).sum,
+            evidence: [
+                Window::of(in_context.clone(), JUDGED_PLAYS),
+                Window::of(in_context, FEW_PLAYS),
+                Window::of(all, JUDGED_PLAYS),
+            ],
         }
     }
 }
 
 fn wrong_notes(tally: &BarTally) -> Rate {
     Rate::new(tally.mistakes(), tally.chances())
-}
-
-fn faulty_plays(tally: &BarTally) -> Rate {
-    Rate::new(tally.faulty_plays, tally.plays)
 }
 
 fn stopped_plays(tally: &BarTally) -> Rate {
@@ -85,97 +130,119 @@ fn recurring_wrong_notes(tally: &BarTally) -> Rate {
     Rate::new(others * faulty / (faulty - 1.0).max(1.0), tally.chances())
 }
 
-type Measure = fn(&BarTally) -> Rate;
+/// The sums of all the bars' `Plays`, which each bar is compared with.
+struct Piece {
+    evidence: [BarTally; 3],
+    now: BarTally,
+    /// The evidence, in nats, that rules out chance among this many bars.
+    needed: f64,
+}
+
+impl Piece {
+    fn of(bars: &[Plays]) -> Self {
+        Self {
+            evidence: [0, 1, 2].map(|at| bars.iter().map(|bar| &bar.evidence[at].sum).sum()),
+            now: bars.iter().map(|bar| &bar.now.sum).sum(),
+            needed: (bars.iter().filter(|bar| bar.now.sum.plays > 0).count() as f64).ln() + MARGIN,
+        }
+    }
+
+    fn stands_out(&self, own: Rate, rest: Rate, further: f64) -> bool {
+        own.share() >= WORSE_THAN_REST * rest.share() && own.exceeds(rest) >= self.needed + further
+    }
+
+    /// Whether the bar still fails by this measure as it did in the plays of `evidence`.
+    fn persists(&self, bar: &Plays, evidence: &BarTally, measure: fn(&BarTally) -> Rate) -> bool {
+        let now = measure(&bar.now.sum);
+        let rest = measure(&self.now).minus(now);
+        measure(&bar.last_three).share() > 0.0
+            && now.share() > STILL_WORSE * rest.share()
+            && now.favours(rest, measure(evidence)) < MENDED
+    }
+
+    /// The plays that show too many stops.
+    fn stops<'a>(&self, bar: &'a Plays) -> Option<&'a BarTally> {
+        let mut windows = bar.evidence.iter().zip(&self.evidence).take(IN_CONTEXT);
+        let (window, _) = windows.find(|(window, all)| {
+            let own = stopped_plays(&window.sum);
+            window.recurs(window.sum.stopped_plays)
+                && self.stands_out(own, stopped_plays(all).minus(own), 0.0)
+                && self.persists(bar, &window.sum, stopped_plays)
+        })?;
+        Some(&window.sum)
+    }
+
+    /// The plays that show too many wrong notes, or the same one too often.
+    fn mistakes<'a>(&self, bar: &'a Plays) -> Option<&'a BarTally> {
+        let (window, _) = bar.evidence.iter().zip(&self.evidence).find(|(window, all)| {
+            if !window.recurs(window.sum.faulty_plays) {
+                return false;
+            }
+            let own = recurring_wrong_notes(&window.sum);
+            let rest = wrong_notes(all).minus(wrong_notes(&window.sum));
+            let habits = Vec::from_iter(self.habits(window, all));
+            // A misread note is trouble however well the rest of its bar goes.
+            habits.iter().any(|it| it.is_struck() && it.persists_in(&bar.now.attempts))
+                || self.persists(bar, &window.sum, wrong_notes)
+                    && (!habits.is_empty()
+                        || self.stands_out(own, rest, 0.0)
+                        || self.is_left_behind(bar, own))
+        })?;
+        Some(&window.sum)
+    }
+
+    /// Whether the rest of the piece has improved, and this bar is no better than it was.
+    fn is_left_behind(&self, bar: &Plays, before: Rate) -> bool {
+        let now = wrong_notes(&bar.now.sum);
+        let rest = wrong_notes(&self.now).minus(now);
+        now.share() >= before.share()
+            && now.exceeds(rest) >= LEFT_BEHIND
+            && self.stands_out(before, rest, 0.0)
+    }
+
+    /// The mistakes that come back too often in a window to be chance. `all` is the piece's sum of it.
+    fn habits(&self, window: &Window, all: &BarTally) -> impl Iterator<Item = Repeated> {
+        let rest = wrong_notes(all).minus(wrong_notes(&window.sum));
+        let slips = |tally: &BarTally| Rate::new(tally.slips, tally.chances());
+        let other_slips = slips(all).minus(slips(&window.sum));
+        habits::repeated(&window.attempts).into_iter().filter(move |habit| {
+            let rest = if habit.is_struck() { other_slips } else { rest };
+            window.recurs(habit.plays)
+                && self.stands_out(Rate::new(habit.plays, window.sum.plays), rest, ONE_NOTE)
+        })
+    }
+}
 
 /// Fills in how each bar of one song goes now, and whether it is a trouble spot.
 pub fn judge(bars: &mut [BarPractice]) {
-    let (mut by_mistakes, mut by_stops) = (Vec::new(), Vec::new());
-    for bar in bars.iter_mut() {
-        let sums = latest_sums(bar);
-        bar.recent = recent(bar);
-        by_mistakes.push(since_improving(
-            &sums,
-            &[(faulty_plays, FEWER_PLAYS), (wrong_notes, FEWER_NOTES)],
-        ));
-        by_stops.push(since_improving(&sums, &[(stopped_plays, FEWER_PLAYS)]));
-    }
-    let total = |tallies: &[BarTally], measure: Measure| {
-        tallies.iter().map(measure).fold(Rate::default(), Rate::plus)
-    };
-    let (all_mistakes, all_stops) =
-        (total(&by_mistakes, wrong_notes), total(&by_stops, stopped_plays));
-    let needed = (bars.iter().filter(|bar| bar.total.plays > 0).count() as f64).ln() + MARGIN;
-    let stands_out = |own: Rate, rest: Rate| {
-        own.share() >= WORSE_THAN_REST * rest.share() && own.exceeds(rest) >= needed
-    };
-    // It must go wrong in at least a third of its plays.
-    let recurs = |failures: u32, plays: u32| {
-        plays >= LEAST_PLAYS && failures >= LEAST_FAILURES.max(plays.div_ceil(3))
-    };
-    for ((bar, mistakes), stops) in bars.iter_mut().zip(by_mistakes).zip(by_stops) {
-        let rest = all_mistakes.minus(wrong_notes(&mistakes));
-        let goes_wrong = recurs(mistakes.faulty_plays, mistakes.plays)
-            && stands_out(recurring_wrong_notes(&mistakes), rest);
+    let plays: Vec<_> = bars.iter().map(Plays::of).collect();
+    let piece = Piece::of(&plays);
+    let verdict = |(own, bar): (&Plays, &BarPractice)| {
+        let (mistakes, stops) = (piece.mistakes(own).cloned(), piece.stops(own).cloned());
+        let is_current = |habit: &Repeated| habit.plays_among(&own.now.attempts) > 0;
         // Outside a trouble spot a note must stand out by itself, or a rough piece would be all red.
-        bar.often_missed = mistakes.missed_notes.clone();
-        bar.often_missed.retain(|note| {
-            recurs(note.times, mistakes.plays)
-                && (goes_wrong || stands_out(Rate::new(note.times, mistakes.plays), rest))
-        });
-        let halts = recurs(stops.stopped_plays, stops.plays)
-            && stands_out(stopped_plays(&stops), all_stops.minus(stopped_plays(&stops)));
-        bar.trouble = (goes_wrong || halts).then(|| Trouble {
-            mistakes: goes_wrong.then_some(mistakes),
-            stops: halts.then_some(stops),
-        });
-    }
-}
-
-/// The takes that a bar is judged on, the latest first. Once it has been played hands together a few
-/// times, only that playing counts.
-fn counted(bar: &BarPractice) -> impl Iterator<Item = &(NaiveDate, BarTally)> {
-    let together_only = bar.total.plays_together() >= LEAST_PLAYS;
-    bar.takes.iter().rev().filter(move |(_, take)| !together_only || take.hands == Hands::Both)
-}
-
-fn recent(bar: &BarPractice) -> BarTally {
-    let (mut sum, mut last_played) = (BarTally::default(), None::<NaiveDate>);
-    for (day, take) in counted(bar) {
-        let is_old = last_played.is_some_and(|last| (last - *day).num_days() >= RECENT_DAYS);
-        if is_old || sum.plays >= RECENT_PLAYS {
-            break;
+        let mut repeated = Vec::new();
+        for (window, all) in own.evidence.iter().zip(&piece.evidence) {
+            if mistakes.is_some() {
+                let found = habits::repeated(&window.attempts).into_iter();
+                repeated.extend(found.filter(|habit| window.recurs(habit.plays)));
+            } else if window.recurs(window.sum.faulty_plays) {
+                repeated.extend(piece.habits(window, all));
+            }
         }
-        sum += take;
-        last_played = last_played.or((take.plays > 0).then_some(*day));
-    }
-    sum
-}
-
-/// The sum of the bar's latest recording, of its latest two, and so on up to `JUDGED_PLAYS`.
-fn latest_sums(bar: &BarPractice) -> Vec<BarTally> {
-    let mut sums: Vec<BarTally> = Vec::new();
-    for (_, take) in counted(bar) {
-        let mut sum = sums.last().cloned().unwrap_or_default();
-        if sum.plays >= JUDGED_PLAYS {
-            break;
-        }
-        sum += take;
-        sums.push(sum);
-    }
-    sums
-}
-
-/// The plays since the bar last clearly improved by one of these measures, or else all of them.
-fn since_improving(sums: &[BarTally], measures: &[(Measure, f64)]) -> BarTally {
-    let Some(all) = sums.last() else { return BarTally::default() };
-    let improvement = |later: &BarTally| {
-        let strength = |&(measure, needed): &(Measure, f64)| {
-            measure(all).minus(measure(later)).exceeds(measure(later)) / needed
-        };
-        measures.iter().map(strength).fold(0.0, f64::max)
+        repeated.retain(is_current);
+        let trouble = (mistakes.is_some() || stops.is_some()).then(|| Trouble {
+            habits: habits::describe(if mistakes.is_some() { &repeated } else { &[] }, &bar.takes),
+            hand: habits::weaker_hand(&own.evidence[0].attempts).filter(|_| mistakes.is_some()),
+            is_too_soft: mistakes.is_some() && habits::are_mostly_unsounded(&own.now.attempts),
+            now: own.now.sum.clone(),
+            mistakes,
+            stops,
+        });
+        (own.latest_day.clone(), trouble, habits::missed_notes(&repeated))
     };
-    let splits =
-        sums.iter().filter(|later| later.plays >= RECENT_PLAYS).map(|it| (improvement(it), it));
-    let clearest = splits.max_by(|one, other| one.0.total_cmp(&other.0));
-    clearest.filter(|&(strength, _)| strength >= 1.0).map_or(all, |(_, later)| later).clone()
+    let verdicts: Vec<_> = plays.iter().zip(&*bars).map(verdict).collect();
+    for (bar, verdict) in bars.iter_mut().zip(verdicts) {
+        (bar.recent, bar.trouble, bar.often_missed) = verdict;
+    }
 }

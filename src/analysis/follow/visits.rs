@@ -6,10 +6,17 @@ use std::ops::Range;
 use super::observations::Observation;
 use super::reference::Reference;
 use super::settle::AlignedNote;
-use crate::model::{BarTally, Hand, Hands, MissedNote};
+use crate::model::{BarTally, Hand, Hands, Micros, Mistake, Velocity, WrongNote};
 
 /// A slip is put down to the hand with the nearest key within this many score notes of it.
 const NEARBY_NOTES: usize = 12;
+/// A slip stood in for a missed note only if it is at most a fourth away, or exactly an octave.
+const FURTHEST_WRONG_KEY: u8 = 5;
+/// Below this velocity, which is about pianissimo, a key may go down and make no sound.
+const VERY_SOFT: u8 = 32;
+/// A slip with less than this share of the velocity of its bar's right notes is a graze that nobody
+/// hears. It counts as a slip, but is not worth naming.
+const GRAZE: f32 = 0.25;
 
 /// What one run did in one pass through a bar.
 #[derive(Default)]
@@ -17,11 +24,17 @@ pub struct Visit {
     pub tally: BarTally,
     /// The share of the bar's notes, in the hands that play, that it went through.
     pub share: Range<f32>,
+    /// Its first and its last press.
+    pub onsets: Range<Micros>,
+    /// For each hand, how many more of its notes were very soft than were not.
+    softness: [i32; 2],
+    /// The sum of the velocities of the notes that it matched.
+    velocities: f32,
     /// For each hand, the notes that it matched and the slips that were probably its own.
     matched_by: [usize; 2],
     slips_by: [usize; 2],
-    /// The score note that each slip was near.
-    slips: Vec<u32>,
+    /// The score note that each slip was near, its key and its velocity.
+    slips: Vec<(u32, u8, Option<Velocity>)>,
 }
 
 /// The visits of a run, by index into `Reference::bars`.
@@ -38,14 +51,20 @@ pub fn visits(
     for stretch in settled.chunk_by(|one, next| bar_of(one) == bar_of(next)) {
         let bar = bar_of(&stretch[0]);
         let visit = visits.entry(bar).or_default();
-        visit.tally.notes += stretch.len() as u32;
         for (&played, press) in stretch.iter().zip(&mut presses) {
+            let first = if visit.tally.notes == 0 { press.onset } else { visit.onsets.start };
+            visit.onsets = first..press.onset;
+            visit.tally.notes += 1;
             match played {
                 AlignedNote::Written(note) => {
-                    visit.matched_by[reference.notes[note as usize].hand.index()] += 1;
+                    let hand = reference.notes[note as usize].hand.index();
+                    let is_soft = press.velocity.is_some_and(|it| it.value() < VERY_SOFT);
+                    visit.matched_by[hand] += 1;
+                    visit.velocities += press.velocity.map_or(0.0, |it| it.value().into());
+                    visit.softness[hand] += if is_soft { 1 } else { -1 };
                 }
                 AlignedNote::Slip(near) => {
-                    visit.slips.push(near);
+                    visit.slips.push((near, press.key, press.velocity));
                     visit.slips_by[likely_hand(reference, near, press.key).index()] += 1;
                 }
                 AlignedNote::Ornament(_) => {}
@@ -78,17 +97,87 @@ pub fn visits(
         [true, true] => Hands::Both,
         _ => hands,
     };
-    let played: Vec<_> = visits.keys().map(|&bar| (playing_in(bar), hands_in(bar))).collect();
-    for ((&bar, visit), (playing, hands)) in visits.iter_mut().zip(played) {
+    // A hand that is not heard at all in a bar is as soft as in the bars either side.
+    let soft_in = |bar: u32| {
+        [0, 1].map(|hand| {
+            let reach = u32::from(visits[&bar].matched_by[hand] == 0);
+            let around = visits.range(bar.saturating_sub(reach)..=bar + reach);
+            around.map(|(_, visit)| visit.softness[hand]).sum::<i32>() > 0
+        })
+    };
+    let played =
+        Vec::from_iter(visits.keys().map(|&bar| (playing_in(bar), hands_in(bar), soft_in(bar))));
+    for ((&bar, visit), (playing, hands, soft)) in visits.iter_mut().zip(played) {
         // Where the idle hand has nothing to play, the bar is complete.
         let leaves_out = hands != Hands::Both
             && reference.notes_of_bar(bar).any(|at| !hands.includes(reference.notes[at].hand));
         visit.tally.hands = if leaves_out { hands } else { Hands::Both };
         visit.tally.bar = reference.bars[bar as usize].written;
         visit.tally.slips = visit.slips.len() as u32;
-        coverage.count_missed(bar, playing, visit);
+        let missed = coverage.missed(bar, playing, visit);
+        visit.tally.missed = missed.len() as u32;
+        visit.tally.wrong_keys = count_wrong_keys(reference, &missed, visit);
+        visit.tally.wrong_notes = wrong_notes(reference, missed, soft, visit);
     }
     visits
+}
+
+/// Whether a slip near one score note lies in or beside the chord of another.
+fn is_beside(reference: &Reference, note: usize, near: u32) -> bool {
+    let chord = reference.chord_of(note as u32);
+    (chord.start.saturating_sub(1)..=chord.end).contains(&(near as usize))
+}
+
+/// The slips that came in the place of a missed note, with which each makes one mistake.
+fn count_wrong_keys(reference: &Reference, missed: &[usize], visit: &Visit) -> u32 {
+    let mut slips = visit.slips.clone();
+    let has_slip = |&&note: &&usize| {
+        let slip = slips.iter().position(|&(near, ..)| is_beside(reference, note, near));
+        slip.map(|at| slips.swap_remove(at)).is_some()
+    };
+    missed.iter().filter(has_slip).count() as u32
+}
+
+/// Says what each mistake was. `soft` tells, for each hand, whether it is playing very softly.
+fn wrong_notes(
+    reference: &Reference,
+    mut missed: Vec<usize>,
+    soft: [bool; 2],
+    visit: &Visit,
+) -> Vec<WrongNote> {
+    let notes = &reference.notes;
+    let wrong_note = |at: usize, hand, mistake| WrongNote {
+        offset: notes[at].start - reference.bars[notes[at].bar as usize].start,
+        hand: Some(hand),
+        mistake,
+    };
+    let audible = GRAZE * visit.velocities / visit.matched_by.iter().sum::<usize>().max(1) as f32;
+    let mut found = Vec::new();
+    for &(near, played, velocity) in &visit.slips {
+        if velocity.is_some_and(|it| f32::from(it.value()) < audible) {
+            continue;
+        }
+        let distance = |index: &usize| notes[missed[*index]].key.abs_diff(played);
+        let meant = (0..missed.len())
+            .filter(|index| matches!(distance(index), 1..=FURTHEST_WRONG_KEY | 12))
+            .filter(|&index| is_beside(reference, missed[index], near));
+        found.push(match meant.min_by_key(distance).map(|index| missed.remove(index)) {
+            Some(at) => {
+                wrong_note(at, notes[at].hand, Mistake::WrongKey { written: notes[at].key, played })
+            }
+            None => wrong_note(
+                near as usize,
+                likely_hand(reference, near, played),
+                Mistake::Added(played),
+            ),
+        });
+    }
+    found.extend(missed.into_iter().map(|at| {
+        let mistake =
+            if soft[notes[at].hand.index()] { Mistake::Unsounded } else { Mistake::LeftOut };
+        wrong_note(at, notes[at].hand, mistake(notes[at].key))
+    }));
+    found
 }
 
 /// The hand that probably struck a wrong key near this score note.
@@ -119,8 +208,8 @@ impl<'a> Coverage<'a> {
         Some(Self { reference, matched, span, passed })
     }
 
-    /// Fills in the visit's share of its bar, and the notes that the playing hands passed over.
-    fn count_missed(&self, bar: u32, playing: [bool; 2], visit: &mut Visit) {
+    /// Fills in the visit's share of its bar, and gives the notes that the playing hands passed over.
+    fn missed(&self, bar: u32, playing: [bool; 2], visit: &mut Visit) -> Vec<usize> {
         let notes = &self.reference.notes;
         let due = |range: Range<usize>| {
             range.filter(|&at| playing[notes[at].hand.index()] && !notes[at].grace)
@@ -131,27 +220,12 @@ impl<'a> Coverage<'a> {
         let share_before = |end: usize| due(whole.start..end).count() as f32 / all;
         visit.share = share_before(tried.start)..share_before(tried.end);
 
-        let mut matched = self.matched
-            [self.matched.partition_point(|&at| (at as usize) < tried.start)..]
-            .iter()
-            .peekable();
-        for at in due(tried.start..tried.end.min(self.passed)) {
+        let from = self.matched.partition_point(|&at| (at as usize) < tried.start);
+        let mut matched = self.matched[from..].iter().peekable();
+        let is_missed = |&at: &usize| {
             while matched.next_if(|&&played| (played as usize) < at).is_some() {}
-            if matched.peek().is_some_and(|&&played| played as usize == at) {
-                continue;
-            }
-            let offset = notes[at].start - self.reference.bars[bar as usize].start;
-            visit.tally.add_missed_note(MissedNote { offset, key: notes[at].key, times: 1 });
-            visit.tally.missed += 1;
-            // A slip in or beside its chord was the wrong key for it.
-            let chord = self.reference.chord_of(at as u32);
-            let beside = chord.start.saturating_sub(1)..=chord.end;
-            if let Some(slip) =
-                visit.slips.iter().position(|&near| beside.contains(&(near as usize)))
-            {
-                visit.slips.swap_remove(slip);
-                visit.tally.wrong_keys += 1;
-            }
-        }
+            matched.peek().is_none_or(|&&played| played as usize != at)
+        };
+        due(tried.start..tried.end.min(self.passed)).filter(is_missed).collect()
     }
 }

@@ -10,8 +10,9 @@ use crate::cli::options::when::{self, TypedWhen};
 use crate::cli::terminal::{console, output};
 use crate::error::Result;
 use crate::model::{BarRange, GoalId, PlayerId, SongState, When};
-use crate::render::columns::goals::{GOALS, passage, target};
+use crate::render::columns::goals::GOALS;
 use crate::render::columns::overview::TODAY;
+use crate::render::phrases::advice::{passage, target};
 use crate::render::table::OutputFormat;
 use crate::render::{phrases, terminal};
 use crate::tracker::repertoire::goals::GoalOptions;
@@ -101,12 +102,12 @@ impl Command {
             Self::Goal(GoalCommand::Add(add)) => add.run(&mut log),
             Self::Goal(GoalCommand::List { player, format }) => {
                 let goals = log.goals(find_player(&log, player)?)?;
-                output::list(
-                    format.layout(&log)?,
-                    GOALS,
-                    &goals,
-                    "No goals. Set one with `pianolog goal add`.",
-                )
+                let layout = format.layout(&log)?;
+                output::list(layout, GOALS, &goals, "No goals. Set one with `pianolog goal add`.")?;
+                match terminal::next::dates(&goals) {
+                    dates if dates.is_empty() || layout.format != OutputFormat::Table => Ok(()),
+                    dates => output::styled(&format!("\n{dates}")),
+                }
             }
             Self::Goal(GoalCommand::Rm { id, .. }) => {
                 log.remove_goal(GoalId(id))?;

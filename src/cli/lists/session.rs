@@ -11,6 +11,7 @@ use crate::model::Filter;
 use crate::render::columns::playing::{PERFORMANCES, SESSIONS};
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
+use crate::render::terminal;
 use crate::tracker::Tracker;
 
 #[derive(Subcommand)]
@@ -21,7 +22,7 @@ pub enum Command {
         after_help = "Example:\n  pianolog session list --since \"7 days ago\""
     )]
     List(ListArgs),
-    /// Show one session with its performances
+    /// Show one session, with how each piece went and its performances
     #[command(after_help = "Example:\n  pianolog session show last")]
     Show {
         /// As `session list` shows it, or last
@@ -63,6 +64,8 @@ impl Command {
                 }
                 output::line("")?;
                 let own = Filter { session: Some(session.id), ..Filter::default() };
+                output::styled(&terminal::debrief(&log.debrief(&own)?, layout.wording))?;
+                output::line("")?;
                 output::list(layout, PERFORMANCES, &log.performances(&own)?, "")
             }
             Self::Edit { ids, changes } => {

@@ -12,9 +12,10 @@ use crate::cli::terminal::output;
 use crate::error::{Error, Result};
 use crate::model::{BarOptions, BarPractice, BarRange, By, Filter, Hands, SongId};
 use crate::render::columns::bars::{BAR_PERIODS, BARS};
-use crate::render::columns::goals::{NEXT, passage};
+use crate::render::columns::goals::NEXT;
 use crate::render::columns::practice::PRACTICE;
 use crate::render::columns::songs::SONGS;
+use crate::render::phrases::advice::passage;
 use crate::render::table::OutputFormat;
 use crate::render::{periods, terminal};
 use crate::tracker::Tracker;
@@ -24,7 +25,7 @@ pub enum Command {
     /// Today, this week and what to practise next, as `pianolog` alone shows them
     #[command(after_help = "Example:\n  pianolog report today --player Pupil")]
     Today(Today),
-    /// Everything to practise next: open goals, trouble passages and kept songs that are due
+    /// The day's plan of goals, trouble passages and review, and whatever else is worth practising
     #[command(
         mut_arg("player", |player| player.help("Name or id [default: the default player]")),
         mut_args(|arg| match arg.get_id().as_str() {
@@ -48,7 +49,7 @@ pub enum Command {
         #[command(flatten)]
         args: ListArgs,
     },
-    /// How each bar of one song goes, the trouble spots first
+    /// How one song is coming on, and what goes wrong in its trouble spots
     #[command(
         mut_arg("song", |song| song.required(true).help("The song (title or id)")),
         after_help = "\
@@ -129,9 +130,14 @@ impl Report<'_> {
         // The weeks of the whole song end the plain report, so `--by week` alone lists each bar.
         let lists_bars = args.all || args.by == Some(By::Week) && options.bars.is_none();
         match args.by {
+            None if self.layout.format == OutputFormat::Table => {
+                let is_passage = options.bars.is_some();
+                let extent = terminal::bars::Extent { all: args.all, is_passage, recent_only };
+                output::styled(&terminal::bars(&bars, extent, &about, self.layout.wording))
+            }
             None => {
                 BarPractice::put_trouble_first(&mut bars);
-                self.show(BARS, &bars, |_| terminal::bars(&bars, args.all, recent_only, &about))
+                output::list(self.layout, BARS, &bars, "")
             }
             Some(by) if self.layout.format == OutputFormat::Table && !lists_bars => {
                 output::styled(&terminal::bars::history(&bars, by, &about))
@@ -170,8 +176,8 @@ impl Report<'_> {
                 "what to practise next can be narrowed only by --player, --song and --until",
             ));
         };
-        let next = self.log.plan(&self.filter)?.next;
-        self.show(NEXT, &next, |_| terminal::next::next(&next, &self.about))
+        let plan = self.log.plan(&self.filter)?;
+        self.show(NEXT, &plan.next, |wording| terminal::next::next(&plan, &self.about, wording))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::{Finger, Hand, Micros, Quarters, SongId};
+use crate::model::{Finger, Hand, Micros, Quarters, SongId, Turn, WrongNote};
 
 /// A stretch of a performance that is one song. Notes in no passage are of nothing known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,9 +64,12 @@ impl Hands {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BarTally {
-    /// `Bar::written`. This and `hands` say what a stored tally is of, and mean nothing in a sum.
+    /// `Bar::written`. This and the next three describe a stored tally, and mean nothing in a sum.
     pub(crate) bar: u32,
     pub(crate) hands: Hands,
+    /// A stored tally is of one attempt. Formats 1 and 2 stored each bar's sum, which has no turn.
+    pub(crate) turn: Option<Turn>,
+    pub(crate) wrong_notes: Vec<WrongNote>,
     /// The attempts that got through at least half of the bar.
     pub plays: u32,
     /// Those of the plays that were of the right hand alone.
@@ -98,16 +101,14 @@ pub struct BarTally {
     /// The steps from chord to chord, and the sum of their squared errors in milliseconds.
     pub(crate) steps: u32,
     pub(crate) squared_errors: u64,
-    pub(crate) missed_notes: Vec<MissedNote>,
 }
 
-/// A note of a bar, and how often it was missed.
+/// A note of a bar that is often missed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MissedNote {
     /// The written time from the start of its bar.
     pub offset: Quarters,
     pub key: u8,
-    pub times: u32,
 }
 
 /// One performance against the repertoire.
@@ -117,6 +118,6 @@ pub struct Following {
     pub passages: Vec<Passage>,
     /// One per note; `None` outside passages.
     pub placements: Vec<Option<Placement>>,
-    /// For each song, a tally for each bar that was attempted and each choice of hands, in order.
+    /// For each song, a tally for each attempt at a bar, in the order played.
     pub bars: Vec<(SongId, Vec<BarTally>)>,
 }

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use crate::model::{Plan, ScalePractice, SongPractice, Totals};
+use crate::model::{Debrief, Plan, ScalePractice, SongPractice, Totals};
 
 /// What bare `pianolog` shows, for one player.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,10 +24,14 @@ pub struct Overview {
     pub recent_scales: Vec<ScalePractice>,
     /// All of the player's playing.
     pub lifetime: Totals,
-    /// Their goals, and what to practise next.
+    /// How their latest session went.
+    pub debrief: Option<Debrief>,
+    /// Their goals, and the day's plan.
     pub plan: Plan,
     /// Whether nobody has played yet, which tells a new log from a new player.
     pub log_is_empty: bool,
+    /// How many songs the log has.
+    pub songs: usize,
 }
 
 impl Overview {

@@ -1,6 +1,9 @@
 //! What the tallies of a song's bars say: tempo, mistakes and evenness.
 
-use crate::model::{BarTally, Micros, MissedNote, Quarters};
+use crate::model::{BarTally, Hands, Micros, Quarters};
+
+/// A fluent play has no stop, and at most one mistake or one in this many notes.
+const NOTES_PER_MISTAKE: u32 = 10;
 
 impl BarTally {
     /// Slips and missed notes. A wrong key is one mistake, though it is both of those.
@@ -39,13 +42,26 @@ impl BarTally {
         self.elapsed = Micros(self.elapsed.0.saturating_add(elapsed.0));
     }
 
-    /// Notes which score note was missed. The count of `missed` is kept apart.
-    pub(crate) fn add_missed_note(&mut self, note: MissedNote) {
-        let place = |note: &MissedNote| (note.offset, note.key);
-        match self.missed_notes.binary_search_by_key(&place(&note), place) {
-            Ok(at) => self.missed_notes[at].times += note.times,
-            Err(at) => self.missed_notes.insert(at, note),
-        }
+    pub(crate) fn is_drill(&self) -> bool {
+        self.turn.is_some_and(|turn| turn.is_drill)
+    }
+
+    pub(crate) fn is_repeat(&self) -> bool {
+        self.turn.is_some_and(|turn| turn.is_repeat)
+    }
+
+    /// Fills in the counts of plays that follow from the rest of a single attempt's tally.
+    pub(crate) fn rate_as_one_attempt(&mut self) {
+        let mistakes = self.mistakes();
+        self.right_hand_plays = self.plays * u32::from(self.hands == Hands::Right);
+        self.left_hand_plays = self.plays * u32::from(self.hands == Hands::Left);
+        self.faulty_plays = u32::from(mistakes > 0);
+        self.stopped_plays = u32::from(self.stops > 0);
+        self.most_mistakes = mistakes;
+        let allowed = (self.chances() / NOTES_PER_MISTAKE).max(1);
+        self.fluent_plays = if self.stops == 0 && mistakes <= allowed { self.plays } else { 0 };
+        let tempo = self.tempo().filter(|_| self.fluent_plays > 0);
+        self.best_tempo_tenths = tempo.map_or(0, |tempo| (10.0 * tempo).round() as u32);
     }
 }
 
@@ -71,7 +87,6 @@ impl std::ops::AddAssign<&Self> for BarTally {
         self.most_mistakes = self.most_mistakes.max(other.most_mistakes);
         self.best_tempo_tenths = self.best_tempo_tenths.max(other.best_tempo_tenths);
         self.add_time(other.timed, other.elapsed);
-        other.missed_notes.iter().for_each(|&note| self.add_missed_note(note));
     }
 }
 

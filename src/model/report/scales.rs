@@ -200,6 +200,15 @@ impl ScaleTally {
         self.per_step(self.elapsed.0).map(|step| 60e6 / step)
     }
 
+    /// The speed as a metronome mark, with the notes to each of its beats: four, or two in slow scales.
+    pub fn metronome(&self) -> Option<(f64, u8)> {
+        /// A slower click is hard to play to.
+        const SLOWEST_MARK: f64 = 50.0;
+        let speed = self.notes_per_minute()?;
+        let notes = if speed / 4.0 >= SLOWEST_MARK { 4 } else { 2 };
+        Some((speed / f64::from(notes), notes))
+    }
+
     /// The standard deviation of a hand's steps around the local pace, in milliseconds.
     pub fn unevenness_ms(&self) -> Option<f64> {
         self.per_step(self.squares).map(|variance| variance.sqrt() / 1000.0)
@@ -207,12 +216,14 @@ impl ScaleTally {
 
     /// The latest of the steps that are late too often and by too much to be chance.
     pub fn late_step(&self) -> Option<LateStep> {
+        /// One run of four octaves plays each step four times, and is still no sign of a habit.
+        const FEWEST_RUNS: i64 = 3;
         const FEWEST_PLAYS: i64 = 4;
         /// A smaller delay is hard to hear.
         const LEAST_MS: f64 = 10.0;
         /// A two-handed scale has 28 steps, so chance passes this in about one scale of a hundred.
         const STANDARD_ERRORS: f64 = 3.4;
-        let unevenness = self.unevenness_ms()?;
+        let unevenness = self.unevenness_ms().filter(|_| self.runs >= FEWEST_RUNS)?;
         let late = |(hand, rising, degree)| {
             let index = Self::step_index(hand, rising, degree);
             let plays = Some(self.step_counts.get(index)).filter(|&plays| plays >= FEWEST_PLAYS)?;

@@ -1,10 +1,12 @@
 //! How songs and their bars have gone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
 
-use crate::model::{BarRange, BarTally, By, Hands, MissedNote, Period, Practice, Song};
+use crate::model::{
+    BarRange, BarTally, By, Hands, MissedNote, Occasion, Period, Practice, Progress, Song, Trouble,
+};
 
 /// How much one song has been practised.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,41 +49,16 @@ pub struct BarPractice {
     pub section: u32,
     /// All of its playing.
     pub total: BarTally,
-    /// Its latest few plays, hands together once there are enough of those.
+    /// The last few plays of its latest day: in context unless it has only been drilled, and hands
+    /// together once there are enough of those.
     pub recent: BarTally,
     /// Why it is a trouble spot, if it is one.
     pub trouble: Option<Trouble>,
     /// `Bar::written`.
     pub(crate) written: u32,
-    /// A tally for each recording and each choice of hands in it, in the order played.
+    /// Each attempt, in the order played. Its `bar` is the index of this bar among the song's.
     pub(crate) takes: Vec<(NaiveDate, BarTally)>,
     pub(crate) often_missed: Vec<MissedNote>,
-}
-
-/// What keeps going wrong in a bar. At least one of the two is set.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Trouble {
-    /// The plays that show too many wrong notes.
-    pub mistakes: Option<BarTally>,
-    /// The plays that show too many stops.
-    pub stops: Option<BarTally>,
-}
-
-impl Trouble {
-    /// A measure for ranking trouble spots, from 0 up.
-    pub(crate) fn severity(&self) -> f64 {
-        /// Counted as right in every bar, so that one of two notes does not outrank ten of forty.
-        const BENEFIT_OF_DOUBT: f64 = 10.0;
-        /// A stop in every play is as bad as this share of wrong notes.
-        const STOP_WEIGHT: f64 = 0.3;
-        let wrong =
-            |it: &BarTally| f64::from(it.mistakes()) / (f64::from(it.chances()) + BENEFIT_OF_DOUBT);
-        let stopped =
-            |it: &BarTally| f64::from(it.stopped_plays.min(it.plays)) / f64::from(it.plays + 1);
-        self.mistakes.as_ref().map_or(0.0, wrong)
-            + STOP_WEIGHT * self.stops.as_ref().map_or(0.0, stopped)
-    }
 }
 
 impl BarPractice {
@@ -97,32 +74,54 @@ impl BarPractice {
         periods.map(|takes| (period(&takes[0]), takes.iter().map(|(_, take)| take).sum())).collect()
     }
 
-    /// How these bars together went in each period, hands together apart from each hand alone. The
-    /// `plays` of a row are those of its most played bar.
-    pub fn passage_history(bars: &[Self], by: By) -> Vec<(Period, Hands, BarTally)> {
+    /// How these bars together went in each period, against the period before. Hands together are
+    /// kept apart from each hand alone.
+    pub fn progress(bars: &[Self], by: By) -> Vec<(Period, Progress)> {
         /// One hand alone in fewer bars than this is a fumble, and gets no row.
         const FEWEST_BARS_APART: usize = 4;
-        // Each row's sum, and the plays of each bar in it.
-        let mut rows = BTreeMap::<(Period, Hands), (BarTally, Vec<u32>)>::new();
-        for (at, bar) in bars.iter().enumerate() {
-            for (day, take) in &bar.takes {
-                let row = rows.entry((Period::holding(*day, by), take.hands));
-                let (sum, plays) =
-                    row.or_insert_with(|| (BarTally::default(), vec![0; bars.len()]));
-                *sum += take;
-                plays[at] += take.plays;
-            }
+        let mut periods = BTreeMap::<(Period, Hands), Vec<&BarTally>>::new();
+        for (day, take) in bars.iter().flat_map(|bar| &bar.takes) {
+            periods.entry((Period::holding(*day, by), take.hands)).or_default().push(take);
         }
-        let row = |((period, hands), (sum, plays)): ((Period, Hands), (BarTally, Vec<u32>))| {
+        let (mut rows, mut earlier) = (Vec::new(), Vec::<(Period, Hands, Occasion)>::new());
+        let mut known = BTreeSet::<(Hands, u32)>::new();
+        for ((period, hands), attempts) in periods {
+            let played = Occasion::of(attempts, hands);
             let fewest = if hands == Hands::Both { 1 } else { FEWEST_BARS_APART.min(bars.len()) };
-            let most = plays.into_iter().max()?;
-            (sum.plays as usize >= fewest).then_some((
-                period,
+            if played.0.len() < fewest {
+                continue;
+            }
+            let mut before = earlier.iter().rev().filter(|it| it.1 == hands).peekable();
+            let is_first = before.peek().is_none();
+            let is_new = |bar: &u32| known.insert((hands, *bar)) && !is_first;
+            let gained: BTreeSet<u32> = played.0.keys().copied().filter(is_new).collect();
+            let is_gained =
+                |bar: &Self| bar.takes.first().is_some_and(|(_, take)| gained.contains(&take.bar));
+            let progress = Progress {
                 hands,
-                BarTally { plays: most, ..sum },
-            ))
-        };
-        rows.into_iter().filter_map(row).collect()
+                bars: played.0.len(),
+                form: played.form(),
+                against: before.find_map(|(when, _, then)| played.against(then, when.first_day())),
+                gained: Self::ranges(bars, |at| is_gained(&bars[at])),
+                gained_bars: gained.len(),
+            };
+            rows.push((period, progress));
+            earlier.push((period, hands, played));
+        }
+        rows
+    }
+
+    /// The passage from the bar at one index to that at another.
+    pub(crate) fn range(bars: &[Self], first: usize, last: usize) -> BarRange {
+        let [from, to] = [first, last].map(|at| (bars[at].section, bars[at].label.as_str()));
+        BarRange::between(from, to)
+    }
+
+    /// The bars whose indices pass a test, as passages.
+    pub(crate) fn ranges(bars: &[Self], test: impl Fn(usize) -> bool) -> Vec<BarRange> {
+        let chosen = Vec::from_iter((0..bars.len()).filter(|&at| test(at)));
+        let passages = chosen.chunk_by(|one, next| one + 1 == *next);
+        passages.map(|own| Self::range(bars, own[0], own[own.len() - 1])).collect()
     }
 
     /// Puts the trouble spots first, the worst of them first, and leaves the others in their order.

@@ -1,7 +1,7 @@
 //! The columns of bars.
 
 use super::flag;
-use crate::model::{BarPractice, BarRange, BarTally, Period};
+use crate::model::{BarPractice, BarRange, BarTally, NoteNames, Period};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
 
@@ -43,6 +43,10 @@ pub const BARS: &[Column<BarPractice>] = &[
     Column::data("right_hand_plays", |bar| count(bar.total.right_hand_plays)),
     Column::data("left_hand_plays", |bar| count(bar.total.left_hand_plays)),
     Column::data("section", |bar| count(bar.section)),
+    Column::data("reason", |bar| {
+        let words = bar.trouble.as_ref().map(|it| phrases::advice::trouble(it, NoteNames::Letters));
+        words.map_or(Cell::Empty, Cell::text)
+    }),
 ];
 
 /// A bar's section and label, a period, and how the bar went in it.

@@ -1,18 +1,34 @@
 //! The columns of a recording's passages.
 
+use super::bars::wrong;
 use crate::model::{Micros, TimedPassage};
 use crate::render::table::{Cell, Column};
 
-/// The times are rounded outwards, so that `play --from --to` with them gives every note.
+/// `play --from --to` with a row's times gives exactly its notes.
 pub const PASSAGES: &[Column<TimedPassage>] = &[
-    Column::glance("From", |passage| Cell::text(time_in_take(passage.from))),
-    Column::glance("To", |passage| Cell::text(time_in_take(passage.to + Micros(999_999)))),
+    Column::glance("From", |passage| Cell::text(exact_time(passage.from))),
+    Column::glance("To", |passage| Cell::text(exact_time(passage.to))),
     Column::glance("Song", |passage| Cell::optional_text(passage.song.as_deref())),
     Column::glance("Bars", |passage| {
         passage.bars.as_ref().map_or(Cell::Empty, |bars| Cell::text(bars.to_string()))
     }),
     Column::glance("Presses", |passage| Cell::Count(passage.presses as i64)),
+    Column::glance("Tempo", |it| it.tally.tempo().map_or(Cell::Empty, |it| Cell::rounded(it, 0))),
+    Column::glance("Wrong", |it| {
+        it.bars.as_ref().map_or(Cell::Empty, |_| Cell::Decimal(wrong(&it.tally)))
+    }),
+    Column::glance("What", |passage| match passage.goes {
+        _ if passage.is_run_through => Cell::text("run-through"),
+        ..2 => Cell::Empty,
+        goes => Cell::text(format!("{goes} goes")),
+    }),
 ];
+
+/// The same as `time_in_take`, with any fraction of a second: `1:30.4`.
+fn exact_time(time: Micros) -> String {
+    let fraction = format!(".{:06}", time.0 % 1_000_000);
+    time_in_take(time) + fraction.trim_end_matches('0').trim_end_matches('.')
+}
 
 /// A time as `play --from` takes it, in whole seconds: `1:30` or `1:02:03`.
 pub fn time_in_take(time: Micros) -> String {

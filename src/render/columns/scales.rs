@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::day;
 use crate::error::Result;
-use crate::model::{LateStep, NoteNames, Scale, ScalePractice};
+use crate::model::{LateStep, NoteNames, Scale, ScalePractice, ScaleTally};
 use crate::render::periods::{self, Visit};
 use crate::render::table::{Cell, Column, Layout, OutputFormat};
 
@@ -43,6 +43,10 @@ pub const SCALES: &[Column<ScaleRow>] = &[
     Column::data("late_hand", |row| row.of_late_step(|late| Cell::text(late.hand.name()))),
     Column::data("late_direction", |row| row.of_late_step(|late| Cell::text(direction(late)))),
     Column::data("late_ms", |row| row.of_late_step(|late| Cell::Integer(milliseconds(late)))),
+    Column::data("metronome", |row| rounded(row.practice.tally.metronome().map(|it| it.0), 0)),
+    Column::data("notes_per_beat", |row| {
+        row.practice.tally.metronome().map_or(Cell::Empty, |it| Cell::Integer(it.1.into()))
+    }),
 ];
 
 /// A row for each scale in each period.
@@ -57,15 +61,21 @@ pub fn by_period(
             rows.add(&ScaleRow::new(practice, names), [])
         });
     }
-    let headings = ["Scale", "Runs", "Notes a minute", "Uneven (ms)"];
+    let headings = ["Scale", "Runs", "Notes a minute", "Metronome", "Uneven (ms)"];
     periods::summary(out, layout, each, headings, |ScalePractice { scale, tally, .. }| {
         [
             Cell::text(title(scale, names)),
             Cell::Count(tally.runs),
             rounded(tally.notes_per_minute(), 0),
+            Cell::text(metronome(&tally)),
             rounded(tally.unevenness_ms(), 0),
         ]
     })
+}
+
+/// `♩=108 in 4s`, which is four notes to the beat.
+pub fn metronome(tally: &ScaleTally) -> String {
+    tally.metronome().map_or("-".into(), |(mark, notes)| format!("♩={mark:.0} in {notes}s"))
 }
 
 /// Such as `F# harmonic minor`.

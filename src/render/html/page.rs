@@ -77,13 +77,13 @@ fn of_practice(page: &Page, wording: Wording) -> Markup {
     html! {
         @if let Some(players) = &page.studio { (studio::section(players, wording)) }
         @if has_playing { (playing::tiles(page, wording)) }
-        @if let Some(plan) = &page.plan { (progress::plan(plan, &page.calendar)) }
+        @if let Some(plan) = &page.plan { (progress::plan(plan, &page.calendar, wording)) }
         @if has_playing {
             (playing::calendar(page, wording))
         } @else {
             section { p { (phrases::NO_PLAYING) } }
         }
-        (progress::songs(&page.songs))
+        (progress::songs(&page.songs, wording))
         (scales::section(&page.scales, wording))
         (songs::section(&page.songs, wording))
         (playing::trends(page, wording))

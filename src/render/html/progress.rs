@@ -1,28 +1,28 @@
 //! The page's sections on one player's goals, and on how each song is coming on.
 
-use std::collections::BTreeMap;
-
-use chrono::NaiveDate;
 use maud::{Markup, html};
 
 use super::songs::title;
 use super::{heading, legends};
-use crate::model::{BarPractice, BarTally, Calendar, Hands, Plan, SongPractice};
-use crate::render::columns::bars::wrong;
-use crate::render::columns::goals;
+use crate::model::{BarPractice, By, Calendar, Occasion, Plan, SongPractice};
+use crate::render::phrases::{self, Wording, advice, debrief};
+use crate::render::svg;
 use crate::render::words::{duration, plain};
-use crate::render::{phrases, svg};
 
 const TROUBLE_SPOTS_NAMED: usize = 5;
 /// Every open goal is shown, and this many of those that were met.
 const MET_GOALS_SHOWN: usize = 5;
 
 /// The daily goal, the goals for songs, and what to practise next. It is empty if there are none.
-pub fn plan(plan: &Plan, calendar: &Calendar) -> Markup {
+pub fn plan(plan: &Plan, calendar: &Calendar, wording: Wording) -> Markup {
     let (mut met, open): (Vec<_>, Vec<_>) =
         plan.goals.iter().partition(|goal| goal.met_on().is_some());
     met.sort_by_key(|goal| std::cmp::Reverse(goal.met_on()));
     met.truncate(MET_GOALS_SHOWN);
+    let dated = plan
+        .goals
+        .iter()
+        .filter_map(|goal| Some(advice::readiness(goal, goal.readiness.as_ref()?)));
     let habit = habit(plan, calendar);
     let has_goals = !(habit.is_empty() && plan.goals.is_empty());
     html! {
@@ -34,23 +34,29 @@ pub fn plan(plan: &Plan, calendar: &Calendar) -> Markup {
                         thead { tr { th { "Goal" } th { "So far" } } }
                         @for goal in open.iter().chain(&met) {
                             tr {
-                                td { (goals::passage(&goal.song, &goal.goal.bars)) ": " (goals::target(&goal.goal)) }
+                                td { (advice::passage(&goal.song, &goal.goal.bars)) ": " (advice::target(&goal.goal)) }
                                 td {
-                                    @match (goal.met_on(), goals::so_far(goal)) {
-                                        (Some(day), _) => { "✓ met on " (phrases::date(day)) },
-                                        (None, so_far) if so_far.is_empty() => "open",
-                                        (None, so_far) => (so_far),
+                                    @match goal.met_on() {
+                                        Some(day) => { "✓ met on " (phrases::date(day)) },
+                                        None => (advice::so_far(goal)),
                                     }
                                 }
                             }
                         }
                     }
                 }
+                @for (verdict, lines) in dated {
+                    h3 { (verdict) }
+                    ul { @for line in lines { li { (line) } } }
+                }
                 @if !plan.next.is_empty() {
                     @if has_goals { h3 { "Practise next" } }
                     ol {
-                        @for next in plan.next.iter().take(Plan::SHOWN) {
-                            li { strong { (goals::task(next)) } br; span.quiet { (goals::reason(&next.reason)) } }
+                        @for next in plan.today() {
+                            li {
+                                strong { @if next.is_done { "✓ " } (advice::task(next)) } br;
+                                span.quiet { (advice::reason(&next.reason, wording.names)) }
+                            }
                         }
                     }
                 }
@@ -70,36 +76,33 @@ fn habit(plan: &Plan, calendar: &Calendar) -> String {
 }
 
 /// Each song's tempo and mistakes over time, and a strip of its bars.
-pub fn songs(songs: &[(SongPractice, Vec<BarPractice>)]) -> Markup {
+pub fn songs(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> Markup {
     let in_hand: Vec<_> = songs.iter().filter(|(_, bars)| !bars.is_empty()).collect();
-    let lead = "Each song over the half year up to its last playing. The strip shows its bars, taller where played more.";
+    let lead = "Each song over the half year up to its last playing. The charts are of the bars that were played both at first and at last. The strip shows its bars, taller where played more.";
     html! {
         @if !in_hand.is_empty() {
             section.long #progress {
                 (heading("Progress", lead))
-                @for (practice, bars) in in_hand { (song(practice, bars)) }
+                @for (practice, bars) in in_hand { (song(practice, bars, wording)) }
                 (legends(&[svg::bars::legend()]))
             }
         }
     }
 }
 
-fn song(song: &SongPractice, bars: &[BarPractice]) -> Markup {
+fn song(song: &SongPractice, bars: &[BarPractice], wording: Wording) -> Markup {
     let mut spots: Vec<_> = bars.iter().filter(|bar| bar.trouble.is_some()).collect();
     BarPractice::put_trouble_first(&mut spots);
-    let labels: Vec<_> =
-        spots.iter().take(TROUBLE_SPOTS_NAMED).map(|bar| plain(&bar.name())).collect();
-    let (days, hands) = days(bars);
+    spots.truncate(TROUBLE_SPOTS_NAMED);
+    let labels: Vec<_> = spots.iter().map(|bar| plain(&bar.name())).collect();
+    let hands = Occasion::main_hands(bars.iter().map(|bar| &bar.total));
+    let latest = BarPractice::progress(bars, By::Day).into_iter().rfind(|it| it.1.hands == hands);
+    let charts = svg::trend::song_charts(bars, hands);
     html! {
         article {
             header {
                 h3 { (title(song)) }
                 p.quiet {
-                    @if let [(_, only)] = &days[..] {
-                        @if let Some(tempo) = only.tempo() { "♩=" (tempo.round()) " · " }
-                        (wrong(only)) " wrong · "
-                    }
-                    (hands)
                     @match labels.len() {
                         0 => "no trouble spots",
                         1 => { "trouble in bar " (labels[0]) },
@@ -107,27 +110,19 @@ fn song(song: &SongPractice, bars: &[BarPractice]) -> Markup {
                     }
                 }
             }
-            @if days.len() > 1 {
-                .thirds.few { @for chart in svg::trend::song_charts(&days) { (chart.inline()) } }
+            @if let Some((day, progress)) = latest {
+                p {
+                    "On " (phrases::date(day.first_day())) ": " (debrief::progress(&progress))
+                    @if let Some(gained) = debrief::gained(&progress) { " " (gained) }
+                }
             }
+            @if !charts.is_empty() { .thirds.few { @for chart in charts { (chart.inline()) } } }
             (svg::bars::strip(bars))
+            @for (label, bar) in labels.iter().zip(&spots) {
+                @if let Some(spot) = &bar.trouble {
+                    p.quiet { "Bar " (label) ": " (advice::trouble(spot, wording.names)) "." }
+                }
+            }
         }
     }
-}
-
-/// The song's playing day by day, with a word on the hands if they were apart. One hand alone is
-/// faster and cleaner than two, so it is shown only while hardly any playing is with both.
-fn days(bars: &[BarPractice]) -> (Vec<(NaiveDate, BarTally)>, &'static str) {
-    let total: BarTally = bars.iter().map(|bar| &bar.total).sum();
-    let is_apart = 10 * total.plays_together() < total.plays;
-    let mut days = BTreeMap::<NaiveDate, BarTally>::new();
-    for (day, take) in bars.iter().flat_map(|bar| &bar.takes) {
-        if is_apart || take.hands == Hands::Both {
-            *days.entry(*day).or_default() += take;
-        }
-    }
-    (
-        days.into_iter().filter(|(_, day)| day.plays > 0).collect(),
-        if is_apart { "hands apart · " } else { "" },
-    )
 }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::heading;
 use crate::model::{Scale, ScalePractice, ScaleProgress, ScaleTally};
-use crate::render::columns::scales::{lateness, title};
+use crate::render::columns::scales::{lateness, metronome, title};
 use crate::render::phrases::{Wording, counted};
 
 /// The most trends, and the most late notes, that are listed.
@@ -13,7 +13,9 @@ const SHOWN: usize = 6;
 pub fn section(progress: &ScaleProgress, wording: Wording) -> Markup {
     let rows = &progress.scales;
     let runs = counted(rows.iter().map(|row| row.tally.runs).sum(), "run", "runs");
-    let lead = format!("{runs}. Each key shows its notes a minute, and how uneven they are.");
+    let lead = format!(
+        "{runs}. Each key shows its notes a minute, the same as a metronome mark, and how uneven they are."
+    );
     let late: Vec<_> =
         rows.iter().filter_map(|row| lateness(row, wording.names)).take(SHOWN).collect();
     html! {
@@ -40,7 +42,7 @@ fn circle(rows: &[ScalePractice], wording: Wording) -> Markup {
                 @for scale in kind.circle_of_fifths() {
                     @let tonic = scale.tonic_name(wording.names);
                     @if let Some(row) = rows.iter().find(|row| row.scale == scale) {
-                        li.played { b { (tonic) } (speed(&row.tally)) span.quiet { (unevenness(&row.tally)) } }
+                        li.played { b { (tonic) } (speed(&row.tally)) span.quiet { (metronome(&row.tally)) } span.quiet { (unevenness(&row.tally)) } }
                     } @else if kind.has_key() {
                         li.quiet { b { (tonic) } "–" }
                     }

@@ -4,7 +4,9 @@ use chrono::{Datelike, Days, Months, NaiveDate};
 use maud::html;
 
 use super::{Figure, rect, rule, stack, text};
-use crate::model::{BarTally, Calendar, Distance, Micros, Period, Totals};
+use crate::model::{
+    BarPractice, Calendar, Distance, Form, Hands, Micros, Occasion, Period, Totals,
+};
 use crate::render::phrases::{self, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::{count, duration};
@@ -104,35 +106,45 @@ pub fn charts(calendar: &Calendar, wording: Wording) -> [Figure; 3] {
     ]
 }
 
-/// A song's tempo, wrong notes and stops, from its tallies of each day in order. One day gives none.
-pub fn song_charts(days: &[(NaiveDate, BarTally)]) -> Vec<Figure> {
-    let &[(first, _), .., (last, _)] = days else { return Vec::new() };
-    let sum = |first, end| {
-        days.iter().filter(|day| (first..end).contains(&day.0)).map(|day| &day.1).sum()
+/// A song's tempo, wrong notes and stops with these hands, over the bars that its first and its last
+/// period share. There are none if they share too few, or are the same period.
+pub fn song_charts(bars: &[BarPractice], hands: Hands) -> Vec<Figure> {
+    let takes = bars.iter().flat_map(|bar| &bar.takes);
+    let takes = takes.filter(|(_, take)| take.hands == hands && take.plays > 0);
+    let days = takes.clone().map(|&(day, _)| day);
+    let Some((first, last)) = days.clone().min().zip(days.max()) else { return Vec::new() };
+    let occasion = |first, end| {
+        let own = takes.clone().filter(|take| (first..end).contains(&take.0));
+        Occasion::of(own.map(|(_, take)| take), hands)
     };
-    let periods: Vec<(String, BarTally)> = Step::fitting(first, last).periods(first, last, sum);
+    let periods = Step::fitting(first, last).periods(first, last, occasion);
+    let [(_, earliest), .., (_, latest)] = &periods[..] else { return Vec::new() };
+    if latest.against(earliest, first).is_none() {
+        return Vec::new();
+    }
+    let mut shared = latest.clone();
+    shared.0.retain(|bar, _| earliest.0.contains_key(bar));
+    // A period with fewer than half of those bars says little about them.
+    let form = |(label, played): &(String, Occasion)| {
+        let own = played.0.keys().filter(|bar| shared.0.contains_key(bar)).count();
+        (label.clone(), (2 * own >= shared.0.len()).then(|| played.form_within(&shared)))
+    };
+    let periods: Vec<(String, Option<Form>)> = periods.iter().map(form).collect();
     // Values are drawn in tenths, so that small ones keep their proportions.
-    let changing = |name: &str, value: fn(&BarTally) -> Option<f64>, words: fn(f64) -> String| {
-        let known = || periods.iter().filter_map(|(_, tally)| value(tally)).map(words);
+    let changing = |name: &str, value: fn(Form) -> Option<f64>, words: fn(f64) -> String| {
+        let known = || periods.iter().filter_map(|(_, form)| form.and_then(value)).map(words);
         let change =
             known().next().zip(known().next_back()).map(|(was, is)| format!(": {was} → {is}"));
-        let tenths =
-            |tally: &BarTally| [value(tally).map_or(0, |it| (10.0 * it).round() as i64), 0];
+        let tenths = |form: &Option<Form>| {
+            [form.and_then(value).map_or(0, |it| (10.0 * it).round() as i64), 0]
+        };
         let label = name.to_owned() + &change.unwrap_or_default();
         chart(label, &periods, tenths, |tenths| words(tenths as f64 / 10.0))
     };
     vec![
-        changing("Tempo", BarTally::tempo, |tempo| format!("♩={tempo:.0}")),
-        changing(
-            "Wrong notes",
-            |it| Some(100.0 * it.wrong_share()?),
-            |share| format!("{share:.1}%"),
-        ),
-        changing(
-            "Stops in 100 bars",
-            |it| (it.plays > 0).then(|| 100.0 * f64::from(it.stops) / f64::from(it.plays)),
-            |stops| format!("{stops:.1}"),
-        ),
+        changing("Tempo", |form| form.tempo, |tempo| format!("♩={tempo:.0}")),
+        changing("Wrong notes", |it| Some(100.0 * it.wrong_share), |share| format!("{share:.1}%")),
+        changing("Stops on the way", |form| Some(form.stops), |stops| format!("{stops:.1}")),
     ]
 }
 

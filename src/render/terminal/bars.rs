@@ -1,55 +1,82 @@
-//! `report bars`: one song's trouble spots, its other bars, and how they have changed.
+//! `report bars`: how one song is coming on, and its trouble spots.
 
 use super::screen::Align::{Fit, Left, Right};
-use super::screen::{ALERT, BAR, QUIET, Screen, Text, bar, left_out, styled};
-use crate::model::{BarPractice, BarTally, By, Hands, Period};
+use super::screen::{ALERT, BAR, QUIET, Screen, Text, bar, left_out};
+use crate::model::{BarPractice, BarTally, By, Hands, Period, Progress};
 use crate::render::columns::bars::wrong;
-use crate::render::columns::goals;
-use crate::render::phrases;
+use crate::render::phrases::{self, Wording, advice, debrief};
 use crate::render::scale::Scale;
 use crate::render::words::{count, plain};
 
 /// Without `--all`, the rows of each table, so that the trouble spots stay on the screen.
-const ROWS_SHOWN: usize = 16;
-const BAR_WIDTH: usize = 16;
+const ROWS_SHOWN: usize = 12;
+/// So many bars are praised, if their share of wrong notes has fallen by this much.
+const IMPROVED_SHOWN: usize = 3;
+const LEAST_FALL: f64 = 0.1;
+const BAR_WIDTH: usize = 10;
 pub const NO_BARS: &str = "None of this playing was recognised as the song.";
 
-/// The bars must come with the trouble spots first.
-pub fn bars(bars: &[BarPractice], all: bool, recent_only: bool, filter: &str) -> String {
-    let played: Vec<_> = bars.iter().filter(|bar| bar.total.plays > 0).collect();
+/// How much of a song the report shows.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// Every row of every table.
+    pub all: bool,
+    /// The bars are a passage that was asked for, so those with no trouble are listed too.
+    pub is_passage: bool,
+    pub recent_only: bool,
+}
+
+/// The bars come in written order.
+pub fn bars(bars: &[BarPractice], extent: Extent, filter: &str, wording: Wording) -> String {
+    let Extent { all, is_passage, recent_only } = extent;
+    let mut played: Vec<_> = bars.iter().filter(|bar| bar.total.plays > 0).collect();
     let title = format!("Bars: {} of {} played", played.len(), bars.len());
     let mut screen = Screen::titled(&title, filter);
     if played.is_empty() {
         screen.line(NO_BARS);
         return screen.finish();
     }
+    let days = BarPractice::progress(bars, By::Day);
+    let latest = days.iter().rfind(|(_, day)| day.hands == Hands::Both).or(days.last());
+    if let Some((day, progress)) = latest {
+        screen.heading(&format!("Progress, on {}", phrases::date(day.first_day())));
+        for line in std::iter::once(debrief::progress(progress)).chain(debrief::gained(progress)) {
+            screen.indented("  ", Default::default(), &line);
+        }
+    }
     let shown = if all { usize::MAX } else { ROWS_SHOWN };
+    BarPractice::put_trouble_first(&mut played);
     let (spots, others): (Vec<_>, Vec<_>) =
         played.into_iter().partition(|bar| bar.trouble.is_some());
-    if spots.is_empty() {
-        screen.line("No trouble spots.");
+    screen.heading(if spots.is_empty() {
+        "No trouble spots."
     } else {
-        screen.heading("Trouble spots, the worst first");
-        let why = |bar: &&BarPractice| {
-            let why = bar.trouble.as_ref().map(goals::trouble).unwrap_or_default();
-            [format!("bar {}", plain(&bar.name())).into(), styled(ALERT, why)]
-        };
-        screen.table([("", Fit), ("", Left)], spots.iter().take(shown).map(why));
+        "Trouble spots, the worst first"
+    });
+    for (bar, spot) in spots.iter().take(shown).filter_map(|bar| Some((bar, bar.trouble.as_ref()?)))
+    {
+        let words = format!("bar {}: {}", plain(&bar.name()), advice::trouble(spot, wording.names));
+        screen.indented("  ", ALERT, &words);
+    }
+    if !spots.is_empty() {
         screen.gap();
         list(&mut screen, &spots, shown);
     }
-    if !others.is_empty() {
-        screen.heading(if spots.is_empty() { "Bars" } else { "Other bars" });
-        list(&mut screen, &others, shown);
-    }
     screen.heading("Week by week");
     periods(&mut screen, bars, By::Week, shown);
+    if (all || is_passage) && !others.is_empty() {
+        screen.heading(if spots.is_empty() { "Bars" } else { "Other bars" });
+        list(&mut screen, &others, shown);
+    } else if let improved @ [_, ..] = &most_improved(&others)[..] {
+        screen.heading("Most improved");
+        list(&mut screen, improved, shown);
+    }
     screen.gap();
-    screen.paragraph(QUIET, "Tempo is in quarter notes a minute. A bar's tempo, unevenness and share of wrong notes are those of its latest plays; the change is from its first week to its last.");
+    screen.paragraph(QUIET, "Tempo is in quarter notes a minute. A bar's tempo, unevenness and share of wrong notes are those of its latest day; the change is from its first week to its last. Progress compares only the bars that both times share.");
     if recent_only {
         screen.paragraph(
             QUIET,
-            "This is the half year up to the last playing; --all counts everything.",
+            "This is the half year up to the last playing; --all counts everything and lists every bar.",
         );
     }
     if bars.iter().any(|bar| bar.section > 1) {
@@ -69,7 +96,7 @@ pub fn history(bars: &[BarPractice], by: By, filter: &str) -> String {
     } else {
         periods(&mut screen, bars, by, usize::MAX);
         screen.gap();
-        screen.paragraph(QUIET, "Tempo is in quarter notes a minute. --all lists each bar apart.");
+        screen.paragraph(QUIET, "Tempo is in quarter notes a minute. Each change is over the bars shared with the time before. --all lists each bar apart.");
     }
     screen.finish()
 }
@@ -97,11 +124,28 @@ fn unevenness(tally: &BarTally) -> String {
     tally.unevenness_ms().map_or("-".into(), |ms| format!("{ms:.0} ms"))
 }
 
+fn weeks_played(bar: &BarPractice) -> Vec<(Period, BarTally)> {
+    bar.history(By::Week).into_iter().filter(|(_, week)| week.plays > 0).collect()
+}
+
+/// The few bars whose share of wrong notes has fallen furthest from their first week to their last.
+fn most_improved<'a>(bars: &[&'a BarPractice]) -> Vec<&'a BarPractice> {
+    let with_fall = |bar: &&'a BarPractice| match &weeks_played(bar)[..] {
+        [(_, first), .., (_, last)] if first.faulty_plays > 1 => {
+            Some((first.wrong_share()? - last.wrong_share()?, *bar))
+        }
+        _ => None,
+    };
+    let mut improved = Vec::from_iter(bars.iter().filter_map(with_fall));
+    improved.retain(|&(fall, _)| fall >= LEAST_FALL);
+    improved.sort_by(|one, other| other.0.total_cmp(&one.0));
+    improved.into_iter().take(IMPROVED_SHOWN).map(|(_, bar)| bar).collect()
+}
+
 fn list(screen: &mut Screen, bars: &[&BarPractice], shown: usize) {
     let mut has_changes = false;
     let row = |bar: &&BarPractice| {
-        let mut weeks = bar.history(By::Week);
-        weeks.retain(|(_, week)| week.plays > 0);
+        let weeks = weeks_played(bar);
         has_changes |= weeks.len() > 1;
         let change = |words: fn(&BarTally) -> String| match weeks.as_slice() {
             [(_, first), .., (_, last)] => format!("{:>4} → {}", words(first), words(last)).into(),
@@ -136,34 +180,40 @@ fn list(screen: &mut Screen, bars: &[&BarPractice], shown: usize) {
 }
 
 fn periods(screen: &mut Screen, bars: &[BarPractice], by: By, shown: usize) {
-    let history = BarPractice::passage_history(bars, by);
+    let history = BarPractice::progress(bars, by);
     let latest = &history[history.len().saturating_sub(shown)..];
-    let speed = |tally: &BarTally| tally.tempo().unwrap_or(0.0).round() as i64;
-    let scale = Scale { top: latest.iter().map(|(.., tally)| speed(tally)).max().unwrap_or(0) };
-    let row = |(period, hands, tally): &(Period, Hands, BarTally)| {
+    let speed =
+        |it: &Progress| it.against.map_or(it.form, |it| it.after).tempo.unwrap_or(0.0) as i64;
+    let scale = Scale { top: latest.iter().map(|(_, it)| speed(it)).max().unwrap_or(0) };
+    let row = |(period, it): &(Period, Progress)| {
+        let [tempo, wrong, stops] = debrief::changes(it).map(|it| it.unwrap_or("-".into()).into());
         [
             match period {
                 Period::Month(first) => first.format("%b %Y").to_string().into(),
                 _ => phrases::date(period.first_day()).into(),
             },
-            hands.name().into(),
-            count(tally.plays.into()).into(),
-            tempo(tally).into(),
-            bar(BAR, scale.share(speed(tally)), BAR_WIDTH),
-            wrong(tally).into(),
-            count(tally.stops.into()).into(),
-            unevenness(tally).into(),
+            it.hands.name().into(),
+            count(it.bars as i64).into(),
+            if it.gained_bars > 0 {
+                format!("+{}", it.gained_bars).into()
+            } else {
+                Text::default()
+            },
+            tempo,
+            bar(BAR, scale.share(speed(it)), BAR_WIDTH),
+            wrong,
+            stops,
         ]
     };
     let columns = [
         (if by == By::Week { "week of" } else { "" }, Right),
         ("hands", Left),
-        ("plays", Right),
+        ("bars", Right),
+        ("new", Right),
         ("tempo", Right),
         ("", Left),
         ("wrong", Right),
         ("stops", Right),
-        ("uneven", Right),
     ];
     screen.table(columns, latest.iter().map(row));
     if let Some(remark) = left_out(history.len() - latest.len()) {

@@ -4,6 +4,7 @@
 //! characters already say.
 
 pub mod bars;
+mod debrief;
 pub mod fleet;
 mod live;
 pub mod next;
@@ -18,6 +19,7 @@ pub mod travel;
 pub mod wear;
 
 pub use bars::{NO_BARS, bars};
+pub use debrief::debrief;
 pub use fleet::fleet;
 pub use live::live_line;
 pub use overview::overview;

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use chrono::Datelike;
 
-use super::next;
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{BAR, GOOD, QUIET, Screen, Text, bar, styled};
-use crate::model::{Micros, Overview, Plan, ScalePractice, SongPractice, Totals};
+use super::{debrief, next};
+use crate::model::{Micros, Overview, ScalePractice, SongPractice, Totals};
 use crate::render::phrases::{self, WEEKDAYS, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::{duration, plain};
@@ -17,7 +17,7 @@ const BAR_WIDTH: usize = 30;
 
 pub fn overview(overview: &Overview, wording: Wording) -> String {
     if overview.log_is_empty && overview.plan.next.is_empty() {
-        return welcome();
+        return welcome(overview.songs);
     }
     let mut screen = Screen::default();
     let date = overview.today.format("%A %-d %B %Y");
@@ -28,11 +28,17 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
     screen.gap();
     let weekday = overview.today.weekday().num_days_from_monday() as usize;
     let (today, goal) = (overview.week[weekday], overview.plan.daily_goal);
-    screen.field("Today", &wording.totals(today));
+    // Presses and travel come after the debrief, unless they are all that today has.
+    let is_timed = today.practice() > Micros::ZERO;
+    screen.field("Today", &if is_timed { phrases::time(today) } else { wording.totals(today) });
     screen.field("Goal", &goal_for_today(today, goal));
     let lapse = overview.last_practised.filter(|_| overview.streak == 0);
     let lapse = lapse.map(|day| format!("; last played {}", wording.last_played(Some(day))));
     screen.field("Streak", &(phrases::days(overview.streak) + &lapse.unwrap_or_default()));
+    if let Some(latest) = &overview.debrief {
+        screen.heading(&format!("Latest session, {}", wording.last_played(Some(latest.day))));
+        debrief::write(&mut screen, latest, wording);
+    }
     week(&mut screen, overview, weekday);
 
     if !overview.recent_songs.is_empty() {
@@ -57,20 +63,25 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
         screen.gap();
         screen.line("Others have played: pianolog report today --player NAME");
     }
-    let (shown, others) = overview.plan.next.split_at(overview.plan.next.len().min(Plan::SHOWN));
-    screen.heading(&match others.len() {
-        0 => "Practise next".into(),
-        more => format!("Practise next ({more} more in `pianolog report next`)"),
-    });
-    next::list(&mut screen, shown);
+    next::dated_pieces(&mut screen, &overview.plan.goals);
+    screen.heading(&next::title(&overview.plan));
+    next::list(&mut screen, overview.plan.today(), 1, wording);
     screen.finish()
 }
 
-fn welcome() -> String {
+fn welcome(songs: usize) -> String {
     let mut screen = Screen::default();
-    screen.heading("The log is empty. Try one of these:");
+    screen.heading(&match songs {
+        0 => "The log is empty. Try one of these:".into(),
+        _ => {
+            let songs = phrases::counted(songs as i64, "song", "songs");
+            format!("The log has {songs}, and no playing yet. Try one of these:")
+        }
+    });
     screen.gap();
     let commands = [
+        ("pianolog song add SCORE", "add a piece, so that its bars are followed"),
+        ("pianolog record", "count what you play on a MIDI piano"),
         ("pianolog import FILE.mid", "count a recording, or a folder of them"),
         ("pianolog log --minutes 20", "note practice that was not recorded"),
     ];

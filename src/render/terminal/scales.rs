@@ -3,7 +3,7 @@
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{QUIET, Screen, Text};
 use crate::model::ScalePractice;
-use crate::render::columns::scales::{lateness, title};
+use crate::render::columns::scales::{lateness, metronome, title};
 use crate::render::phrases::{self, Wording, counted};
 use crate::render::words::count;
 
@@ -27,6 +27,7 @@ pub fn scales(rows: &[ScalePractice], filter: &str, wording: Wording) -> String 
             ("scale", Fit),
             ("runs", Right),
             ("notes a minute", Right),
+            ("metronome", Right),
             ("uneven", Right),
             ("last played", Left),
         ],
@@ -35,6 +36,7 @@ pub fn scales(rows: &[ScalePractice], filter: &str, wording: Wording) -> String 
                 title(row.scale, wording.names).into(),
                 count(row.tally.runs).into(),
                 figure(row.tally.notes_per_minute(), ""),
+                metronome(&row.tally).into(),
                 figure(row.tally.unevenness_ms(), " ms"),
                 wording.last_played(Some(row.last_played)).into(),
             ]

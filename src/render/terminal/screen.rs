@@ -142,8 +142,14 @@ impl Screen {
     }
 
     pub fn paragraph(&mut self, style: Style, words: &str) {
-        for line in wrapped(words, WIDTH) {
-            self.line(styled(style, line));
+        self.indented("", style, words);
+    }
+
+    /// A paragraph after a lead, such as its number in a list, and wrapped under itself.
+    pub fn indented(&mut self, lead: &str, style: Style, words: &str) {
+        for (at, line) in wrapped(words, WIDTH - lead.width()).into_iter().enumerate() {
+            let lead = Text::from(if at == 0 { lead } else { "" }).padded(lead.width());
+            self.line(lead.and(styled(style, line)));
         }
     }
 

@@ -1,6 +1,8 @@
 //! Reports under a filter, read from stored totals and never from notes.
 
 mod bars;
+mod debrief;
+mod history;
 mod marked;
 mod next;
 mod overview;

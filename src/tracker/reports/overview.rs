@@ -2,11 +2,15 @@
 
 use chrono::Days;
 
+use super::debrief::debrief;
 use super::{first_of, next, scales, songs, today};
 use crate::error::Result;
 use crate::model::{Overview, Period, PlayerId, Scope, Totals};
 use crate::store::Detail;
 use crate::tracker::Tracker;
+
+/// The debrief on the home screen tells of this many pieces.
+const PIECES_DEBRIEFED: usize = 3;
 
 impl Tracker {
     /// How a player is keeping it up, and what they should practise next. With none given, it is the
@@ -28,14 +32,20 @@ impl Tracker {
             )?;
             let lately = own.on_days(first_of(Overview::RECENT_DAYS, today), today);
             let mut recent_songs = songs::practised(db, &lately)?;
+            let songs = recent_songs.len();
             recent_songs.retain(|song| song.last_played.is_some());
             recent_songs.sort_by_key(|song| std::cmp::Reverse(song.last_played));
+            let latest = db.latest_performance(&Scope { last_day: Some(today), ..own })?;
+            let debrief =
+                latest.map(|(_, id)| debrief(db, &Scope::of_session(id), PIECES_DEBRIEFED));
             Ok(Overview {
+                songs,
+                debrief: debrief.transpose()?.flatten(),
                 today,
                 week,
                 streak: db.streak(&player, today)?,
                 last_practised: db.last_practised(player.id, today)?,
-                plan: next::plan(db, player.id, &own)?,
+                plan: next::plan(db, player.id, &own, next::Extent::Day)?,
                 player: player.name,
                 recent_songs,
                 recent_scales: scales::scales(db, &lately)?,

@@ -49,7 +49,8 @@ fn page(db: &Reader, scope: &Scope, audience: Option<Audience>) -> Result<Page> 
     }
     let wear = if scope.player.is_some() { own_wear(db, scope)? } else { wear(db, scope)? };
     let only_player = players.first().filter(|_| players.len() == 1);
-    let plan = only_player.map(|&player| next::plan(db, player, scope)).transpose()?;
+    let plan =
+        only_player.map(|&player| next::plan(db, player, scope, next::Extent::Day)).transpose()?;
     // Different pupils' tempos and mistakes in one song do not add up to anyone's progress.
     let songs = if audience.is_none() || only_player.is_some() {
         bars::with_recent_bars(db, scope, songs)?

@@ -44,7 +44,7 @@ fn only_the_bars_attempted_are_tallied_each_time_that_they_are_played() {
     let learner = learner.plays(&score, 9..=11, Hands::Both).stops();
     let notes = learner.plays(&score, 9..=11, Hands::Both).notes;
     let bars = tallies(&score, &notes);
-    assert_eq!(bars.len(), 8);
+    assert_eq!(bars.len(), 8 + 3 + 3);
     assert_eq!(plays(&bars), [0, 0, 0, 0, 1, 1, 1, 1, 3, 3, 3, 1, 0, 0, 0, 0]);
     assert_eq!(bars.iter().map(|bar| bar.notes as usize).sum::<usize>(), notes.len());
     assert_eq!(mistakes(&bars), FLAWLESS);

@@ -73,7 +73,8 @@ fn hours_of_playing_are_followed_to_the_end() {
     let doodle = score(YANKEE_DOODLE, LeftHand::Alberti);
     let again = |learner: Learner, _| learner.plays(&doodle, 1..=16, Hands::Both).stops();
     let found = repertoire([&doodle]).follow(&(0..200).fold(Learner::at(0.6), again).notes);
-    assert_eq!(found.bars[0].1.iter().map(|bar| bar.plays).collect::<Vec<_>>(), [200; 16]);
+    let played = found.bars[0].1.iter().map(|attempt| (attempt.bar, attempt.plays));
+    assert!(played.eq((0..200).flat_map(|_| (0..16).map(|bar| (bar, 1)))));
 }
 
 /// Notes on a few keys or any, in huge chords, at a walk or ages apart.

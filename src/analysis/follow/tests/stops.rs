@@ -1,7 +1,7 @@
-//! Stops, unevenness, and hands apart.
+//! Stops, goes and drills, unevenness, and hands apart.
 
 use super::learner::*;
-use crate::model::{BarTally, Hands, Micros, Quarters, Score};
+use crate::model::{BarTally, Go, Hands, Micros, Quarters, Score};
 
 fn doodle() -> Score {
     score(YANKEE_DOODLE, LeftHand::Bass)
@@ -45,6 +45,31 @@ fn a_fermata_a_passage_played_again_and_a_break_are_no_stops() {
     assert!(stops(&score, &rested.plays(&score, 7..=16, Hands::Both)).is_empty());
     score.fermatas.push(Quarters::from_f64(24.0));
     assert!(stops(&score, &interrupted(&score, 24.0, 24.0)).is_empty());
+}
+
+#[test]
+fn a_stumble_is_part_of_its_go_and_only_the_first_try_is_in_context() {
+    let score = doodle();
+    let attempts = tallies(&score, &interrupted(&score, 27.0, 20.0));
+    let goes = Vec::from_iter(Go::all(&attempts));
+    assert!(goes.len() == 1 && goes[0].is_run_through(16));
+    let drilled = attempts.iter().filter(|it| it.is_drill()).map(|it| it.bar + 1);
+    assert_eq!(Vec::from_iter(drilled), [6, 7]);
+}
+
+#[test]
+fn a_loop_is_drilling_and_a_new_start_from_the_top_is_not() {
+    let score = doodle();
+    let mut learner = Learner::at(0.6);
+    for bars in [1..=6, 1..=16, 9..=10, 9..=10, 9..=10] {
+        learner = learner.plays(&score, bars, Hands::Both).stops();
+    }
+    let attempts = tallies(&score, &learner);
+    let drills = |go: Go| (go.0.len(), go.0.iter().filter(|it| it.is_drill()).count());
+    assert_eq!(
+        Vec::from_iter(Go::all(&attempts).map(drills)),
+        [(6, 0), (16, 0), (2, 2), (2, 2), (2, 2)]
+    );
 }
 
 #[test]

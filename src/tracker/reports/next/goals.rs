@@ -4,23 +4,26 @@ use std::collections::BTreeMap;
 
 use chrono::{Days, NaiveDate};
 
+use super::readiness;
+use super::study::Studies;
 use crate::error::Result;
-use crate::model::{BarPractice, BarTally, Goal, GoalProgress, Hands, Scope, Song};
+use crate::model::{BarTally, Goal, GoalProgress, Hands, Scope, Song};
 use crate::store::{Detail, Reader};
-use crate::tracker::reports::bars;
+use crate::tracker::reports::history::{History, Take, attempts};
 
 /// The playing is read in spans that start at this many days and double, so that a goal that was
 /// soon met stays cheap however old it is.
 const FIRST_SPAN: u64 = 8;
 /// On a day that counts towards a tempo, less than this share of the passage's notes is wrong.
-const MOST_WRONG: f64 = 0.1;
+pub const MOST_WRONG: f64 = 0.1;
 /// One bar in this many may fall short, so that one bad bar does not void a long piece.
 const BARS_PER_LAPSE: usize = 10;
 /// Nobody keeps a metronome's tempo exactly, so this share of it is enough.
-const TEMPO_ALLOWANCE: f64 = 0.98;
+pub const TEMPO_ALLOWANCE: f64 = 0.98;
 
-/// How far a goal had come by the end of a day.
-pub fn progress(db: &Reader, goal: Goal, end: NaiveDate) -> Result<GoalProgress> {
+/// How far one of the player's goals has come.
+pub fn progress(studies: &mut Studies, goal: Goal) -> Result<GoalProgress> {
+    let (db, end) = (studies.db, studies.today);
     let (song, player) = (db.song(goal.song)?, db.player(goal.player)?);
     let own = Scope { player: Some(goal.player), song: Some(goal.song), ..Scope::default() };
     let (mut done_on, mut best_tempo) = (Vec::new(), None::<f64>);
@@ -40,7 +43,19 @@ pub fn progress(db: &Reader, goal: Goal, end: NaiveDate) -> Result<GoalProgress>
         (first, span) = (last + Days::new(1), 2 * span);
     }
     let is_overdue = done_on.len() < wanted_days && goal.due_on.is_some_and(|due| due < end);
+    let is_past =
+        done_on.len() == wanted_days && done_on.last() < Some(&end) && goal.due_on < Some(end);
+    let (mut latest_tempo, mut readiness) = (None, None);
+    if !is_past && let Some(study) = studies.of(&song)? {
+        latest_tempo =
+            study.history.passage(goal.bars.as_ref()).ok().and_then(|it| study.tempo(it));
+        if goal.bars.is_none() && goal.due_on.is_some() {
+            readiness = Some(readiness::of(db, &goal, &study, end)?);
+        }
+    }
     Ok(GoalProgress {
+        latest_tempo,
+        readiness,
         goal,
         song: song.title,
         player: player.name,
@@ -67,28 +82,20 @@ fn days_played(
         return Ok(days);
     }
     let Some(score) = song.score else { return Ok(BTreeMap::new()) };
-    let mut bars = bars::read(db, song, scope, None)?;
+    let history = History::read(db, song, scope, usize::MAX)?;
     // A new score may lack the goal's bars. The goal then stays open, for its owner to remove.
-    let Ok(written) = bars::passage(&bars, goal.bars.as_ref()) else { return Ok(BTreeMap::new()) };
+    let Ok(passage) = history.passage(goal.bars.as_ref()) else { return Ok(BTreeMap::new()) };
     let with_notes = db.bars_with_notes(score)?;
-    bars.retain(|bar| {
-        written.contains(&bar.written) && with_notes.binary_search(&bar.written).is_ok()
-    });
-    let played = days.into_keys().filter_map(|day| {
-        let all = on_day(&bars, day, None);
-        let tempo = || fluent_tempo(&on_day(&bars, day, Some(Hands::Both)));
-        nearly_all(&all, |bar| bar.plays > 0).then(|| (day, tempo()))
-    });
-    Ok(played.collect())
-}
-
-fn on_day(bars: &[BarPractice], day: NaiveDate, hands: Option<Hands>) -> Vec<BarTally> {
-    let of_bar = |bar: &BarPractice| {
-        let from = bar.takes.partition_point(|take| take.0 < day);
-        let takes = bar.takes[from..].iter().take_while(|take| take.0 == day).map(|take| &take.1);
-        takes.filter(|take| hands.is_none_or(|hands| hands == take.hands)).sum()
+    let wanted = passage.filter(|&at| with_notes.binary_search(&history.bars[at].written).is_ok());
+    let sums = |takes: &[Take], hands: Option<Hands>| {
+        let mut sums = vec![BarTally::default(); history.bars.len()];
+        for attempt in attempts(takes).filter(|it| hands.is_none_or(|hands| hands == it.hands)) {
+            sums[attempt.bar as usize] += attempt;
+        }
+        Vec::from_iter(wanted.clone().map(|at| std::mem::take(&mut sums[at])))
     };
-    bars.iter().map(of_bar).collect()
+    let played = history.days().filter(|takes| nearly_all(&sums(takes, None), |bar| bar.plays > 0));
+    Ok(played.map(|takes| (takes[0].day, fluent_tempo(&sums(takes, Some(Hands::Both))))).collect())
 }
 
 fn nearly_all(bars: &[BarTally], test: impl Fn(&BarTally) -> bool) -> bool {

@@ -1,33 +1,47 @@
-//! What to practise next: open goals, then trouble passages, then kept songs that are due.
+//! The day's plan: goals, trouble passages and review, in turn, until the day's minutes are full.
+//!
+//! The songs and their order follow from the playing before today, so that the plan holds still while
+//! today's playing ticks it off. What is said of each, and its tempo, follow from all the playing.
 
 mod goals;
+mod minutes;
+mod readiness;
+mod review;
+mod spots;
+mod study;
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use chrono::NaiveDate;
 
-use super::songs::Neglect;
-use super::{bars, first_of, last_day, today};
+use super::{first_of, last_day, today};
 use crate::error::Result;
 use crate::model::{
-    BarPractice, BarRange, BarTally, Filter, GoalProgress, Plan, PlayerId, Reason, Scope, Song,
+    BarRange, BarTally, Filter, Goal, GoalProgress, Micros, Plan, PlayerId, Reason, Scope, Song,
     SongId, SongState, Suggestion,
 };
-use crate::store::{Detail, Reader};
+use crate::store::Reader;
 use crate::tracker::{Tracker, scope};
+use spots::SLOWER;
+use study::Studies;
 
 /// A goal leaves the plan this many days after it was set or due, whichever is later.
 const GOAL_DAYS: u64 = 365;
-/// Trouble is looked for in the songs of this many days up to the player's last practice.
-const IN_HAND_DAYS: u64 = 28;
-/// Each song is judged on at most this many of its latest recordings.
-const RECORDINGS_READ: u32 = 60;
-/// Trouble spots with at most this many bars between them are one passage, up to the longest.
-const LONGEST_GAP: usize = 1;
-const LONGEST_PASSAGE: usize = 8;
-/// The tempo to start from, as a share of the recent tempo: for a passage that goes wrong, for a
-/// song that has been left alone, and for a passage that is ready to go faster.
-const SLOWER: f64 = 0.8;
+/// The day's plan draws on this many of the latest songs, and as many of those that are due.
+const SONGS_IN_PLAN: usize = 4;
+/// After this many days away it begins with gentle run-throughs of so many songs.
+const AWAY_DAYS: i64 = 7;
+const WARM_UPS: usize = 2;
+/// The minutes of a player with no goal and no past, and the fewest of one with no goal.
+const USUAL_MINUTES: u16 = 20;
+const FEWEST_MINUTES: u16 = 10;
+/// The minutes that each kind of work ordinarily takes.
+const GOAL_MINUTES: u16 = 6;
+const TROUBLE_MINUTES: u16 = 4;
+const SONG_MINUTES: std::ops::RangeInclusive<f64> = 3.0..=10.0;
+/// The tempo to start from, as a share of the latest tempo: for a song that has been left alone, and
+/// for a passage that is ready to go faster.
 const CAREFUL: f64 = 0.9;
 const FASTER: f64 = 1.05;
 /// Something that was never played starts at this share of the wanted or written tempo.
@@ -39,178 +53,271 @@ impl Tracker {
     /// Every goal, or those of one player, with how far each has come. The oldest is first.
     pub fn goals(&self, player: Option<PlayerId>) -> Result<Vec<GoalProgress>> {
         self.store.read(|db| {
-            let today = today(db)?;
-            let own =
-                db.goals()?.into_iter().filter(|goal| player.is_none_or(|id| id == goal.player));
-            own.map(|goal| goals::progress(db, goal, today)).collect()
+            let (today, mut all) = (today(db)?, db.goals()?);
+            all.retain(|goal| player.is_none_or(|id| id == goal.player));
+            all.sort_by_key(|goal| goal.player);
+            let mut found = Vec::new();
+            for own in all.chunk_by(|one, next| one.player == next.player) {
+                let mut studies = Studies::new(db, own[0].player, today)?;
+                for goal in own {
+                    found.push(goals::progress(&mut studies, goal.clone())?);
+                }
+            }
+            found.sort_by_key(|progress| progress.goal.id);
+            Ok(found)
         })
     }
 
-    /// The goals of the filter's player, or of the default player, and what they should practise
-    /// next. Of the rest of the filter, only `song` and `until` matter.
+    /// The goals of the filter's player, or of the default player, their plan for the day, and all
+    /// else that they might practise. Of the rest of the filter, only `song` and `until` matter.
     pub fn plan(&self, filter: &Filter) -> Result<Plan> {
-        self.store
-            .read(|db| plan(db, filter.player.unwrap_or(db.settings()?.player), &scope(filter)?))
+        self.store.read(|db| {
+            let player = filter.player.unwrap_or(db.settings()?.player);
+            plan(db, player, &scope(filter)?, Extent::Everything)
+        })
     }
+}
+
+/// How much to suggest. The day's plan is the same either way, and is quicker to make by itself.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Day,
+    Everything,
 }
 
 /// The plan as it stood on the scope's last day, for all songs or for the scope's song.
-pub(super) fn plan(db: &Reader, player: PlayerId, scope: &Scope) -> Result<Plan> {
+pub(super) fn plan(db: &Reader, player: PlayerId, scope: &Scope, extent: Extent) -> Result<Plan> {
     let (player, end) = (db.player(player)?, last_day(db, scope)?);
+    let mut studies = Studies::new(db, player.id, end)?;
     let is_wanted = |song: SongId| scope.song.is_none_or(|wanted| wanted == song);
-    let mut goals = db.goals()?;
-    goals.retain(|goal| {
-        let is_current =
-            goal.due_on.unwrap_or(goal.set_on).max(goal.set_on) >= first_of(GOAL_DAYS, end);
-        goal.player == player.id && is_wanted(goal.song) && goal.set_on <= end && is_current
-    });
-    let goals =
-        goals.into_iter().map(|goal| goals::progress(db, goal, end)).collect::<Result<Vec<_>>>()?;
+    let is_current = |goal: &Goal| {
+        let latest = goal.due_on.unwrap_or(goal.set_on).max(goal.set_on);
+        let is_own = goal.player == player.id && is_wanted(goal.song);
+        is_own && goal.set_on <= end && latest >= first_of(GOAL_DAYS, end)
+    };
+    let goals = db.goals()?.into_iter().filter(is_current);
+    let goals = goals.map(|it| goals::progress(&mut studies, it)).collect::<Result<Vec<_>>>()?;
     let mut songs = db.songs()?;
     songs.retain(|song| is_wanted(song.id) && song.state != SongState::Shelved);
 
-    let mut planner = Planner::new(db, player.id, end)?;
-    // A goal that has had its turn today can wait for everything else.
-    let (done_today, mut next): (Vec<_>, Vec<_>) =
-        planner.for_goals(&songs, &goals)?.into_iter().partition(
-            |it| matches!(&it.reason, Reason::Goal(goal) if goal.done_on.last() == Some(&end)),
-        );
-    // So can trouble in a passage that a goal has named already.
-    let (named, trouble): (Vec<_>, Vec<_>) = (planner.for_trouble(&songs)?.into_iter())
-        .partition(|spot| next.iter().any(|goal| planner.covers(goal, spot)));
-    next.extend(trouble);
-    next.extend(planner.for_upkeep(&songs)?);
-    next.extend(named);
-    next.extend(done_today);
-    Ok(Plan {
-        daily_goal: player.daily_goal(&db.settings()?),
-        days_a_week: player.days_a_week,
-        goals,
-        next,
-    })
+    let daily_goal = player.daily_goal(&db.settings()?);
+    let minutes = daily_goal.map_or_else(|| usual_minutes(&studies), whole_minutes);
+    let next = Planner { studies, songs: &songs, goals: &goals, extent }.suggestions(minutes)?;
+    Ok(Plan { daily_goal, days_a_week: player.days_a_week, goals, minutes, next })
+}
+
+fn whole_minutes(time: Micros) -> u16 {
+    (time.seconds() / 60.0).round() as u16
+}
+
+/// The median of the player's latest days of practice, to five minutes.
+fn usual_minutes(studies: &Studies) -> u16 {
+    let mut days = Vec::from_iter(studies.daily.values().map(|&time| whole_minutes(time)));
+    days.sort_unstable();
+    let rounded = |minutes: &u16| (minutes.saturating_add(2) / 5 * 5).max(FEWEST_MINUTES);
+    days.get(days.len() / 2).map_or(USUAL_MINUTES, rounded)
 }
 
 struct Planner<'a> {
-    db: &'a Reader<'a>,
-    /// All of the player's playing up to `end`.
-    own: Scope,
-    end: NaiveDate,
-    /// The songs that were played lately, with the last day of each.
-    in_hand: BTreeMap<SongId, NaiveDate>,
-    /// The recent bars of the songs that have been read.
-    bars: BTreeMap<SongId, Vec<BarPractice>>,
+    studies: Studies<'a>,
+    songs: &'a [Song],
+    goals: &'a [GoalProgress],
+    extent: Extent,
 }
 
 impl<'a> Planner<'a> {
-    fn new(db: &'a Reader<'a>, player: PlayerId, end: NaiveDate) -> Result<Self> {
-        let own = Scope { player: Some(player), last_day: Some(end), ..Scope::default() };
-        let last = db.last_practised(player, end)?.unwrap_or(end);
-        let mut in_hand = BTreeMap::new();
-        db.each_slice(&own.on_days(first_of(IN_HAND_DAYS, last), last), Detail::Sums, |slice| {
-            in_hand.extend(slice.song.map(|song| (song, slice.day)));
-            Ok(())
-        })?;
-        Ok(Self { db, own, end, in_hand, bars: BTreeMap::new() })
-    }
-
-    fn last_played(&self, song: SongId) -> Result<Option<NaiveDate>> {
-        self.in_hand
-            .get(&song)
-            .map_or_else(|| self.db.last_played(song, &self.own), |&day| Ok(Some(day)))
-    }
-
-    fn bars(&mut self, song: &Song) -> Result<&[BarPractice]> {
-        if !self.bars.contains_key(&song.id) {
-            let last_played = self.last_played(song.id)?.unwrap_or(self.end);
-            let bars = bars::recent(self.db, song, &self.own, last_played, Some(RECORDINGS_READ))?;
-            self.bars.insert(song.id, bars);
-        }
-        Ok(&self.bars[&song.id])
-    }
-
-    fn written_tempo(&self, song: &Song) -> Result<Option<f64>> {
-        song.score.map_or(Ok(None), |score| self.db.written_tempo(score))
-    }
-
-    /// Whether one suggestion names bars, and all of the other's are among them.
-    fn covers(&self, one: &Suggestion, other: &Suggestion) -> bool {
-        let written = |it: &Suggestion| {
-            bars::passage(self.bars.get(&it.song.id)?, Some(it.bars.as_ref()?)).ok()
+    fn suggestions(mut self, minutes: u16) -> Result<Vec<Suggestion>> {
+        let in_hand = self.in_hand();
+        let (latest, others) = in_hand.split_at(in_hand.len().min(SONGS_IN_PLAN));
+        let mut planned = self.warm_ups(latest)?;
+        let goals = self.for_goals()?;
+        let (trouble, named) = self.for_trouble(latest, &goals)?;
+        let mut due = self.due()?;
+        let has_turn = |song: &Song, others: &[Suggestion]| {
+            others.iter().any(|it| it.song.id == song.id && it.bars.is_none())
         };
-        one.song.id == other.song.id
-            && written(one).zip(written(other)).is_some_and(|(outer, inner)| {
-                outer.contains(inner.start()) && outer.contains(inner.end())
-            })
+        due.retain(|it| !has_turn(&it.song, &planned) && !has_turn(&it.song, &goals));
+        let more_due = due.split_off(due.len().min(SONGS_IN_PLAN));
+
+        // A kept song waits until it is due, unless it has a passage to be put back in context.
+        let mut reviews = VecDeque::new();
+        for &song in latest {
+            let is_studied = trouble.iter().chain(&named).any(|it| it.song.id == song.id);
+            if (song.state == SongState::Learning || is_studied)
+                && ![&planned, &goals, &due].iter().any(|others| has_turn(song, others))
+            {
+                reviews.push_back(self.whole_song(song, Reason::Review)?);
+            }
+        }
+        if due.is_empty() && planned.is_empty() {
+            due.extend(reviews.pop_front());
+        }
+
+        let mut waiting = VecDeque::from(in_turn(vec![goals, trouble, due]));
+        waiting.extend(named);
+        // Warming up must not crowd out the work that follows it.
+        let first_round = planned.len() + minutes::FEWEST_ITEMS - 1;
+        while (planned.len() < first_round.min(usize::from(minutes / 3))
+            || minutes::has_room(&planned, minutes))
+            && let Some(next) = waiting.pop_front().or_else(|| reviews.pop_front())
+        {
+            planned.push(next);
+        }
+        minutes::fit(&mut planned, minutes);
+        if self.extent == Extent::Everything {
+            let (trouble, named) = self.for_trouble(others, &[])?;
+            waiting.retain(|it| it.reason != Reason::Review);
+            let later = waiting.into_iter().chain(trouble).chain(named).chain(more_due);
+            let later = later.filter(|it| it.reason != Reason::Mended);
+            planned.extend(later.map(|it| Suggestion { minutes: None, ..it }));
+        }
+        Ok(planned)
     }
 
-    /// The open goals, the soonest due first.
-    fn for_goals(&mut self, songs: &[Song], goals: &[GoalProgress]) -> Result<Vec<Suggestion>> {
-        let mut open: Vec<_> = goals.iter().filter(|goal| goal.met_on().is_none()).collect();
+    /// The songs that were played lately, the latest first. Those that are new today come last.
+    fn in_hand(&self) -> Vec<&'a Song> {
+        let Studies { in_hand, played_today, .. } = &self.studies;
+        let is_in_hand =
+            |song: &&Song| in_hand.contains_key(&song.id) || played_today.contains_key(&song.id);
+        let mut songs = Vec::from_iter(self.songs.iter().filter(is_in_hand));
+        songs.sort_by_key(|song| Reverse(in_hand.get(&song.id)));
+        songs
+    }
+
+    fn warm_ups(&mut self, latest: &[&Song]) -> Result<Vec<Suggestion>> {
+        let is_away = |last: &NaiveDate| (self.studies.today - *last).num_days() >= AWAY_DAYS;
+        let Some(last) = self.studies.last_practised.filter(is_away) else { return Ok(Vec::new()) };
+        let known = latest.iter().filter(|song| self.studies.in_hand.contains_key(&song.id));
+        let known = Vec::from_iter(known.take(WARM_UPS));
+        known.into_iter().map(|song| self.whole_song(song, Reason::WarmUp(last))).collect()
+    }
+
+    /// The goals that were open this morning, the soonest due first.
+    fn for_goals(&mut self) -> Result<Vec<Suggestion>> {
+        let today = self.studies.today;
+        let is_open = |goal: &&GoalProgress| goal.met_on().is_none_or(|day| day == today);
+        let mut open = Vec::from_iter(self.goals.iter().filter(is_open));
         open.sort_by_key(|it| it.goal.due_on.unwrap_or(NaiveDate::MAX));
         let mut next = Vec::new();
         for progress in open {
             let goal = &progress.goal;
-            let Some(song) = songs.iter().find(|song| song.id == goal.song) else { continue };
-            let wanted = goal.tempo.map(f64::from);
-            let all = self.bars(song)?;
-            let written = bars::passage(all, goal.bars.as_ref()).unwrap_or(0..=u32::MAX);
-            let passage = || all.iter().filter(|bar| written.contains(&bar.written));
-            let recent: BarTally = passage().map(|bar| &bar.recent).sum();
-            let is_secure =
-                passage().all(|bar| bar.trouble.is_none()) && recent.wrong_share() < Some(SECURE);
-            let tempo = match (recent.tempo(), wanted) {
-                (Some(tempo), _) if !is_secure => Some(SLOWER * tempo),
-                (Some(tempo), Some(_)) => {
-                    Some(FASTER * tempo.max(progress.best_tempo.unwrap_or(0.0)))
-                }
-                (Some(tempo), None) => Some(tempo),
-                (None, _) => {
-                    wanted.or(self.written_tempo(song)?).map(|tempo| FIRST_READING * tempo)
-                }
-            };
+            let Some(song) = self.songs.iter().find(|it| it.id == goal.song) else { continue };
+            let (wanted, mut played) = (goal.tempo.map(f64::from), self.time_today(song));
+            let mut tempo =
+                wanted.or(self.studies.written_tempo(song)?).map(|it| FIRST_READING * it);
+            if let Some(study) = self.studies.of(song)? {
+                let passage = study.history.passage(goal.bars.as_ref()).unwrap_or(study.whole());
+                let bars = &study.bars[passage.clone()];
+                let wrong = bars.iter().map(|bar| &bar.recent).sum::<BarTally>().wrong_share();
+                let has_trouble = bars.iter().any(|bar| bar.trouble.is_some());
+                tempo = match progress.latest_tempo {
+                    None => tempo,
+                    // The trouble spots of a whole song have their own remedies.
+                    Some(_) if has_trouble && goal.bars.is_some() => {
+                        spots::remedy_tempo(&study, passage.clone())
+                    }
+                    Some(latest) if wrong >= Some(goals::MOST_WRONG) => Some(SLOWER * latest),
+                    Some(latest) if has_trouble || wrong >= Some(SECURE) => Some(latest),
+                    Some(latest) => Some(wanted.map_or(latest, |_| FASTER * latest)),
+                };
+                played = goal.bars.as_ref().map_or(played, |_| study.time_since(today, &passage));
+            }
             let tempo = tempo.map(|tempo| tempo.min(wanted.unwrap_or(tempo)));
-            next.push(suggestion(song, goal.bars.clone(), Reason::Goal(progress.clone()), tempo));
+            next.push(Suggestion {
+                minutes: Some(GOAL_MINUTES),
+                played,
+                is_done: progress.done_on.last() == Some(&today),
+                ..suggestion(song, goal.bars.clone(), Reason::Goal(progress.clone().into()), tempo)
+            });
         }
         Ok(next)
     }
 
-    /// The trouble passages of the songs in hand: each song's worst, then each one's second worst, and
-    /// so on, so that one hard song does not crowd out the others.
-    fn for_trouble(&mut self, songs: &[Song]) -> Result<Vec<Suggestion>> {
-        let mut ranked = Vec::new();
+    /// Each song's worst passage, then each one's second worst, and so on, so that one hard song does
+    /// not crowd out the others. Those that lie within the bars of a goal are given apart.
+    fn for_trouble(
+        &mut self,
+        songs: &[&Song],
+        goals: &[Suggestion],
+    ) -> Result<(Vec<Suggestion>, Vec<Suggestion>)> {
+        let (mut by_song, mut named) = (Vec::new(), Vec::new());
         for song in songs {
-            if self.in_hand.contains_key(&song.id) {
-                let mut own = trouble_passages(song, self.bars(song)?);
-                own.sort_by(|one, other| other.0.total_cmp(&one.0));
-                ranked.extend(own.into_iter().enumerate());
+            let Some(study) = self.studies.of(song)? else { continue };
+            let own = goals.iter().filter(|goal| goal.song.id == song.id && goal.bars.is_some());
+            let covered = own.filter_map(|goal| study.history.passage(goal.bars.as_ref()).ok());
+            let mut free = Vec::new();
+            for (bars, spot) in spots::of_song(&mut self.studies, song)? {
+                let is_named =
+                    covered.clone().any(|it| it.start <= bars.start && bars.end <= it.end);
+                let list = if is_named { &mut named } else { &mut free };
+                list.push(Suggestion { minutes: Some(TROUBLE_MINUTES), ..spot });
             }
+            by_song.push(free);
         }
-        ranked.sort_by(|(rank, one), (other_rank, other)| {
-            rank.cmp(other_rank).then(other.0.total_cmp(&one.0))
-        });
-        Ok(ranked.into_iter().map(|(_, (_, suggestion))| suggestion).collect())
+        Ok((in_turn(by_song), named))
     }
 
-    /// The kept songs that are neglected, the longest unplayed first.
-    fn for_upkeep(&mut self, songs: &[Song]) -> Result<Vec<Suggestion>> {
-        let neglect = Neglect::up_to(self.db, self.own.player, self.end)?;
+    /// The kept songs that were due this morning, the longest unplayed first.
+    fn due(&mut self) -> Result<Vec<Suggestion>> {
+        let mut kept = Vec::new();
+        for song in self.songs.iter().filter(|song| song.state == SongState::Kept) {
+            kept.push((self.studies.last_played(song.id)?, song));
+        }
+        kept.sort_by_key(|&(last, _)| last);
+        // In a log of several players, a song that this one never played is someone else's.
+        let is_alone = self.studies.db.players()?.len() == 1;
+        let added_by = self.studies.today - chrono::Days::new(review::FIRST_INTERVAL as u64);
         let mut due = Vec::new();
-        for song in songs.iter().filter(|song| song.state == SongState::Kept) {
-            if !neglect.applies_to(self.db, song)? {
-                continue;
+        for (last, song) in kept {
+            if self.extent == Extent::Day && due.len() == 2 * SONGS_IN_PLAN {
+                break;
             }
-            let last_played = self.last_played(song.id)?;
-            // In a log of several players, a song that this one never played is someone else's.
-            if last_played.is_some() || self.db.players()?.len() == 1 {
-                let played =
-                    self.bars(song)?.iter().map(|bar| &bar.recent).sum::<BarTally>().tempo();
-                let tempo = played.or(self.written_tempo(song)?).map(|tempo| CAREFUL * tempo);
-                due.push((last_played, suggestion(song, None, Reason::Due(last_played), tempo)));
+            let interval = match last {
+                Some(last) => review::interval_if_due(&self.studies, song, last)?,
+                None => (is_alone && song.added_on <= Some(added_by))
+                    .then_some(review::FIRST_INTERVAL as u16),
+            };
+            if let Some(interval) = interval {
+                due.push(self.whole_song(song, Reason::Due(last, interval))?);
             }
         }
-        due.sort_by_key(|&(last_played, _)| last_played);
-        Ok(due.into_iter().map(|(_, suggestion)| suggestion).collect())
+        Ok(due)
     }
+
+    fn time_today(&self, song: &Song) -> Micros {
+        self.studies.played_today.get(&song.id).copied().unwrap_or_default()
+    }
+
+    fn whole_song(&mut self, song: &Song, reason: Reason) -> Result<Suggestion> {
+        let (study, written) = (self.studies.of(song)?, self.studies.written_tempo(song)?);
+        let latest = study.as_ref().and_then(|study| study.tempo(study.whole()));
+        let latest = latest.map(|own| own.min(written.unwrap_or(own)));
+        let tempo = match reason {
+            Reason::WarmUp(_) => latest.map(|it| SLOWER * it),
+            Reason::Due(..) => latest.or(written).map(|it| CAREFUL * it),
+            _ => latest,
+        };
+        let length = song.score.map(|score| self.studies.db.score_length(score)).transpose()?;
+        let minutes = length.map_or(0.0, |length| (length.seconds() / 60.0).ceil());
+        let is_played_through = study.is_some_and(|study| {
+            let today = study.history.split_at(self.studies.today).1;
+            today.iter().any(|take| study.history.run_throughs(take).next().is_some())
+        });
+        Ok(Suggestion {
+            minutes: Some(minutes.clamp(*SONG_MINUTES.start(), *SONG_MINUTES.end()) as u16),
+            played: self.time_today(song),
+            is_done: is_played_through,
+            ..suggestion(song, None, reason, tempo)
+        })
+    }
+}
+
+/// The first of each list, then the second of each, and so on.
+fn in_turn(lists: Vec<Vec<Suggestion>>) -> Vec<Suggestion> {
+    let mut ranked =
+        Vec::from_iter(lists.into_iter().flat_map(|list| list.into_iter().enumerate()));
+    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.into_iter().map(|(_, suggestion)| suggestion).collect()
 }
 
 fn suggestion(
@@ -224,37 +331,8 @@ fn suggestion(
         bars,
         reason,
         tempo: tempo.map(|tempo| (tempo.round() as u16).max(1)),
+        minutes: None,
+        played: Micros::ZERO,
+        is_done: false,
     }
-}
-
-/// Neighbouring trouble spots as passages, each with the severity of its worst bar.
-fn trouble_passages(song: &Song, bars: &[BarPractice]) -> Vec<(f64, Suggestion)> {
-    let mut spans: Vec<(usize, usize)> = Vec::new();
-    for (at, trouble) in
-        bars.iter().enumerate().filter_map(|(at, bar)| Some((at, bar.trouble.as_ref()?)))
-    {
-        match spans.last_mut() {
-            Some((first, last))
-                if at <= *last + LONGEST_GAP + 1 && at < *first + LONGEST_PASSAGE =>
-            {
-                *last = at
-            }
-            // A stop is cured by practising the way into its bar.
-            _ => spans.push((at.saturating_sub(usize::from(trouble.stops.is_some())), at)),
-        }
-    }
-    let passage = |(first, last): (usize, usize)| {
-        let spots = bars[first..=last].iter().filter_map(|bar| Some((bar, bar.trouble.as_ref()?)));
-        let (worst, trouble) =
-            spots.max_by(|one, other| one.1.severity().total_cmp(&other.1.severity()))?;
-        let [from, to] = [first, last].map(|at| (bars[at].section, bars[at].label.as_str()));
-        let range = BarRange::between(from, to);
-        let tempo = bars[first..=last].iter().map(|bar| &bar.recent).sum::<BarTally>().tempo();
-        let reason = Reason::Trouble(worst.name(), Box::new(trouble.clone()));
-        Some((
-            trouble.severity(),
-            suggestion(song, Some(range), reason, tempo.map(|it| SLOWER * it)),
-        ))
-    };
-    spans.into_iter().filter_map(passage).collect()
 }
