@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 use std::fmt::{self, Display};
-use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,8 +15,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     is_damage: bool,
-    /// The wrapper keeps the error usable across `catch_unwind`; a source is never changed.
-    source: Option<Arc<AssertUnwindSafe<Cause>>>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -30,7 +28,7 @@ impl Display for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(&*self.source.as_ref()?.0)
+        Some(self.source.as_deref()?)
     }
 }
 
@@ -52,6 +50,8 @@ pub enum ErrorKind {
     Incompatible,
     /// The log cannot be read or written: a full disk, a read-only file or damage.
     Database,
+    /// The work was cancelled. What it had committed stays.
+    Cancelled,
 }
 
 impl Error {
@@ -66,7 +66,7 @@ impl Error {
 
     /// Keeps the failure that led to this one, for [`std::error::Error::source`].
     pub(crate) fn caused_by(self, cause: impl Into<Cause>) -> Self {
-        Self { source: Some(Arc::new(AssertUnwindSafe(cause.into()))), ..self }
+        Self { source: Some(Arc::from(cause.into())), ..self }
     }
 
     /// Takes its message from `cause`, which is plain text or an error that becomes the source.
@@ -92,6 +92,10 @@ impl Error {
         Self::of(ErrorKind::Io, cause).about(path.display())
     }
 
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the work was cancelled")
+    }
+
     pub(crate) fn output(cause: std::io::Error) -> Self {
         Self::new(ErrorKind::Io, format!("cannot write the output: {cause}")).caused_by(cause)
     }
@@ -111,9 +115,10 @@ impl Error {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
-    /// Whether it is the log that failed, so that going on to other input is pointless.
+    /// Whether it is not the input that failed, so that going on to other input is pointless.
     pub(crate) fn is_of_log(&self) -> bool {
-        matches!(self.kind, ErrorKind::Busy | ErrorKind::Incompatible | ErrorKind::Database)
+        use ErrorKind::{Busy, Cancelled, Database, Incompatible};
+        matches!(self.kind, Busy | Incompatible | Database | Cancelled)
     }
 }
 

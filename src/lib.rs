@@ -34,7 +34,7 @@
 //! The `cli` feature, which is on by default, is the `pianolog` program. A caller of the library
 //! can turn it off.
 //!
-//! What is documented here keeps working in later versions. Options and results are
+//! Options and results are
 //! `#[non_exhaustive]` so that they can gain fields: start options from `default()`. Times are
 //! those of [`chrono`], and local ones are in the machine's time zone.
 
@@ -43,6 +43,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
+mod cancel;
 #[cfg(feature = "cli")]
 mod cli;
 mod draft;
@@ -58,53 +59,70 @@ mod tracker;
 
 pub use chrono;
 
+pub use cancel::Cancel;
 pub use error::{Error, ErrorKind, Result};
-pub use model::ParseError;
+pub use model::{Filter, ParseError, QuantiseOptions, When};
+pub use tracker::{ImportOptions, OpenOptions, Tracker, calc};
 
-// Music.
-pub use model::{
-    BarRange, DateOrder, DiaryField, Distance, Finger, FingerSource, Fingering, Hand, HandSpan,
-    Hands, Key, Keyboard, Micros, NoteNames, PlayedNote, Quarters, ReadOptions, Velocity,
-};
+/// Keys, fingers, times and distances.
+pub mod music {
+    pub use crate::model::{
+        BarRange, Distance, Finger, FingerSource, Fingering, Hand, HandSpan, Hands, Key, KeySet,
+        Keyboard, Micros, NoteNames, PlayedNote, Quarters, Velocity,
+    };
+}
 
-// What a log holds.
-pub use model::{
-    Cost, DatedBy, Filter, Goal, GoalId, KeySet, Moment, NoteRow, Performance, PerformanceId,
-    Piano, PianoId, Player, PlayerId, Service, ServiceId, ServiceKind, Session, SessionId,
-    Settings, Song, SongChoice, SongId, SongState, SqlValue, Totals, Units, When,
-};
+/// What a log holds, and the options and results of changing it.
+pub mod log {
+    pub use crate::model::{
+        Cost, DatedBy, Goal, GoalId, Moment, NoteRow, Performance, PerformanceId, Piano, PianoId,
+        Player, PlayerId, Service, ServiceId, ServiceKind, Session, SessionId, Settings, Song,
+        SongChoice, SongId, SongState, SqlValue, Totals, Units,
+    };
+    pub use crate::tracker::playing::timer::{Timer, TimerStart, TimerStop};
+    pub use crate::tracker::repertoire::goals::GoalOptions;
+    pub use crate::tracker::studio::services::{AddedService, ServiceEntry};
+    pub use crate::tracker::{AddedSongs, Edit, Findings, LogEntry, Reanalysis, SongOptions};
+}
 
-// Notation.
-pub use model::{
-    Beat, BeatChoice, Doubt, Grid, Metre, QuantiseOptions, TempoSummary, TimingSummary, WrittenNote,
-};
-pub use tracker::quantise::Quantised;
+/// Bringing in files and other logs.
+pub mod import {
+    pub use crate::model::{DateOrder, DiaryField, ReadOptions};
+    pub use crate::tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
+    pub use crate::tracker::{ImportOutcome, ImportSummary, ImportedFile, Input};
+}
 
-// Reports.
-pub use model::{
-    Audience, BarOptions, BarPractice, BarTally, BarTravel, By, Calendar, DayStatus, Fault,
-    FingerTravel, GoalProgress, Hint, KeyDue, KeyWear, LateStep, Overview, Page, Period,
-    PianoState, PianoUse, Plan, PlayThrough, Practice, Reason, Scale, ScaleKind, ScalePractice,
-    ScaleProgress, ScaleTally, Silence, SongPractice, Studio, StudioDay, StudioPlayer, Suggestion,
-    TimedPassage, Travel, Trouble, Wear,
-};
-pub use model::{
-    Comparison, Debrief, Form, Habit, HabitKind, Obstacle, PersonalBest, PieceDebrief, Progress,
-    Readiness, RunThrough, SpeltKey,
-};
+/// Recording from a piano, and playing back on one or into a file.
+pub mod piano {
+    pub use crate::live::{LiveNote, TakeStatus};
+    pub use crate::tracker::playback::{
+        Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice,
+    };
+    pub use crate::tracker::record::{
+        LiveRecording, RecordEvent, RecordOptions, RecordStopper, StoredTake,
+    };
+}
 
-// The tracker, with the options and the results of its changes.
-pub use tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
-pub use tracker::playback::{
-    Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice,
-};
-pub use tracker::playing::timer::{Timer, TimerStart, TimerStop};
-pub use tracker::repertoire::goals::GoalOptions;
-pub use tracker::studio::services::{AddedService, ServiceEntry};
-pub use tracker::{
-    AddedSongs, Changes, Findings, ImportOptions, ImportOutcome, ImportSummary, ImportedFile,
-    Input, LogEntry, Reanalysis, SongOptions, Tracker, calc,
-};
+/// A performance on a grid of beats and bars.
+pub mod notation {
+    pub use crate::model::{
+        Beat, BeatChoice, Doubt, Grid, Metre, TempoSummary, TimingSummary, WrittenNote,
+    };
+    pub use crate::tracker::quantise::Quantised;
+}
+
+/// The values that reports give.
+pub mod report {
+    pub use crate::model::{
+        Audience, BarOptions, BarPractice, BarTally, BarTravel, By, Calendar, Comparison,
+        DayStatus, Debrief, Fault, FingerTravel, Form, GoalProgress, Habit, HabitKind, Hint,
+        KeyDue, KeyWear, LateStep, Obstacle, Overview, Page, Period, PersonalBest, PianoState,
+        PianoUse, PieceDebrief, Plan, PlayThrough, Practice, Progress, Readiness, Reason,
+        RunThrough, Scale, ScaleKind, ScalePractice, ScaleProgress, ScaleTally, Silence,
+        SongPractice, SpeltKey, Studio, StudioDay, StudioPlayer, Suggestion, TimedPassage, Travel,
+        Trouble, Wear,
+    };
+}
 
 /// The `pianolog` program. Not a stable interface.
 #[cfg(feature = "cli")]

@@ -148,7 +148,7 @@ fn every_link_between_pages_leads_somewhere() {
     let mut pages: Vec<PathBuf> =
         fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
-    pages.push(root().join("README.md"));
+    pages.extend(["README.md", "CHANGELOG.md"].map(|name| root().join(name)));
     for path in pages {
         for link in fs::read_to_string(&path).unwrap().split("](").skip(1) {
             let target = link.split([')', '#']).next().unwrap();

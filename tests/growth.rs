@@ -7,7 +7,8 @@ use std::alloc::System;
 
 use common::Log;
 use common::midi::{file, later, wandering};
-use pianolog::{Changes, Filter, Tracker};
+use pianolog::log::{Edit, SessionId};
+use pianolog::{Filter, Tracker};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -28,9 +29,9 @@ fn edit_and_remove(takes: u32) -> [usize; 2] {
     log.ok("import '2026-03-01 10.00.00.mid'");
     log.ok("player add Pupil");
     let edit = bytes_allocated(&log, |log| {
-        let mut changes = Changes::default();
+        let mut changes = Edit::default();
         changes.player = log.players().unwrap().last().map(|player| player.id);
-        log.edit_sessions(&[pianolog::SessionId(1)], &changes).unwrap();
+        log.edit_sessions(&[SessionId(1)], &changes).unwrap();
     });
     let remove = bytes_allocated(&log, |log| {
         let all = log.performances(&Filter::default()).unwrap();

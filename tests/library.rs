@@ -3,10 +3,10 @@
 mod common;
 
 use common::midi::{file, melody};
-use pianolog::{
-    ErrorKind, Filter, Hand, HandSpan, ImportOptions, ImportOutcome, Keyboard, LogEntry, Micros,
-    NoteNames, SessionId, SongOptions, Tracker, When,
-};
+use pianolog::import::ImportOutcome;
+use pianolog::log::{LogEntry, SessionId};
+use pianolog::music::{Hand, HandSpan, Keyboard, Micros, NoteNames};
+use pianolog::{ErrorKind, Filter, ImportOptions, Tracker, When};
 
 fn day(text: &str) -> Option<When> {
     Some(When::Date(text.parse::<pianolog::chrono::NaiveDate>().unwrap()))
@@ -17,10 +17,8 @@ fn wear_belongs_to_a_piano_and_travel_to_a_player() -> pianolog::Result<()> {
     let mut log = Tracker::in_memory()?;
     let stage = log.add_piano("Stage", "C2-C7".parse::<Keyboard>().unwrap())?;
     let pupil = log.add_player("Pupil", HandSpan::SMALL)?;
-    let song = log
-        .add_songs_from("leap.txt", b"100 1 6 C4\n100 1 6 C5\n", &SongOptions::default())?
-        .added
-        .remove(0);
+    let song =
+        common::add_songs(&mut log, "leap.txt", b"100 1 6 C4\n100 1 6 C5\n")?.added.remove(0);
 
     let mut entry = LogEntry::default();
     (entry.song, entry.times, entry.length) =
@@ -95,4 +93,61 @@ fn failures_have_kinds_and_options_that_make_no_sense_are_refused() {
 fn a_tracker_can_move_to_another_thread() {
     let log = Tracker::in_memory().unwrap();
     assert_eq!(std::thread::spawn(move || log.pianos().unwrap().len()).join().unwrap(), 1);
+}
+
+#[test]
+fn a_cancelled_import_keeps_what_it_stored_and_is_completed_later() -> pianolog::Result<()> {
+    let home = common::Log::new();
+    for seed in 0..300 {
+        home.write(&format!("takes/{seed}.mid"), file(&common::midi::wandering(seed, 12)));
+    }
+    let (mut log, takes) = (Tracker::in_memory()?, [home.path("takes")]);
+    let cancel = log.canceller();
+    let stopped = log.import(&takes, &ImportOptions::default(), |_, _| cancel.cancel());
+    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
+
+    cancel.reset();
+    let stored = log.performances(&Filter::default())?.len();
+    assert!((1..300).contains(&stored), "{stored}");
+    assert_eq!(log.import(&takes, &ImportOptions::default(), |_, _| {})?.added, 300 - stored);
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_recording_is_a_stream_of_notes_and_stored_takes() -> pianolog::Result<()> {
+    use std::io::Write;
+
+    use pianolog::piano::{MidiEndpoint, RecordEvent, RecordOptions};
+
+    let home = common::Log::new();
+    assert!(
+        std::process::Command::new("mkfifo").arg(home.path("piano")).status().unwrap().success()
+    );
+    let mut piano =
+        std::fs::File::options().read(true).write(true).open(home.path("piano")).unwrap();
+    let (log, mut options) = (Tracker::open(home.db())?, RecordOptions::default());
+    options.input = MidiEndpoint::Device(home.path("piano"));
+
+    let recording = log.record(&options)?;
+    let (stopper, mut heard, mut stored) = (recording.stopper(), Vec::new(), 0);
+    for event in recording {
+        match event {
+            RecordEvent::Connected(_) => {
+                piano.write_all(&common::recorder::tapped(&[60, 64])).unwrap()
+            }
+            RecordEvent::Note(note) => {
+                heard.push((note.key.name(NoteNames::Solfege), note.velocity.is_some()));
+                if heard.len() == 4 {
+                    stopper.stop();
+                }
+            }
+            RecordEvent::Stored(take) => stored += take.map(|_| 1)?,
+            _ => {}
+        }
+    }
+    let played = [("Do4", true), ("Do4", false), ("Mi4", true), ("Mi4", false)];
+    assert_eq!(heard, played.map(|(key, is_down)| (key.to_owned(), is_down)));
+    assert_eq!((stored, log.wear(&Filter::default())?.presses()), (1, 2));
+    Ok(())
 }

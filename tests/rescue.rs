@@ -27,7 +27,7 @@ fn names(log: &Log) -> Vec<String> {
 fn leave_pending(log: &Log, note: &str) {
     let killed = Connection::open(log.db()).unwrap();
     killed.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
-    killed.execute("UPDATE sessions SET note = ?", [note]).unwrap();
+    killed.execute("UPDATE performances SET note = ?", [note]).unwrap();
 }
 
 /// The log with its end cut off, with its second half overwritten, and with its header overwritten.
@@ -162,17 +162,20 @@ mod interrupted {
     #[test]
     fn no_unfinished_file_is_left() {
         let log = with_playing();
-        log.write("out", "precious");
+        log.write("out.csv", "precious");
+        log.ok("backup out.db");
+        let earlier = || ["out.csv", "out.db"].map(|name| fs::read(log.path(name)).unwrap());
+        let before = earlier();
         // Enough to keep an export and a backup busy for a while.
         let padding = "CREATE TABLE padding AS SELECT zeroblob(2e8);
              WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100)
              INSERT INTO notes (performance_id, seq, onset_us, length_us, key, bounces, finger, finger_written, strike)
              SELECT 1, seq + 2000 * i, onset_us, length_us, key, 0, 1, 0, 0 FROM notes, n";
         Connection::open(log.db()).unwrap().execute_batch(padding).unwrap();
-        for line in ["export notes -o out", "backup out"] {
+        for line in ["export notes -o out.csv", "backup out.db"] {
             interrupt(&log, line, Signal::INT, |_| names(&log)[0].starts_with('.'));
-            assert_eq!(names(&log), ["log.db", "out"], "{line}");
-            assert_eq!(fs::read(log.path("out")).unwrap(), b"precious");
+            assert_eq!(names(&log), ["log.db", "out.csv", "out.db"], "{line}");
+            assert!(earlier() == before, "{line}");
         }
     }
 

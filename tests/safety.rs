@@ -128,7 +128,7 @@ fn a_backup_made_during_a_write_is_the_log_as_last_committed() {
     let writer = Connection::open(log.db()).unwrap();
     writer
         .execute_batch(
-            "UPDATE sessions SET note = 'committed'; BEGIN; UPDATE sessions SET note = 'pending'",
+            "UPDATE performances SET note = 'committed'; BEGIN; UPDATE performances SET note = 'pending'",
         )
         .unwrap();
     log.ok("backup copy.db");
@@ -209,7 +209,7 @@ fn titles_and_notes_stay_text_in_csv_json_and_the_terminal() {
         json,
         log.ok("session list"),
         log.ok("session show 1"),
-        log.ok("query 'SELECT note FROM sessions'"),
+        log.ok("query 'SELECT note FROM performances'"),
     ] {
         assert!(printed.contains("@cmd") && !printed.contains(['\u{1b}', '\u{9b}']), "{printed:?}");
     }

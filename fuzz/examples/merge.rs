@@ -10,7 +10,8 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use pianolog::{Changes, Filter, ImportOptions, PerformanceId, Tracker};
+use pianolog::log::{Edit, PerformanceId};
+use pianolog::{Filter, ImportOptions, Tracker};
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
@@ -29,7 +30,7 @@ static LOGS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     let diary = b"date,minutes,song,note\n2026-04-01 18:00,20,Minuet in G,slowly\n";
     log.import_bytes("April.csv", diary, &ImportOptions::default()).unwrap();
     log.add_goal(log.songs().unwrap()[0].id, &Default::default()).unwrap();
-    let mut changes = Changes::default();
+    let mut changes = Edit::default();
     changes.player = log.players().unwrap().last().map(|player| player.id);
     log.edit_performance(PerformanceId(1), &changes).unwrap();
     drop(log);

@@ -22,7 +22,7 @@ use adding::{import, log, merge, record, timer};
 use answers::{calc, export, play, quantise, query};
 use lists::{config, goal, performance, piano, player, session, song};
 use options::location::LogLocation;
-use terminal::console;
+use terminal::{console, signals};
 use upkeep::{backup, check, reanalyse, undo};
 
 /// A piano practice log that writes itself: time, wear per key and travel per finger
@@ -129,7 +129,11 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = help::with_grouped_commands(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
-    run(cli).unwrap_or_else(|error| {
+    let outcome = run(cli);
+    if signals::CANCEL.is_cancelled() {
+        signals::end_as_interrupted();
+    }
+    outcome.unwrap_or_else(|error| {
         // The reader of our output has gone, which is how `| head` ends.
         let cause =
             std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<io::Error>());

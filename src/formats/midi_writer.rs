@@ -1,11 +1,11 @@
-//! A quantised performance as a standard MIDI file: a conductor track, then a track for each hand.
+//! A performance as a standard MIDI file: a conductor track, then a track for each hand.
 
 use midly::num::{u4, u7, u15, u24, u28};
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
 use crate::model::{
     BeatSource, Fingering, Hand, Key, Metre, Micros, Note, PedalMove, Quantisation, QuantisedNote,
-    Quarters, TempoMap, Ticks, Velocity,
+    Quarters, Take, TempoMap, Ticks, Velocity,
 };
 
 /// The division that most programs expect. It is used whenever it keeps every note exact.
@@ -14,6 +14,8 @@ const USUAL_DIVISION: i64 = 480;
 const PLAIN_VELOCITY: u8 = 80;
 /// Presses of one key any closer would be read back as one.
 const DISTINCT_PRESSES: Micros = Micros::from_millis(11);
+/// By `Hand::index`.
+const HAND_NAMES: [&str; 2] = ["Left hand", "Right hand"];
 /// The longest title, in bytes.
 const LONGEST_TITLE: usize = 1000;
 
@@ -37,11 +39,7 @@ pub fn write(
     let cut = (0..=LONGEST_TITLE.min(title.len())).rfind(|&at| title.is_char_boundary(at));
     let mut conductor = vec![name(&title[..cut.unwrap_or(0)])];
     conductor.extend(metres(quantisation, origin));
-    conductor.extend(
-        tempos
-            .iter()
-            .map(|&(place, quarter)| meta(place, MetaMessage::Tempo(u24::new(quarter.0 as u32)))),
-    );
+    conductor.extend(tempos.iter().map(|&(place, quarter)| tempo(place, quarter)));
 
     // MIDI has no swing mark, so swung eighths are written as the triplets that they sound like.
     let as_played = |&note: &QuantisedNote| {
@@ -57,7 +55,7 @@ pub fn write(
 
     let ticks = tempos.iter().map(|&(place, quarter)| (Ticks(place.0), quarter)).collect();
     let clock = TempoMap::new(Quarters::PARTS, ticks, Vec::new());
-    let mut hands = [vec![name("Left hand")], vec![name("Right hand")]];
+    let mut hands = HAND_NAMES.map(|hand| vec![name(hand)]);
     order.sort_by_key(|placed| (notes[placed.note].key, placed.start, placed.length));
     let mut free_from = [Quarters::ZERO; Key::COUNT];
     for (at, placed) in order.iter().enumerate() {
@@ -80,17 +78,61 @@ pub fn write(
         ]);
     }
     for (change, place) in pedalling.iter().zip(pedal_places(pedalling, quantisation)) {
-        let controller = u7::new(change.pedal.controller());
-        let value = u7::new(if change.down { 127 } else { 0 });
-        let move_it = MidiMessage::Controller { controller, value };
-        hands[Hand::Left.index()].push(message((place - origin).max(Quarters::ZERO), 3, move_it));
+        hands[Hand::Left.index()].push(pedal((place - origin).max(Quarters::ZERO), change));
     }
 
     let [left, right] = hands;
-    let division = u15::new((Quarters::ONE.0 / tick.0) as u16);
+    file([conductor, right, left], tick, Quarters::ONE.0 / tick.0)
+}
+
+/// A take on the ticks of its own file, so that its times and its bar lines stay exact.
+pub fn as_played(take: &Take) -> Vec<u8> {
+    let plain = TempoMap::new(Quarters::PARTS, Vec::new(), Vec::new());
+    let clock = take.tempo_map.as_deref().unwrap_or(&plain);
+    // Here a place counts ticks.
+    let place = |time| Quarters(clock.tick_at(take.offset + time).0.max(0));
+    let times =
+        || take.pedalling.iter().map(|moved| moved.time).chain([Micros::ZERO, take.length()]);
+    let [first, last] = [times().min(), times().max()].map(|time| place(time.unwrap_or_default()));
+    let tempos: Vec<_> = clock.tempos().filter(|(tick, _)| tick.0 <= last.0).collect();
+    let held = tempos.partition_point(|(tick, _)| tick.0 <= first.0).saturating_sub(1);
+    let metres = clock.metres().iter().filter(|(tick, _)| tick.0 <= last.0);
+    let mut tracks = vec![Vec::from_iter(
+        (tempos[held..].iter().map(|&(tick, quarter)| tempo(Quarters(tick.0), quarter)))
+            .chain(metres.map(|&(tick, metre)| signature((Quarters(tick.0), metre)))),
+    )];
+    // A reader orders the notes of a chord by their tracks, so the hand that leads comes first.
+    let leading = take.notes.windows(2).filter(|pair| pair[0].onset == pair[1].onset);
+    let leading = leading.filter(|pair| pair[0].hand != pair[1].hand).find_map(|pair| pair[0].hand);
+    let mut hands = [Some(Hand::Right), Some(Hand::Left), None];
+    hands.sort_by_key(|&hand| hand != leading.or(Some(Hand::Right)));
+    for hand in hands {
+        let mut events = Vec::from_iter(hand.map(|hand| name(HAND_NAMES[hand.index()])));
+        for note in take.notes.iter().filter(|note| note.hand == hand) {
+            let (key, start) = (u7::new(note.key.number()), place(note.onset));
+            let vel = u7::new(note.velocity.map_or(PLAIN_VELOCITY, Velocity::value));
+            let bounces = std::iter::repeat_n(start, note.bounces.into());
+            for end in bounces.chain([place(note.release)]) {
+                events.push(message(start, 0, MidiMessage::NoteOn { key, vel }));
+                events.push(message(end, 0, MidiMessage::NoteOff { key, vel: u7::new(0) }));
+            }
+        }
+        tracks.extend((events.len() > 1).then_some(events));
+    }
+    if let Some(events) = tracks.last_mut() {
+        events.extend(take.pedalling.iter().map(|moved| pedal(place(moved.time), moved)));
+    }
+    file(tracks, Quarters(1), clock.ticks_per_quarter())
+}
+
+fn file<'a>(
+    tracks: impl IntoIterator<Item = Vec<Event<'a>>>,
+    tick: Quarters,
+    division: i64,
+) -> Vec<u8> {
     let file = Smf {
-        header: Header::new(Format::Parallel, Timing::Metrical(division)),
-        tracks: [conductor, right, left].into_iter().map(|events| track(events, tick)).collect(),
+        header: Header::new(Format::Parallel, Timing::Metrical(u15::new(division as u16))),
+        tracks: tracks.into_iter().map(|events| track(events, tick)).collect(),
     };
     let mut bytes = Vec::new();
     // Writing to memory fails only for a track of 4 GiB.
@@ -105,23 +147,34 @@ fn origin(quantisation: &Quantisation) -> Quarters {
 }
 
 fn metres(quantisation: &Quantisation, origin: Quarters) -> Vec<Event<'static>> {
-    const CLOCKS_PER_QUARTER: f64 = 24.0;
-    const THIRTY_SECONDS_PER_QUARTER: u8 = 8;
     let mut metres: Vec<(Quarters, Metre)> = quantisation
         .printed_bars()
         .iter()
         .map(|bar| (bar.downbeat() - origin, bar.printed_metre()))
         .collect();
     metres.dedup_by_key(|&mut (_, metre)| metre);
-    let signature = |(place, metre): (Quarters, Metre)| {
-        let click = (metre.beat_length().as_f64() * CLOCKS_PER_QUARTER) as u8;
-        let unit = metre.unit().ilog2() as u8;
-        meta(
-            place,
-            MetaMessage::TimeSignature(metre.count(), unit, click, THIRTY_SECONDS_PER_QUARTER),
-        )
-    };
     metres.into_iter().map(signature).collect()
+}
+
+fn signature((place, metre): (Quarters, Metre)) -> Event<'static> {
+    const CLOCKS_PER_QUARTER: f64 = 24.0;
+    const THIRTY_SECONDS_PER_QUARTER: u8 = 8;
+    let click = (metre.beat_length().as_f64() * CLOCKS_PER_QUARTER) as u8;
+    let unit = metre.unit().ilog2() as u8;
+    meta(place, MetaMessage::TimeSignature(metre.count(), unit, click, THIRTY_SECONDS_PER_QUARTER))
+}
+
+fn tempo(place: Quarters, quarter: Micros) -> Event<'static> {
+    meta(place, MetaMessage::Tempo(u24::new(quarter.0 as u32)))
+}
+
+fn pedal(place: Quarters, moved: &PedalMove) -> Event<'static> {
+    let (controller, value) = (moved.pedal.controller(), if moved.down { 127 } else { 0 });
+    message(
+        place,
+        3,
+        MidiMessage::Controller { controller: controller.into(), value: value.into() },
+    )
 }
 
 /// A file's own tempo changes are kept; free playing gets the steady tempo of its tempo marks.

@@ -15,6 +15,7 @@ mod limits;
 mod midi;
 pub mod midi_writer;
 pub mod musicxml;
+mod one_take;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -26,6 +27,7 @@ pub use error::FormatError;
 pub use file_name::date_in_name;
 pub use foreign::musescore_extension;
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
+pub use one_take::write_take;
 pub use text::{
     read_events, read_fingered, read_solfege, write_events, write_presses, write_travel,
 };

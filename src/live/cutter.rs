@@ -7,7 +7,7 @@ use midly::MidiMessage;
 
 use super::sequence::{Capture, Sequence};
 use super::stream::{Message, Stamp};
-use crate::model::{DrumChannels, DrumSwitch, Key, Micros, Moment};
+use crate::model::{DrumChannels, DrumSwitch, Key, Micros, Moment, Velocity};
 
 /// Note-ons of one key within this time are one press, as from layered voices.
 const SAME_PRESS: Duration = Duration::from_millis(10);
@@ -30,15 +30,29 @@ pub struct Rules {
 pub struct TakeStatus {
     /// From the first press to the latest movement of a key.
     pub length: Duration,
+    /// How many keys have been pressed.
     pub presses: usize,
     /// A bit for each key that is down.
     held: u128,
 }
 
 impl TakeStatus {
+    /// Whether this key, as the piano sent it, is being held.
     pub fn is_down(&self, key: Key) -> bool {
         self.held >> key.number() & 1 == 1
     }
+}
+
+/// A key going down or coming up in the take that is being played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LiveNote {
+    /// From the take's first press.
+    pub time: Duration,
+    /// As the piano sent it, before any transposition.
+    pub key: Key,
+    /// How hard it was struck, or `None` when it comes up.
+    pub velocity: Option<Velocity>,
 }
 
 struct OpenTake {
@@ -115,6 +129,10 @@ impl Cutter {
         self.take.as_ref().map(|take| take.status)
     }
 
+    pub fn began(&self) -> Option<Instant> {
+        self.take.as_ref().map(|take| take.first_press)
+    }
+
     /// When the open take is over, unless more is played.
     pub fn deadline(&self) -> Option<Instant> {
         self.take.as_ref().map(|take| take.last_press.steady + self.timeout(take))
@@ -129,10 +147,10 @@ impl Cutter {
         })
     }
 
-    /// Adds a message to the open take; a press opens one.
-    pub fn push(&mut self, at: Stamp, message: Message) {
+    /// Adds a message to the open take; a press opens one. Returns the note, if it is one that counts.
+    pub fn push(&mut self, at: Stamp, message: Message) -> Option<LiveNote> {
         if self.leaves_out(message) {
-            return;
+            return None;
         }
         let movement = self.movement(message);
         if self.take.is_none() && movement.is_some_and(|movement| movement.down) {
@@ -145,6 +163,11 @@ impl Cutter {
             self.controls.retain(|&earlier| control_of(earlier) != Some(control));
             self.controls.push(message);
         }
+        let velocity = match message.kind {
+            MidiMessage::NoteOn { vel, .. } => Velocity::new(vel.as_int()),
+            _ => None,
+        };
+        Some(LiveNote { time: self.status()?.length, key: Key::new(movement?.key)?, velocity })
     }
 
     pub fn switch_drums(&mut self, switch: DrumSwitch) {

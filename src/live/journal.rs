@@ -52,6 +52,8 @@ pub struct Finished<Label> {
     pub journal: Option<Journal>,
     /// Whether the journal holds the whole take.
     pub is_on_disk: bool,
+    /// Its first press on the monotonic clock, which does not outlast its recorder.
+    pub began: Option<std::time::Instant>,
 }
 
 /// The folder for the journals of one log. It is removed whenever it is empty.
@@ -206,7 +208,13 @@ impl Journal {
             Some((started_at, label)) => {
                 let id = journal.path.file_stem().unwrap_or_default().to_string_lossy().into();
                 let capture = Capture { id, started_at, messages: Sequence(messages) };
-                Ok(Some(Finished { capture, label, journal: Some(journal), is_on_disk: true }))
+                Ok(Some(Finished {
+                    capture,
+                    label,
+                    journal: Some(journal),
+                    is_on_disk: true,
+                    began: None,
+                }))
             }
             None => Err(journal.set_aside()),
         }

@@ -23,7 +23,7 @@ mod sequence;
 mod stream;
 
 pub use attached::MidiEndpoint;
-pub use cutter::{Rules, TakeStatus};
+pub use cutter::{LiveNote, Rules, TakeStatus};
 pub use error::EndpointError;
 pub use feed::Event;
 pub use input::attached;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::cutter::{Cutter, Rules, TakeStatus};
+use super::cutter::{Cutter, LiveNote, Rules, TakeStatus};
 use super::echo::EchoFilter;
 use super::error::EndpointError;
 use super::feed::Event;
@@ -25,6 +25,7 @@ pub enum Update {
     Connected(String),
     Disconnected(String),
     Waiting(EndpointError),
+    Note(LiveNote),
     Playing(TakeStatus),
     /// The open take cannot be journalled, and is only in memory. This is sent once per take.
     Unprotected(io::Error),
@@ -86,7 +87,9 @@ where
                     if self.cutter.ends_before(at, message) {
                         self.finish_take();
                     }
-                    self.cutter.push(at, message);
+                    if let Some(note) = self.cutter.push(at, message) {
+                        (self.tell)(Update::Note(note));
+                    }
                     if self.cutter.capture().is_some() {
                         self.disk.write_due.get_or_insert_with(|| Instant::now() + WRITE_EVERY);
                     }
@@ -154,8 +157,9 @@ where
         let saved = self.save(true);
         let JournalState { journal, .. } = std::mem::take(&mut self.disk);
         let (label, is_on_disk) = (self.label.clone(), saved && journal.is_some());
+        let began = self.cutter.began();
         if let Some(capture) = self.cutter.close() {
-            (self.hand_over)(Finished { capture, label, journal, is_on_disk });
+            (self.hand_over)(Finished { capture, label, journal, is_on_disk, began });
         }
     }
 }

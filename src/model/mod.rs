@@ -6,7 +6,7 @@ mod music;
 mod notation;
 mod report;
 
-pub use frozen::{Fingerprint, OPENING, Sha256, TOLERANCE_MS, fold, identity};
+pub use frozen::{Digest, Fingerprint, OPENING, Sha256, TOLERANCE_MS, fold, identity};
 pub use log::*;
 pub use music::*;
 pub use notation::*;

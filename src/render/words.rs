@@ -49,7 +49,7 @@ pub fn distance(length: Distance, units: Units) -> String {
 pub fn plain(text: &str) -> String {
     let harmless = |letter: char| match letter {
         '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-        // Changes of direction, and the two code points that XML forbids.
+        // Edit of direction, and the two code points that XML forbids.
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
         _ if letter.is_control() => '\u{fffd}',
         _ => letter,

@@ -1,6 +1,7 @@
 //! All the SQL. Reads see one snapshot; a write is one transaction that leaves every total right.
 
 mod file;
+mod format_1;
 mod history;
 mod known;
 mod playing;
@@ -13,30 +14,41 @@ mod values;
 use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chrono::NaiveDate;
-use rusqlite::{Connection, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, Params, Row, ToSql, Transaction, TransactionBehavior};
 
-use crate::error::{Error, Result};
+use crate::cancel::Cancel;
+use crate::error::{Error, ErrorKind, Result};
 pub use crate::model::Sha256;
 use crate::model::{Micros, PianoAndPlayer, PlayerId, SessionId};
-pub use file::connect::Patience;
+pub use file::backup::CopyKind;
+pub use file::connect::LOCK_TIMEOUT;
 pub use file::other_log::OtherLog;
-pub use history::revisions::{Inherited, Kind, Thing};
-pub use history::undo::UNDO_DAYS;
+pub use format_1::Inherited;
+pub use history::steps::UNDO_DAYS;
+pub use history::undo::Steps;
 pub use known::diaries::{KnownRow, RowRecord};
-pub use known::fingerprints::{KnownTake, TakeSource};
+pub use known::fingerprints::{KnownTake, TakeRecord};
 pub use known::imports::{Filing, ImportRecord};
 pub use known::sources::Source;
-pub use repertoire::scores::ScoreOrigin;
+pub use repertoire::scores::{Rendition, ScoreOrigin};
 pub use sums::slices::{Detail, Slice};
+pub use values::breaks_a_constraint;
 
 #[derive(Debug)]
 pub struct Store {
     connection: Connection,
     /// `None` in memory.
     path: Option<PathBuf>,
+    /// Whether this is a copy that is being prepared, so that writing does not make it another log.
+    is_copy: bool,
+    /// The undo step that the next recorded write joins.
+    step: Option<i64>,
+    cancel: Cancel,
+    /// How long a write waits for another process's lock.
+    pub patience: Duration,
 }
 
 pub struct Reader<'a> {
@@ -46,6 +58,8 @@ pub struct Reader<'a> {
 pub struct Writer<'a> {
     reader: Reader<'a>,
     unsettled: Unsettled,
+    /// The undo step that this transaction is part of.
+    step: Option<i64>,
 }
 
 /// What a transaction has touched, so that what follows from it is worked out once, at the end.
@@ -54,53 +68,59 @@ struct Unsettled {
     sessions: BTreeSet<SessionId>,
     /// The times at which a player's typed-in minutes may overlap other entries differently now.
     spans: BTreeSet<(PlayerId, Micros, Micros)>,
-    revised: BTreeSet<Thing>,
     days: BTreeSet<(NaiveDate, PianoAndPlayer)>,
-    /// Files that may no longer be needed.
-    sources: BTreeSet<Sha256>,
-    /// Whether some score may no longer be needed.
-    scores: bool,
 }
 
 impl Store {
-    /// A log that is in no file of its own.
-    fn of(connection: Connection) -> Self {
-        Self { connection, path: None }
-    }
-
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
 
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         let attempt = || {
+            self.cancel.check()?;
             let snapshot = self.connection.unchecked_transaction()?;
             read(&Reader { sql: &snapshot })
         };
         attempt().map_err(|error| naming(self.path(), error))
     }
 
-    /// Commits if `write` succeeds, and otherwise changes nothing.
+    /// Commits if `write` succeeds, and otherwise changes nothing. It cannot be undone.
     pub fn write<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
         self.check_is_writable()?;
         let attempt = || {
-            let transaction =
-                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let mut writer =
-                Writer { reader: Reader { sql: &transaction }, unsettled: Unsettled::default() };
+            let transaction = self.lock()?;
+            let reader = Reader { sql: &transaction };
+            let mut writer = Writer { reader, unsettled: Unsettled::default(), step: None };
             let value = write(&mut writer)?;
-            writer.finish()?;
+            writer.settle()?;
+            if !self.is_copy {
+                writer.extend_lineage()?;
+            }
             transaction.commit()?;
             Ok(value)
         };
-        let result = { attempt }();
-        result.map_err(|error| naming(self.path(), error))
+        attempt().map_err(|error| naming(self.path(), error))
     }
-}
 
-/// The time since the Unix epoch.
-fn now() -> Micros {
-    Micros(chrono::Utc::now().timestamp_micros())
+    /// Waits in short spells, since SQLite's own waiting cannot be cancelled.
+    fn lock(&self) -> Result<Transaction<'_>> {
+        let started = Instant::now();
+        loop {
+            self.cancel.check()?;
+            let begin =
+                || Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
+            match begin().map_err(Error::from) {
+                Err(error)
+                    if error.kind() == ErrorKind::Busy && started.elapsed() < self.patience => {}
+                result => return result,
+            }
+        }
+    }
 }
 
 /// Names the log's file in an error that is about it.
@@ -185,6 +205,19 @@ impl Writer<'_> {
         Ok(self.sql.last_insert_rowid())
     }
 
+    /// Adds a row if its id, which comes first, is 0, and otherwise changes that row. `table` is
+    /// followed by the names of the columns. Gives the id.
+    fn put(&self, table: &str, values: &[&dyn ToSql]) -> Result<i64> {
+        let columns = &table[table.find(',').map_or(0, |comma| comma + 1)..];
+        let places: Vec<_> = (2..=values.len()).map(|place| format!("?{place}")).collect();
+        let places = places.join(", ");
+        let sql = format!(
+            "INSERT INTO {table} VALUES (nullif(?1, 0), {places})
+             ON CONFLICT (id) DO UPDATE SET ({columns} = ({places}) RETURNING id"
+        );
+        self.value(&sql, values)
+    }
+
     /// Inserts a row `(owner, seq, values...)` for each item, many to a statement, which is about
     /// twice as fast as one by one. `table` is followed by the names of those columns.
     fn insert_numbered<T, const N: usize>(
@@ -244,22 +277,5 @@ impl Writer<'_> {
             self.settle()?;
         }
         Ok(Instant::now() > until)
-    }
-
-    /// The last work of a transaction: totals, revisions, and dropping what nothing needs.
-    fn finish(&mut self) -> Result<()> {
-        self.settle()?;
-        for (kind, id) in std::mem::take(&mut self.unsettled.revised).into_iter().map(Thing::parts)
-        {
-            self.add_revision(kind, id)?;
-        }
-        self.drop_old_steps()?;
-        if std::mem::take(&mut self.unsettled.scores) {
-            self.drop_unused_scores()?;
-        }
-        for sha256 in std::mem::take(&mut self.unsettled.sources) {
-            self.drop_source_if_unused(sha256)?;
-        }
-        Ok(())
     }
 }

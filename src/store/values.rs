@@ -9,8 +9,8 @@ use rusqlite::{ErrorCode, Row};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{
     Counts, DatedBy, DiaryId, DiaryRowId, Finger, FingerprintId, Format, GoalId, Hand, HandSpan,
-    ImportId, Key, Metre, Micros, Moment, PerformanceId, PianoId, PlayerId, Quarters, RenditionId,
-    ScoreId, ServiceId, SessionId, SongId, Velocity,
+    ImportId, Key, Kind, LogId, Metre, Micros, Moment, PerformanceId, PianoId, PlayerId, Quarters,
+    RenditionId, ScoreId, ServiceId, SessionId, SongId, Velocity,
 };
 
 impl From<rusqlite::Error> for Error {
@@ -40,12 +40,20 @@ impl From<rusqlite::Error> for Error {
                 ErrorKind::Incompatible,
                 "this is not a pianolog database, and was left untouched; choose another file",
             ),
+            Some(ErrorCode::OperationInterrupted) => Self::cancelled(),
             Some(ErrorCode::DatabaseCorrupt) => Self::damaged(&error),
             _ if is_impossible_value(&error) => Self::damaged(&error),
             _ => Self::new(ErrorKind::Database, format!("the log refused a request: {error}")),
         };
         ours.caused_by(error)
     }
+}
+
+/// Whether the schema refused a value, such as a name that is taken.
+pub fn breaks_a_constraint(error: &Error) -> bool {
+    let cause =
+        std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<rusqlite::Error>());
+    cause.and_then(rusqlite::Error::sqlite_error_code) == Some(ErrorCode::ConstraintViolation)
 }
 
 /// Whether the log holds a value that pianolog would never have written.
@@ -86,6 +94,7 @@ wrapped_integers!(
     PerformanceId,
     ImportId,
     FingerprintId,
+    LogId,
     Micros,
     Quarters
 );
@@ -112,6 +121,7 @@ checked! {
     Velocity as u8: Velocity::value, Velocity::new;
     HandSpan as u16: HandSpan::millimetres, HandSpan::new;
     Hand as String: Hand::name, |name| Hand::BOTH.into_iter().find(|hand| hand.name() == name);
+    Kind as String: Kind::name, |name| Kind::ALL.into_iter().find(|kind| kind.name() == name);
     Format as String: Format::name, |name| Format::ALL.into_iter().find(|each| each.name() == name);
     DatedBy as String: DatedBy::name, |name| DatedBy::ALL.into_iter().find(|by| by.name() == name);
     Metre as String: |metre: Metre| metre.to_string(), |text: String| text.parse().ok();

@@ -10,14 +10,13 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Content};
 use crate::model::{
     Counts, Finger, Fingering, Following, Format, HandSpan, ImportId, Key, Keyboard, Logged,
-    Micros, Note, Origin, PerformanceId, PianoAndPlayer, Placement, Played, PlayedNote,
-    PlayedPassage, Recording, RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId,
-    StoredEntry, Take,
+    Micros, Note, Origin, PianoAndPlayer, Placement, Played, PlayedNote, PlayedPassage, Recording,
+    RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
 };
-use crate::store::{ImportRecord, Reader, Writer};
+use crate::store::{ImportRecord, Reader, Rendition, Writer};
 
 /// Stored with every result. Raise it when a reader or an estimator gives other results than before.
-pub const ANALYSIS_VERSION: i64 = 3;
+pub const ANALYSIS_VERSION: i64 = 4;
 
 /// The repertoire as it stood at one time, for analysing away from the database.
 pub struct Analyst {
@@ -42,17 +41,7 @@ impl Setting {
 pub struct Analysis {
     pub recording: Recording,
     pub shares: Shares,
-}
-
-impl Analysis {
-    pub fn store(&self, db: &mut Writer, id: PerformanceId) -> Result<()> {
-        db.set_recording(id, &self.recording, ANALYSIS_VERSION)?;
-        let mut shares = self.shares.clone();
-        if matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.is_heard) {
-            tally::mark_as_heard(&mut shares);
-        }
-        db.set_shares(id, &shares)
-    }
+    pub version: i64,
 }
 
 impl Analyst {
@@ -80,25 +69,17 @@ impl Analyst {
         Ok(kept.count() == self.scores.len())
     }
 
+    /// With `known`, which has a fingering for each note and the version that found it, no fingers
+    /// are estimated.
     pub fn analyse(
         &self,
         take: &Take,
         format: Format,
         choice: SongChoice,
         setting: Setting,
+        known: Option<(Vec<Fingering>, i64)>,
     ) -> Analysis {
-        self.analyse_fingered(take, format, choice, setting, None)
-    }
-
-    /// With `fingering`, which has an item for each note, no fingers are estimated.
-    pub fn analyse_fingered(
-        &self,
-        take: &Take,
-        format: Format,
-        choice: SongChoice,
-        setting: Setting,
-        fingering: Option<Vec<Fingering>>,
-    ) -> Analysis {
+        let (fingering, version) = known.unzip();
         let following = match choice {
             SongChoice::Recognise => self.repertoire.follow(&take.notes),
             SongChoice::Given(song) => self.repertoire.follow_song(&take.notes, song),
@@ -137,7 +118,8 @@ impl Analyst {
             pedal_presses: pedal_presses(take, 0, take.notes.len()),
             bars,
         };
-        Analysis { shares: tally::shares(&recording, setting.keys, format.has_timing()), recording }
+        let shares = tally::shares(&recording, setting.keys, format.has_timing());
+        Analysis { shares, recording, version: version.unwrap_or(ANALYSIS_VERSION) }
     }
 }
 
@@ -205,12 +187,12 @@ pub fn take_at(takes: &[Take], origin: Origin) -> Result<Take> {
 pub fn rendition(db: &Writer, score: ScoreId, span: HandSpan) -> Result<RenditionId> {
     match db.find_rendition(score, span, ANALYSIS_VERSION)? {
         Some(known) => Ok(known),
-        None => db.add_rendition(
+        None => db.add_rendition(&Rendition {
             score,
-            span,
-            ANALYSIS_VERSION,
-            &finger(&written_notes(db, score)?, span),
-        ),
+            hand_span: span,
+            version: ANALYSIS_VERSION,
+            fingering: finger(&written_notes(db, score)?, span),
+        }),
     }
 }
 
@@ -237,11 +219,6 @@ pub fn count(db: &Reader, entry: &StoredEntry) -> Result<Shares> {
             Ok(Shares::from([(song, tally)]))
         }
     }
-}
-
-pub fn count_again(db: &mut Writer, id: PerformanceId) -> Result<()> {
-    let shares = count(db, &db.entry(id)?)?;
-    db.set_shares(id, &shares)
 }
 
 /// The time that a take fills in its session.

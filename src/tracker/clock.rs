@@ -81,6 +81,18 @@ fn from_local_time(time: NaiveDateTime) -> Option<DateTime<FixedOffset>> {
     Some(instant.fixed_offset())
 }
 
+/// Says so if a clock that was plainly wrong has dated this many performances.
+pub fn misdated_warning(performances: usize) -> Option<String> {
+    let subject = if performances == 1 {
+        "1 performance was".into()
+    } else {
+        format!("{performances} performances were")
+    };
+    (performances > 0).then(|| {
+        format!("{subject} dated by a clock that was plainly wrong; set the clock, and correct the dates")
+    })
+}
+
 fn out_of_range() -> Error {
     let (first, last) = (Moment::YEARS.start(), Moment::YEARS.end());
     Error::invalid(format!("the date lies outside the years {first} to {last}"))

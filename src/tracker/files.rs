@@ -176,6 +176,11 @@ impl Found {
     }
 }
 
+/// A path without its folders. One from another log may be of another system.
+pub fn last_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))

@@ -5,6 +5,7 @@ pub(crate) mod audio;
 pub mod calc;
 pub(crate) mod clock;
 mod files;
+mod format_1;
 mod import;
 pub(crate) mod merge;
 mod musescore;
@@ -19,34 +20,54 @@ pub(crate) mod studio;
 #[cfg(test)]
 mod tests;
 pub(crate) mod upkeep;
+mod write;
 
 use std::path::Path;
-use std::time::Duration;
 
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::model::{Filter, Scope, SqlValue, When};
 use crate::store::Store;
 pub use files::{Input, read_stream};
 pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
-pub use playing::edit::Changes;
+pub use playing::edit::Edit;
 pub use playing::log::LogEntry;
-pub use record::{LiveTake, StoredTake, TakeLabel, store_take};
 pub use repertoire::songs::{AddedSongs, SongOptions};
 pub use upkeep::check::Findings;
 pub use upkeep::reanalyse::Reanalysis;
 
-/// Left between the commits of long work, so that a recorder or an import gets its turn.
-const PAUSE_BETWEEN_COMMITS: Duration = Duration::from_millis(10);
-
-/// How long work of many steps holds the write lock, before it commits and lets others write.
-const LONGEST_WRITE: Duration = Duration::from_millis(300);
-
 /// One practice log. Several trackers, in any processes, may have the same file open.
 ///
-/// Every change is one transaction that leaves all totals right.
+/// Every change leaves all totals right, and [`Tracker::undo`] takes it back.
 #[derive(Debug)]
 pub struct Tracker {
     store: Store,
+    /// Whether all changes are one undo step, as those of one command are.
+    is_one_step: bool,
+}
+
+/// How to open a log. Start from [`OpenOptions::default`] and set the fields you need.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct OpenOptions<'a> {
+    /// Stops an upgrade, and any later work of the tracker.
+    pub cancel: Cancel,
+    /// During an upgrade, it is given how many performances are done, and how many there are.
+    pub upgrading: Option<&'a mut dyn FnMut(usize, usize)>,
+}
+
+impl OpenOptions<'_> {
+    /// Opens the log in this file, as [`Tracker::open`] describes.
+    pub fn open(self, path: impl AsRef<Path>) -> Result<Tracker> {
+        let mut store = match path.as_ref() {
+            path if path == Path::new(Tracker::IN_MEMORY) => Store::in_memory(),
+            path => Store::open(path),
+        }?;
+        store.obey(&self.cancel)?;
+        format_1::finish_upgrade(&mut store, self.upgrading.unwrap_or(&mut |_, _| {}))?;
+        store.seal()?;
+        Ok(Tracker { store, is_one_step: false })
+    }
 }
 
 impl Tracker {
@@ -58,27 +79,17 @@ impl Tracker {
     /// A log from an older version is copied and then upgraded. Another program's database, or a log
     /// from a newer version, is refused and left untouched.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with_progress(path, |_, _| {})
-    }
-
-    /// Like [`Tracker::open`]. During an upgrade, `progress` is given how many performances have
-    /// been counted again, and how many there are.
-    pub fn open_with_progress(
-        path: impl AsRef<Path>,
-        progress: impl FnMut(usize, usize),
-    ) -> Result<Self> {
-        if path.as_ref() == Path::new(Self::IN_MEMORY) {
-            return Self::in_memory();
-        }
-        let mut log = Self { store: Store::open(path.as_ref())? };
-        log.finish_upgrade(progress)?;
-        log.store.seal()?;
-        Ok(log)
+        OpenOptions::default().open(path)
     }
 
     /// An empty log that lasts as long as the tracker.
     pub fn in_memory() -> Result<Self> {
-        Store::in_memory().map(|store| Self { store })
+        Self::open(Self::IN_MEMORY)
+    }
+
+    /// The switch that stops this tracker's work from another thread.
+    pub fn canceller(&self) -> Cancel {
+        self.store.cancel().clone()
     }
 
     /// The log's file; `None` in memory.

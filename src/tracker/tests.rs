@@ -1,5 +1,6 @@
 //! Seeded properties of the whole log, in memory.
 
+mod merging;
 #[expect(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../../tests/common/midi.rs"]
 mod midi;
@@ -8,14 +9,18 @@ use chrono::{DateTime, TimeDelta};
 use fastrand::Rng;
 
 use super::*;
-use crate::error::Error;
 use crate::model::{
-    BeatChoice, HandSpan, Keyboard, Micros, Piano, PianoId, PlayerId, QuantiseOptions, SESSION_GAP,
-    SongChoice, SongId, Tally, Totals,
+    BeatChoice, HandSpan, Keyboard, Micros, Piano, PianoId, Player, PlayerId, QuantiseOptions,
+    SESSION_GAP, SongChoice, SongId, Tally, Totals,
 };
 use crate::store::Detail;
 
 const TUNE: &[u8] = b"400 1 6 C4\n400 1 7 D4\n400 2 1 C1 8 E4\n400 1 10 G4\n";
+
+fn add_songs(log: &mut Tracker, name: &str, bytes: &[u8]) -> Result<()> {
+    let file = Input::Bytes(name.into(), bytes.into());
+    log.add_song_files(vec![file], &SongOptions::default(), |_, _, _| {})
+}
 
 /// Within a few hours around a midnight, so that sessions often join and days often change.
 fn some_time(random: &mut Rng) -> When {
@@ -28,13 +33,13 @@ fn sometimes<T>(random: &mut Rng, value: impl FnOnce(&mut Rng) -> T) -> Option<T
     (random.u8(..3) == 0).then(|| value(random))
 }
 
-fn some_changes(random: &mut Rng) -> Changes {
+fn some_changes(random: &mut Rng) -> Edit {
     let song = |random: &mut Rng| {
         [SongChoice::Recognise, SongChoice::NoSong, SongChoice::Given(SongId(random.i64(1..4)))]
             [random.usize(..3)]
     };
     let of_logged = random.u8(..3) == 0;
-    Changes {
+    Edit {
         at: sometimes(random, some_time),
         piano: sometimes(random, |random| PianoId(random.i64(1..=2))),
         player: sometimes(random, |random| PlayerId(random.i64(1..=2))),
@@ -48,16 +53,40 @@ fn some_changes(random: &mut Rng) -> Changes {
 
 /// Many of these are refused, which must change nothing either.
 fn do_something(log: &mut Tracker, random: &mut Rng) -> Result<()> {
-    match random.u8(..12) {
-        0 => log.reanalyse(&Filter::default(), |_| {}).map(drop),
-        1 => log.change_settings(|settings| settings.day_ends_at = random.u8(..4)),
-        _ => do_something_shared(log, random),
+    let any = random.choice(log.performances(&Filter::default())?);
+    let (song, name) = (random.choice(log.songs()?), format!("Name {}", random.u8(..3)));
+    match (random.u8(..28), any, song) {
+        (0 | 1, ..) => log.reanalyse(&Filter::default(), |_| {}).map(drop),
+        (2, ..) => log.change_settings(|settings| settings.day_ends_at = random.u8(..4)),
+        (3, Some(any), _) => {
+            let options = QuantiseOptions { beats: BeatChoice::File, ..Default::default() };
+            log.quantise(any.id, &options).map(drop)
+        }
+        (4, _, Some(song)) => log.add_goal(song.id, &Default::default()).map(drop),
+        (5, ..) => log.add_player(&name, HandSpan::SMALL).map(drop),
+        (6, ..) => {
+            let (hand_span, minutes) = (HandSpan::SMALL, Some(random.u16(1..60)));
+            let player = log.players()?.remove(0);
+            log.update_player(&Player { hand_span, daily_goal_minutes: minutes, ..player })
+        }
+        (7, ..) => {
+            let rows = (0..random.u8(1..4))
+                .map(|day| format!("2026-03-0{},{}\n", day + 1, random.u8(1..3)));
+            let diary = format!("date,minutes\n{}", String::from_iter(rows));
+            log.import_bytes("diary.csv", diary.as_bytes(), &Default::default()).map(drop)
+        }
+        (8, ..) => {
+            let folder = tempfile::tempdir().unwrap();
+            let mut other = log_with_two_of_each(&folder.path().join("Other.db"));
+            (0..4).for_each(|_| drop(play_or_edit(&mut other, random)));
+            log.merge(&[folder.path()], &Default::default(), |_| {}).map(drop)
+        }
+        _ => play_or_edit(log, random),
     }
 }
 
-/// One of the changes that merging carries to other logs.
-fn do_something_shared(log: &mut Tracker, random: &mut Rng) -> Result<()> {
-    let Changes { piano, player, .. } = some_changes(random);
+fn play_or_edit(log: &mut Tracker, random: &mut Rng) -> Result<()> {
+    let Edit { piano, player, .. } = some_changes(random);
     let (at, seed) = (Some(some_time(random)), random.u64(..4));
     let any = random.choice(log.performances(&Filter::default())?);
     let song = random.choice(log.songs()?).map(|song| song.id);
@@ -86,13 +115,7 @@ fn do_something_shared(log: &mut Tracker, random: &mut Rng) -> Result<()> {
             })
             .map(drop)
         }
-        (6, _) => log
-            .add_songs_from(
-                "song.mid",
-                &midi::file(&midi::wandering(seed, 60)),
-                &SongOptions::default(),
-            )
-            .map(drop),
+        (6, _) => add_songs(log, "song.mid", &midi::file(&midi::wandering(seed, 60))),
         (7, _) => song.map_or(Ok(()), |song| log.remove_song(song)),
         (8, _) => log
             .log(&LogEntry {
@@ -157,7 +180,7 @@ fn totals_equal_the_sum_of_their_parts_after_any_mix_of_changes() {
         let (mut log, mut random) = (Tracker::in_memory().unwrap(), Rng::with_seed(seed));
         log.add_piano("Small", "C2-C7".parse::<Keyboard>().unwrap()).unwrap();
         log.add_player("Pupil", HandSpan::SMALL).unwrap();
-        log.add_songs_from("tune.txt", TUNE, &SongOptions::default()).unwrap();
+        add_songs(&mut log, "tune.txt", TUNE).unwrap();
         for _ in 0..50 {
             match do_something(&mut log, &mut random) {
                 Ok(()) => succeeded += 1,
@@ -253,7 +276,7 @@ fn log_with_two_of_each(path: &Path) -> Tracker {
     let mut log = Tracker::open(path).unwrap();
     log.add_piano("Small", "C2-C7".parse::<Keyboard>().unwrap()).unwrap();
     log.add_player("Pupil", HandSpan::SMALL).unwrap();
-    log.add_songs_from("tune.txt", TUNE, &SongOptions::default()).unwrap();
+    add_songs(&mut log, "tune.txt", TUNE).unwrap();
     log
 }
 
@@ -274,105 +297,52 @@ fn everything(log: &Tracker) -> String {
     let performances = log.performances(all).unwrap();
     let sources: Vec<_> = performances.iter().map(|each| log.source(each.id).ok()).collect();
     let lists = (log.sessions(all), log.songs(), log.pianos(), log.players(), log.services(all));
+    let lists = (lists, log.goals(None), log.settings());
     format!(
         "{lists:#?} {performances:#?} {:?} {notes:#?} {sources:?}",
         (log.wear(all), log.travel(all))
     )
 }
 
-fn steps(log: &mut Tracker) -> usize {
-    let count = |steps: &mut usize, _: &[SqlValue]| {
-        *steps += 1;
+fn latest_step(log: &mut Tracker) -> String {
+    let keep = |step: &mut String, row: &[SqlValue]| {
+        *step = format!("{row:?}");
         Ok(())
     };
-    log.query("SELECT id FROM undo_steps", |_| Ok(0), count).unwrap()
+    log.query("SELECT max(id) FROM undo_steps", |_| Ok(String::new()), keep).unwrap()
 }
 
 #[test]
-fn any_undoable_change_followed_by_undo_leaves_every_export_as_it_was() {
+fn any_command_followed_by_undo_leaves_every_export_as_it_was() {
     let mut undone = 0;
     for seed in 0..10 {
         let (mut log, mut random) =
             (log_with_two_of_each(Path::new(Tracker::IN_MEMORY)), Rng::with_seed(seed));
+        let mut states = Vec::new();
         for _ in 0..50 {
-            if let Some(any) = random.choice(log.performances(&Filter::default()).unwrap()) {
-                // Most cannot be quantised, which changes nothing.
-                let _ = log.quantise(
-                    any.id,
-                    &QuantiseOptions { beats: BeatChoice::File, ..Default::default() },
-                );
+            let (before, step) = (everything(&log), latest_step(&mut log));
+            let outcome = do_something(&mut log, &mut random);
+            if latest_step(&mut log) == step {
+                assert!(everything(&log) == before, "seed {seed}: {outcome:?} made no step");
+                continue;
             }
-            let (before, steps_before) = (everything(&log), steps(&mut log));
-            if do_something(&mut log, &mut random).is_ok()
-                && steps(&mut log) > steps_before
-                && random.bool()
-            {
-                let what = log.undo().unwrap().unwrap();
-                assert!(everything(&log) == before, "seed {seed}: {what}");
-                assert_consistent(&log, seed);
-                undone += 1;
-            }
+            states.push(before);
+            let back = if random.u8(..3) == 0 { random.usize(1..3) } else { 0 };
+            undone += undo_to(&mut log, &mut states, back, seed);
         }
-        // Further back, imports and reanalyses lie in between. A step may be refused, but never harms the log.
-        while log.undo().is_ok_and(|what| what.is_some()) {
-            assert_consistent(&log, seed);
-        }
-        assert_consistent(&log, seed);
+        undone += undo_to(&mut log, &mut states, usize::MAX, seed);
     }
-    assert!(undone > 80, "only {undone} changes were undone");
+    assert!(undone > 200, "only {undone} changes were undone");
 }
 
-#[test]
-fn three_logs_agree_after_any_playing_edits_removals_and_merges() {
-    let mut merged = 0;
-    for seed in 0..10 {
-        let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(seed));
-        let paths = ["a", "b", "c"].map(|name| folder.path().join(name));
-        let mut logs = paths.each_ref().map(|path| log_with_two_of_each(path));
-        let mut merge = |logs: &mut [Tracker; 3], into: usize, from: usize| {
-            let said =
-                logs[into].merge(&[&paths[from]], &Default::default(), |_| {}).unwrap().remove(0);
-            assert!(said.failure.is_none() && said.warnings.is_empty(), "seed {seed}: {said:?}");
-            merged += said.performances + said.corrected + said.removed;
-            said.performances + said.corrected + said.removed
-        };
-        for _ in 0..70 {
-            let at = random.usize(..3);
-            let done = match random.u8(..8) {
-                0 | 1 => {
-                    merge(&mut logs, at, (at + random.usize(1..3)) % 3);
-                    Ok(())
-                }
-                2 => logs[at].undo().map(drop),
-                _ => do_something_shared(&mut logs[at], &mut random),
-            };
-            assert!(!done.as_ref().is_err_and(Error::is_of_log), "seed {seed}: {done:?}");
-        }
-        let all_ways = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)];
-        for (into, from) in [all_ways, all_ways].concat() {
-            merge(&mut logs, into, from);
-        }
-        let figures = |log: &Tracker| {
-            let all = &Filter::default();
-            let mut playing: Vec<_> = (log.performances(all).unwrap().into_iter())
-                .map(|each| {
-                    format!(
-                        "{} {} {} {:?}",
-                        each.started_at,
-                        each.piano,
-                        each.player,
-                        (each.totals.presses, each.totals.travel, each.totals.logged)
-                    )
-                })
-                .collect();
-            playing.sort();
-            (playing, log.wear(all).unwrap(), log.travel(all).unwrap(), log.totals(all).unwrap())
-        };
-        for (into, from) in all_ways {
-            assert_eq!(figures(&logs[into]), figures(&logs[from]), "seed {seed}");
-            assert_eq!(merge(&mut logs, into, from), 0, "seed {seed}");
-            assert_consistent(&logs[into], seed);
-        }
+/// Undoes up to so many steps, each of which must lead to the last of the states. Gives how many.
+fn undo_to(log: &mut Tracker, states: &mut Vec<String>, steps: usize, seed: u64) -> usize {
+    let earlier = states.split_off(states.len().saturating_sub(steps));
+    for before in earlier.iter().rev() {
+        let (what, after) = (log.undo().unwrap().unwrap(), everything(log));
+        let difference = after.lines().zip(before.lines()).find(|(after, before)| after != before);
+        assert!(after == *before, "seed {seed}: {what}: {difference:?}");
+        assert_consistent(log, seed);
     }
-    assert!(merged > 300, "only {merged} changes were merged");
+    earlier.len()
 }

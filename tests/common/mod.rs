@@ -14,6 +14,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use pianolog::Tracker;
+use pianolog::import::Input;
+use pianolog::log::{AddedSongs, SongOptions};
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pianolog");
 
 /// A row of CSV, by column name.
@@ -143,4 +147,17 @@ impl Log {
     pub fn assert_sound(&self) {
         assert!(self.ok("check").starts_with("ok"));
     }
+}
+
+/// Adds the songs of one file through the library.
+pub fn add_songs(log: &mut Tracker, name: &str, bytes: &[u8]) -> pianolog::Result<AddedSongs> {
+    let (file, mut outcome) = (Input::Bytes(name.into(), bytes.into()), Ok(None));
+    log.add_song_files(vec![file], &SongOptions::default(), |_, songs, _| outcome = songs)?;
+    Ok(outcome?.unwrap())
+}
+
+/// Whether these bytes lie anywhere in a file, or in the write-ahead log beside it.
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    let pending = fs::read(format!("{}-wal", path.display())).unwrap_or_default();
+    [fs::read(path).unwrap(), pending].concat().windows(bytes.len()).any(|part| part == bytes)
 }

@@ -1,6 +1,7 @@
 //! What is written from playing that follows no click.
 
-use pianolog::{BeatChoice, Hand, Metre};
+use pianolog::music::Hand;
+use pianolog::notation::{BeatChoice, Metre};
 
 use crate::played::{Played, QUARTER};
 use crate::printed::{names, staff, value};

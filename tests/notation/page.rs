@@ -1,6 +1,7 @@
 //! What the page looks like for music whose notation is beyond dispute.
 
-use pianolog::{BeatChoice, SongOptions, Tracker};
+use pianolog::Tracker;
+use pianolog::notation::BeatChoice;
 
 use crate::played::{Played, ticks};
 use crate::printed::{self, Bar, Entry, names, value};
@@ -80,7 +81,7 @@ fn page_from_score(division: u32, lengths: &[u32]) -> String {
         "<score-partwise><part-list><score-part id='P'/></part-list><part id='P'>{score}</part></score-partwise>"
     );
     let mut log = Tracker::in_memory().unwrap();
-    log.add_songs_from("run.musicxml", score.as_bytes(), &SongOptions::default()).unwrap();
+    crate::common::add_songs(&mut log, "run.musicxml", score.as_bytes()).unwrap();
     let played = Played::new("1/4").right(&line).with(|options| options.beats = BeatChoice::Score);
     String::from_utf8(played.quantised_in(&mut log).to_musicxml(false)).unwrap()
 }
@@ -270,7 +271,6 @@ fn any_title_stays_text() {
         .right("C4")
         .with(|options| options.title = Some("</work> & \u{0}Für".into()));
     let mut log = Tracker::in_memory().unwrap();
-    let songs =
-        log.add_songs_from("page.musicxml", played.musicxml().as_bytes(), &SongOptions::default());
+    let songs = crate::common::add_songs(&mut log, "page.musicxml", played.musicxml().as_bytes());
     assert_eq!(songs.unwrap().added[0].title, "</work> & Für");
 }

@@ -1,7 +1,9 @@
 //! Sequenced MIDI files, written in a short text form and quantised through the library.
 
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
-use pianolog::{Hand, ImportOptions, Key, QuantiseOptions, Quantised, Tracker};
+use pianolog::music::{Hand, Key};
+use pianolog::notation::Quantised;
+use pianolog::{ImportOptions, QuantiseOptions, Tracker};
 
 /// The ticks in a quarter note, which are also the parts of `Quarters`.
 pub const QUARTER: i64 = 10_080;

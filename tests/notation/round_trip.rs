@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use pianolog::{BeatChoice, Hand, Metre, Quantised, SongOptions, Tracker};
+use pianolog::Tracker;
+use pianolog::music::Hand;
+use pianolog::notation::{BeatChoice, Metre, Quantised};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -118,8 +120,7 @@ fn sound_page(quantised: &Quantised, log: &mut Tracker) -> Vec<Bar> {
     }
     assert_octave_lines_start_in_printed_voices(&xml);
     if !quantised.notes().is_empty() {
-        let songs =
-            log.add_songs_from("page.musicxml", xml.as_bytes(), &SongOptions::default()).unwrap();
+        let songs = crate::common::add_songs(log, "page.musicxml", xml.as_bytes()).unwrap();
         assert_eq!(songs.warnings, [""; 0]);
         let through = log.play_through(&songs.added[0], None, None).unwrap().unwrap();
         assert_eq!(

@@ -13,8 +13,8 @@ use crate::tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
 
 /// Take other logs into this one
 ///
-/// Merging again adds only what is new, and carries over corrections and removals. Where both logs
-/// changed the same thing, the later change wins. The other files are never changed.
+/// Merging again adds only what is new, and carries over corrections and removals to what it brought
+/// before. What was made in this log stays as it is, and the other files are never changed.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -33,6 +33,9 @@ pub struct Merge {
     /// Name each log's default player or piano after its file
     #[arg(long = "as", value_name = "WHAT")]
     name_after_file: Option<NameAfterFile>,
+    /// Take the other log's changes to what was made here too; for your own second computer
+    #[arg(long)]
+    accept_changes: bool,
     /// Say what would happen, and store nothing
     #[arg(long)]
     dry_run: bool,
@@ -40,7 +43,7 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
-        let Self { paths, player, piano, name_after_file, dry_run } = self;
+        let Self { paths, player, piano, name_after_file, accept_changes, dry_run } = self;
         match name_after_file {
             Some(NameAfterFile::Player) if player.is_some() => {
                 return Err(Error::invalid("give --as player or --player, not both"));
@@ -54,9 +57,9 @@ impl Merge {
         let mut printed = Ok(());
         let logs = log.merge(
             &paths,
-            &MergeOptions { player, piano, name_after_file, dry_run },
+            &MergeOptions { player, piano, name_after_file, accept_changes, dry_run },
             |merged| {
-                for warning in merged.conflicts.iter().chain(&merged.warnings) {
+                for warning in merged.warnings.iter().cloned().chain(differences(merged)) {
                     console::warning(format_args!("{}: {warning}", merged.name));
                 }
                 match &merged.failure {
@@ -78,12 +81,27 @@ impl Merge {
     }
 }
 
+/// What the other log has changed in this one's own entries.
+fn differences(merged: &MergedLog) -> Option<String> {
+    const LISTED: usize = 10;
+    let mut lines = Vec::from_iter(merged.differences.iter().take(LISTED).cloned());
+    lines.extend(
+        (merged.differences.len() > LISTED)
+            .then(|| format!("and {} more", merged.differences.len() - LISTED)),
+    );
+    (!lines.is_empty()).then(|| {
+        format!(
+            "these were made here, and stay as they are; --accept-changes takes the other log's changes:\n  {}",
+            lines.join("\n  ")
+        )
+    })
+}
+
 /// The things that were added, such as `3 performances, 1 song`.
 pub fn additions(merged: &MergedLog) -> String {
     let counts = [
         (merged.performances, "performance", "performances"),
         (merged.songs, "song", "songs"),
-        (merged.notes, "session note", "session notes"),
         (merged.goals, "goal", "goals"),
         (merged.services, "service", "services"),
     ];

@@ -1,13 +1,8 @@
 //! `pianolog record`.
-//!
-//! Reading, journalling, storing and printing each have a thread, so that a locked log or a
-//! stalled terminal holds up nothing before it.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
 use std::time::Duration;
 
 use clap::Args;
@@ -19,14 +14,12 @@ use crate::cli::options::reading::MidiArgs;
 use crate::cli::terminal::live_line::LiveLine;
 use crate::cli::terminal::{console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
-use crate::live::{self, EndpointError, Event, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
+use crate::live::{self, MidiEndpoint, TakeStatus};
 use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
-use crate::tracker::{LiveTake, StoredTake, TakeLabel, Tracker, store_take};
-
-/// Room for a minute of a saturated MIDI cable, in case the disk stalls.
-const QUEUED_MESSAGES: usize = 1 << 16;
+use crate::tracker::Tracker;
+use crate::tracker::record::{LiveRecording, RecordEvent, RecordOptions, StoredTake};
 
 /// Listen to the piano and store whatever is played
 ///
@@ -87,29 +80,17 @@ fn gap(text: &str) -> Result<Duration, String> {
     }
 }
 
-/// What the other threads tell the one that prints.
-enum Notice {
-    Update(Update),
-    TakeEnded { is_on_disk: bool },
-    Delayed(Error),
-    Stored(Result<Box<StoredTake>>),
-    AskedToStop,
-    InputEnded(Result<(), EndpointError>),
-    NothingLeftToStore,
-}
-
 impl Record {
     pub fn run(self, location: &LogLocation) -> Result<ExitCode> {
         if self.list {
             return list().map(|()| ExitCode::SUCCESS);
         }
         let log = location.create()?;
-        log.check_is_writable()?;
-        let (who, read) = (self.who.resolve(&log)?, self.midi.options());
+        let ((piano, player), read) = (self.who.resolve(&log)?, self.midi.options());
         let song = args::find_song(&log, self.song.as_deref())?;
-        let piano = who.0.unwrap_or(log.settings()?.piano);
+        let played = piano.unwrap_or(log.settings()?.piano);
         let monitor = Monitor {
-            line: LiveLine::new(log.find_piano(&piano.to_string())?.keys, read.transpose),
+            line: LiveLine::new(log.find_piano(&played.to_string())?.keys, read.transpose),
             wording: wording(&log)?,
             is_connected: false,
             playing: None,
@@ -118,46 +99,14 @@ impl Record {
             is_stopping: false,
             outcome: Ok(ExitCode::SUCCESS),
         };
-        let rules = Rules { gap: self.gap, channels: read.channels.clone() };
-        let journals = log.journals();
+        let (input, wait, gap) = (self.input.endpoint(), self.wait, self.gap);
+        let recording =
+            log.record(&RecordOptions { input, wait, gap, piano, player, song, read })?;
         drop(log);
-
-        let (events, heard) = mpsc::sync_channel(QUEUED_MESSAGES);
-        let (notices, told) = mpsc::channel();
-        let (stop, tell) = (events.clone(), notices.clone());
-        signals::on_request_to_stop(move || {
-            let _ = tell.send(Notice::AskedToStop);
-            let _ = stop.send(Event::Stop);
-        })?;
-
-        let _listening = self.input.endpoint().listen(self.wait, journals.clone(), events);
-
-        let (label, takes) =
-            (TakeLabel::new(who, song, read), spawn_storer(location, notices.clone()));
-        thread::spawn(move || {
-            let tell = |update| drop(notices.send(Notice::Update(update)));
-            let hand_over = |take: LiveTake| {
-                let _ = notices.send(Notice::TakeEnded { is_on_disk: take.is_on_disk });
-                let _ = takes.send(take);
-            };
-            let outcome = Recorder::new(rules, journals, label, tell, hand_over).run(&heard);
-            let _ = notices.send(Notice::InputEnded(outcome));
-        });
-        monitor.follow(told)
+        let stopper = recording.stopper();
+        signals::on_request_to_stop(move || stopper.stop())?;
+        monitor.follow(recording)
     }
-}
-
-fn spawn_storer(location: &LogLocation, notices: Sender<Notice>) -> Sender<LiveTake> {
-    let (location, (takes, queue)) = (location.clone(), mpsc::channel());
-    thread::spawn(move || {
-        for take in queue {
-            let delayed = |cause| drop(notices.send(Notice::Delayed(cause)));
-            let outcome = store_take(|| location.connect(), take, delayed);
-            let _ = notices.send(Notice::Stored(outcome.map(Box::new)));
-        }
-        let _ = notices.send(Notice::NothingLeftToStore);
-    });
-    takes
 }
 
 fn list() -> Result<()> {
@@ -208,30 +157,44 @@ struct Monitor {
 }
 
 impl Monitor {
-    fn follow(mut self, told: Receiver<Notice>) -> Result<ExitCode> {
-        for notice in told {
+    fn follow(mut self, recording: LiveRecording) -> Result<ExitCode> {
+        for event in recording {
             let was_stuck = self.is_stuck();
-            if !matches!(notice, Notice::Update(Update::Playing(_))) {
+            if !matches!(event, RecordEvent::Playing(_) | RecordEvent::Note(_)) {
                 self.line.clear();
             }
-            match notice {
-                Notice::Update(update) => self.update(update),
-                Notice::TakeEnded { is_on_disk } => {
+            match event {
+                RecordEvent::Note(_) => continue,
+                RecordEvent::Playing(status) => self.playing = Some(status),
+                RecordEvent::Connected(name) => {
+                    self.is_connected = true;
+                    console::say(format_args!("Listening to {name}."));
+                }
+                RecordEvent::Disconnected(name) => {
+                    self.is_connected = false;
+                    console::say(format_args!("{name} has gone; waiting for it to come back."));
+                }
+                RecordEvent::Waiting(reason) => console::say(reason),
+                RecordEvent::Unprotected(cause) => console::warning(format_args!(
+                    "cannot keep this take on disk ({cause}), so a crash before it ends would lose it"
+                )),
+                RecordEvent::TakeEnded { is_on_disk } => {
                     self.playing = None;
                     self.unstored.push_back(is_on_disk);
                 }
-                Notice::Delayed(cause) => self.delayed(&cause),
-                Notice::Stored(outcome) => self.stored(outcome),
+                RecordEvent::Delayed(cause) => self.delayed(&cause),
+                RecordEvent::Stored(outcome) => self.stored(outcome),
+                RecordEvent::Redated(takes) => console::say(format_args!(
+                    "The clock has been set, so {} now dated right.",
+                    counted(takes as i64, "earlier take is", "earlier takes are")
+                )),
                 // Give up only when stuck, since a terminal or a supervisor may well signal twice.
-                Notice::AskedToStop if was_stuck => return Err(self.unfinished()),
-                Notice::AskedToStop => {}
-                Notice::InputEnded(outcome) => {
+                RecordEvent::AskedToStop if was_stuck => return Err(self.unfinished()),
+                RecordEvent::AskedToStop => {}
+                RecordEvent::InputEnded(outcome) => {
                     self.is_stopping = true;
-                    if let Err(cause) = outcome {
-                        self.outcome = Err(Error::new(ErrorKind::Io, cause));
-                    }
+                    self.outcome = outcome.and(self.outcome);
                 }
-                Notice::NothingLeftToStore => break,
             }
             if self.is_stuck() && !was_stuck {
                 console::say("Waiting for the log; Ctrl-C stops waiting.");
@@ -246,24 +209,6 @@ impl Monitor {
     /// Whether the recorder would have ended by now, but for a log that cannot be written.
     fn is_stuck(&self) -> bool {
         self.is_stopping && self.is_delayed
-    }
-
-    fn update(&mut self, update: Update) {
-        match update {
-            Update::Playing(status) => self.playing = Some(status),
-            Update::Connected(name) => {
-                self.is_connected = true;
-                console::say(format_args!("Listening to {name}."));
-            }
-            Update::Disconnected(name) => {
-                self.is_connected = false;
-                console::say(format_args!("{name} has gone; waiting for it to come back."));
-            }
-            Update::Waiting(reason) => console::say(reason.while_waiting()),
-            Update::Unprotected(cause) => console::warning(format_args!(
-                "cannot keep this take on disk ({cause}), so a crash before it ends would lose it"
-            )),
-        }
     }
 
     fn delayed(&mut self, cause: &Error) {

@@ -49,7 +49,7 @@ pub enum Command {
     /// Part of the log as a log of its own, to send to someone who merges it
     #[command(after_help = "Example:\n  pianolog export log --since \"7 days ago\" -o week.db")]
     Log {
-        /// The file to write; an older log of this name is replaced
+        /// The file to write; it replaces only an earlier export or backup
         #[arg(long, short, value_name = "FILE")]
         output: PathBuf,
         #[command(flatten)]
@@ -96,7 +96,11 @@ impl RowArgs {
 
 impl Command {
     pub fn run(self, location: &LogLocation) -> Result<()> {
-        let log = &location.open()?;
+        let log = &if matches!(self, Self::Log { .. }) {
+            location.open_existing()
+        } else {
+            location.open()
+        }?;
         match self {
             Self::Sessions(args) => args.write(log, |out, layout, filter| {
                 write_all(out, layout, SESSIONS, &log.sessions(filter)?).map_err(Error::output)

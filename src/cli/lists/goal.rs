@@ -54,9 +54,6 @@ Examples:
     Rm {
         /// Its id, from `pianolog goal list`
         id: i64,
-        /// Accepted as by other commands; a goal is removed without asking
-        #[arg(long, short, hide = true)]
-        yes: bool,
     },
 }
 
@@ -109,7 +106,7 @@ impl Command {
                     dates => output::styled(&format!("\n{dates}")),
                 }
             }
-            Self::Goal(GoalCommand::Rm { id, .. }) => {
+            Self::Goal(GoalCommand::Rm { id }) => {
                 log.remove_goal(GoalId(id))?;
                 output::line(format_args!("Removed goal {id}. `pianolog undo` brings it back."))
             }

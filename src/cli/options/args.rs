@@ -7,6 +7,7 @@ use std::str::FromStr;
 use clap::Args;
 
 use super::when::{self, TypedWhen};
+use crate::cli::terminal::signals;
 use crate::error::{Error, Result};
 use crate::model::{
     Filter, NoteNames, PerformanceId, PianoId, PlayerId, SessionId, Settings, SongId, Units,
@@ -207,7 +208,10 @@ pub fn input(path: PathBuf) -> Result<Input> {
     if stdin().is_terminal() {
         crate::cli::terminal::console::say("Reading what you type; end with Ctrl-D.");
     }
-    Ok(Input::Bytes(STDIN.into(), read_stream(stdin()).map_err(|error| error.about(STDIN))?))
+    Ok(Input::Bytes(
+        STDIN.into(),
+        signals::unless_cancelled(|| read_stream(stdin()))?.map_err(|error| error.about(STDIN))?,
+    ))
 }
 
 pub fn inputs(mut paths: Vec<PathBuf>) -> Result<Vec<Input>> {

@@ -11,7 +11,7 @@ use crate::cli::terminal::{console, output};
 use crate::error::Result;
 use crate::model::{Filter, Micros, SongChoice, Totals};
 use crate::render::phrases::counted;
-use crate::tracker::{Changes, Tracker};
+use crate::tracker::{Edit, Tracker};
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args([
@@ -44,14 +44,14 @@ pub struct ChangeArgs {
 }
 
 impl ChangeArgs {
-    pub fn resolve(self, log: &Tracker) -> Result<Changes> {
+    pub fn resolve(self, log: &Tracker) -> Result<Edit> {
         let (piano, player) = self.who.resolve(log)?;
         let song = match args::find_song(log, self.song.as_deref())? {
             Some(song) => Some(SongChoice::Given(song)),
             None if self.no_song => Some(SongChoice::NoSong),
             None => self.recognise.then_some(SongChoice::Recognise),
         };
-        Ok(Changes {
+        Ok(Edit {
             at: when::resolve(log, &self.at)?,
             piano,
             player,

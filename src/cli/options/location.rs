@@ -6,7 +6,7 @@ use crate::cli::adding::record;
 use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::signals;
 use crate::error::{Error, Result};
-use crate::tracker::Tracker;
+use crate::tracker::{OpenOptions, Tracker};
 
 /// The value of `--db` or `PIANOLOG_DB`, if either was given.
 #[derive(Clone)]
@@ -29,21 +29,28 @@ impl LogLocation {
         }
     }
 
-    pub fn connect(&self) -> Result<Tracker> {
-        let path = self.path()?;
-        signals::tidy_up_on_request_to_stop(path.clone())?;
-        let Some(path) = path else { return Tracker::in_memory() };
-        let mut progress = None;
-        Tracker::open_with_progress(path, |done, all| {
-            progress.get_or_insert_with(|| Progress::new("performances upgraded")).set(done, all);
-        })
-    }
-
     /// Opens the log for adding to it, and makes it if need be. Takes that a recorder left are stored.
     pub fn create(&self) -> Result<Tracker> {
-        let mut log = self.connect()?;
+        signals::listen()?;
+        let mut progress = None;
+        let mut upgrading = |done, all| {
+            progress.get_or_insert_with(|| Progress::new("performances upgraded")).set(done, all);
+        };
+        let options =
+            OpenOptions { cancel: signals::CANCEL.clone(), upgrading: Some(&mut upgrading) };
+        let mut log = options.open(self.path()?.unwrap_or(Tracker::IN_MEMORY.into()))?;
+        drop(progress);
         record::recover(&mut log);
+        log.make_one_step();
         Ok(log)
+    }
+
+    /// Opens a log to be copied. An empty copy must never replace a good one because of a mistyped --db.
+    pub fn open_existing(&self) -> Result<Tracker> {
+        match self.path()?.filter(|path| matches!(path.try_exists(), Ok(false))) {
+            Some(path) => Err(Error::io(&path, "there is no log here to copy")),
+            None => self.create(),
+        }
     }
 
     /// Opens the log without making it. A log that does not exist reads as an empty one.
@@ -57,7 +64,7 @@ impl LogLocation {
                         path.display()
                     ));
                 }
-                Self(Some(Tracker::IN_MEMORY.into())).connect()
+                Self(Some(Tracker::IN_MEMORY.into())).create()
             }
             _ => self.create(),
         }

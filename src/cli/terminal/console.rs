@@ -6,6 +6,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::signals;
 use crate::error::{Error, Result};
 use crate::render::words::plain;
 
@@ -39,8 +40,8 @@ pub fn ask(question: &str) -> Option<bool> {
         return None;
     }
     let _ = write!(stderr(), "{} [y/N] ", harmless(question));
-    let mut answer = String::new();
-    stdin().read_line(&mut answer).ok()?;
+    let answer = signals::unless_cancelled(|| stdin().lines().next()).ok().flatten();
+    let answer = answer.and_then(|line| line.ok()).unwrap_or_default();
     Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 

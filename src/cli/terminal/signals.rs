@@ -1,22 +1,29 @@
 //! Requests to stop: Ctrl-C, SIGTERM and SIGHUP.
 //!
-//! A command may be anywhere when one comes: in SQLite, in a long analysis, or waiting for input.
-//! So it is not asked to stop. The process replaces itself with `pianolog check --after-interrupt`,
-//! which ends every thread and leaves any transaction uncommitted, and that closes the log.
+//! A request cancels the library's work, so that the command unwinds, removes its unfinished files
+//! and closes the log. The process then dies of the signal.
 
-use std::path::{Path, PathBuf};
-use std::process::{self, Command};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::process;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::thread;
+use std::time::Duration;
 
+use crate::cancel::Cancel;
 use crate::draft;
 use crate::error::{Error, ErrorKind, Result};
-use crate::tracker::{Tracker, audio};
+use crate::tracker::audio;
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
+/// A command that is stuck on a pipe or a disk for this long is ended without unwinding. The next
+/// command then completes the log.
+const GRACE: Duration = Duration::from_secs(5);
 
 type Handler = Box<dyn FnMut() + Send>;
 
+/// The switch of every tracker that the command opens.
+pub static CANCEL: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 static HANDLER: Mutex<Option<Handler>> = Mutex::new(None);
 static LISTENING: Once = Once::new();
 
@@ -24,60 +31,50 @@ fn handler() -> MutexGuard<'static, Option<Handler>> {
     HANDLER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls `handle`, on a thread of its own, in place of ending the process.
+/// Calls `handle`, on a thread of its own, in place of cancelling the command.
 pub fn on_request_to_stop(handle: impl FnMut() + Send + 'static) -> Result<()> {
     *handler() = Some(Box::new(handle));
+    listen()
+}
+
+/// Makes a request to stop cancel the command, which would otherwise end at once.
+pub fn listen() -> Result<()> {
     let mut outcome = Ok(());
-    LISTENING.call_once(|| outcome = listen());
-    outcome
-}
-
-fn listen() -> Result<()> {
-    let is_under_nohup = ignore_hangups();
-    ctrlc::set_handler(|| handler().iter_mut().for_each(|handle| handle()))
-        .map_err(|cause| Error::of(ErrorKind::Io, cause))?;
-    // ctrlc takes over a signal even if the user asked for it to be ignored.
-    if is_under_nohup {
-        ignore_hangups();
-    }
-    Ok(())
-}
-
-/// Makes a request to stop remove unfinished files and close this log, unless the command handles
-/// such requests itself.
-pub fn tidy_up_on_request_to_stop(log: Option<PathBuf>) -> Result<()> {
-    if LISTENING.is_completed() {
-        return Ok(());
-    }
-    on_request_to_stop(move || {
-        let _no_more_drafts = draft::discard_all();
-        let _no_more_transcribers = audio::stop_transcribers();
-        if let (Some(log), Ok(program)) = (&log, std::env::current_exe()) {
-            let mut closer = Command::new(program);
-            closer.args(["check", "--after-interrupt"]).env("PIANOLOG_DB", log);
-            // If this fails, the next command closes the log.
-            #[cfg(unix)]
-            drop(std::os::unix::process::CommandExt::exec(&mut closer));
-            #[cfg(not(unix))]
-            drop(closer.spawn());
+    LISTENING.call_once(|| {
+        let is_under_nohup = ignore_hangups();
+        outcome = ctrlc::set_handler(|| handler().as_mut().map_or_else(cancel, |handle| handle()));
+        // ctrlc takes over a signal even if the user asked for it to be ignored.
+        if is_under_nohup {
+            ignore_hangups();
         }
-        end_as_interrupted()
-    })
+    });
+    outcome.map_err(|cause| Error::of(ErrorKind::Io, cause))
 }
 
-pub fn close_and_end(log: &Path) -> Result<()> {
-    Tracker::close_abandoned(log)?;
+fn cancel() {
+    CANCEL.cancel();
+    drop(audio::stop_transcribers());
+    thread::sleep(GRACE);
+    let _no_more_drafts = draft::discard_all();
     end_as_interrupted()
 }
 
-/// A shell stops a script only if its command died of the signal.
-fn end_as_interrupted() -> ! {
-    // SAFETY: the arguments are constants of the system, and no code of ours is installed.
-    #[cfg(unix)]
-    unsafe {
-        libc::signal(libc::SIGINT, libc::SIG_DFL);
-        libc::raise(libc::SIGINT);
+/// Waits for input, which the system would go on waiting for after a request to stop.
+pub fn unless_cancelled<T: Send + 'static>(wait: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || drop(sender.send(wait())));
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(20)) {
+            Err(RecvTimeoutError::Timeout) => CANCEL.check()?,
+            outcome => return outcome.map_err(|_| Error::cancelled()),
+        }
     }
+}
+
+/// A shell stops a script only if its command died of the signal.
+pub fn end_as_interrupted() -> ! {
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
     process::exit(INTERRUPTED)
 }
 

@@ -28,17 +28,13 @@ impl Command {
 #[derive(Args)]
 #[command(after_help = "Example:\n  pianolog backup pianolog-2026.db")]
 pub struct Backup {
-    /// The copy, which is a log like any other; an older file of this name is replaced
+    /// The copy, which is a log like any other; it replaces only an earlier backup or export
     file: PathBuf,
 }
 
 impl Backup {
     pub fn run(self, location: &LogLocation) -> Result<()> {
-        // An empty copy must never replace a good backup because of a mistyped --db.
-        if let Some(path) = location.path()?.filter(|path| matches!(path.try_exists(), Ok(false))) {
-            return Err(Error::io(&path, "there is no log here to back up"));
-        }
-        location.open()?.back_up(&self.file)?;
+        location.open_existing()?.back_up(&self.file)?;
         output::line(format_args!("Backed up to {}.", self.file.display()))
     }
 }
@@ -59,7 +55,7 @@ impl Restore {
         let log = location.path()?.ok_or_else(|| {
             Error::invalid("a log in memory cannot be restored; name a file with --db")
         })?;
-        signals::tidy_up_on_request_to_stop(None)?;
+        signals::listen()?;
         let kept = Tracker::restore(&log, &self.file)?;
         output::line(format_args!("Restored {} from {}.", log.display(), self.file.display()))?;
         kept.map_or(Ok(()), |kept| {

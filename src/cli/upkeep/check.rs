@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::cli::LogLocation;
-use crate::cli::terminal::{console, output, signals};
+use crate::cli::terminal::{console, output};
 use crate::error::{Error, Result, unless_damaged};
 use crate::render::phrases::counted;
 
@@ -17,16 +17,10 @@ pub struct Check {
     /// Rebuild the totals that are wrong
     #[arg(long)]
     repair: bool,
-    /// Only close the log, and end as an interrupted program does
-    #[arg(long, hide = true)]
-    after_interrupt: bool,
 }
 
 impl Check {
     pub fn run(self, location: &LogLocation) -> Result<()> {
-        if self.after_interrupt {
-            return location.path()?.map_or(Ok(()), |path| signals::close_and_end(&path));
-        }
         let opened = location.open().and_then(|log| Ok((log.check()?, log)));
         let (mut findings, mut log) = unless_damaged(opened)?.ok_or_else(|| {
             damaged(location, "it is cut short, or parts of it have been overwritten")

@@ -8,9 +8,9 @@ use crate::error::{Error, Result};
 use crate::render::phrases::counted;
 use crate::tracker::Tracker;
 
-/// Take back the latest removal, edit, `log` or `stop`
+/// Take back the latest change
 ///
-/// Run it again to go further back, for up to 30 days. Imports and merges are not undone.
+/// Run it again to go further back, for up to 30 days. What `record` has stored stays.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  pianolog undo\n  pianolog undo --forget")]
 pub struct Undo {
@@ -31,7 +31,7 @@ impl Undo {
         match log.undo()? {
             Some(what) => output::line(format_args!("Undid {what}.")),
             None => Err(Error::invalid(format!(
-                "there is nothing to undo; removals, edits, `log` and `stop` can be undone for {} days",
+                "there is nothing to undo; a change can be undone for {} days",
                 Tracker::UNDO_DAYS
             ))),
         }

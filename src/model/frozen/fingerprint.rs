@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::identity::{self, Sha256};
 use crate::model::{Format, Key, Micros, Note, ReadOptions};
 
 /// Saving a file again at a coarser resolution moves its notes by up to this much.
@@ -110,7 +111,18 @@ impl Fingerprint {
     }
 
     pub fn opening(&self) -> Option<Digest> {
-        self.0.get(..OPENING).map(digest)
+        self.beginning(OPENING)
+    }
+
+    pub fn beginning(&self, presses: usize) -> Option<Digest> {
+        self.0.get(..presses).map(digest)
+    }
+
+    /// A hash of the keys and velocities of the first presses, in order, which is all that is kept of
+    /// an erased take.
+    pub fn sequence_hash(&self, presses: usize) -> Sha256 {
+        let sequence = self.0.iter().take(presses).flat_map(|press| [press.key, press.velocity]);
+        identity::of_bytes(&sequence.collect::<Vec<_>>())
     }
 
     /// Whether this is `other`, or `other` with more playing after it.

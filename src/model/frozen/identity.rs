@@ -17,6 +17,15 @@ fn of_json(value: impl serde::Serialize) -> Sha256 {
     of_bytes(&serde_json::to_vec(&value).expect("numbers and text always make JSON"))
 }
 
+/// What stands for the path or the name of a file that has been erased. No real one starts with DEL.
+pub fn of_path(path: &str) -> String {
+    of_bytes(path.as_bytes()).iter().fold("\u{7f}".into(), |hex, byte| hex + &format!("{byte:02x}"))
+}
+
+pub fn is_of_path(kept: &str) -> bool {
+    kept.starts_with('\u{7f}')
+}
+
 /// A take that was recorded live, by the token that its recorder gave it.
 pub fn of_live_take(token: &str) -> Sha256 {
     of_json(("live", token))

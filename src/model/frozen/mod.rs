@@ -4,7 +4,7 @@
 //! |---|---|
 //! | [`fold()`] | The `folded` columns of names and titles, and within identities |
 //! | [`Fingerprint`] | `fingerprints`, as two hashes and as bytes |
-//! | [`identity`] | `counted`, `diary_rows` and the hashes of kept files |
+//! | [`identity`] | `known_hashes`, `diary_rows` and the hashes of kept files |
 //!
 //! The JSON of `ReadOptions`, which `imports`, `scores` and recorders' journals hold, is frozen too:
 //! a new field is left out while it has its default. The tests here pin all of these to known
@@ -16,6 +16,6 @@ pub mod identity;
 #[cfg(test)]
 mod tests;
 
-pub use fingerprint::{Fingerprint, OPENING, TOLERANCE_MS};
+pub use fingerprint::{Digest, Fingerprint, OPENING, TOLERANCE_MS};
 pub use fold::fold;
 pub use identity::Sha256;

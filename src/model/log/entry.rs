@@ -39,6 +39,25 @@ pub struct StoredEntry {
     pub played: Played,
 }
 
+/// All that was given of a performance, from which its notes and totals follow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PerformanceState {
+    pub who: PianoAndPlayer,
+    pub slot: Slot,
+    pub played: Played,
+    pub note: Option<String>,
+    /// The title of a logged song that is not in the repertoire.
+    pub former_song: Option<String>,
+    /// Whether it was counted on purpose although the same playing was known.
+    pub is_repeat: bool,
+}
+
+impl PerformanceState {
+    pub fn new(who: PianoAndPlayer, slot: Slot, played: Played) -> Self {
+        Self { who, slot, played, note: None, former_song: None, is_repeat: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Played {
     Recorded(Origin, SongChoice),
@@ -71,7 +90,7 @@ pub enum SongChoice {
     NoSong,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Logged {
     pub song: Option<SongId>,
     /// The version of the song that was played, where it had a score.

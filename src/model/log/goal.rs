@@ -25,3 +25,14 @@ pub struct Goal {
     /// When it should be met.
     pub due_on: Option<NaiveDate>,
 }
+
+/// The practice that is asked for from a day on, until a later goal takes its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DailyGoal {
+    pub id: i64,
+    /// `None` for everyone who has no minutes of their own.
+    pub player: Option<PlayerId>,
+    pub since: NaiveDate,
+    pub minutes: Option<u16>,
+    pub days_a_week: Option<u8>,
+}

@@ -1,9 +1,12 @@
 //! Row ids, one type per table, so that a song's id cannot be passed for a piano's.
+//!
+//! The default id, 0, is that of no row. It marks a value that has not been stored yet.
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub struct $name(pub i64);
 
         impl std::fmt::Display for $name {
@@ -41,4 +44,6 @@ ids! {
     RenditionId,
     /// The id of the record by which a MIDI recording is known again.
     FingerprintId,
+    /// The id of another log that has been merged into this one.
+    LogId,
 }

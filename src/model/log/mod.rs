@@ -6,6 +6,7 @@ mod goal;
 mod history;
 mod id;
 mod key_set;
+mod known_print;
 mod moment;
 mod name;
 mod piano;
@@ -20,16 +21,17 @@ mod tally;
 
 pub use diary::{Diary, DiaryLength, DiaryRow, When};
 pub use entry::{
-    Logged, Origin, PianoAndPlayer, Played, PlayedNote, PlayedPassage, Recording, Shares, Slot,
-    SongBars, SongChoice, StoredEntry,
+    Logged, Origin, PerformanceState, PianoAndPlayer, Played, PlayedNote, PlayedPassage, Recording,
+    Shares, Slot, SongBars, SongChoice, StoredEntry,
 };
-pub use goal::Goal;
-pub use history::{History, Revision};
+pub use goal::{DailyGoal, Goal};
+pub use history::{Coverage, Entity, Fields, History, Identity, Kind, Lineage, Receipt, Uid};
 pub use id::{
-    DiaryId, DiaryRowId, FingerprintId, GoalId, ImportId, PerformanceId, PianoId, PlayerId,
+    DiaryId, DiaryRowId, FingerprintId, GoalId, ImportId, LogId, PerformanceId, PianoId, PlayerId,
     RenditionId, ScoreId, ServiceId, SessionId, SongId,
 };
 pub use key_set::KeySet;
+pub use known_print::KnownPrint;
 pub use moment::{DatedBy, Moment};
 pub use name::suggestions;
 pub use piano::{DEFAULT_NAME, Piano};

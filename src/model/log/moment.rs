@@ -17,6 +17,11 @@ pub struct Moment {
 impl Moment {
     /// Anything outside these is a typing mistake, and date arithmetic within them cannot overflow.
     pub(crate) const YEARS: std::ops::RangeInclusive<i32> = 1900..=2999;
+    /// The first day that a log can hold.
+    pub(crate) const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(1900, 1, 1).unwrap();
+    /// No clock that was right has dated playing before this day. A computer with no battery starts
+    /// in 1970 or 2000.
+    pub(crate) const FIRST_CLOCK_DAY: NaiveDate = NaiveDate::from_ymd_opt(2020, 1, 1).unwrap();
 
     pub(crate) fn new(instant: DateTime<FixedOffset>, has_time: bool) -> Option<Self> {
         let instant = DateTime::from_timestamp_micros(instant.timestamp_micros())?

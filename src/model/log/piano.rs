@@ -24,3 +24,11 @@ pub struct Piano {
     /// Where it stands.
     pub room: Option<String>,
 }
+
+impl Piano {
+    /// A new piano with no details.
+    pub(crate) fn new(name: String, keys: Keyboard) -> Self {
+        let (id, service_interval, make, serial, room) = Default::default();
+        Self { id, name, keys, service_interval, make, serial, room }
+    }
+}

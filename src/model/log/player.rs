@@ -1,6 +1,6 @@
 //! The people who play.
 
-use crate::model::{HandSpan, Micros, PlayerId, Settings};
+use crate::model::{HandSpan, PlayerId};
 
 /// A person. Travel belongs to them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,9 +19,8 @@ pub struct Player {
 }
 
 impl Player {
-    /// The time to practise each day: their own goal, or else the log's.
-    pub fn daily_goal(&self, settings: &Settings) -> Option<Micros> {
-        let minutes = self.daily_goal_minutes.or(settings.daily_goal_minutes)?;
-        Some(Micros::from_secs(60 * i64::from(minutes)))
+    /// A new player with no goal.
+    pub(crate) fn new(name: String, hand_span: HandSpan) -> Self {
+        Self { id: PlayerId(0), name, hand_span, daily_goal_minutes: None, days_a_week: None }
     }
 }

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use crate::model::{Micros, PerformanceId, PianoId, PlayerId, SessionId, SongId, When};
+use crate::model::{Micros, PerformanceId, PianoId, PlayerId, Service, SessionId, SongId, When};
 
 /// Selects playing. Every part that is set must hold; the default selects everything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +49,15 @@ impl Scope {
 
     pub fn of_performance(performance: PerformanceId) -> Self {
         Self { performance: Some(performance), ..Self::default() }
+    }
+
+    /// Whether a service lies within its times.
+    pub fn includes(&self, service: &Service) -> bool {
+        let (day, at) = (service.day(), service.at.utc());
+        self.first_day.is_none_or(|first| first <= day)
+            && self.last_day.is_none_or(|last| day <= last)
+            && self.first_start.is_none_or(|first| first <= at)
+            && self.last_start.is_none_or(|last| at <= last)
     }
 
     pub fn on_days(self, first: NaiveDate, last: NaiveDate) -> Self {

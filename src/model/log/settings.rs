@@ -1,6 +1,6 @@
 //! The preferences that a log keeps.
 
-use crate::model::{NoteNames, PianoId, PlayerId};
+use crate::model::{Entity, NoteNames, PianoId, PlayerId};
 
 /// How distances are shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,4 +32,10 @@ pub struct Settings {
     pub note_names: NoteNames,
     /// How distances are shown.
     pub units: Units,
+}
+
+impl Settings {
+    pub(crate) fn is_default(&self, entity: Entity) -> bool {
+        [self.piano.into(), self.player.into()].contains(&entity)
+    }
 }

@@ -22,6 +22,12 @@ pub struct Song {
 }
 
 impl Song {
+    /// A new song that has nothing but its title.
+    pub(crate) fn titled(title: String) -> Self {
+        let (id, state) = Default::default();
+        Self { id, title, composer: None, state, added_on: None, score: None }
+    }
+
     /// Whether its notes are known, so that it can be recognised and logging it adds wear.
     pub fn has_score(&self) -> bool {
         self.score.is_some()

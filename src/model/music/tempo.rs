@@ -147,6 +147,11 @@ impl TempoMap {
         let scaled = i128::from(tick.0) * i128::from(Quarters::ONE.0);
         Quarters(rounded_quotient(scaled, self.ticks_per_quarter))
     }
+
+    /// Each tick at which the length of a quarter note changes, with the new length.
+    pub fn tempos(&self) -> impl Iterator<Item = (Ticks, Micros)> {
+        self.segments.iter().map(|segment| (segment.from, segment.quarter))
+    }
 }
 
 impl Segment {

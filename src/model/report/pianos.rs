@@ -18,8 +18,10 @@ pub struct PianoState {
     pub use_since_tuning: Micros,
     /// The latest day with any playing.
     pub last_played: Option<NaiveDate>,
-    /// The day up to which merged logs speak for it, if any has been merged.
+    /// The last day that merged logs cover for it, if any has been merged.
     pub heard_until: Option<NaiveDate>,
+    /// How many of its performances were dated by a clock that was plainly wrong.
+    pub misdated: usize,
     /// Set if nothing has been recorded on it for far longer than is its habit.
     pub silence: Option<Silence>,
     /// Its services, oldest first.
@@ -47,9 +49,9 @@ impl PianoState {
         self.hints.iter().map(|hint| hint.key).chain(self.keys_due().keys()).collect()
     }
 
-    /// Whether a key needs work or the recorder seems to have stopped.
+    /// Whether a key needs work or the recorder seems to have stopped or lost the time.
     pub fn needs_attention(&self) -> bool {
-        self.silence.is_some() || !self.keys_needing_work().is_empty()
+        self.silence.is_some() || self.misdated > 0 || !self.keys_needing_work().is_empty()
     }
 
     /// The latest service whose kind is tuning.

@@ -32,7 +32,7 @@ impl Studio {
 pub struct StudioPlayer {
     /// Which player.
     pub player: Player,
-    /// Their own daily goal, or else the log's.
+    /// The time to practise that held on the last day.
     pub daily_goal: Option<Micros>,
     /// Every day of the report, in order.
     pub days: Vec<StudioDay>,
@@ -40,7 +40,7 @@ pub struct StudioPlayer {
     pub songs: Vec<(String, Micros)>,
     /// The latest day on which they played, whatever the filter.
     pub last_played: Option<NaiveDate>,
-    /// The day up to which their merged logs speak. If none was merged, it is `last_played`.
+    /// The last day that this player's merged logs cover. If none was merged, it is `last_played`.
     pub last_heard: Option<NaiveDate>,
 }
 
@@ -57,14 +57,15 @@ impl StudioPlayer {
 
     /// Their goal over the days that are known, allowing for their rest days.
     pub fn goal(&self) -> Option<Micros> {
-        let known = (self.days.len() - self.count(DayStatus::SentNothing)) as i64;
-        let days_a_week = i64::from(self.player.days_a_week.unwrap_or(7));
-        self.daily_goal.map(|daily| Micros(daily.0 * known * days_a_week / 7))
+        let known = self.days.iter().filter(|day| day.status != DayStatus::SentNothing);
+        let sevenths =
+            known.filter_map(|day| Some(day.goal?.0 * i64::from(day.days_a_week.unwrap_or(7))));
+        sevenths.reduce(|sum, day| sum + day).map(|sum| Micros(sum / 7))
     }
 
     /// Whether they reached their daily goal on this day.
     pub fn met_goal(&self, day: &StudioDay) -> bool {
-        self.daily_goal.is_some_and(|goal| day.practice >= goal)
+        day.goal.is_some_and(|goal| day.practice >= goal)
     }
 }
 
@@ -78,6 +79,10 @@ pub struct StudioDay {
     pub status: DayStatus,
     /// Playing and typed-in minutes.
     pub practice: Micros,
+    /// The time to practise that held on this day.
+    pub goal: Option<Micros>,
+    /// On how many days of a week that goal was to be met.
+    pub days_a_week: Option<u8>,
     /// The titles of the songs that they played, in the order of playing.
     pub songs: Vec<String>,
 }

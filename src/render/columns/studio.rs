@@ -17,11 +17,9 @@ pub fn studio_days<'a>() -> [Column<PlayerDay<'a>>; 9] {
         Column::<PlayerDay>::data("day", |(_, of)| day(Some(of.day))),
         Column::<PlayerDay>::data("status", |(_, of)| Cell::text(of.status.name())),
         Column::<PlayerDay>::data("practice_s", |(_, of)| if_known(of, Cell::Lasting(of.practice))),
-        Column::<PlayerDay>::data("goal_s", |(row, _)| {
-            row.daily_goal.map_or(Cell::Empty, Cell::Lasting)
-        }),
+        Column::<PlayerDay>::data("goal_s", |(_, of)| of.goal.map_or(Cell::Empty, Cell::Lasting)),
         Column::<PlayerDay>::data("goal_met", |(row, of)| {
-            row.daily_goal.map_or(Cell::Empty, |_| if_known(of, flag(row.met_goal(of))))
+            of.goal.map_or(Cell::Empty, |_| if_known(of, flag(row.met_goal(of))))
         }),
         Column::<PlayerDay>::data("songs", |(_, of)| match of.songs.as_slice() {
             [] => Cell::Empty,

@@ -25,7 +25,11 @@ impl Wording {
         let due = Some(state.keys_due()).filter(|due| !due.is_empty());
         let due = due.map(|due| format!("Due for service: {}.", self.keys(due)));
         let hints = state.hints.iter().map(|hint| format!("{}.", self.hint(hint)));
-        hints.chain(silence(state)).chain(due).collect()
+        let clock = (state.misdated > 0).then(|| {
+            let takes = counted(state.misdated as i64, "performance is", "performances are");
+            format!("{takes} dated by a clock that was plainly wrong. Check the recorder's clock.")
+        });
+        hints.chain(silence(state)).chain(clock).chain(due).collect()
     }
 
     pub fn service(self, service: &Service) -> String {

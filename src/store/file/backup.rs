@@ -9,15 +9,67 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode};
 
 use super::connect::{READ_WRITE, beside, connect, real_path, use_write_ahead_log};
-use super::copy::{copy_to, draft_of};
+use super::copy::draft_of;
 use super::migrate::{MIGRATIONS, version};
+use super::other_log::open_untrusted;
 use crate::error::{Error, ErrorKind, Result, unless_damaged};
 use crate::store::{Reader, Store, naming};
 
+/// What a copy of a log is written as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CopyKind {
+    Backup,
+    Export,
+}
+
 impl Store {
-    /// Writes a snapshot of the log to `target`, which appears whole or not at all.
-    pub fn back_up(&self, target: &Path) -> Result<()> {
-        copy_to(&self.connection, target)
+    /// Writes a snapshot of the log to `target`, where it appears whole or not at all. `prepare` may
+    /// change the copy first.
+    pub fn save_copy(
+        &self,
+        target: &Path,
+        kind: CopyKind,
+        prepare: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let draft = draft_of(&self.connection, target)?;
+        let attempt = || {
+            let mut copy = Self::new(Connection::open_with_flags(draft.path(), READ_WRITE)?, None)?;
+            // A draft that fails is thrown away, and a journal would be left behind.
+            copy.connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+            copy.is_copy = true;
+            copy.obey(&self.cancel)?;
+            prepare(&mut copy)?;
+            let word = if kind == CopyKind::Backup { "backup" } else { "export" };
+            // The copy of an export is still only a part of a log.
+            let sql = "UPDATE settings SET written_as = ? WHERE written_as IS NOT 'export'";
+            copy.connection.execute(sql, [word])?;
+            copy.connection.execute_batch("VACUUM")?;
+            use_write_ahead_log(&copy.connection)
+        };
+        attempt().map_err(|error| error.about(target.display()))?;
+        Self::check_is_replaceable(target)?;
+        draft.finish().map_err(|cause| Error::io(target, cause))
+    }
+
+    /// Refuses any file but a backup or an export in which nobody has worked since.
+    pub fn check_is_replaceable(target: &Path) -> Result<()> {
+        if Self::is_in_use(target) {
+            return Err(Error::io(target, "this database is in use; choose another name"));
+        }
+        let is_copy = || {
+            let file = open_untrusted(target)?;
+            Reader { sql: &file }.exists("SELECT 1 FROM settings WHERE written_as IS NOT NULL", [])
+        };
+        match fs::metadata(target) {
+            Ok(file) if !(file.is_file() && (file.len() == 0 || is_copy().unwrap_or(false))) => {
+                Err(Error::io(
+                    target,
+                    "this is not an earlier backup or export, or someone has worked in it since, so \
+                     it was left untouched; choose another name, or delete it first",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Replaces the log with a verified copy, and returns where the old file is kept.
@@ -30,7 +82,12 @@ impl Store {
         real.parent().map(fs::create_dir_all).transpose().map_err(|cause| Error::io(log, cause))?;
         let draft = draft_of(&source, &real)?;
         // A copy that another tool made may keep another kind of journal.
-        use_write_ahead_log(&Connection::open_with_flags(draft.path(), READ_WRITE)?)?;
+        let restored = Connection::open_with_flags(draft.path(), READ_WRITE)?;
+        use_write_ahead_log(&restored)?;
+        if restored.column_exists(None, "settings", "written_as")? {
+            restored.execute("UPDATE settings SET written_as = NULL", [])?;
+        }
+        drop(restored);
 
         let mut names = (1..).map(|number| beside(&real, &format!(".replaced-{number}.backup")));
         let kept =

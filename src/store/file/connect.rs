@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
@@ -14,31 +15,20 @@ use crate::store::Store;
 /// The pause between tries for a lock. SQLite's own pauses grow, and would miss the short gaps
 /// between an import's commits.
 const LOCK_POLL: Duration = Duration::from_millis(4);
-const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 /// `SQLITE_OPEN_URI` is left out, so that no file name is read as a URI.
 pub(in crate::store) const READ_WRITE: OpenFlags = OpenFlags::SQLITE_OPEN_READ_WRITE
     .union(OpenFlags::SQLITE_OPEN_CREATE)
     .union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
-/// How long a write waits for another process's lock.
-#[derive(Clone, Copy)]
-pub enum Patience {
-    Long,
-    /// About as long as one commit of an import. This suits work that can be left for later.
-    Brief,
+fn wait(attempts: i32, longest: Duration) -> bool {
+    std::thread::sleep(LOCK_POLL);
+    LOCK_POLL * attempts.unsigned_abs() < longest
 }
 
-impl Patience {
-    pub(in crate::store) fn apply(self, connection: &mut Connection) -> Result<()> {
-        fn wait(attempts: i32, longest: Duration) -> bool {
-            std::thread::sleep(LOCK_POLL);
-            LOCK_POLL * attempts.unsigned_abs() < longest
-        }
-        Ok(connection.busy_handler(Some(match self {
-            Self::Long => |attempts| wait(attempts, LOCK_TIMEOUT),
-            Self::Brief => |attempts| wait(attempts, Duration::from_secs(1)),
-        }))?)
-    }
+/// For an open log, in which only a writer has to wait, and tries again while it has patience.
+pub(in crate::store) fn wait_briefly(attempts: i32) -> bool {
+    wait(attempts, Duration::from_secs(1))
 }
 
 /// Connects to a log. Any other file is refused before anything could have changed it.
@@ -50,7 +40,7 @@ pub(in crate::store) fn connect(path: &Path, latest: usize) -> Result<Connection
         if !has_pending_writes && connection.is_readonly(rusqlite::MAIN_DB)? {
             return connect_immutable(path, latest);
         }
-        Patience::Long.apply(&mut connection)?;
+        connection.busy_handler(Some(|attempts| wait(attempts, LOCK_TIMEOUT)))?;
         connection.pragma_update(None, "locking_mode", locking_mode)?;
         // Closing would fold another program's write-ahead log into its file.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_pending_writes)?;
@@ -69,17 +59,41 @@ pub(in crate::store) fn connect(path: &Path, latest: usize) -> Result<Connection
         || path.parent().is_some_and(|folder| tempfile::tempfile_in(folder).is_err());
     match attempt("EXCLUSIVE") {
         Err(_) if !has_pending_writes && can_make_no_file() => connect_immutable(path, latest),
+        Err(_) if has_pending_writes => with_pending_writes(path, latest).map_err(|_| error),
         result => result.map_err(|_| error),
     }
+}
+
+/// A private copy of a log with its pending writes. SQLite cannot read those where they lie without
+/// making a file beside them.
+pub(in crate::store) fn with_pending_writes(path: &Path, latest: usize) -> Result<Connection> {
+    let folder = tempfile::tempdir().map_err(|cause| Error::io(path, cause))?;
+    let copied = folder.path().join("log");
+    for ending in ["", "-wal"] {
+        // Copying the bytes alone leaves behind the permissions, which may forbid writing.
+        let mut from =
+            fs::File::open(beside(path, ending)).map_err(|cause| Error::io(path, cause))?;
+        fs::File::create(beside(&copied, ending))
+            .and_then(|mut to| std::io::copy(&mut from, &mut to))
+            .map_err(|cause| Error::io(&copied, cause))?;
+    }
+    let mut private = Connection::open("")?;
+    let source = Connection::open_with_flags(copied, READ_WRITE)?;
+    Backup::new(&source, &mut private)?.step(-1)?;
+    version(&private, latest).map(|_| private)
+}
+
+/// The path as SQLite's URI, with every byte escaped.
+pub(in crate::store) fn uri(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    bytes.iter().fold("file:".into(), |uri, byte| uri + &format!("%{byte:02x}"))
 }
 
 /// Connects without making any file beside the log. SQLite allows that only if it is told that the
 /// log cannot change.
 fn connect_immutable(path: &Path, latest: usize) -> Result<Connection> {
-    let escaped: String =
-        path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
+    let connection = Connection::open_with_flags(uri(path) + "?immutable=1", flags)?;
     version(&connection, latest).map(|_| connection)
 }
 

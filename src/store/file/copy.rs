@@ -62,10 +62,6 @@ pub(in crate::store) fn check_room(
 
 /// `None` where the system does not say. A copy that runs out of room then fails, and is removed.
 fn free_bytes(place: &Path) -> Option<f64> {
-    #[cfg(unix)]
-    if let Ok(disk @ rustix::fs::StatVfs { f_blocks: 1.., .. }) = rustix::fs::statvfs(place) {
-        return Some(disk.f_bavail as f64 * disk.f_frsize as f64);
-    }
-    let _ = place;
-    None
+    let disk = fs4::statvfs(place).ok().filter(|disk| disk.total_space() > 0)?;
+    Some(disk.available_space() as f64)
 }

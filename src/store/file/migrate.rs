@@ -7,7 +7,6 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::PerformanceId;
-use crate::store::values::Index;
 use crate::store::{Reader, Writer};
 
 /// `PRAGMA user_version` is the number of these that have been applied. A released one never changes.
@@ -22,7 +21,12 @@ pub(in crate::store) const MIGRATIONS: &[&str] = &[
         include_str!("../../../migrations/0002/merging.sql"),
         include_str!("../../../migrations/0002/undo.sql"),
     ),
-    include_str!("../../../migrations/0003/learning.sql"),
+    concat!(
+        include_str!("../../../migrations/0003/playing.sql"),
+        include_str!("../../../migrations/0003/merging.sql"),
+        include_str!("../../../migrations/0003/undo.sql"),
+        include_str!("../../../migrations/0003/learning.sql"),
+    ),
 ];
 /// "PNLG".
 const APPLICATION_ID: i32 = 0x504e_4c47;
@@ -75,16 +79,14 @@ pub(in crate::store) fn migrate(
 }
 
 impl Reader<'_> {
-    pub fn upgrade_queue_length(&self) -> Result<usize> {
-        self.value("SELECT count(*) FROM upgrade_queue", []).map(|Index(length)| length)
+    /// The performances that an upgrade has yet to count again.
+    pub fn upgrade_queue(&self) -> Result<Vec<PerformanceId>> {
+        self.column("SELECT performance_id FROM upgrade_queue ORDER BY 1", [])
     }
 }
 
 impl Writer<'_> {
-    pub fn take_from_upgrade_queue(&self) -> Result<Option<PerformanceId>> {
-        let sql = "DELETE FROM upgrade_queue
-                   WHERE performance_id = (SELECT min(performance_id) FROM upgrade_queue)
-                   RETURNING performance_id";
-        Ok(self.column(sql, [])?.pop())
+    pub fn leave_upgrade_queue(&self, id: PerformanceId) -> Result<()> {
+        self.run("DELETE FROM upgrade_queue WHERE performance_id = ?", [id]).map(drop)
     }
 }

@@ -10,9 +10,12 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-use super::connect::{Patience, READ_WRITE, beside, connect, real_path, use_write_ahead_log};
+use super::connect::{
+    LOCK_TIMEOUT, READ_WRITE, beside, connect, real_path, use_write_ahead_log, wait_briefly,
+};
 use super::copy::{check_room, copy, copy_to};
 use super::migrate::{MIGRATIONS, migrate, version};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::store::{Reader, Store, naming};
 
@@ -42,25 +45,26 @@ impl Store {
         attempt().map_err(|error| naming(Some(path), error))
     }
 
-    fn new(connection: Connection, path: Option<&Path>) -> Result<Self> {
-        connection.set_prepared_statement_cache_capacity(128);
+    pub(in crate::store) fn new(mut connection: Connection, path: Option<&Path>) -> Result<Self> {
+        connection.busy_handler(Some(wait_briefly))?;
+        connection.set_prepared_statement_cache_capacity(256);
         // Otherwise SQLite plans a cached statement again whenever its parameters are bound.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-        connection.pragma_update(None, "foreign_keys", true)?;
-        Ok(Self { connection, path: path.map(Path::to_owned) })
+        // Without recursive triggers, undo would not hear of a row that REPLACE deletes.
+        connection.execute_batch(
+            "PRAGMA foreign_keys = ON; PRAGMA recursive_triggers = ON; PRAGMA secure_delete = ON",
+        )?;
+        let (path, cancel) = (path.map(Path::to_owned), Cancel::default());
+        Ok(Self { connection, path, is_copy: false, step: None, cancel, patience: LOCK_TIMEOUT })
     }
 
-    /// Opens and closes a log that a process has left open, which folds its pending writes into its
-    /// file. It is neither made nor upgraded.
-    pub fn close_abandoned(path: &Path) -> Result<()> {
-        if path.exists() && Self::is_in_use(path) {
-            connect(&real_path(path)?, MIGRATIONS.len())?;
-        }
-        Ok(())
-    }
-
-    pub fn set_patience(&mut self, patience: Patience) -> Result<()> {
-        patience.apply(&mut self.connection)
+    /// Lets this switch stop any statement.
+    pub fn obey(&mut self, cancel: &Cancel) -> Result<()> {
+        const INSTRUCTIONS_BETWEEN_LOOKS: i32 = 10_000;
+        self.cancel = cancel.clone();
+        let is_cancelled = self.cancel.clone();
+        let is_cancelled = move || is_cancelled.is_cancelled();
+        Ok(self.connection.progress_handler(INSTRUCTIONS_BETWEEN_LOOKS, Some(is_cancelled))?)
     }
 
     /// Gives the error that a write to a read-only log would, without taking a lock.
@@ -112,10 +116,10 @@ impl Store {
 
 /// Brings a log to the latest format, after saving a copy beside it.
 fn upgraded(mut connection: Connection, path: &Path, migrations: &[&str]) -> Result<Connection> {
-    let (format, is_read_only) =
-        (version(&connection, migrations.len())?, connection.is_readonly(rusqlite::MAIN_DB)?);
+    let format = version(&connection, migrations.len())?;
+    let is_read_only = connection.is_readonly(rusqlite::MAIN_DB)? || connection.path() == Some("");
     if format == migrations.len() {
-        let is_stuck = is_read_only && (Reader { sql: &connection }).upgrade_queue_length()? > 0;
+        let is_stuck = is_read_only && !(Reader { sql: &connection }).upgrade_queue()?.is_empty();
         return if is_stuck { private_copy(&connection, migrations) } else { Ok(connection) };
     }
     if format > 0 && (is_read_only || check_room_for_upgrade(&connection, path).is_err()) {
@@ -149,6 +153,7 @@ fn private_copy(log: &Connection, migrations: &[&str]) -> Result<Connection> {
 mod tests {
     use super::*;
     use crate::error::ErrorKind;
+    use crate::model::Song;
 
     fn with_next(migration: &'static str) -> Vec<&'static str> {
         [MIGRATIONS, &[migration]].concat()
@@ -199,7 +204,8 @@ mod tests {
         {
             let mut store = Store::in_memory().unwrap();
             store.connection.execute_batch(&format!("PRAGMA {pragma}")).unwrap();
-            let error = store.write(|db| db.add_song(&"x".repeat(100_000), None)).unwrap_err();
+            let error =
+                store.write(|db| db.put_song(&Song::titled("x".repeat(100_000)))).unwrap_err();
             assert!(error.to_string().contains(cause), "{error}");
             assert_eq!(store.read(|db| db.songs()).unwrap(), []);
         }

@@ -8,13 +8,14 @@ use crate::error::{Error, Result};
 use crate::store::{Reader, Store};
 
 /// Deciding what is new needs none of these, and they are nearly all of a log.
-const BULKY: [&str; 8] = [
+const BULKY: [&str; 9] = [
     "notes",
     "passages",
     "bar_tallies",
     "quantisations",
     "quantised_notes",
     "beats",
+    "undo_steps",
     "undo_rows",
     "undo_sources",
 ];
@@ -69,17 +70,19 @@ pub(in crate::store) fn copy_tables(
 
 impl Store {
     /// An empty log that lasts as long as the store, and may be larger than memory.
-    pub fn temporary() -> Result<Self> {
-        let connection = empty(MIGRATIONS.len())?;
-        connection.pragma_update(None, "foreign_keys", true)?;
-        Ok(Self::of(connection))
+    pub fn temporary(&self) -> Result<Self> {
+        self.private(empty(MIGRATIONS.len())?)
     }
 
     /// A copy for a dry run. It knows what has been counted and has every total, but no notes.
     pub fn scratch_copy(&self) -> Result<Self> {
         let connection = empty(MIGRATIONS.len())?;
         self.read(|db| copy_tables(db.sql, &connection, |table| !BULKY.contains(&table)))?;
-        connection.pragma_update(None, "foreign_keys", true)?;
-        Ok(Self::of(connection))
+        self.private(connection)
+    }
+
+    fn private(&self, connection: Connection) -> Result<Self> {
+        let mut store = Self { is_copy: true, ..Self::new(connection, None)? };
+        store.obey(&self.cancel).map(|()| store)
     }
 }

@@ -1,5 +1,8 @@
-//! What merging and undo know of the past.
+//! What merging and undo know of the past, and erasing it.
 
-pub mod revisions;
+pub mod erasure;
+pub mod identities;
+pub mod logs;
 pub mod row_images;
+pub mod steps;
 pub mod undo;

@@ -1,169 +1,207 @@
-//! Records the rows that a transaction changes, and puts them back.
+//! Records the rows that a step changes, and puts them back.
 //!
-//! Temporary triggers copy each row into `undo_rows` before its first change. They are made from
-//! the schema, so a new table can be undone without any code of its own. Rows are held as JSON and
-//! never as SQL, so nothing that a log holds is executed.
+//! Temporary triggers append each row's former state to `undo_rows`. They are made from the schema,
+//! so a new table can be undone without any code of its own. Replaying the records from the last to
+//! the first passes only through states that the log has been in, so no unique value is ever held
+//! twice. Rows are held as JSON and never as SQL, so nothing that a log holds is executed.
 
-use rusqlite::params;
+use std::collections::HashMap;
 
-use crate::error::Result;
+use rusqlite::params_from_iter;
+use rusqlite::types::Value as SqlValue;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::model::{Fields, PerformanceId};
 use crate::store::{Reader, Writer};
 
-/// Tables that are worked out again after an undo, or whose rows never change and are kept for as
-/// long as a step needs them.
+/// Tables that are worked out again after an undo, that only grow, or whose rows never change and
+/// are kept for as long as a step needs them.
 const NOT_RECORDED: &str = "
-    'performance_totals', 'day_totals', 'lifetime_totals', 'upgrade_queue', 'counted', 'revisions',
-    'inherited', 'sources', 'scores', 'score_bars', 'score_notes', 'score_templates', 'renditions',
-    'day_scales', 'lifetime_scales', 'imports', 'undo_steps', 'undo_rows', 'undo_sources'";
-const EVENTS: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
+    'performance_totals', 'day_totals', 'lifetime_totals', 'day_scales', 'lifetime_scales',
+    'upgrade_queue', 'lineage', 'other_logs', 'identities', 'sources', 'scores', 'score_bars',
+    'score_notes', 'score_templates', 'renditions', 'undo_steps', 'undo_rows', 'undo_sources'";
+/// A trigger for each of these rows would halve the speed of an import, so [`Writer::save_rows`]
+/// records them a performance at a time.
+const BULKY: [&str; 3] = ["notes", "quantised_notes", "beats"];
+/// This total shifts with every day that is settled, and is worked out again after an undo.
+const RECOUNTED: &str = "presses_before";
 
 pub(in crate::store) struct Table {
-    pub name: String,
-    /// Without blobs, which no undoable command changes.
-    columns: Vec<String>,
-    key: Vec<String>,
+    name: String,
+    columns: Vec<Column>,
 }
 
-fn list(columns: &[String], separator: &str, each: impl Fn(&str) -> String) -> String {
-    columns.iter().map(|column| each(column)).collect::<Vec<_>>().join(separator)
+struct Column {
+    name: String,
+    is_blob: bool,
+    is_key: bool,
+}
+
+/// One record of `undo_rows`.
+pub(in crate::store) struct Image {
+    pub table: String,
+    pub key: Fields,
+    pub old: Value,
+}
+
+fn list<T>(
+    items: impl IntoIterator<Item = T>,
+    separator: &str,
+    each: impl Fn(T) -> String,
+) -> String {
+    items.into_iter().map(each).collect::<Vec<_>>().join(separator)
+}
+
+impl Column {
+    fn placeholder(&self) -> &'static str {
+        if self.is_blob { "unhex(?)" } else { "?" }
+    }
 }
 
 impl Table {
-    /// SQL for the key of the row called `row`, as JSON.
-    fn key_of(&self, row: &str) -> String {
-        format!("json_object({})", list(&self.key, ", ", |name| format!("'{name}', {row}.{name}")))
+    /// SQL for the JSON of the row called `row`, or of its key alone.
+    fn json_of(&self, row: &str, only_key: bool) -> String {
+        let columns = self.columns.iter().filter(|column| column.is_key || !only_key);
+        let pair = |Column { name, is_blob, .. }: &Column| match is_blob {
+            true => format!("'{name}', iif({row}.{name} IS NULL, NULL, hex({row}.{name}))"),
+            false => format!("'{name}', {row}.{name}"),
+        };
+        format!("json_object({})", list(columns, ", ", pair))
     }
 
-    /// SQL for the whole of that row.
-    fn image_of(&self, row: &str) -> String {
-        format!(
-            "json_object({})",
-            list(&self.columns, ", ", |name| format!("'{name}', {row}.{name}"))
-        )
+    fn triggers(&self) -> String {
+        let name = &self.name;
+        let record = |row: &str, old: &str, condition: &str| {
+            let key = self.json_of(row, true);
+            format!(
+                "INSERT INTO undo_rows (step_id, table_name, key, old)
+                 SELECT step, '{name}', {key}, {old} FROM recording WHERE {condition};"
+            )
+        };
+        // These rows are changed several times as they are made, and an undo simply deletes them.
+        let existed = match name.as_str() {
+            "performances" | "sessions" => format!("old.id <= last_of_{name}"),
+            _ => "TRUE".into(),
+        };
+        let before = record("old", &self.json_of("old", false), &existed);
+        let keys = self.columns.iter().filter(|column| column.is_key);
+        let has_moved = list(keys, " OR ", |key| format!("new.{0} <> old.{0}", key.name));
+        let watched = self.columns.iter().filter(|column| column.name != RECOUNTED);
+        let update = format!("UPDATE OF {}", list(watched, ", ", |column| column.name.clone()));
+        let events = [
+            ("added", "INSERT", record("new", "NULL", "TRUE")),
+            ("changed", update.as_str(), before.clone() + &record("new", "NULL", &has_moved)),
+            ("removed", "DELETE", before),
+        ];
+        list(events, "", |(word, event, body)| {
+            format!(
+                "CREATE TEMP TRIGGER {name}_{word} AFTER {event} ON main.{name} BEGIN {body} END;"
+            )
+        })
     }
 
-    /// SQL that picks this table's records `u` of the step `?1`.
-    fn is_recorded(&self) -> String {
-        format!("u.step_id = ?1 AND u.table_name = '{}'", self.name)
+    /// The columns that these fields name, with their values. A later format may have dropped others.
+    fn values<'a>(
+        &self,
+        fields: impl IntoIterator<Item = (&'a String, &'a Value)>,
+    ) -> (Vec<&Column>, Vec<SqlValue>) {
+        let pair = |(name, value): (&String, &Value)| {
+            let value = match value {
+                Value::String(text) => SqlValue::Text(text.clone()),
+                value => value.as_i64().map_or_else(|| value.as_f64().into(), SqlValue::Integer),
+            };
+            Some((self.columns.iter().find(|column| column.name == *name)?, value))
+        };
+        fields.into_iter().filter_map(pair).unzip()
     }
-
-    /// SQL that joins a row `t` to its record `u`.
-    fn is_same_row(&self) -> String {
-        list(&self.key, " AND ", |name| format!("t.{name} = u.key ->> '{name}'"))
-    }
-}
-
-/// SQL for whether the step changed this column.
-fn was_changed(column: &str) -> String {
-    format!("u.old -> '{column}' IS NOT u.new -> '{column}'")
 }
 
 impl Reader<'_> {
-    pub(in crate::store) fn undoable_tables(&self) -> Result<Vec<Table>> {
+    pub(in crate::store) fn undoable_tables(&self) -> Result<HashMap<String, Table>> {
         // A user may have added tables of their own. Only plain names are put into SQL.
         let names: Vec<String> = self.column(
             &format!(
                 "SELECT name FROM pragma_table_list t
                  WHERE schema = 'main' AND type = 'table' AND strict AND name NOT IN ({NOT_RECORDED})
                    AND name NOT GLOB '*[^a-z_0-9]*'
-                   AND EXISTS (SELECT 1 FROM pragma_table_info(t.name) WHERE pk)
-                   AND NOT EXISTS (SELECT 1 FROM pragma_table_info(t.name) c
-                                   WHERE c.name GLOB '*[^a-z_0-9]*')"
+                   AND (SELECT max(pk) AND NOT max(c.name GLOB '*[^a-z_0-9]*')
+                        FROM pragma_table_info(t.name) c)"
             ),
             [],
         )?;
         let table = |name: String| {
-            let columns =
-                self.column("SELECT name FROM pragma_table_info(?) WHERE type <> 'BLOB'", [&name])?;
-            let key = self.column("SELECT name FROM pragma_table_info(?) WHERE pk", [&name])?;
-            Ok(Table { name, columns, key })
+            let sql = "SELECT name, type = 'BLOB', pk > 0 FROM pragma_table_info(?)";
+            let columns = self.all(sql, [&name], |row| {
+                Ok(Column { name: row.get(0)?, is_blob: row.get(1)?, is_key: row.get(2)? })
+            })?;
+            Ok((name.clone(), Table { name, columns }))
         };
         names.into_iter().map(table).collect()
     }
 
-    /// Whether something else has since changed what the step changed in this table.
-    pub(in crate::store) fn has_changed_since(&self, step: i64, table: &Table) -> Result<bool> {
-        let differs = list(&table.columns, " OR ", |name| {
-            format!("{} AND t.{name} IS NOT u.new ->> '{name}'", was_changed(name))
-        });
-        let sql = format!(
-            "SELECT 1 FROM undo_rows u LEFT JOIN {} t ON {}
-             WHERE {} AND ((u.new IS NULL) <> (t.{} IS NULL)
-                           OR u.old IS NOT NULL AND u.new IS NOT NULL AND ({differs}))",
-            table.name,
-            table.is_same_row(),
-            table.is_recorded(),
-            table.key[0],
-        );
-        self.exists(&sql, [step])
+    /// Makes the triggers, once for each connection. They act only while `recording` has a row.
+    pub(in crate::store) fn prepare_to_record(&self) -> Result<()> {
+        if self.exists("SELECT 1 FROM temp.sqlite_schema WHERE name = 'recording'", [])? {
+            return Ok(());
+        }
+        self.sql.execute_batch(
+            "CREATE TEMP TABLE recording (step, last_of_performances, last_of_sessions)",
+        )?;
+        let tables = self.undoable_tables()?;
+        let recorded = tables.values().filter(|table| !BULKY.contains(&table.name.as_str()));
+        Ok(self.sql.execute_batch(&list(recorded, "", Table::triggers))?)
     }
 }
 
 impl Writer<'_> {
-    pub(in crate::store) fn start_recording_rows(&self, step: i64, table: &Table) -> Result<()> {
-        let name = &table.name;
-        // NOT EXISTS and not OR IGNORE, because the outer statement's conflict clause would win.
-        let record = |row: &str, old: &str| {
-            format!(
-                "INSERT INTO undo_rows (step_id, table_name, key, old) SELECT {step}, '{name}', {key}, {old}
-                 WHERE NOT EXISTS (SELECT 1 FROM undo_rows
-                                   WHERE step_id = {step} AND table_name = '{name}' AND key = {key});",
-                key = table.key_of(row),
-            )
+    /// Records a performance's rows of a bulky table, which are about to be replaced or removed.
+    pub(in crate::store) fn save_rows(&self, table: &str, id: PerformanceId) -> Result<()> {
+        if self.step.is_none() {
+            return Ok(());
+        }
+        let names: Vec<String> = self.column("SELECT name FROM pragma_table_info(?)", [table])?;
+        let sql = format!(
+            "INSERT INTO undo_rows (step_id, table_name, key, old)
+             SELECT step, '{table}', json_object('performance_id', ?1), '[' || json_array('{}')
+                 || coalesce((SELECT group_concat(',' || json_array({}), '') FROM {table}
+                              WHERE performance_id = ?1), '') || ']'
+             FROM recording",
+            names.join("', '"),
+            names.join(", "),
+        );
+        self.run(&sql, [id]).map(drop)
+    }
+
+    /// Gives the rows with the image's key the state that they had.
+    pub(in crate::store) fn put_back(&self, table: &Table, image: &Image) -> Result<()> {
+        let (name, (key_columns, key)) = (&table.name, table.values(&image.key));
+        let assign = |column: &&Column| format!("{} = {}", column.name, column.placeholder());
+        let condition = list(&key_columns, " AND ", assign);
+        let insert = |(columns, values): (Vec<&Column>, Vec<SqlValue>)| {
+            let names = list(&columns, ", ", |column| column.name.clone());
+            let places = list(&columns, ", ", |column| column.placeholder().into());
+            let sql = format!("INSERT INTO {name} ({names}) VALUES ({places})");
+            self.run(&sql, params_from_iter(values)).map(drop)
         };
-        let (gone, new) = (record("old", &table.image_of("old")), record("new", "NULL"));
-        for (event, body) in EVENTS.into_iter().zip([new.clone(), gone.clone() + &new, gone]) {
-            self.sql.execute_batch(&format!(
-                "CREATE TEMP TRIGGER undo_{event}_{name} AFTER {event} ON main.{name} BEGIN {body} END"
-            ))?;
+        if let Value::Object(old) = &image.old {
+            let (columns, values) = table.values(old);
+            if columns.is_empty() {
+                return Ok(());
+            }
+            let sql =
+                format!("UPDATE {name} SET {} WHERE {condition}", list(&columns, ", ", assign));
+            let is_gone = self.run(&sql, params_from_iter(values.iter().chain(&key)))? == 0;
+            // A record from format 2 may hold only some columns, and then only changes a row.
+            let is_whole = key_columns.iter().all(|column| old.contains_key(&column.name));
+            return if is_gone && is_whole { insert((columns, values)) } else { Ok(()) };
         }
-        Ok(())
-    }
-
-    pub(in crate::store) fn stop_recording_rows(&self, step: i64, table: &Table) -> Result<()> {
-        for event in EVENTS {
-            self.sql.execute_batch(&format!("DROP TRIGGER temp.undo_{event}_{}", table.name))?;
-        }
-        let sql = format!(
-            "UPDATE undo_rows AS u SET new = (SELECT {} FROM {} t WHERE {}) WHERE {}",
-            table.image_of("t"),
-            table.name,
-            table.is_same_row(),
-            table.is_recorded(),
-        );
-        self.run(&sql, [step]).map(drop)
-    }
-
-    pub(in crate::store) fn delete_added_rows(&self, step: i64, table: &Table) -> Result<()> {
-        let sql = format!(
-            "DELETE FROM {} WHERE ({}) IN (SELECT {} FROM undo_rows u WHERE {} AND u.old IS NULL)",
-            table.name,
-            table.key.join(", "),
-            list(&table.key, ", ", |name| format!("u.key ->> '{name}'")),
-            table.is_recorded(),
-        );
-        self.run(&sql, params![step]).map(drop)
-    }
-
-    /// Restores the columns that the step changed, and the rows that are gone.
-    pub(in crate::store) fn restore_rows(&self, step: i64, table: &Table) -> Result<()> {
-        let (name, same_row) = (&table.name, table.is_same_row());
-        let had_row = format!("{} AND u.old IS NOT NULL", table.is_recorded());
-        let restored = list(&table.columns, ", ", |name| {
-            format!("{name} = iif({}, u.old ->> '{name}', t.{name})", was_changed(name))
-        });
-        self.run(
-            &format!(
-                "UPDATE {name} AS t SET {restored} FROM undo_rows u WHERE {had_row} AND {same_row}"
-            ),
-            [step],
-        )?;
-        let sql = format!(
-            "INSERT INTO {name} ({}) SELECT {} FROM undo_rows u
-             WHERE {had_row} AND NOT EXISTS (SELECT 1 FROM {name} t WHERE {same_row})",
-            table.columns.join(", "),
-            list(&table.columns, ", ", |name| format!("u.old ->> '{name}'")),
-        );
-        self.run(&sql, [step]).map(drop)
+        self.run(&format!("DELETE FROM {name} WHERE {condition}"), params_from_iter(key))?;
+        let Some([names, rows @ ..]) = image.old.as_array().map(Vec::as_slice) else {
+            return Ok(());
+        };
+        let names: Vec<String> = serde::Deserialize::deserialize(names).map_err(Error::damaged)?;
+        let mut rows = rows.iter().filter_map(Value::as_array);
+        rows.try_for_each(|row| insert(table.values(names.iter().zip(row))))
     }
 }

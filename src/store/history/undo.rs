@@ -1,228 +1,138 @@
-//! Steps that can be taken back, the latest first.
+//! Taking steps back, the latest first.
+//!
+//! Every change is part of a step except a recorder's takes. Those may have joined a session that a
+//! step changed, or may use a piano or a player that it added, so they are filed again afterwards.
 
-use std::fmt::Display;
+use std::collections::{BTreeMap, BTreeSet};
 
-use rusqlite::{ErrorCode, params};
+use rusqlite::params;
 
-use crate::error::{Error, Result};
-use crate::model::{Micros, PerformanceId, Piano, PianoId, ServiceId, SessionId};
+use super::identities::table_of;
+use super::row_images::Image;
+use super::steps::Mark;
+use crate::error::{ErrorKind, Result, unless};
+use crate::model::{Entity, Kind, PerformanceId, ServiceId, SessionId, StoredEntry};
 use crate::store::values::Json;
-use crate::store::{Reader, Sha256, Store, Writer, now};
+use crate::store::{Reader, Store, Writer};
 
-/// How many days a step is kept, and with it the playing that it removed.
-pub const UNDO_DAYS: i64 = 30;
-
-struct UndoStep {
-    id: i64,
-    /// What was done, as the object of "Undid".
-    what: String,
-    revised: Vec<(String, i64)>,
+/// The records of the steps from `first` to `last` that come after a mark.
+#[derive(Clone, Copy)]
+pub struct Steps {
+    first: i64,
+    last: i64,
+    after: Mark,
 }
 
+const OF_STEPS: &str = "step_id BETWEEN ?1 AND ?2 AND id > ?3";
+
 impl Store {
-    /// Like `write`, but `undo` can take it back. `what` completes "Undid ...".
-    pub fn change<T>(
-        &mut self,
-        what: impl Display,
-        write: impl FnOnce(&mut Writer) -> Result<T>,
-    ) -> Result<T> {
-        self.write(|db| {
-            let sql = "INSERT INTO undo_steps (at_us, what) VALUES (?, ?)";
-            let (step, tables) =
-                (db.insert(sql, params![now(), what.to_string()])?, db.undoable_tables()?);
-            tables.iter().try_for_each(|table| db.start_recording_rows(step, table))?;
-            let value = write(db)?;
-            tables.iter().try_for_each(|table| db.stop_recording_rows(step, table))?;
-            db.finish_step(step)?;
-            Ok(value)
-        })
-    }
-
-    /// Takes back the latest step, and returns what it was. `recount` is given the performances that
-    /// the step touched and the pianos as they were before.
-    pub fn undo(
-        &mut self,
-        recount: impl FnOnce(&mut Writer, &[PerformanceId], &[Piano]) -> Result<()>,
-    ) -> Result<Option<String>> {
-        let mut what = None;
-        let undone = self.write(|db| {
-            let Some(step) = db.latest_step()? else { return Ok(()) };
-            what = Some(step.what.clone());
-            let (pianos, restored) = (db.pianos()?, db.take_back(&step)?);
-            recount(db, &restored, &pianos)
-        });
-        match undone {
-            // A name has been taken since, or newer playing refers to something that the step added.
-            Err(error) if breaks_a_constraint(&error) => Err(refusal(&what.unwrap_or_default())),
-            undone => undone.map(|()| what),
-        }
-    }
-
-    /// Forgets every step, and rewrites the file so that nothing of what was removed stays in it.
-    pub fn forget_steps(&mut self) -> Result<usize> {
-        let steps = self.write(|db| db.drop_steps_before(Micros(i64::MAX)))?;
-        let sql = "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)";
-        self.connection
-            .execute_batch(sql)
-            .map_err(|error| crate::store::naming(self.path(), error.into()))?;
-        Ok(steps)
+    /// What the present step has done since the mark.
+    pub fn step_since(&self, after: Mark) -> Option<Steps> {
+        self.step.map(|step| Steps { first: step, last: step, after })
     }
 }
 
 impl Reader<'_> {
-    fn latest_step(&self) -> Result<Option<UndoStep>> {
-        self.first("SELECT id, what, revised FROM undo_steps ORDER BY id DESC LIMIT 1", [], |row| {
-            let (id, what, Json(revised)) = row.try_into()?;
-            Ok(UndoStep { id, what, revised })
+    /// What the latest change was, and its step with the unnamed ones after it.
+    pub fn latest_step(&self) -> Result<Option<(String, Steps)>> {
+        let sql = "SELECT what, id FROM undo_steps WHERE what IS NOT NULL ORDER BY id DESC LIMIT 1";
+        self.first(sql, [], |row| {
+            Ok((row.get(0)?, Steps { first: row.get(1)?, last: i64::MAX, after: Mark(0) }))
         })
     }
 
-    /// The ids of the rows of this table that the step changed.
-    fn changed_ids<Id: rusqlite::types::FromSql>(&self, step: i64, table: &str) -> Result<Vec<Id>> {
-        let sql = "SELECT key ->> 'id' FROM undo_rows WHERE step_id = ? AND table_name = ?";
-        self.column(sql, params![step, table])
+    /// The ids of the rows of a table that the steps changed.
+    fn changed_ids(&self, steps: Steps, table: &str) -> Result<BTreeSet<i64>> {
+        let sql =
+            format!("SELECT key ->> 'id' FROM undo_rows WHERE {OF_STEPS} AND table_name = ?4");
+        let ids = self.column(&sql, params![steps.first, steps.last, steps.after.0, table])?;
+        Ok(ids.into_iter().collect())
     }
 
-    /// The performances that exist now and whose totals the step may have changed.
-    fn performances_of_step(&self, step: i64) -> Result<Vec<PerformanceId>> {
-        self.column(
-            "SELECT id FROM performances WHERE id IN (
-                 SELECT iif(table_name = 'performances', key ->> 'id', key ->> 'performance_id')
-                 FROM undo_rows WHERE step_id = ?1)
-             UNION SELECT p.id FROM undo_rows JOIN performances p ON session_id = key ->> 'id'
-             WHERE step_id = ?1 AND table_name = 'sessions' AND new IS NOT NULL
-               AND (old -> '$.piano_id', old -> '$.player_id') <> (new -> '$.piano_id', new -> '$.player_id')",
-            [step],
-        )
-    }
-
-    /// Sessions grow and join as new playing arrives, which does not stand in an undo's way. It does
-    /// if the step gave the session to another piano or player, since the new playing would go back too.
-    fn has_moved_session_changed(&self, step: i64) -> Result<bool> {
-        self.exists(
-            "SELECT 1 FROM undo_rows LEFT JOIN sessions s ON s.id = key ->> 'id'
-             WHERE step_id = ? AND table_name = 'sessions' AND old IS NOT NULL AND new IS NOT NULL
-               AND json_extract(old, '$.piano_id', '$.player_id', '$.has_time')
-                   <> json_extract(new, '$.piano_id', '$.player_id', '$.has_time')
-               AND (s.id IS NULL OR EXISTS (
-                   SELECT 1 FROM performances p JOIN revisions r ON kind = 'performance' AND thing = p.id
-                   WHERE session_id = s.id
-                     AND abs(r.at_us) > (SELECT at_us FROM undo_steps WHERE id = step_id) AND r.at_us < 0))",
-            [step],
-        )
+    /// The entities that the steps added, changed or removed.
+    pub fn entities_of(&self, steps: Steps) -> Result<Vec<Entity>> {
+        let mut entities = Vec::new();
+        for kind in Kind::ALL {
+            let ids = self.changed_ids(steps, &table_of(kind))?;
+            entities.extend(ids.into_iter().map(|id| kind.of(id)));
+        }
+        Ok(entities)
     }
 }
 
 impl Writer<'_> {
-    /// Notes what the step revised, and keeps the files and scores that its old rows refer to.
-    fn finish_step(&mut self, step: i64) -> Result<()> {
-        let revised: Vec<_> = self.unsettled.revised.iter().map(|thing| thing.parts()).collect();
-        self.run("UPDATE undo_steps SET revised = ? WHERE id = ?", params![Json(revised), step])?;
-        self.run(
-            "INSERT INTO undo_sources (sha256, step_id)
-             WITH old AS (SELECT old FROM undo_rows WHERE step_id = ?1 AND table_name <> 'notes')
-             SELECT sha256, ?1 FROM imports WHERE id IN (SELECT old ->> 'import_id' FROM old)
-             UNION SELECT sha256, ?1 FROM scores WHERE id IN (
-                 SELECT old ->> 'score_id' FROM old
-                 UNION SELECT score_id FROM renditions
-                 WHERE id IN (SELECT old ->> 'rendition_id' FROM old))",
-            [step],
-        )
-        .map(drop)
+    /// Puts the rows back, and makes the sessions fit. The caller counts the performances again, and
+    /// then calls [`Writer::finish_undo`] with the pianos and players that this returns, which the
+    /// steps had added.
+    pub fn take_back(&mut self, steps: Steps) -> Result<Vec<Entity>> {
+        self.sql.pragma_update(None, "defer_foreign_keys", true)?;
+        let changed = self.changed_ids(steps, "performances")?;
+        let mut sessions = self.changed_ids(steps, "sessions")?;
+        for &id in &changed {
+            self.touch(PerformanceId(id))?;
+            sessions.extend(self.session_of(PerformanceId(id))?.map(|session| session.0));
+        }
+        let mut before: BTreeMap<PerformanceId, StoredEntry> = BTreeMap::new();
+        for &session in &sessions {
+            let entries = self.entries_of_session(SessionId(session))?;
+            before.extend(entries.into_iter().map(|entry| (entry.id, entry)));
+        }
+        let added = self.replay(steps)?;
+        for (id, was) in before {
+            let Some(session) = self.session_of(id)? else { continue };
+            let filing = |entry: StoredEntry| (entry.who, entry.slot.start.has_time());
+            let is_at_home = unless(ErrorKind::NotFound, self.entry(id))?
+                .is_some_and(|now| changed.contains(&id.0) || filing(now) == filing(was));
+            sessions.insert(if is_at_home { session.0 } else { self.set_apart(&was)?.0 });
+        }
+        for id in changed.into_iter().map(PerformanceId) {
+            sessions.extend(self.session_of(id)?.map(|session| session.0));
+        }
+        self.fit_sessions(&Vec::from_iter(sessions.into_iter().map(SessionId)))?;
+        Ok(added)
     }
 
-    pub(in crate::store) fn drop_old_steps(&mut self) -> Result<()> {
-        self.drop_steps_before(now() - Micros::from_secs(UNDO_DAYS * 24 * 60 * 60)).map(drop)
+    fn replay(&mut self, steps: Steps) -> Result<Vec<Entity>> {
+        let (tables, mut added) = (self.undoable_tables()?, Vec::new());
+        // Rows of format 2's steps were not recorded in order of step.
+        let sql = format!(
+            "SELECT table_name, key, coalesce(old, 'null') FROM undo_rows WHERE {OF_STEPS}
+             ORDER BY step_id DESC, id DESC"
+        );
+        self.each(&sql, [steps.first, steps.last, steps.after.0], |row| {
+            let (table, Json(key), Json(old)) = row.try_into()?;
+            let image = Image { table, key, old };
+            let kind =
+                [Kind::Piano, Kind::Player].into_iter().find(|&it| table_of(it) == image.table);
+            match (kind, image.key.get("id").and_then(|id| id.as_i64())) {
+                (Some(kind), Some(id)) if image.old.is_null() => added.push(kind.of(id)),
+                _ => {
+                    tables.get(&image.table).map_or(Ok(()), |table| self.put_back(table, &image))?
+                }
+            }
+            Ok(())
+        })?;
+        Ok(added)
     }
 
-    fn drop_steps_before(&mut self, time: Micros) -> Result<usize> {
-        let steps: Vec<i64> = self.column("SELECT id FROM undo_steps WHERE at_us < ?", [time])?;
-        steps.iter().try_for_each(|&step| self.drop_step(step))?;
-        Ok(steps.len())
-    }
-
-    fn drop_step(&mut self, step: i64) -> Result<()> {
-        let held: Vec<Sha256> =
-            self.column("SELECT sha256 FROM undo_sources WHERE step_id = ?", [step])?;
-        self.unsettled.sources.extend(held);
-        self.unsettled.scores = true;
-        self.run("DELETE FROM undo_steps WHERE id = ?", [step]).map(drop)
-    }
-
-    /// Puts back the rows of a step. Returns the performances that must be counted again.
-    fn take_back(&mut self, step: &UndoStep) -> Result<Vec<PerformanceId>> {
-        let tables = self.undoable_tables()?;
-        for table in &tables {
-            let has_changed = match table.name.as_str() {
-                "sessions" => self.has_moved_session_changed(step.id)?,
-                // A removed take whose file has grown since is known by its new part.
-                "fingerprints" => false,
-                _ => self.has_changed_since(step.id, table)?,
-            };
-            if has_changed {
-                return Err(refusal(&step.what));
+    /// Removes the added pianos and players that no recorder has used since, and ends the steps.
+    pub fn finish_undo(&mut self, steps: Steps, added: &[Entity]) -> Result<()> {
+        self.settle()?;
+        for &entity in added {
+            let sql = format!("SELECT 1 FROM sessions WHERE {}_id = ?", entity.kind.name());
+            if !self.exists(&sql, [entity.id])? {
+                self.delete(entity)?;
             }
         }
-        // A performance may have come into another session since, by a join or a split.
-        let mut sessions: Vec<SessionId> = self.changed_ids(step.id, "sessions")?;
-        for id in self.performances_of_step(step.id)? {
-            self.touch(id)?;
-            sessions.push(self.entry(id)?.session);
+        for id in self.changed_ids(steps, "services")? {
+            if let Some(service) = unless(ErrorKind::NotFound, self.service(ServiceId(id)))? {
+                self.put_service(&service)?;
+            }
         }
-        self.put_rows_back(step.id, &tables)?;
-        let restored = self.performances_of_step(step.id)?;
-        restored.iter().try_for_each(|&id| self.refile(id))?;
-        sessions.sort();
-        sessions.dedup();
-        self.fit_sessions(&sessions)?;
-        self.recount_services(&self.changed_ids(step.id, "services")?)?;
-        // To other logs, taking a change back is one more change.
-        step.revised.iter().try_for_each(|(kind, id)| self.add_revision(kind, *id))?;
-        self.drop_step(step.id)?;
-        Ok(restored)
+        let bounds = [steps.first, steps.last, steps.after.0];
+        self.run(&format!("DELETE FROM undo_rows WHERE {OF_STEPS}"), bounds)?;
+        let sql = "SELECT id FROM undo_steps WHERE id BETWEEN ? AND ?";
+        let ids = self.column(sql, [steps.first, steps.last])?;
+        ids.into_iter().try_for_each(|step| self.drop_step_if_empty(step))
     }
-
-    fn put_rows_back(&self, step: i64, tables: &[super::row_images::Table]) -> Result<()> {
-        self.sql.pragma_update(None, "defer_foreign_keys", true)?;
-        self.run(
-            "DELETE FROM undo_rows WHERE step_id = ? AND table_name = 'fingerprints' AND new -> 'performance_id'
-             IS NOT (SELECT json_quote(performance_id) FROM fingerprints WHERE id = key ->> 'id')",
-            [step],
-        )?;
-        // A session that the step made may hold newer playing. If it is empty, it is dropped later.
-        for table in tables.iter().filter(|table| table.name != "sessions") {
-            self.delete_added_rows(step, table)?;
-        }
-        tables.iter().try_for_each(|table| self.restore_rows(step, table))
-    }
-
-    /// Playing may have been added or removed since a restored service was last counted.
-    fn recount_services(&mut self, services: &[ServiceId]) -> Result<()> {
-        for id in services {
-            let found: Option<(PianoId, _)> = self.first(
-                "SELECT at_us, offset_s, has_time, piano_id FROM services WHERE id = ?",
-                [id],
-                |row| Ok((row.get(3)?, crate::store::values::moment(row, 0)?)),
-            )?;
-            let Some((piano, at)) = found else { continue };
-            let day = self.day_of(at)?;
-            self.run(
-                "UPDATE services SET day = ?, presses_before = ? WHERE id = ?",
-                params![day, self.presses_on_days_before(piano, day)?, id],
-            )?;
-        }
-        Ok(())
-    }
-}
-
-fn refusal(what: &str) -> Error {
-    Error::invalid(format!(
-        "{what} cannot be undone, because the same things have been changed since"
-    ))
-}
-
-fn breaks_a_constraint(error: &Error) -> bool {
-    let cause =
-        std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<rusqlite::Error>());
-    cause.and_then(rusqlite::Error::sqlite_error_code) == Some(ErrorCode::ConstraintViolation)
 }

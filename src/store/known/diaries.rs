@@ -1,13 +1,10 @@
 //! The rows that diaries have given, by which an edited diary is compared with its earlier self.
 
-use std::ops::RangeInclusive;
-
-use chrono::NaiveDate;
-use rusqlite::params;
+use rusqlite::{Params, params};
 
 use crate::error::{Error, Result};
 use crate::model::{DiaryId, DiaryRowId, Micros, PerformanceId, PianoAndPlayer, Sha256};
-use crate::store::values::{Day, Index};
+use crate::store::values::Index;
 use crate::store::{Reader, Writer};
 
 /// What the log keeps of a row, apart from its performance.
@@ -49,9 +46,22 @@ impl Reader<'_> {
     }
 
     pub fn diary_rows(&self, diary: DiaryId) -> Result<Vec<KnownRow>> {
-        let sql = "SELECT id, performance_id, piano_id, player_id, identity, note_sha256, piano_name, line,
-                          wall_clock_us FROM diary_rows WHERE diary_id = ? ORDER BY id";
-        self.all(sql, [diary], |row| {
+        self.rows_where("diary_id = ?", [diary])
+    }
+
+    /// The rows of any diary that say this.
+    pub fn rows_saying(&self, identity: Sha256) -> Result<Vec<KnownRow>> {
+        self.rows_where("identity = ?", [identity])
+    }
+
+    pub fn row_of(&self, performance: PerformanceId) -> Result<Option<KnownRow>> {
+        Ok(self.rows_where("performance_id = ?", [performance])?.pop())
+    }
+
+    fn rows_where(&self, condition: &str, params: impl Params) -> Result<Vec<KnownRow>> {
+        let sql = format!("SELECT id, performance_id, piano_id, player_id, identity, note_sha256, piano_name, line,
+                          wall_clock_us FROM diary_rows WHERE {condition} ORDER BY id");
+        self.all(&sql, params, |row| {
             let (
                 id,
                 performance,
@@ -71,16 +81,6 @@ impl Reader<'_> {
     /// It rises whenever a row is added.
     pub fn latest_diary_row(&self) -> Result<Option<i64>> {
         self.value("SELECT max(id) FROM diary_rows", [])
-    }
-
-    /// The typed-in entries of these days that may be rows which format 1 imported.
-    pub fn format_1_rows(&self, days: RangeInclusive<NaiveDate>) -> Result<Vec<PerformanceId>> {
-        self.column(
-            "SELECT id FROM performances p WHERE day BETWEEN ? AND ? AND times = 0
-               AND EXISTS (SELECT 1 FROM inherited WHERE kind = 'performance' AND thing = p.id)
-               AND NOT EXISTS (SELECT 1 FROM diary_rows WHERE performance_id = p.id)",
-            [Day(*days.start()), Day(*days.end())],
-        )
     }
 }
 

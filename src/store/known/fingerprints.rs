@@ -3,7 +3,9 @@
 use rusqlite::{Params, params};
 
 use crate::error::{Error, Result};
-use crate::model::{Fingerprint, FingerprintId, ImportId, PerformanceId, TOLERANCE_MS};
+use crate::model::{
+    Digest, Fingerprint, FingerprintId, ImportId, KnownPrint, PerformanceId, TOLERANCE_MS, identity,
+};
 use crate::store::values::{Index, Json};
 use crate::store::{Reader, Writer};
 
@@ -13,19 +15,22 @@ pub struct KnownTake {
     pub id: FingerprintId,
     /// `None` once it has been removed.
     pub performance: Option<PerformanceId>,
-    /// The latest reading of its file and its place there. Format 1 kept neither for removed takes.
+    /// The latest reading of its file and its place there, which the oldest removed takes lack.
     pub import: Option<ImportId>,
     pub part: Option<usize>,
     pub file_name: String,
     pub transpose: i8,
-    pub fingerprint: Fingerprint,
+    /// How many presses at its start were removed before its file grew.
+    pub left_out: usize,
+    pub print: KnownPrint,
 }
 
-/// Where a take was read.
-#[derive(Clone, Copy)]
-pub struct TakeSource<'a> {
+/// A take as it has just been read.
+pub struct TakeRecord<'a> {
+    pub print: &'a Fingerprint,
     pub import: ImportId,
     pub part: usize,
+    pub left_out: usize,
     pub file_name: &'a str,
     pub transpose: i8,
 }
@@ -33,31 +38,43 @@ pub struct TakeSource<'a> {
 impl Reader<'_> {
     fn takes_where(&self, condition: &str, params: impl Params) -> Result<Vec<KnownTake>> {
         let sql = format!(
-            "SELECT id, performance_id, import_id, part, file_name, transpose, presses
+            "SELECT id, performance_id, import_id, part, file_name, transpose, left_out, presses,
+                    hashed_presses, whole_hash, whole_ms, opening_hash, opening_ms
              FROM fingerprints WHERE {condition} ORDER BY id"
         );
         self.all(&sql, params, |row| {
-            let (id, performance, import, part, file_name, transpose, presses): (
-                _,
-                _,
-                _,
-                Option<Index>,
-                _,
-                _,
-                Vec<u8>,
-            ) = row.try_into()?;
-            let fingerprint = Fingerprint::from_bytes(&presses)
-                .ok_or_else(|| Error::damaged("a recording's fingerprint cannot be read"))?;
+            let digest = |(hash, last_ms)| Digest { hash, last_ms };
+            let print = match row.get(8)? {
+                Some(Index(presses)) => Some(KnownPrint::Hashed {
+                    presses,
+                    sequence: row.get(7)?,
+                    whole: digest((row.get(9)?, row.get(10)?)),
+                    opening: Option::zip(row.get(11)?, row.get(12)?).map(digest),
+                }),
+                None => Fingerprint::from_bytes(&row.get::<_, Vec<u8>>(7)?).map(KnownPrint::Whole),
+            };
             Ok(KnownTake {
-                id,
-                performance,
-                import,
-                part: part.map(|part| part.0),
-                file_name,
-                transpose,
-                fingerprint,
+                id: row.get(0)?,
+                performance: row.get(1)?,
+                import: row.get(2)?,
+                part: row.get::<_, Option<Index>>(3)?.map(|part| part.0),
+                file_name: row.get(4)?,
+                transpose: row.get(5)?,
+                left_out: row.get::<_, Index>(6)?.0,
+                print: print
+                    .ok_or_else(|| Error::damaged("a recording's fingerprint cannot be read"))?,
             })
         })
+    }
+
+    pub fn known_take(&self, id: FingerprintId) -> Result<KnownTake> {
+        self.takes_where("id = ?", [id])?.pop().ok_or_else(|| Error::damaged("a take is missing"))
+    }
+
+    /// A number that changes with a recording's presses. Every format of log has it.
+    pub fn take_hash(&self, performance: PerformanceId) -> Result<Option<i64>> {
+        let sql = "SELECT whole_hash FROM fingerprints WHERE performance_id = ?";
+        Ok(self.column(sql, [performance])?.pop())
     }
 
     /// The takes with the same presses as this one or the same opening, and the latest one from a
@@ -68,8 +85,8 @@ impl Reader<'_> {
             "id IN (SELECT id FROM fingerprints WHERE whole_hash = ?2 AND whole_ms BETWEEN ?3 - ?1 AND ?3 + ?1
                     UNION ALL SELECT id FROM fingerprints
                     WHERE opening_hash = ?4 AND opening_ms BETWEEN ?5 - ?1 AND ?5 + ?1
-                    UNION ALL SELECT max(id) FROM fingerprints WHERE file_name = ?6)",
-            params![TOLERANCE_MS, whole.hash, whole.last_ms, opening.map(|opening| opening.hash), opening.map(|opening| opening.last_ms), file_name],
+                    UNION ALL SELECT max(id) FROM fingerprints WHERE file_name IN (?6, ?7))",
+            params![TOLERANCE_MS, whole.hash, whole.last_ms, opening.map(|opening| opening.hash), opening.map(|opening| opening.last_ms), file_name, identity::of_path(file_name)],
         )
     }
 
@@ -116,14 +133,15 @@ impl Writer<'_> {
         &self,
         replacing: Option<FingerprintId>,
         performance: Option<PerformanceId>,
-        print: &Fingerprint,
-        source: TakeSource,
+        source: &TakeRecord,
     ) -> Result<()> {
+        let print = source.print;
         let (whole, opening) = (print.whole(), print.opening());
         self.run(
             "REPLACE INTO fingerprints (id, performance_id, import_id, part, file_name, transpose,
-                                        whole_hash, whole_ms, opening_hash, opening_ms, presses)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                        whole_hash, whole_ms, opening_hash, opening_ms, presses,
+                                        left_out)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 replacing,
                 performance,
@@ -136,15 +154,18 @@ impl Writer<'_> {
                 opening.map(|opening| opening.hash),
                 opening.map(|opening| opening.last_ms),
                 print.to_bytes(),
+                Index(source.left_out),
             ],
         )
         .map(drop)
     }
 
-    /// Notes that a take is now part of a later reading of its file.
-    pub fn move_take(&self, id: FingerprintId, source: TakeSource) -> Result<()> {
-        let sql = "UPDATE fingerprints SET import_id = ?, part = ?, file_name = ? WHERE id = ?";
-        self.run(sql, params![source.import, Index(source.part), source.file_name, id]).map(drop)
+    /// Notes that a take is now part of a later reading of its file. An erased one stays nameless.
+    pub fn move_take(&self, id: FingerprintId, source: &TakeRecord) -> Result<()> {
+        let sql = "UPDATE fingerprints SET import_id = ?, part = ?,
+                       file_name = iif(hashed_presses IS NULL, ?, ?) WHERE id = ?";
+        let (name, hidden) = (source.file_name, identity::of_path(source.file_name));
+        self.run(sql, params![source.import, Index(source.part), name, hidden, id]).map(drop)
     }
 
     pub fn forget_take(&self, id: FingerprintId) -> Result<()> {

@@ -6,7 +6,9 @@ use chrono::NaiveDate;
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
-use crate::model::{Format, ImportId, Micros, PerformanceId, PianoAndPlayer, ReadOptions, Sha256};
+use crate::model::{
+    Format, ImportId, Micros, PerformanceId, PianoAndPlayer, ReadOptions, Sha256, identity,
+};
 use crate::store::values::{Day, Index, Json};
 use crate::store::{Reader, Writer};
 
@@ -83,7 +85,8 @@ impl Reader<'_> {
 
     /// The latest import of a file at this location.
     pub fn latest_import_at(&self, location: Option<&str>) -> Result<Option<ImportId>> {
-        self.value("SELECT max(id) FROM imports WHERE location = ?", [location])
+        let sql = "SELECT max(id) FROM imports WHERE location IN (?, ?)";
+        self.value(sql, params![location, location.map(identity::of_path)])
     }
 
     pub fn latest_import(&self) -> Result<Option<ImportId>> {
@@ -99,9 +102,9 @@ impl Reader<'_> {
     ) -> Result<Vec<(ImportId, ImportRecord)>> {
         /// A folder's whole history can fall on one day, if it is dated by when it was copied.
         const MOST: u32 = 200;
-        // Format 1 kept a path only as it was given.
+        // The oldest imports have a path only as it was given, and erased ones have its hash.
         let sql = format!(
-            "{SELECT} WHERE id IN (SELECT id FROM imports WHERE location IN (?1, ?2)
+            "{SELECT} WHERE id IN (SELECT id FROM imports WHERE location IN (?1, ?2, ?7)
                                    UNION ALL SELECT id FROM imports WHERE day = ?3 AND started_us = ?4
                                    UNION ALL SELECT id FROM (SELECT id FROM imports WHERE day = ?3 AND id <= ?5
                                                              ORDER BY id DESC LIMIT {MOST}))
@@ -112,7 +115,15 @@ impl Reader<'_> {
         let path = location.as_ref().map(|_| &file.path);
         self.all(
             &sql,
-            params![location, path, day.map(Day), stated_start, same_day_until, file.format],
+            params![
+                location,
+                path,
+                day.map(Day),
+                stated_start,
+                same_day_until,
+                file.format,
+                location.as_deref().map(identity::of_path)
+            ],
             import,
         )
     }
@@ -151,20 +162,17 @@ impl Reader<'_> {
     /// The piano, player and day that each remaining performance of an import has now.
     pub fn present_filings(&self, import: ImportId) -> Result<Vec<(PianoAndPlayer, NaiveDate)>> {
         let sql = "SELECT DISTINCT piano_id, player_id, day
-                   FROM performances JOIN sessions s ON s.id = session_id WHERE import_id = ?";
+                   FROM performances p JOIN sessions s ON s.id = session_id
+                   WHERE import_id = ?1
+                      OR p.id IN (SELECT performance_id FROM fingerprints WHERE import_id = ?1)";
         self.all(sql, [import], |row| {
             let (piano, player, Day(day)) = row.try_into()?;
             Ok((PianoAndPlayer { piano, player }, day))
         })
     }
 
-    /// Whether the log was used in format 1, which knew text files and diary rows only by hashes.
-    pub fn has_format_1_past(&self) -> Result<bool> {
-        self.value("SELECT has_format_1_past FROM settings", [])
-    }
-
-    pub fn is_counted(&self, identity: Sha256) -> Result<bool> {
-        self.exists("SELECT 1 FROM counted WHERE identity = ?", [identity])
+    pub fn knows_hash(&self, hash: Sha256) -> Result<bool> {
+        self.exists("SELECT 1 FROM known_hashes WHERE identity = ?", [hash])
     }
 }
 
@@ -199,8 +207,8 @@ impl Writer<'_> {
         self.run("UPDATE imports SET is_complete = 1 WHERE id = ?", [id]).map(drop)
     }
 
-    pub fn mark_counted(&self, identity: Sha256) -> Result<()> {
-        self.run("INSERT INTO counted (identity) VALUES (?) ON CONFLICT DO NOTHING", [identity])
+    pub fn remember_hash(&self, hash: Sha256) -> Result<()> {
+        self.run("INSERT INTO known_hashes (identity) VALUES (?) ON CONFLICT DO NOTHING", [hash])
             .map(drop)
     }
 }

@@ -13,7 +13,7 @@ impl Reader<'_> {
         practice: Micros,
         player: &str,
     ) -> Result<bool> {
-        self.is_counted(identity::of_session(id, start, practice, player))
+        self.knows_hash(identity::of_session(id, start, practice, player))
     }
 }
 
@@ -21,7 +21,7 @@ impl Writer<'_> {
     pub(in crate::store) fn remember_session(&self, id: SessionId) -> Result<()> {
         let Some(first) = self.entries_of_session(id)?.into_iter().next() else { return Ok(()) };
         let practice = self.total(&Scope::of_session(id), Detail::Sums)?.totals.practice();
-        self.mark_counted(identity::of_session(
+        self.remember_hash(identity::of_session(
             id,
             first.slot.start,
             practice,

@@ -64,16 +64,4 @@ impl Writer<'_> {
         )
         .map(drop)
     }
-
-    pub(in crate::store) fn drop_source_if_unused(&self, sha256: Sha256) -> Result<()> {
-        self.run(
-            "DELETE FROM sources WHERE sha256 = ?1
-               AND NOT EXISTS (SELECT 1 FROM scores WHERE sha256 = ?1)
-               AND NOT EXISTS (SELECT 1 FROM undo_sources WHERE sha256 = ?1)
-               AND NOT EXISTS (SELECT 1 FROM imports JOIN performances ON import_id = imports.id
-                               WHERE sha256 = ?1)",
-            [sha256],
-        )
-        .map(drop)
-    }
 }

@@ -7,8 +7,7 @@ use rusqlite::params;
 
 use crate::error::Result;
 use crate::model::{
-    Micros, PerformanceId, PianoAndPlayer, PlayerId, SESSION_GAP, SessionId, TimeUse, join_spans,
-    overlaps,
+    Micros, PerformanceId, PlayerId, SESSION_GAP, SessionId, TimeUse, join_spans, overlaps,
 };
 use crate::store::values::Day;
 use crate::store::{Reader, Writer};
@@ -16,11 +15,13 @@ use crate::store::{Reader, Writer};
 impl Reader<'_> {
     /// The player's timed sessions in or near this span, on any piano.
     fn sessions_of_player(&self, player: PlayerId, span: &Range<Micros>) -> Result<Vec<SessionId>> {
-        let mut sessions = Vec::new();
-        for piano in self.column("SELECT id FROM pianos ORDER BY folded", [])? {
-            sessions.extend(self.sessions_near(PianoAndPlayer { piano, player }, span)?);
-        }
-        Ok(sessions)
+        self.column(
+            "SELECT s.id FROM sessions s CROSS JOIN pianos ON pianos.id = piano_id
+             WHERE player_id = ?1 AND has_time AND started_us < ?3 AND ended_us > ?2
+               AND ended_us < ?3 + (SELECT max(ended_us - started_us) FROM sessions WHERE has_time)
+             ORDER BY folded, ended_us",
+            params![player, span.start - SESSION_GAP, span.end + SESSION_GAP],
+        )
     }
 
     /// The right overlap of each typed-in entry of one of a player's sessions.

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use chrono::NaiveDate;
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
 use crate::model::{
-    ImportId, Logged, Micros, Moment, Origin, PerformanceId, PianoAndPlayer, Played, SessionId,
-    Slot, SongChoice, StoredEntry,
+    ImportId, Logged, Micros, Moment, Origin, PerformanceId, PerformanceState, PianoAndPlayer,
+    PianoId, Played, SessionId, Slot, SongChoice, StoredEntry,
 };
 use crate::store::values::{Day, Index, moment};
-use crate::store::{Reader, Thing, Writer};
+use crate::store::{Reader, Writer};
 
 const SELECT: &str = "
     SELECT p.started_us, offset_s, has_time, dated_by, length_us, p.id, session_id, s.piano_id,
@@ -69,14 +70,28 @@ impl Reader<'_> {
         )
     }
 
-    /// In order of id.
-    pub fn entries(&self) -> Result<Vec<StoredEntry>> {
-        self.all(&format!("{SELECT} ORDER BY p.id"), [], entry)
+    pub fn performance_state(&self, id: PerformanceId) -> Result<PerformanceState> {
+        let StoredEntry { who, slot, played, .. } = self.entry(id)?;
+        let sql = "SELECT note, former_song, is_repeat FROM performances WHERE id = ?";
+        let (note, former_song, is_repeat) =
+            self.first(sql, [id], |row| Ok(row.try_into()?))?.unwrap_or_default();
+        Ok(PerformanceState { who, slot, played, note, former_song, is_repeat })
     }
 
-    /// Whether it was counted with `--again` although it was known.
-    pub fn is_repeat(&self, id: PerformanceId) -> Result<bool> {
-        self.value("SELECT is_repeat FROM performances WHERE id = ?", [id])
+    /// `None` if the performance has been removed.
+    pub fn session_of(&self, id: PerformanceId) -> Result<Option<SessionId>> {
+        Ok(self.column("SELECT session_id FROM performances WHERE id = ?", [id])?.pop())
+    }
+
+    /// How many performances a clock has dated before it can have been right, or after `today`.
+    pub fn count_misdated(&self, piano: Option<PianoId>, today: NaiveDate) -> Result<usize> {
+        self.value(
+            "SELECT count(*) FROM performances JOIN sessions s ON s.id = session_id
+             WHERE (day < ?1 OR day > date(?2, '+2 days')) AND dated_by = 'clock'
+               AND +piano_id = coalesce(?3, piano_id)",
+            params![Day(Moment::FIRST_CLOCK_DAY), Day(today), piano],
+        )
+        .map(|Index(count)| count)
     }
 
     pub fn caption(&self, id: PerformanceId) -> Result<Caption> {
@@ -114,57 +129,28 @@ impl Writer<'_> {
     /// performances with no time are one session if the later ones name it as `undated`.
     pub fn add_performance(
         &mut self,
-        who: PianoAndPlayer,
-        slot: Slot,
-        played: Played,
+        state: &PerformanceState,
         undated: Option<SessionId>,
-    ) -> Result<StoredEntry> {
-        let session = self.session_for(who, &slot, undated)?;
+    ) -> Result<PerformanceId> {
+        let Slot { start, dated_by, length } = state.slot;
+        let session = self.session_for(state.who, &state.slot, undated)?;
         let id = PerformanceId(self.insert(
             "INSERT INTO performances (session_id, started_us, offset_s, day, dated_by, length_us, times)
              VALUES (?, ?, ?, ?, ?, ?, 0)",
-            params![
-                session,
-                slot.start.utc(),
-                slot.start.offset_s(),
-                self.day_of(slot.start)?,
-                slot.dated_by,
-                slot.length,
-            ],
+            params![session, start.utc(), start.offset_s(), self.day_of(start)?, dated_by, length],
         )?);
-        self.write_played(id, played)?;
-        self.revise(Thing::Performance(id));
-        Ok(StoredEntry { id, session, who, slot, played })
+        self.set_content(id, state).map(|()| id)
     }
 
-    /// Changes what a performance came from, or its song.
-    pub fn set_played(&mut self, entry: &StoredEntry, played: Played) -> Result<()> {
-        self.release(entry)?;
-        self.write_played(entry.id, played)
-    }
-
-    /// Points a recording at another file that holds the same notes.
-    pub fn set_origin(&mut self, entry: &StoredEntry, import: ImportId, part: usize) -> Result<()> {
-        self.release(entry)?;
-        let sql = "UPDATE performances SET import_id = ?, part = ? WHERE id = ?";
-        self.run(sql, params![import, Index(part), entry.id]).map(drop)
-    }
-
-    pub fn mark_as_repeat(&self, id: PerformanceId) -> Result<()> {
-        self.run("UPDATE performances SET is_repeat = 1 WHERE id = ?", [id]).map(drop)
-    }
-
-    /// Gives a logged entry the title of a song that is not in the repertoire.
-    pub fn set_former_song(&self, id: PerformanceId, title: Option<&str>) -> Result<()> {
-        self.run("UPDATE performances SET former_song = ? WHERE id = ?", params![title, id])
-            .map(drop)
-    }
-
-    fn write_played(&self, id: PerformanceId, played: Played) -> Result<()> {
-        match played {
+    /// Stores all of a state but its piano, its player and its time.
+    pub fn set_content(&mut self, id: PerformanceId, state: &PerformanceState) -> Result<()> {
+        let sql = "UPDATE performances SET note = ?, former_song = ?, is_repeat = ? WHERE id = ?";
+        self.run(sql, params![state.note, state.former_song, state.is_repeat, id])?;
+        match state.played {
+            // A recognised song is the analysis's to set.
             Played::Recorded(origin, choice) => self.run(
-                "UPDATE performances SET times = NULL, import_id = ?, part = ?, first_note = ?,
-                     song_is_given = ?, song_id = ? WHERE id = ?",
+                "UPDATE performances SET times = NULL, import_id = ?1, part = ?2, first_note = ?3,
+                     song_is_given = ?4, song_id = iif(?4, ?5, song_id) WHERE id = ?6",
                 params![
                     origin.import,
                     Index(origin.part),
@@ -175,20 +161,27 @@ impl Writer<'_> {
                 ],
             ),
             Played::Logged(Logged { song, rendition, times }) => self.run(
-                "UPDATE performances SET song_id = ?1, rendition_id = ?2, times = ?3,
-                     former_song = iif(?1 IS NULL AND ?3 > 0, former_song, NULL) WHERE id = ?4",
+                "UPDATE performances SET song_id = ?, rendition_id = ?, times = ? WHERE id = ?",
                 params![song, rendition, times, id],
             ),
         }
         .map(drop)
     }
 
+    /// Points a recording at another file that holds the same notes, and no others before them.
+    pub fn set_origin(&self, id: PerformanceId, import: ImportId, part: usize) -> Result<()> {
+        let sql = "UPDATE performances SET import_id = ?, part = ?, first_note = 0 WHERE id = ?";
+        self.run(sql, params![import, Index(part), id]).map(drop)
+    }
+
     /// Removes performances, with their notes and their part of every total.
     pub fn remove_performances(&mut self, entries: &[StoredEntry]) -> Result<()> {
         for entry in entries {
             self.touch(entry.id)?;
-            self.release(entry)?;
-            self.revise(Thing::Performance(entry.id));
+            if let Played::Recorded(..) = entry.played {
+                self.remove_quantisation(entry.id)?;
+                self.save_rows("notes", entry.id)?;
+            }
             self.run("DELETE FROM performances WHERE id = ?", [entry.id])?;
         }
         let sessions: BTreeSet<_> = entries.iter().map(|entry| entry.session).collect();
@@ -196,20 +189,10 @@ impl Writer<'_> {
     }
 
     /// Files a performance under the day that the present settings give it.
-    pub(in crate::store) fn refile(&mut self, id: PerformanceId) -> Result<()> {
+    pub fn refile(&mut self, id: PerformanceId) -> Result<()> {
         let sql = "UPDATE performances SET day = ?1 WHERE id = ?2 AND day <> ?1";
         self.run(sql, params![self.day_of(self.entry(id)?.slot.start)?, id])?;
         self.touch(id)
-    }
-
-    /// Notes that what the performance refers to may be needed no longer.
-    fn release(&mut self, entry: &StoredEntry) -> Result<()> {
-        self.unsettled.scores = true;
-        if let Played::Recorded(origin, _) = entry.played {
-            let sha256 = self.import(origin.import)?.sha256;
-            self.unsettled.sources.insert(sha256);
-        }
-        Ok(())
     }
 
     /// Notes that the totals of the performance's session and day must be worked out again.

@@ -24,7 +24,7 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// `first` is the index, among the performance's notes, of the first note of what was quantised.
     pub fn set_quantisation(
-        &self,
+        &mut self,
         id: PerformanceId,
         first: usize,
         quantisation: &Quantisation,
@@ -58,7 +58,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub fn remove_quantisation(&self, id: PerformanceId) -> Result<()> {
+    pub fn remove_quantisation(&mut self, id: PerformanceId) -> Result<()> {
+        if self.exists("SELECT 1 FROM quantisations WHERE performance_id = ?", [id])? {
+            self.save_rows("quantised_notes", id)?;
+            self.save_rows("beats", id)?;
+        }
         self.run("DELETE FROM quantisations WHERE performance_id = ?", [id]).map(drop)
     }
 }

@@ -15,8 +15,8 @@ const NOTES: &str =
                             finger_written, strike, bar, in_score)";
 
 impl Reader<'_> {
-    pub fn recording(&self, id: PerformanceId) -> Result<Recording> {
-        let notes = self.all(
+    pub fn notes(&self, id: PerformanceId) -> Result<Vec<PlayedNote>> {
+        self.all(
             "SELECT onset_us, length_us, key, velocity, bounces, finger, finger_written, strike, bar,
                     in_score FROM notes WHERE performance_id = ? ORDER BY seq",
             [id],
@@ -25,7 +25,11 @@ impl Reader<'_> {
                 let fingering = Fingering { finger, source: FingerSource::of(written), strike };
                 Ok(PlayedNote { onset, release: onset + length, key, velocity, bounces, fingering, bar, in_score })
             },
-        )?;
+        )
+    }
+
+    pub fn recording(&self, id: PerformanceId) -> Result<Recording> {
+        let notes = self.notes(id)?;
         let passages = self.all(
             "SELECT first_note, end_note, song_id, score_id, pedal_presses, semitones FROM passages
              WHERE performance_id = ? ORDER BY first_note",
@@ -70,19 +74,15 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// Gives a performance these notes in place of any that it had.
-    pub fn set_recording(
-        &mut self,
-        id: PerformanceId,
-        recording: &Recording,
-        analysis: i64,
-    ) -> Result<()> {
-        for table in ["notes", "passages", "bar_tallies"] {
-            let had_rows =
-                self.run(&format!("DELETE FROM {table} WHERE performance_id = ?"), [id])? > 0;
-            self.unsettled.scores |= had_rows;
-        }
-        self.insert_numbered(NOTES, id.0, &recording.notes, |note| {
+    /// Gives a performance these notes in place of those that it has.
+    pub fn replace_notes(&mut self, id: PerformanceId, notes: &[PlayedNote]) -> Result<()> {
+        self.save_rows("notes", id)?;
+        self.run("DELETE FROM notes WHERE performance_id = ?", [id])?;
+        self.add_notes(id, notes)
+    }
+
+    pub fn add_notes(&mut self, id: PerformanceId, notes: &[PlayedNote]) -> Result<()> {
+        self.insert_numbered(NOTES, id.0, notes, |note| {
             [
                 integer(note.onset.0),
                 integer((note.release - note.onset).0),
@@ -95,7 +95,19 @@ impl Writer<'_> {
                 optional(note.bar),
                 optional(note.in_score),
             ]
-        })?;
+        })
+    }
+
+    /// Stores all that was found in a performance's notes.
+    pub fn set_findings(
+        &mut self,
+        id: PerformanceId,
+        recording: &Recording,
+        analysis: i64,
+    ) -> Result<()> {
+        for table in ["passages", "bar_tallies"] {
+            self.run(&format!("DELETE FROM {table} WHERE performance_id = ?"), [id])?;
+        }
         for PlayedPassage { song, score, notes, pedal_presses, semitones } in &recording.passages {
             self.run(
                 "INSERT INTO passages (performance_id, first_note, end_note, song_id, score_id, pedal_presses,
@@ -114,7 +126,8 @@ impl Writer<'_> {
     }
 
     pub fn set_analysis_version(&self, id: PerformanceId, analysis: i64) -> Result<()> {
-        self.run("UPDATE performances SET analysis_version = ? WHERE id = ?", params![analysis, id])
-            .map(drop)
+        let sql = "UPDATE performances SET analysis_version = ?1
+                   WHERE id = ?2 AND analysis_version IS NOT ?1";
+        self.run(sql, params![analysis, id]).map(drop)
     }
 }

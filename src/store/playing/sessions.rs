@@ -9,16 +9,20 @@ use crate::model::{
     Micros, PianoAndPlayer, PianoId, SESSION_GAP, SessionId, Slot, StoredEntry, join_notes,
     join_spans,
 };
-use crate::store::{Reader, Thing, Writer};
+use crate::store::{Reader, Writer};
 
 impl Reader<'_> {
+    /// The notes of a session's performances, each text once.
     pub fn session_note(&self, id: SessionId) -> Result<Option<String>> {
-        self.first("SELECT note FROM sessions WHERE id = ?", [id], |row| Ok(row.get(0)?))?
-            .ok_or_else(|| {
-                Error::not_found(format!(
-                    "there is no session {id}; `pianolog session list` shows them"
-                ))
-            })
+        let sql = "SELECT note FROM performances WHERE session_id = ? ORDER BY started_us, id";
+        let mut notes: Vec<Option<String>> = self.column(sql, [id])?;
+        if notes.is_empty() {
+            return Err(Error::not_found(format!(
+                "there is no session {id}; `pianolog session list` shows them"
+            )));
+        }
+        notes.dedup();
+        Ok(notes.iter().fold(None, |all, note| join_notes(all, note.as_deref())))
     }
 
     pub fn session_ids(&self) -> Result<Vec<SessionId>> {
@@ -66,23 +70,6 @@ pub(in crate::store) fn sittings(entries: &[StoredEntry]) -> Vec<Range<Micros>> 
 }
 
 impl Writer<'_> {
-    pub fn set_session_note(&mut self, id: SessionId, note: Option<&str>) -> Result<()> {
-        let sql = "UPDATE sessions SET note = ?1 WHERE id = ?2 AND note IS NOT ?1";
-        if self.run(sql, params![note, id])? > 0 {
-            self.revise(Thing::Note(id));
-        }
-        Ok(())
-    }
-
-    pub fn add_session_note(&mut self, id: SessionId, note: Option<&str>) -> Result<()> {
-        match note {
-            Some(_) => {
-                self.set_session_note(id, join_notes(self.session_note(id)?, note).as_deref())
-            }
-            None => Ok(()),
-        }
-    }
-
     /// The session for a new performance. One with no time goes into `undated`, or else a new one.
     pub(in crate::store) fn session_for(
         &mut self,
@@ -149,24 +136,16 @@ impl Writer<'_> {
         mut span: Range<Micros>,
     ) -> Result<Option<SessionId>> {
         let Some(&kept) = sessions.iter().min() else { return Ok(None) };
-        let mut note = None;
         for &session in &sessions {
             let own = self.session_span(session)?;
             span = span.start.min(own.start)..span.end.max(own.end);
-            if sessions.len() > 1 {
-                note = join_notes(note, self.session_note(session)?.as_deref());
-            }
             if session != kept {
-                self.move_revisions(Thing::Note(session), Thing::Note(kept))?;
                 self.run(
                     "UPDATE performances SET session_id = ? WHERE session_id = ?",
                     [kept, session],
                 )?;
                 self.run("DELETE FROM sessions WHERE id = ?", [session])?;
             }
-        }
-        if note.is_some() {
-            self.run("UPDATE sessions SET note = ? WHERE id = ?", params![note, kept])?;
         }
         self.set_session_span(kept, &span)?;
         Ok(Some(kept))
@@ -182,7 +161,7 @@ impl Writer<'_> {
     }
 
     /// After a performance has left: drops the session if it is empty, and splits it at any gap that
-    /// has opened. The earliest part keeps the id and the note.
+    /// has opened. The earliest part keeps the id.
     pub(in crate::store) fn regroup(&mut self, session: SessionId) -> Result<()> {
         let entries = self.entries_of_session(session)?;
         let sittings = sittings(&entries);
@@ -204,29 +183,36 @@ impl Writer<'_> {
 
     /// Makes these sessions fit their performances, and joins them to any that they now reach.
     pub(in crate::store) fn fit_sessions(&mut self, sessions: &[SessionId]) -> Result<()> {
-        let mut entries = Vec::new();
+        let mut timed = Vec::new();
         for &session in sessions {
-            entries.extend(self.entries_of_session(session)?);
+            let entries = self.entries_of_session(session)?;
+            if let Some(first) = entries.first().filter(|first| first.slot.start.has_time()) {
+                timed.extend(sittings(&entries).into_iter().map(|span| (first.who, span)));
+            }
             self.regroup(session)?;
         }
-        for entry in entries.iter().filter(|entry| entry.slot.start.has_time()) {
-            self.join_sessions(
-                self.sessions_near(entry.who, &entry.slot.span())?,
-                entry.slot.span(),
-            )?;
+        for (who, span) in timed {
+            self.join_sessions(self.sessions_near(who, &span)?, span)?;
         }
         Ok(())
+    }
+
+    /// Gives a performance a session of its own, which is yet to be fitted to its neighbours.
+    pub(in crate::store) fn set_apart(&mut self, entry: &StoredEntry) -> Result<SessionId> {
+        let session =
+            self.new_session(entry.who, entry.slot.start.has_time(), entry.slot.span())?;
+        self.run(
+            "UPDATE performances SET session_id = ? WHERE id = ?",
+            params![session, entry.id],
+        )?;
+        self.touch(entry.id).map(|()| session)
     }
 
     /// Changes the time that a performance takes up, which may join or split sessions.
     pub fn set_length(&mut self, entry: &StoredEntry, length: Micros) -> Result<()> {
         self.touch(entry.id)?;
         self.run("UPDATE performances SET length_us = ? WHERE id = ?", params![length, entry.id])?;
-        self.regroup(self.entry(entry.id)?.session)?;
-        if entry.slot.start.has_time() {
-            let span = Slot { length, ..entry.slot }.span();
-            self.join_sessions(self.sessions_near(entry.who, &span)?, span)?;
-        }
+        self.fit_sessions(&[entry.session])?;
         self.touch(entry.id)
     }
 
@@ -243,7 +229,7 @@ impl Writer<'_> {
         let span = moves.iter().fold(first_slot.span(), |all, (_, slot)| {
             all.start.min(slot.span().start)..all.end.max(slot.span().end)
         });
-        // A whole session keeps its id and note; a part of one sets out as a new session.
+        // A whole session keeps its id; a part of one sets out as a new session.
         let whole = moves.len() == self.entries_of_session(first.session)?.len();
         let session =
             if whole { first.session } else { self.new_session(who, false, span.clone())? };
@@ -273,7 +259,6 @@ impl Writer<'_> {
         self.set_session_span(session, &span)?;
         for (entry, _) in moves {
             self.touch(entry.id)?;
-            self.revise(Thing::Performance(entry.id));
         }
         let mut near = if has_time { self.sessions_near(who, &span)? } else { Vec::new() };
         if !near.contains(&session) {

@@ -24,22 +24,17 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// No timer may be running.
-    pub fn add_timer(
-        &self,
-        start: Moment,
-        who: PianoAndPlayer,
-        song: Option<SongId>,
+    pub fn set_timer(
+        &mut self,
+        timer: Option<(Moment, PianoAndPlayer, Option<SongId>)>,
     ) -> Result<()> {
+        self.run("DELETE FROM timer WHERE id = 1", [])?;
+        let Some((start, who, song)) = timer else { return Ok(()) };
         self.run(
             "INSERT INTO timer (id, started_us, offset_s, piano_id, player_id, song_id)
              VALUES (1, ?, ?, ?, ?, ?)",
             params![start.utc(), start.offset_s(), who.piano, who.player, song],
         )
         .map(drop)
-    }
-
-    pub fn remove_timer(&self) -> Result<()> {
-        self.run("DELETE FROM timer WHERE id = 1", []).map(drop)
     }
 }

@@ -30,21 +30,11 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// The goal's own id is ignored, and it gets a new one.
-    pub fn add_goal(&self, goal: &Goal) -> Result<GoalId> {
-        let id = self.insert(
-            "INSERT INTO goals (player_id, song_id, days, set_on) VALUES (?, ?, ?, ?)",
-            params![goal.player, goal.song, goal.days, Day(goal.set_on)],
-        )?;
-        self.update_goal(&Goal { id: GoalId(id), ..goal.clone() })?;
-        Ok(GoalId(id))
-    }
-
-    pub fn update_goal(&self, goal: &Goal) -> Result<()> {
-        self.run(
-            "UPDATE goals SET player_id = ?, song_id = ?, first_bar = ?, last_bar = ?, tempo = ?,
-                 days = ?, set_on = ?, due_on = ? WHERE id = ?",
+    pub fn put_goal(&mut self, goal: &Goal) -> Result<i64> {
+        self.put(
+            "goals (id, player_id, song_id, first_bar, last_bar, tempo, days, set_on, due_on)",
             params![
+                goal.id,
                 goal.player,
                 goal.song,
                 goal.bars.as_ref().map(BarRange::first),
@@ -53,13 +43,7 @@ impl Writer<'_> {
                 goal.days,
                 Day(goal.set_on),
                 goal.due_on.map(Day),
-                goal.id.0,
             ],
         )
-        .map(drop)
-    }
-
-    pub fn remove_goal(&self, id: GoalId) -> Result<()> {
-        self.run("DELETE FROM goals WHERE id = ?", [id.0]).map(drop)
     }
 }

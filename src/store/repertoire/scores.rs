@@ -17,6 +17,7 @@ const NOTES: &str = "score_notes (score_id, seq, onset_us, length_us, key, hand,
                                   start, bar_seq, grace, ornamented)";
 
 /// A score as one size of hand plays it.
+#[derive(Clone)]
 pub struct Rendition {
     pub score: ScoreId,
     pub hand_span: HandSpan,
@@ -111,10 +112,12 @@ impl Reader<'_> {
         origin.ok_or_else(|| Error::damaged("a score is missing"))
     }
 
-    /// The scores that have this many notes.
-    pub fn scores_with(&self, notes: usize) -> Result<Vec<ScoreId>> {
-        let sql = "SELECT id FROM scores WHERE (SELECT max(seq) + 1 FROM score_notes WHERE score_id = id) = ?";
-        self.column(sql, [Index(notes)])
+    /// Every score, with the number of its notes.
+    pub fn score_sizes(&self) -> Result<Vec<(ScoreId, usize)>> {
+        let sql =
+            "SELECT id, (SELECT coalesce(max(seq) + 1, 0) FROM score_notes WHERE score_id = id)
+                   FROM scores ORDER BY id";
+        self.all(sql, [], |row| Ok((row.get(0)?, row.get::<_, Index>(1)?.0)))
     }
 
     /// The songs whose present score was read from this file.
@@ -240,13 +243,8 @@ impl Writer<'_> {
         .map(drop)
     }
 
-    pub fn add_rendition(
-        &self,
-        score: ScoreId,
-        span: HandSpan,
-        analysis: i64,
-        fingering: &[Fingering],
-    ) -> Result<RenditionId> {
+    pub fn add_rendition(&self, rendition: &Rendition) -> Result<RenditionId> {
+        let Rendition { score, hand_span, version, fingering } = rendition;
         let compact = |played: &Fingering| {
             (
                 played.finger.number(),
@@ -258,30 +256,8 @@ impl Writer<'_> {
         self.insert(
             "INSERT INTO renditions (score_id, hand_span_mm, analysis_version, fingering)
              VALUES (?, ?, ?, ?)",
-            params![score, span, analysis, Json(fingering)],
+            params![score, hand_span, version, Json(fingering)],
         )
         .map(RenditionId)
-    }
-
-    pub(in crate::store) fn drop_unused_scores(&mut self) -> Result<()> {
-        self.run(
-            "DELETE FROM renditions
-             WHERE NOT EXISTS (SELECT 1 FROM performances WHERE rendition_id = renditions.id)
-               AND NOT EXISTS (SELECT 1 FROM undo_sources JOIN scores USING (sha256)
-                               WHERE scores.id = score_id)",
-            [],
-        )?;
-        let sources: Vec<Sha256> = self.column(
-            "DELETE FROM scores
-             WHERE NOT EXISTS (SELECT 1 FROM songs WHERE score_id = scores.id)
-               AND NOT EXISTS (SELECT 1 FROM renditions WHERE score_id = scores.id)
-               AND NOT EXISTS (SELECT 1 FROM passages WHERE score_id = scores.id)
-               AND NOT EXISTS (SELECT 1 FROM bar_tallies WHERE score_id = scores.id)
-               AND NOT EXISTS (SELECT 1 FROM undo_sources WHERE sha256 = scores.sha256)
-             RETURNING sha256",
-            [],
-        )?;
-        self.unsettled.sources.extend(sources);
-        Ok(())
     }
 }

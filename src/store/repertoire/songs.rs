@@ -1,10 +1,10 @@
 //! The repertoire.
 
-use chrono::{Local, NaiveDate};
+use chrono::NaiveDate;
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
-use crate::model::{PerformanceId, Scope, Song, SongId, SongState, fold};
+use crate::model::{PerformanceId, Scope, ScoreId, Song, SongId, SongState, fold};
 use crate::store::sums::slices::conditions;
 use crate::store::values::Day;
 use crate::store::{Reader, Writer};
@@ -34,6 +34,10 @@ impl Reader<'_> {
         self.first(&format!("{SELECT} WHERE folded = ?"), [fold(title)], song)
     }
 
+    pub fn song_with_score(&self, score: ScoreId) -> Result<Option<SongId>> {
+        Ok(self.column("SELECT id FROM songs WHERE score_id = ?", [score])?.pop())
+    }
+
     /// The latest day on which a song was played within a scope.
     pub fn last_played(&self, song: SongId, scope: &Scope) -> Result<Option<NaiveDate>> {
         let sql = format!(
@@ -56,42 +60,11 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn add_song(&self, title: &str, composer: Option<&str>) -> Result<Song> {
-        let id = self.insert(
-            "INSERT INTO songs (title, folded, composer, added_on) VALUES (?, ?, ?, ?)",
-            params![title, fold(title), composer, Day(Local::now().date_naive())],
-        )?;
-        self.song(SongId(id))
-    }
-
-    pub fn update_song(&mut self, song: &Song) -> Result<()> {
-        self.unsettled.scores |=
-            self.song(song.id)?.score.is_some_and(|old| Some(old) != song.score);
-        self.run(
-            "UPDATE songs SET title = ?, folded = ?, composer = ?, state = ?, added_on = ?,
-                 score_id = ? WHERE id = ?",
-            params![
-                song.title,
-                fold(&song.title),
-                song.composer,
-                song.state.name(),
-                song.added_on.map(Day),
-                song.score,
-                song.id
-            ],
+    pub fn put_song(&mut self, song: &Song) -> Result<i64> {
+        let Song { id, title, composer, state, added_on, score } = song;
+        self.put(
+            "songs (id, title, folded, composer, state, added_on, score_id)",
+            params![id, title, fold(title), composer, state.name(), added_on.map(Day), score],
         )
-        .map(drop)
-    }
-
-    /// Logged performances of the song keep its title and its notes. The caller must first take the
-    /// song out of every recording.
-    pub fn remove_song(&mut self, song: &Song) -> Result<()> {
-        self.unsettled.scores = true;
-        self.run("UPDATE performance_totals SET song_id = NULL WHERE song_id = ?", [song.id])?;
-        self.run(
-            "UPDATE performances SET song_id = NULL, former_song = ? WHERE song_id = ?",
-            params![song.title, song.id],
-        )?;
-        self.run("DELETE FROM songs WHERE id = ?", [song.id]).map(drop)
     }
 }

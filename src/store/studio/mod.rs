@@ -1,5 +1,6 @@
 //! Pianos, players and settings.
 
+pub mod daily_goals;
 pub mod pianos;
 pub mod players;
 pub mod services;

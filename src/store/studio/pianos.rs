@@ -1,7 +1,7 @@
 //! Pianos.
 
 use chrono::NaiveDate;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
 use crate::model::{Keyboard, Piano, PianoId, Scope, fold};
@@ -9,23 +9,22 @@ use crate::store::sums::slices::conditions;
 use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
+const SELECT: &str =
+    "SELECT id, name, low_key, high_key, service_interval, make, serial, room FROM pianos";
+
+fn piano(row: &Row) -> Result<Piano> {
+    let (id, name, low, high, service_interval, make, serial, room) = row.try_into()?;
+    Ok(Piano { id, name, keys: Keyboard::between(low, high), service_interval, make, serial, room })
+}
+
 impl Reader<'_> {
     pub fn pianos(&self) -> Result<Vec<Piano>> {
-        self.all(
-            "SELECT id, name, low_key, high_key, service_interval, make, serial, room
-             FROM pianos ORDER BY id",
-            [],
-            |row| {
-                let (id, name, low, high, service_interval, make, serial, room) = row.try_into()?;
-                let keys = Keyboard::between(low, high);
-                Ok(Piano { id, name, keys, service_interval, make, serial, room })
-            },
-        )
+        self.all(&format!("{SELECT} ORDER BY id"), [], piano)
     }
 
     pub fn piano(&self, id: PianoId) -> Result<Piano> {
-        let found = self.pianos()?.into_iter().find(|piano| piano.id == id);
-        found.ok_or_else(|| Error::not_found(format!("there is no piano {id}")))
+        self.first(&format!("{SELECT} WHERE id = ?"), [id], piano)?
+            .ok_or_else(|| Error::not_found(format!("there is no piano {id}")))
     }
 
     /// The piano with this name, without regard to case or accents.
@@ -46,30 +45,21 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn add_piano(&self, name: &str, keys: Keyboard) -> Result<PianoId> {
-        self.insert(
-            "INSERT INTO pianos (name, folded, low_key, high_key) VALUES (?, ?, ?, ?)",
-            params![name, fold(name), keys.low(), keys.high()],
-        )
-        .map(PianoId)
-    }
-
-    /// If the keys have changed, the caller must count the piano's playing again.
-    pub fn update_piano(&self, piano: &Piano) -> Result<()> {
+    pub fn put_piano(&mut self, piano: &Piano) -> Result<i64> {
         let Piano { id, name, keys, service_interval, make, serial, room } = piano;
-        let (low, high) = (keys.low(), keys.high());
-        self.run(
-            "UPDATE pianos SET name = ?, folded = ?, low_key = ?, high_key = ?, service_interval = ?,
-                               make = ?, serial = ?, room = ?
-             WHERE id = ?",
-            params![name, fold(name), low, high, service_interval, make, serial, room, id],
+        self.put(
+            "pianos (id, name, folded, low_key, high_key, service_interval, make, serial, room)",
+            params![
+                id,
+                name,
+                fold(name),
+                keys.low(),
+                keys.high(),
+                service_interval,
+                make,
+                serial,
+                room
+            ],
         )
-        .map(drop)
-    }
-
-    /// The piano must have no sessions left.
-    pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
-        self.settle()?;
-        self.run("DELETE FROM pianos WHERE id = ?", [id]).map(drop)
     }
 }

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use rusqlite::params;
 
 use crate::error::{Error, Result};
-use crate::model::{HandSpan, Player, PlayerId, SessionId, Streak, fold};
+use crate::model::{Kind, Player, PlayerId, SessionId, Streak, fold};
 use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
@@ -13,16 +13,17 @@ const DAYS_BACKWARDS: &str =
 
 impl Reader<'_> {
     pub fn players(&self) -> Result<Vec<Player>> {
-        let sql = "SELECT id, name, hand_span_mm, daily_goal_minutes, days_a_week FROM players ORDER BY id";
-        self.all(sql, [], |row| {
-            let (id, name, hand_span, daily_goal_minutes, days_a_week) = row.try_into()?;
-            Ok(Player { id, name, hand_span, daily_goal_minutes, days_a_week })
-        })
+        self.ids(Kind::Player)?.into_iter().map(|id| self.player(PlayerId(id))).collect()
     }
 
     pub fn player(&self, id: PlayerId) -> Result<Player> {
-        let found = self.players()?.into_iter().find(|player| player.id == id);
-        found.ok_or_else(|| Error::not_found(format!("there is no player {id}")))
+        let sql = "SELECT name, hand_span_mm FROM players WHERE id = ?";
+        let (name, hand_span) = (self.first(sql, [id], |row| Ok(row.try_into()?))?)
+            .ok_or_else(|| Error::not_found(format!("there is no player {id}")))?;
+        let goal = self.latest_daily_goal(Some(id))?;
+        let (daily_goal_minutes, days_a_week) =
+            goal.map_or((None, None), |goal| (goal.minutes, goal.days_a_week));
+        Ok(Player { id, name, hand_span, daily_goal_minutes, days_a_week })
     }
 
     /// Without regard to case or accents.
@@ -49,37 +50,17 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn add_player(&self, name: &str, hand_span: HandSpan) -> Result<PlayerId> {
-        self.insert(
-            "INSERT INTO players (name, folded, hand_span_mm) VALUES (?, ?, ?)",
-            params![name, fold(name), hand_span],
-        )
-        .map(PlayerId)
-    }
-
-    pub fn update_player(&mut self, player: &Player) -> Result<()> {
+    /// Their daily goal is stored by itself.
+    pub fn put_player(&mut self, player: &Player) -> Result<i64> {
+        let Player { id, name, hand_span, .. } = player;
         // Their sessions will be exported under the new name.
-        let theirs: Vec<SessionId> =
-            self.column("SELECT id FROM sessions WHERE player_id = ?", [player.id])?;
-        self.unsettled.sessions.extend(theirs);
-        self.run(
-            "UPDATE players SET name = ?, folded = ?, hand_span_mm = ?, daily_goal_minutes = ?,
-                 days_a_week = ? WHERE id = ?",
-            params![
-                player.name,
-                fold(&player.name),
-                player.hand_span,
-                player.daily_goal_minutes,
-                player.days_a_week,
-                player.id
-            ],
+        let sql = "SELECT s.id FROM players p JOIN sessions s ON player_id = p.id
+                   WHERE p.id = ? AND folded <> ?";
+        let renamed: Vec<SessionId> = self.column(sql, params![id, fold(name)])?;
+        self.unsettled.sessions.extend(renamed);
+        self.put(
+            "players (id, name, folded, hand_span_mm)",
+            params![id, name, fold(name), hand_span],
         )
-        .map(drop)
-    }
-
-    /// They must have no sessions left.
-    pub fn remove_player(&mut self, id: PlayerId) -> Result<()> {
-        self.settle()?;
-        self.run("DELETE FROM players WHERE id = ?", [id]).map(drop)
     }
 }

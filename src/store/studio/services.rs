@@ -121,27 +121,9 @@ fn earlier_that_day(service: &Service, Day(day): Day) -> Option<Scope> {
 }
 
 impl Writer<'_> {
-    /// Stores the service under a new id, which it returns. `service.id` is ignored.
-    pub fn add_service(&mut self, service: &Service) -> Result<ServiceId> {
-        let sql =
-            "INSERT INTO services (id, piano_id, at_us, offset_s, has_time, day, work, low_key,
-                                         high_key, key_list, kind, cost_cents, presses_before)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        self.write_service(sql, None, service)?;
-        Ok(ServiceId(self.sql.last_insert_rowid()))
-    }
-
-    pub fn update_service(&mut self, service: &Service) -> Result<()> {
-        let sql = "UPDATE services SET piano_id = ?2, at_us = ?3, offset_s = ?4, has_time = ?5,
-                       day = ?6, work = ?7, low_key = ?8, high_key = ?9, key_list = ?10, kind = ?11,
-                       cost_cents = ?12, presses_before = ?13
-                   WHERE id = ?1";
-        self.write_service(sql, Some(service.id), service)
-    }
-
-    fn write_service(&mut self, sql: &str, id: Option<ServiceId>, service: &Service) -> Result<()> {
+    pub fn put_service(&mut self, service: &Service) -> Result<i64> {
         self.settle()?;
-        let Service { piano, at, keys, kind, cost, .. } = *service;
+        let Service { id, piano, at, keys, kind, cost, .. } = *service;
         let (day, span) = (self.day_of(at)?, keys.and_then(KeySet::span));
         let with_gaps = keys.filter(|_| keys != span.map(KeySet::from));
         let values = params![
@@ -159,14 +141,11 @@ impl Writer<'_> {
             cost.map(|cost| cost.0),
             self.presses_on_days_before(piano, day)?,
         ];
-        self.run(sql, values).map(drop)
-    }
-
-    pub fn remove_service(&self, id: ServiceId) -> Result<()> {
-        match self.run("DELETE FROM services WHERE id = ?", [id])? {
-            0 => Err(no_service(id)),
-            _ => Ok(()),
-        }
+        self.put(
+            "services (id, piano_id, at_us, offset_s, has_time, day, work, low_key, high_key, key_list,
+                       kind, cost_cents, presses_before)",
+            values,
+        )
     }
 
     /// Adds a change in one day's presses to the snapshots of the services after that day.

@@ -9,12 +9,13 @@ use crate::store::{Reader, Writer};
 impl Reader<'_> {
     pub fn settings(&self) -> Result<Settings> {
         let settings = self.first(
-            "SELECT piano_id, player_id, daily_goal_minutes, day_ends_at,
+            "SELECT piano_id, player_id, day_ends_at,
                     note_names = 'solfege', units = 'imperial' FROM settings",
             [],
             |row| {
-                let (piano, player, daily_goal_minutes, day_ends_at, solfege, imperial) =
-                    row.try_into()?;
+                let (piano, player, day_ends_at, solfege, imperial) = row.try_into()?;
+                let daily_goal_minutes =
+                    self.latest_daily_goal(None)?.and_then(|goal| goal.minutes);
                 let note_names = if solfege { NoteNames::Solfege } else { NoteNames::Letters };
                 let units = if imperial { Units::Imperial } else { Units::Metric };
                 Ok(Settings { piano, player, daily_goal_minutes, day_ends_at, note_names, units })
@@ -25,15 +26,15 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    /// The daily goal is stored by itself.
     pub fn update_settings(&mut self, settings: &Settings) -> Result<()> {
         let days_move = settings.day_ends_at != self.settings()?.day_ends_at;
         self.run(
-            "UPDATE settings SET piano_id = ?, player_id = ?, daily_goal_minutes = ?, day_ends_at = ?,
+            "UPDATE settings SET piano_id = ?, player_id = ?, day_ends_at = ?,
                  note_names = iif(?, 'solfege', 'letters'), units = iif(?, 'imperial', 'metric')",
             params![
                 settings.piano,
                 settings.player,
-                settings.daily_goal_minutes,
                 settings.day_ends_at,
                 settings.note_names == NoteNames::Solfege,
                 settings.units == Units::Imperial,

@@ -1,36 +1,31 @@
 //! One file on its way into the log, and the actions that it calls for.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::ImportedFile;
 use crate::error::Result;
 use crate::model::{
     DatedBy, DiaryId, DiaryRow, Fingerprint, FingerprintId, ImportId, Micros, Moment,
-    PerformanceId, PianoAndPlayer, PianoId, PlayerId, SessionId, Slot, SongChoice, Take,
+    PerformanceId, PianoAndPlayer, PianoId, PlayerId, SessionId, Slot, identity,
 };
-use crate::store::{ImportRecord, KnownRow, Reader, RowRecord, Source, TakeSource};
-use crate::tracker::analyst::{Analysis, Setting};
+use crate::store::{ImportRecord, KnownRow, KnownTake, Reader, RowRecord, TakeRecord};
 use crate::tracker::audio::Transcription;
+use crate::tracker::write::Takes;
 
 pub struct Arrival {
     pub report: ImportedFile,
     pub record: ImportRecord,
-    /// The bytes to keep, and once they have been compressed, the same ready for the log.
-    pub bytes: Arc<[u8]>,
-    pub source: Option<Source>,
-    /// For a sound recording, the transcription that those bytes are.
+    /// For a sound recording, the transcription that is kept.
     pub heard: Option<Transcription>,
     /// A recording or a text file has takes, and a diary has rows.
-    pub takes: Vec<Take>,
+    pub takes: Takes,
     pub parts: Vec<Part>,
     pub rows: Vec<Row>,
     /// The start of the first take, and how that is known.
     pub start: Moment,
     pub dated_by: DatedBy,
     pub plan: Plan,
-    pub analyses: HashMap<AnalysisKey, Analysis>,
     /// Set by the first write.
     pub import: Option<ImportId>,
     /// The takes or rows before this one have been dealt with.
@@ -68,14 +63,14 @@ pub struct Plan {
     /// The piano and player that the file's earlier self was imported under, which it keeps.
     pub who: Option<PianoAndPlayer>,
     pub warnings: Vec<String>,
-    /// The latest take or row in the log when this was worked out.
+    /// The latest take or row in the log when this was worked out, or `None` if it has not been.
     pub basis: Option<i64>,
 }
 
 pub enum Action {
-    /// The take is known. If `follows` is set, it is of an earlier state of this file, whose place
-    /// this reading takes.
-    SkipTake { part: usize, follows: Option<FingerprintId> },
+    /// The take is known, as the `same` one if the log can say which. If it `follows` that one, it is
+    /// of a later state of the same file, and this reading takes the earlier one's place.
+    SkipTake { part: usize, same: Option<FingerprintId>, follows: bool },
     /// The take is new from `first_note` on. What came before that was removed as `removed`.
     AddTake { part: usize, first_note: usize, removed: Option<FingerprintId> },
     /// The take is a fuller or corrected state of a performance.
@@ -96,6 +91,8 @@ pub struct TakeUpdate {
     pub part: usize,
     pub known: FingerprintId,
     pub performance: PerformanceId,
+    /// The presses before this one were removed, and stay removed.
+    pub first_note: usize,
     /// How long before the performance's first press the take begins.
     pub lead: Micros,
     /// Other takes that are parts of this one, and give way to it.
@@ -103,13 +100,19 @@ pub struct TakeUpdate {
     pub is_correction: bool,
 }
 
-/// Everything that the analysis of a take depends on, apart from the repertoire.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct AnalysisKey {
-    pub part: usize,
-    pub first_note: usize,
-    pub choice: SongChoice,
-    pub setting: Setting,
+impl TakeUpdate {
+    /// `None` if the known take has been removed.
+    pub fn of(part: usize, known: &KnownTake, is_correction: bool) -> Option<Self> {
+        Some(Self {
+            part,
+            known: known.id,
+            performance: known.performance?,
+            first_note: known.left_out,
+            lead: Micros::ZERO,
+            absorbed: Vec::new(),
+            is_correction,
+        })
+    }
 }
 
 impl Row {
@@ -144,6 +147,18 @@ impl Action {
 }
 
 impl Arrival {
+    /// A file of these takes, each with its start counted from the first one's.
+    pub fn new(
+        report: ImportedFile,
+        record: ImportRecord,
+        takes: Takes,
+        parts: Vec<Part>,
+        (start, dated_by): (Moment, DatedBy),
+    ) -> Self {
+        let (heard, rows, plan, import, next) = Default::default();
+        Self { report, record, heard, takes, parts, rows, start, dated_by, plan, import, next }
+    }
+
     pub fn file_name(&self) -> &str {
         file_name(&self.record.path)
     }
@@ -153,20 +168,18 @@ impl Arrival {
         serde_json::json!([self.record.options.filters, self.record.options.sheet]).to_string()
     }
 
-    pub fn take_source(&self, import: ImportId, part: usize) -> TakeSource<'_> {
-        TakeSource {
-            import,
-            part,
-            file_name: self.file_name(),
-            transpose: self.record.options.transpose,
-        }
+    pub fn take_record(&self, import: ImportId, part: usize, left_out: usize) -> TakeRecord<'_> {
+        let (print, transpose) = (&self.parts[part].fingerprint, self.record.options.transpose);
+        TakeRecord { print, import, part, left_out, file_name: self.file_name(), transpose }
     }
 
     /// Whether an earlier import was of the file that lies where this one does.
     pub fn is_at(&self, location: Option<&str>) -> bool {
         let here = self.record.filing.location.as_deref();
-        // Format 1 kept a path only as it was given.
-        here.is_some() && (location == here || location == Some(&self.record.path))
+        // The oldest imports have a path only as it was given.
+        here.zip(location).is_some_and(|(here, location)| {
+            is_path(location, here) || is_path(location, &self.record.path)
+        })
     }
 }
 
@@ -174,7 +187,13 @@ pub fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+/// Whether a path or a name that the log keeps is this one. That of an erased take is only a hash.
+pub fn is_path(kept: &str, path: &str) -> bool {
+    kept == path || identity::is_of_path(kept) && kept == identity::of_path(path)
+}
+
 /// Whether no file lies at an earlier import's location any more, so that it may have been renamed.
 pub fn is_gone(location: Option<&str>) -> bool {
+    let location = location.filter(|path| !identity::is_of_path(path));
     location.is_some_and(|path| matches!(Path::new(path).try_exists(), Ok(false)))
 }

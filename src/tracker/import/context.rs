@@ -15,7 +15,6 @@ pub struct ImportContext<'a> {
     pub note: Option<&'a str>,
     /// The last import before this one. Only its files and earlier ones can have been renamed.
     pub previous_import: Option<ImportId>,
-    pub has_format_1_past: bool,
 }
 
 impl<'a> ImportContext<'a> {
@@ -25,16 +24,6 @@ impl<'a> ImportContext<'a> {
             who: settings::who(db, options.piano, options.player)?,
             note: names::tidy_note(options.note.as_deref())?,
             previous_import: db.latest_import()?,
-            has_format_1_past: db.has_format_1_past()?,
         })
-    }
-
-    /// The pianos and players that format 1 may have counted a file or row under.
-    pub fn possible_filings(&self, db: &Reader) -> Result<Vec<PianoAndPlayer>> {
-        let (pianos, players) = (db.pianos()?, db.players()?);
-        let all = pianos.iter().flat_map(|piano| {
-            players.iter().map(|player| PianoAndPlayer { piano: piano.id, player: player.id })
-        });
-        Ok(all.filter(|&who| self.options.allows(who)).collect())
     }
 }

@@ -3,21 +3,19 @@
 //! 1. `files` discovers it.
 //! 2. `read` turns it into an [`arrival::Arrival`]: dated takes, or the rows of a diary.
 //! 3. `identify` compares that with the log, and gives the actions that would bring the log up to date.
-//! 4. `analyse` finds the songs and fingers that those actions need.
-//! 5. `write` carries them out.
+//! 4. `write` turns those into changes.
 //!
-//! `pipeline` moves files through these steps. Only the last one holds the write lock.
+//! `work` hands the files to the batch runner, which analyses between the last two steps.
 
-mod analyse;
-mod arrival;
-mod context;
-mod identify;
+pub(super) mod arrival;
+pub(super) mod context;
+pub(super) mod identify;
 mod listen;
 mod options;
-mod pipeline;
 mod read;
 mod summary;
-mod write;
+mod work;
+pub(super) mod write;
 
 use std::path::Path;
 
@@ -78,18 +76,18 @@ impl Tracker {
         let mut summary = ImportSummary { files: found.len(), ..ImportSummary::default() };
         let mut transcribing = |name: &str, done, all| transcribing(name, done, all);
         let listener = listen::Listener::new(options, &found, self.path(), &mut transcribing);
+        let name = match &found[..] {
+            [only] => format!("the import of {}", files::last_name(&only.name())),
+            _ => format!("the import of {} files", found.len()),
+        };
         // A dry run is a real one into a copy, so the two cannot disagree.
         let mut copy = options.dry_run.then(|| self.store.scratch_copy()).transpose()?;
-        pipeline::run(
-            copy.as_mut().unwrap_or(&mut self.store),
-            &found,
-            options,
-            listener,
-            |file| {
-                summary.add(file);
-                progress(file, &summary);
-            },
-        )?;
+        let name = Some(name.as_str()).filter(|_| copy.is_none() && options.live_take.is_none());
+        let store = copy.as_mut().unwrap_or(self.begin_step());
+        work::run(store, name, &found, options, listener, &mut |file| {
+            summary.add(file);
+            progress(file, &summary);
+        })?;
         Ok(summary)
     }
 }

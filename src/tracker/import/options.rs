@@ -35,7 +35,7 @@ pub struct ImportOptions {
 impl ImportOptions {
     /// False if the caller named another piano or player. Only that makes a known file other
     /// playing; a change of the defaults does not.
-    pub(super) fn allows(&self, who: PianoAndPlayer) -> bool {
+    pub(crate) fn allows(&self, who: PianoAndPlayer) -> bool {
         self.piano.is_none_or(|id| id == who.piano) && self.player.is_none_or(|id| id == who.player)
     }
 }

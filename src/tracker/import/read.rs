@@ -19,12 +19,13 @@ use crate::model::{
 use crate::store::{Filing, ImportRecord, RowRecord, Store};
 use crate::tracker::files::{Found, Loaded};
 use crate::tracker::names::{tidy_name, tidy_note};
+use crate::tracker::write::Takes;
 use crate::tracker::{analyst, audio, clock};
 
 /// A file that has something to compare with the log, or else the last word on it.
 pub enum Read {
     Arrived(Box<Arrival>),
-    Finished(ImportedFile),
+    Finished(Box<ImportedFile>),
 }
 
 /// The content of a file that the log does not have as it is.
@@ -56,7 +57,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
     pub fn read(&mut self, store: &Store, found: &Found) -> Result<Read> {
         match self.try_to_read(store, found) {
             Err(error) if !error.is_of_log() => {
-                Ok(Read::Finished(ImportedFile::failed(found.name(), error)))
+                Ok(Read::Finished(Box::new(ImportedFile::failed(found.name(), error))))
             }
             read => read,
         }
@@ -67,7 +68,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
         let location = found.location();
         let file = match self.load(store, found, location.as_deref(), &mut report)? {
             Some(file) => file,
-            None => return Ok(Read::Finished(report)),
+            None => return Ok(Read::Finished(Box::new(report))),
         };
         let loaded = &file.loaded;
         if formats::sniff(&loaded.bytes) == Some(Format::MusicXml) {
@@ -77,7 +78,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
                 return Err(Error::format(cause));
             }
             report.warnings.push(cause.into());
-            return Ok(Read::Finished(report));
+            return Ok(Read::Finished(Box::new(report)));
         }
         let reading =
             formats::read(&loaded.bytes, &self.context.options.read).map_err(Error::format)?;
@@ -96,7 +97,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
             );
             // A recording of silence or talk is remembered, so that it is not transcribed again.
             if file.heard.is_none() {
-                return Ok(Read::Finished(report));
+                return Ok(Read::Finished(Box::new(report)));
             }
         }
         let (parts, span) = self.parts(&takes, reading.format);
@@ -124,24 +125,10 @@ impl<'a, 'b> FileReader<'a, 'b> {
             sound: file.sound,
             filing,
         };
-        let (bytes, plan, analyses) =
-            (Arc::clone(&loaded.bytes), Default::default(), Default::default());
-        Ok(Read::Arrived(Box::new(Arrival {
-            report,
-            record,
-            bytes,
-            source: None,
-            heard: file.heard,
-            takes,
-            parts,
-            rows,
-            start,
-            dated_by,
-            plan,
-            analyses,
-            import: None,
-            next: 0,
-        })))
+        let takes =
+            Takes::new(reading.format, takes, Some((Arc::clone(&loaded.bytes), file.sha256)));
+        let arrival = Arrival::new(report, record, takes, parts, (start, dated_by));
+        Ok(Read::Arrived(Box::new(Arrival { heard: file.heard, rows, ..arrival })))
     }
 
     /// Gives the bytes to read, which for a sound recording are its transcription. If there is

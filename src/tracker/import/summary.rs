@@ -66,7 +66,7 @@ pub struct ImportSummary {
 }
 
 impl ImportedFile {
-    pub(super) fn new(name: String, outcome: ImportOutcome) -> Self {
+    pub(crate) fn new(name: String, outcome: ImportOutcome) -> Self {
         let (warnings, performances) = Default::default();
         Self {
             name,

@@ -1,136 +1,191 @@
-//! Writes part of a log as a log of its own.
+//! Writes part of a log as a log of its own, which holds what was selected and nothing else.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use chrono::Days;
+use serde_json::{Value, json};
 
+use super::incoming::{IncomingLog, Item, Items};
 use super::merger::Merger;
-use super::offer::{Items, Offer, present};
-use super::people::DEFAULT_NAME;
-use super::summary::Names;
-use super::{MergedLog, take_in};
+use super::state::PIANO_DETAILS;
+use super::{MergedLog, people, take_in};
 use crate::error::Result;
-use crate::model::{Filter, Micros, Moment, Scope, Settings, When};
-use crate::store::{Detail, Reader, Store, Thing};
+use crate::model::{
+    Coverage, Entity, Fields, Filter, Kind, LogId, Micros, Moment, Scope, ServiceId, Settings,
+    SongState, When,
+};
+use crate::store::{CopyKind, Detail, Reader, Store};
+use crate::tracker::write::{Change, Transaction, commit};
 use crate::tracker::{Tracker, clock, scope};
 
 impl Tracker {
     /// Writes the playing that a filter selects as a log, which merges like any other. It holds the
-    /// songs, goals and services that go with that playing, and nothing of any other player.
+    /// songs, goals and services that go with that playing, and nothing of any other player. What
+    /// this log has received is written as it came, without this log's own changes to it.
     ///
-    /// The file appears whole or not at all. The result says what it holds.
+    /// The file appears whole or not at all, and replaces only an earlier export or backup. The
+    /// result says what it holds.
     pub fn export_log(&self, filter: &Filter, target: impl AsRef<Path>) -> Result<MergedLog> {
-        let target = target.as_ref();
+        let (target, scope) = (target.as_ref(), &scope(filter)?);
         self.check_is_not_the_log(target)?;
-        let mut part = Self { store: Store::temporary()? };
-        let mut log = MergedLog::new(target.to_string_lossy().into_owned());
+        Store::check_is_replaceable(target)?;
+        let mut part = self.store.temporary()?;
+        let mut report = MergedLog::new(target.to_string_lossy().into_owned());
         self.store.read(|db| {
-            let mut offer = Offer::read(db, db, speaks_until(filter)?, None)?;
-            select(db, &mut offer, &scope(filter)?)?;
-            part.store.write(|part| {
-                part.forget_revisions()?;
+            let incoming = IncomingLog::new(db, db, usize::MAX)?;
+            let items = select(db, &incoming, scope)?;
+            let mut merger = Merger::new(&incoming, &mut report, None, false);
+            merger.is_exporting = true;
+            commit(&mut part, None, |part| {
                 let Settings { piano, player, .. } = part.settings()?;
-                part.update_settings(&Settings {
-                    piano,
-                    player,
-                    daily_goal_minutes: None,
-                    ..offer.settings
-                })
+                part.apply(Change::Settings(Settings { piano, player, ..incoming.settings }))?;
+                part.set_lineage(&incoming.lineage)?;
+                people::copy(part, &mut merger, &items)?;
+                note_coverage(part, &merger, filter, scope)
             })?;
-            take_in(&mut part.store, Merger::new(&offer, &mut log, false), &Names::default())?;
-            set_defaults(&mut part.store, &offer)
+            take_in(&mut part, &mut merger, &items, false)?;
+            let misdated = db.count_misdated(scope.piano, clock::today(0)?)?;
+            merger.report.warnings.extend(clock::misdated_warning(misdated));
+            Ok(())
         })?;
-        part.back_up(target)?;
-        Ok(log)
+        part.save_copy(target, CopyKind::Export, |_| Ok(())).map(|()| report)
     }
 }
 
-/// A part says nothing of the time after its filter's end.
-fn speaks_until(filter: &Filter) -> Result<Moment> {
+/// Notes the days of which the part has all the playing, for each piano and player.
+fn note_coverage(
+    part: &Transaction,
+    merger: &Merger,
+    filter: &Filter,
+    scope: &Scope,
+) -> Result<()> {
+    let next_day = |day: chrono::NaiveDate| day.checked_add_days(Days::new(1));
     let end = match filter.until {
-        Some(When::Date(day)) => day
-            .checked_add_days(Days::new(1))
-            .and_then(|next| next.and_hms_opt(0, 0, 0))
-            .map(When::Local),
+        Some(When::Date(day)) => {
+            next_day(day).and_then(|next| next.and_hms_opt(0, 0, 0)).map(When::Local)
+        }
         until => until,
     };
     let end = end.map(|end| clock::later(clock::moment(end)?, Micros(-1))).transpose()?;
-    Ok(end.into_iter().fold(clock::now()?, Moment::min))
-}
-
-/// Leaves out what the scope does not select. Removals stay in, as bare ids that say nothing else,
-/// so that the part carries them; what it merely leaves out has no trace in it.
-fn select(db: &Reader, offer: &mut Offer, scope: &Scope) -> Result<()> {
-    fn keep<T>(items: &mut Items<T>, is_wanted: impl Fn(&T) -> bool) {
-        items.retain(|_, item| item.value.as_ref().is_none_or(&is_wanted));
+    let until = end.into_iter().fold(clock::now()?, Moment::min);
+    let start = filter.since.map(clock::moment).transpose()?;
+    let first_day =
+        start.and_then(|at| if at.has_time() { next_day(at.day(0)) } else { Some(at.day(0)) });
+    let first_day = first_day.unwrap_or(Moment::FIRST_DAY);
+    for (theirs, ours) in merger.pianos_and_players() {
+        let is_narrowed =
+            if theirs.kind == Kind::Piano { scope.player.is_some() } else { scope.piano.is_some() };
+        if is_narrowed || is_of_playing(scope) {
+            continue;
+        }
+        let mut spans = merger.incoming.records(|db| db.coverage(theirs))?;
+        if merger.incoming.speaks_for(theirs, &spans) {
+            spans = vec![Coverage { first_day, until }];
+        }
+        for span in spans {
+            let span =
+                Coverage { first_day: span.first_day.max(first_day), until: span.until.min(until) };
+            if span.first_day <= span.until.day(0) {
+                part.cover(ours, LogId::default(), span, None)?;
+            }
+        }
     }
-    if *scope == Scope::default() {
-        return Ok(());
-    }
-    let (mut performances, mut songs) = (HashSet::new(), HashSet::new());
-    db.each_slice(scope, Detail::Sums, |slice| {
-        performances.insert(slice.performance);
-        songs.extend(slice.song);
-        Ok(())
-    })?;
-    keep(&mut offer.performances, |entry| performances.contains(&entry.id));
-    let (pianos, players): (HashSet<_>, HashSet<_>) =
-        present(&offer.performances).map(|entry| (entry.who.piano, entry.who.player)).unzip();
-    // A span of days is about every piano and player, played or not. Other filters are only about theirs.
-    let is_of_playing =
-        scope.song.is_some() || scope.session.is_some() || scope.performance.is_some();
-    let (all_pianos, all_players) =
-        (!is_of_playing && scope.player.is_none(), !is_of_playing && scope.piano.is_none());
-    let has_piano =
-        |id| pianos.contains(&id) || scope.piano.map_or(all_pianos, |named| named == id);
-    let has_player =
-        |id| players.contains(&id) || scope.player.map_or(all_players, |named| named == id);
-    keep(&mut offer.pianos, |piano| has_piano(piano.id));
-    keep(&mut offer.players, |player| has_player(player.id));
-    let is_about_song = |song| scope.song.map_or(all_players, |named| named == song);
-    keep(&mut offer.goals, |goal| has_player(goal.player) && is_about_song(goal.song));
-    songs.extend(present(&offer.goals).map(|goal| goal.song).chain(scope.song));
-    keep(&mut offer.songs, |song| songs.contains(&song.id));
-    keep(&mut offer.services, |service| {
-        let (day, at) = (service.day(), service.at.utc());
-        all_pianos
-            && has_piano(service.piano)
-            && scope.first_day.is_none_or(|first| first <= day)
-            && scope.last_day.is_none_or(|last| day <= last)
-            && scope.first_start.is_none_or(|first| first <= at)
-            && scope.last_start.is_none_or(|last| at <= last)
-    });
     Ok(())
 }
 
-/// Gives the part the log's defaults, or else the first that it holds, so that `--player` and
-/// `--piano` name the right ones when it is merged. Its own blank ones go if they are not needed.
-fn set_defaults(part: &mut Store, offer: &Offer) -> Result<()> {
-    let pianos: Vec<_> = present(&offer.pianos).collect();
-    let players: Vec<_> = present(&offer.players).collect();
-    let piano = pianos.iter().find(|piano| piano.id == offer.settings.piano).or(pianos.first());
-    let player =
-        players.iter().find(|player| player.id == offer.settings.player).or(players.first());
-    part.write(|db| {
-        let blank = db.settings()?;
-        let settings = Settings {
-            piano: db
-                .piano_named(piano.map_or(DEFAULT_NAME, |piano| &piano.name))?
-                .unwrap_or(blank.piano),
-            player: db
-                .player_named(player.map_or(DEFAULT_NAME, |player| &player.name))?
-                .unwrap_or(blank.player),
-            ..blank
-        };
-        db.update_settings(&settings)?;
-        if settings.piano != blank.piano && db.history(Thing::Piano(blank.piano))?.0.is_empty() {
-            db.remove_piano(blank.piano)?;
-        }
-        if settings.player != blank.player && db.history(Thing::Player(blank.player))?.0.is_empty()
-        {
-            db.remove_player(blank.player)?;
-        }
+/// Whether the scope picks single performances, and not all of some days, pianos or players.
+fn is_of_playing(scope: &Scope) -> bool {
+    scope.song.is_some() || scope.session.is_some() || scope.performance.is_some()
+}
+
+/// What the scope selects. Removals stay in, as bare ids that say nothing else, so that the part
+/// carries them; what it merely leaves out has no trace in it.
+fn select(db: &Reader, incoming: &IncomingLog, scope: &Scope) -> Result<Items> {
+    let (mut performances, mut needed) = (HashSet::new(), HashSet::<Entity>::new());
+    db.each_slice(scope, Detail::Sums, |slice| {
+        performances.insert(slice.performance);
+        needed.extend(slice.song.map(Entity::from));
         Ok(())
-    })
+    })?;
+    let mut items = incoming.items(Some(&performances))?;
+    let named = [
+        scope.piano.map(Entity::from),
+        scope.player.map(Entity::from),
+        scope.song.map(Entity::from),
+    ];
+    needed.extend(named.into_iter().flatten());
+    // A span of days is about every piano and player, played or not. Other filters are only about theirs.
+    let all_pianos = !is_of_playing(scope) && scope.player.is_none();
+    let all_players = !is_of_playing(scope) && scope.piano.is_none();
+    let refers = |fields: &Fields, kind: Kind| Some(kind.of(fields.get(kind.name())?.as_i64()?));
+    // What this log has moved to the named player or piano is still someone else's as it came.
+    let is_allowed = |fields: &Fields| {
+        let is_named = |named: Entity| refers(fields, named.kind).is_none_or(|own| own == named);
+        named[..2].iter().flatten().copied().all(is_named)
+    };
+    for kind in Kind::ALL.into_iter().rev() {
+        let mut kept = Vec::new();
+        for item in items.remove(&kind).unwrap_or_default() {
+            let Some(fields) = item.published() else {
+                kept.extend(item.history.source().is_none_or(|it| it.is_removed).then_some(item));
+                continue;
+            };
+            let is_wanted = match kind {
+                Kind::Performance => true,
+                Kind::Goal => scope
+                    .song
+                    .map_or(all_players, |song| refers(fields, Kind::Song) == Some(song.into())),
+                Kind::DailyGoal => {
+                    let is_default = scope.player.is_none_or(|it| it == incoming.settings.player);
+                    all_players && (is_default || refers(fields, Kind::Player).is_some())
+                }
+                Kind::Service => {
+                    all_pianos && scope.includes(&db.service(ServiceId(item.entity.id))?)
+                }
+                Kind::Song => *scope == Scope::default() || needed.contains(&item.entity),
+                Kind::Piano => all_pianos && scope.piano.is_none() || needed.contains(&item.entity),
+                Kind::Player => {
+                    all_players && scope.player.is_none() || needed.contains(&item.entity)
+                }
+            };
+            if is_wanted && is_allowed(fields) {
+                needed.extend(
+                    [Kind::Piano, Kind::Player, Kind::Song]
+                        .map(|it| refers(fields, it))
+                        .into_iter()
+                        .flatten(),
+                );
+                kept.push(as_sent(db, item, scope)?);
+            }
+        }
+        items.insert(kind, kept);
+    }
+    Ok(items)
+}
+
+/// Leaves out of a selected entity what is not for the recipient.
+fn as_sent(db: &Reader, mut item: Item, scope: &Scope) -> Result<Item> {
+    if let (Kind::Song, Some(player), Some(_)) =
+        (item.entity.kind, scope.player, item.history.source())
+    {
+        // A song that several pupils sent goes back to each with their own title and state.
+        let logs = Vec::from_iter(db.history(player.into())?.receipts.into_iter().map(|it| it.log));
+        let receipts = &mut item.history.receipts;
+        match receipts.iter().position(|it| it.state.is_some() && logs.contains(&it.log)) {
+            Some(own) => {
+                receipts.iter_mut().enumerate().for_each(|(at, it)| it.is_source = at == own)
+            }
+            None => (receipts.iter_mut().flat_map(|it| &mut it.state))
+                .for_each(|it| drop(it.insert("state".into(), json!(SongState::default().name())))),
+        }
+    }
+    if item.entity.kind == Kind::Piano && scope.piano.is_none() {
+        let received = item.history.receipts.iter_mut().flat_map(|it| &mut it.state);
+        for fields in received.chain(&mut item.state) {
+            fields.extend(PIANO_DETAILS.map(|name| (name.into(), Value::Null)));
+        }
+    }
+    item.state = item.published().cloned();
+    Ok(item)
 }

@@ -1,69 +1,85 @@
 //! Merging other logs into this one, and exporting part of this one as a log.
 //!
-//! An [`offer::Offer`] is what another log holds, read and checked. A [`merger::Merger`] takes it in:
-//! pianos and players, then songs, then performances, and last what refers to those. Each thing
-//! meets its twin here through a shared revision, and the state with the later revision wins.
-//! Exporting is a merge of a filtered offer into an empty log.
+//! An [`incoming::IncomingLog`] is what another log holds, read and checked. Each of its entities has
+//! a [`state`] of plain fields. [`recognise`] and [`people`] find which pianos and players here its
+//! own are, and then come its [`songs`], its [`performances`] and the rest. For each entity, [`decide`]
+//! says without touching the log what is to change, and the [`merger::Merger`] proposes that.
+//! Exporting is a merge of selected entities into an empty log.
 
-mod entries;
+mod decide;
 mod export;
-mod extras;
-mod matching;
-mod merger;
-mod named;
-mod offer;
+pub(super) mod incoming;
+pub(super) mod merger;
 mod people;
 mod performances;
+mod recognise;
 mod recordings;
 mod songs;
+mod state;
 mod summary;
-mod typed;
 
 use std::io::Read;
 use std::path::Path;
 
 use super::files::{self, Found};
-use super::{Input, Tracker, audio, clock};
+use super::write::undo::all_or_none;
+use super::write::{StepName, batch, commit};
+use super::{Input, Tracker, audio, clock, format_1};
 use crate::error::{Error, Result};
-use crate::model::Micros;
-use crate::store::{OtherLog, Store};
+use crate::model::{Coverage, Kind, Micros, Moment};
+use crate::store::{OtherLog, Store, Writer, breaks_a_constraint};
+use incoming::{IncomingLog, Items, fault};
 use merger::Merger;
-use offer::Offer;
-use summary::Names;
+use summary::Naming;
 pub use summary::{MergeOptions, MergedLog, NameAfterFile};
 
 impl Tracker {
-    /// Takes other logs, or folders of them, into this one. The other files are never changed.
+    /// Takes other logs, or folders of them, into this one. The other files are never changed, and
+    /// neither is anything that was made here, unless the options say so.
     ///
-    /// `progress` hears of each log once it has been merged or refused. A log that is refused does
-    /// not stop the others. An error means that this log failed; merging again completes the rest.
+    /// `progress` hears of each log once it has been merged or refused. A log that is refused leaves
+    /// nothing behind, and does not stop the others. An error means that this log failed; merging
+    /// again completes the rest.
     pub fn merge(
         &mut self,
         paths: &[impl AsRef<Path>],
         options: &MergeOptions,
         mut progress: impl FnMut(&MergedLog),
     ) -> Result<Vec<MergedLog>> {
-        let found =
+        let mut found =
             files::find(paths.iter().map(|path| Input::Path(path.as_ref().into())).collect());
         let own_path = self.path().map(Path::to_owned);
         let is_own = |found: &Found| {
             own_path.as_deref().is_some_and(|own| Store::is_part_of(own, found.path()))
         };
+        found.retain(|found| found.is_named() || !is_own(found) && may_be_a_log(found));
+        let step = match &found[..] {
+            [only] => format!("the merge of {}", files::last_name(&only.name())),
+            _ => format!("the merge of {} logs", found.len()),
+        };
         let mut copy = options.dry_run.then(|| self.store.scratch_copy()).transpose()?;
-        let store = copy.as_mut().unwrap_or(&mut self.store);
+        let store = copy.as_mut().unwrap_or(self.begin_step());
         let mut logs = Vec::new();
-        for found in
-            found.iter().filter(|found| found.is_named() || !is_own(found) && may_be_a_log(found))
-        {
-            let mut log = MergedLog::new(found.name());
-            let outcome = match found {
+        for each in &found {
+            let mut log = MergedLog::new(each.name());
+            let outcome = match each {
                 Found::Unreadable(_, error) => Err(error.clone()),
-                _ if is_own(found) => Err(Error::invalid("this is the log itself")),
-                _ => merge_file(store, found.path(), options, &mut log),
+                _ if is_own(each) => Err(Error::invalid("this is the log itself")),
+                _ => all_or_none(store, |store| {
+                    let naming = options.naming_for(each.path(), found.len() == 1)?;
+                    // Only a value from the other log can be one that the schema refuses.
+                    merge_file(store, Some(&step), each.path(), &naming, &mut log).map_err(
+                        |error| if breaks_a_constraint(&error) { fault(error) } else { error },
+                    )
+                }),
             };
             match outcome {
                 Err(error) if error.is_of_log() => return Err(error),
-                outcome => log.failure = outcome.err().map(|error| error.about(&log.name)),
+                Err(error) => {
+                    let failure = Some(error.about(&log.name));
+                    log = MergedLog { failure, ..MergedLog::new(log.name) };
+                }
+                Ok(()) => {}
             }
             progress(&log);
             logs.push(log);
@@ -91,46 +107,73 @@ fn may_be_a_log(found: &Found) -> bool {
 
 fn merge_file(
     store: &mut Store,
+    step: StepName,
     path: &Path,
-    options: &MergeOptions,
-    log: &mut MergedLog,
+    naming: &Naming,
+    report: &mut MergedLog,
 ) -> Result<()> {
-    let names = options.names_for(path)?;
-    let (file, key) = (audio::hash_file(path)?, format!("{names:?}"));
+    let (file, key) = (audio::hash_file(path)?, naming.key());
     // While a log is in use, its latest changes lie beside its file.
-    let real = std::fs::canonicalize(path).map_err(|cause| Error::io(path, cause))?;
-    let is_in_use = Store::is_in_use(&real);
-    let modified = path.metadata().and_then(|metadata| metadata.modified());
-    let sent = match modified {
+    let is_in_use = Store::is_in_use(path);
+    let sent = match path.metadata().and_then(|metadata| metadata.modified()) {
         Ok(time) if !is_in_use => clock::local(Micros::ZERO, time)?.min(clock::now()?),
         _ => clock::now()?,
     };
     if is_in_use || !store.read(|db| db.has_merged(file, &key))? {
-        let other = OtherLog::open(path).map_err(offer::fault)?;
+        let other = OtherLog::open(path).map_err(fault)?;
         let (records, contents) = (other.records(), other.contents());
-        let offer = Offer::read(&records, &contents, sent, Some(file)).map_err(offer::fault)?;
-        other.verify().map_err(offer::fault)?;
-        take_in(store, Merger::new(&offer, log, options.dry_run), &names)?;
+        let incoming = IncomingLog::new(&records, &contents, other.format).map_err(fault)?;
+        let mut items = incoming.items(None).map_err(fault)?;
+        let mut merger = Merger::new(&incoming, report, step, naming.accepts);
+        commit(store, step, |db| people::meet(db, &mut merger, &items, naming))?;
+        store.read(|db| format_1::merging::find_twins(db, &merger, &mut items))?;
+        take_in(store, &mut merger, &items, naming.is_dry_run)?;
+        commit(store, step, |db| note_coverage(db, &merger, sent, file))?;
+        let misdated = incoming.records(|db| db.count_misdated(None, clock::today(0)?))?;
+        report.warnings.extend(clock::misdated_warning(misdated));
         // What was left out is to be tried, and told of, again.
-        if !log.warnings.is_empty() || is_in_use {
+        if !report.warnings.is_empty() || is_in_use {
             return Ok(());
         }
     }
-    store.write(|db| db.mark_merged(file, &key, sent))
+    commit(store, step, |db| db.mark_merged(file, &key, sent))
 }
 
-/// Each step can be repeated, so a merge that is stopped is completed by running it again.
-fn take_in(store: &mut Store, mut merger: Merger, names: &Names) -> Result<()> {
-    store.read(|db| merger.verify_new_files(db))?;
-    store.write(|db| merger.meet_people(db, names))?;
-    merger.meet_songs(store)?;
-    merger.take_performances(store)?;
-    store.write(|db| {
-        merger.take_notes(db)?;
-        merger.take_services(db)?;
-        merger.take_goals(db)?;
-        merger.remove_songs(db)?;
-        merger.remove_people(db)?;
-        merger.note_coverage(db)
-    })
+/// Takes in all that follows the pianos and players. Each part can be repeated, so a merge that is
+/// stopped is completed by running it again.
+fn take_in(store: &mut Store, merger: &mut Merger, items: &Items, is_dry_run: bool) -> Result<()> {
+    songs::take_all(store, merger, items)?;
+    performances::take_all(store, merger, &items[&Kind::Performance], is_dry_run)?;
+    let kinds = [Kind::Service, Kind::Goal, Kind::DailyGoal];
+    let rest = kinds.into_iter().flat_map(|kind| &items[&kind]);
+    batch::each(store, merger.step, rest, |db, item| merger.take(db, item))?;
+    // These go last, since they are removed only if nothing here needs them any more.
+    let kinds = [Kind::Song, Kind::Piano, Kind::Player];
+    let gone = kinds.into_iter().flat_map(|kind| &items[&kind]).filter(|item| item.state.is_none());
+    batch::each(store, merger.step, gone, |db, item| merger.take(db, item))?;
+    commit(store, merger.step, |db| format_1::merging::pass_on(db, merger))
+}
+
+/// Notes which days the other log covers for each piano and player, so that reports can tell a week
+/// without practice from a week without news. This log speaks for its own defaults itself.
+fn note_coverage(db: &Writer, merger: &Merger, sent: Moment, file: [u8; 32]) -> Result<()> {
+    let (incoming, settings, log) = (merger.incoming, db.settings()?, merger.sender.log);
+    for (theirs, ours) in merger.pianos_and_players() {
+        if settings.is_default(ours) {
+            continue;
+        }
+        let spans = incoming.records(|db| db.coverage(theirs))?;
+        for &Coverage { first_day, until } in &spans {
+            db.cover(ours, log, Coverage { first_day, until: until.min(sent) }, None)?;
+        }
+        if incoming.speaks_for(theirs, &spans) {
+            db.cover(
+                ours,
+                log,
+                Coverage { first_day: Moment::FIRST_DAY, until: sent },
+                Some(file),
+            )?;
+        }
+    }
+    Ok(())
 }

@@ -1,227 +1,415 @@
 //! Finds which pianos and players here the other log's are, and adds those that are new.
 //!
-//! They meet by a name that the caller gives, else by an earlier merge, and else by their own names.
-//! A merge never renames one.
+//! They meet by a name that the caller gives, or by an earlier merge, and never by their own names
+//! alone. A merge renames one only when the caller gives its log another name.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use super::matching::Twins;
-use super::merger::Merger;
-use super::named::Named;
-use super::offer::{Item, Items, Offer, PERFORMANCE, present};
-use super::summary::Names;
-use crate::error::{ErrorKind, Result, unless};
-use crate::model::{PerformanceId, PianoAndPlayer, PianoId, PlayerId, Scope, fold};
-use crate::store::{Reader, Thing, Writer};
+use serde_json::{Value, json};
 
-/// What every new log calls its piano and its player.
-pub const DEFAULT_NAME: &str = "default";
+use super::decide::{Claim, Published};
+use super::incoming::{Item, Items};
+use super::merger::{Merger, is_played};
+use super::recognise::Lines;
+use super::state::{PIANO_DETAILS, blank, change_to, get, performance_from, state_of};
+use super::summary::Naming;
+use crate::error::{Error, Result};
+use crate::model::{
+    DEFAULT_NAME, Entity, Fields, History, Kind, LogId, PerformanceId, PlayerId, Receipt, fold,
+};
+use crate::store::Reader;
+use crate::tracker::write::{Change, PerformanceChange, Transaction};
 
-/// The ids here by those in the other log, and the old and new id of one that was given another name.
-type Met = (HashMap<i64, i64>, Option<(i64, i64)>);
+/// A field of a receipt, which says that the user has named the piano or player.
+const IS_NAMED: &str = "is_named";
 
-impl Merger<'_> {
-    pub fn meet_people(&mut self, db: &mut Writer, names: &Names) -> Result<()> {
-        let offer = self.offer;
-        let defaults =
-            PianoAndPlayer { piano: offer.settings.piano, player: offer.settings.player };
-        let serviced: Vec<_> = present(&offer.services).map(|service| service.piano.0).collect();
-        let (ids, renamed) =
-            self.meet(db, &offer.pianos, defaults, names.piano.as_deref(), &serviced)?;
-        self.ids.pianos =
-            ids.into_iter().map(|(theirs, ours)| (PianoId(theirs), PianoId(ours))).collect();
-        self.ids.renamed_piano = renamed.map(|(old, new)| (PianoId(old), PianoId(new)));
-        let with_goals: Vec<_> = present(&offer.goals).map(|goal| goal.player.0).collect();
-        let (ids, renamed) =
-            self.meet(db, &offer.players, defaults, names.player.as_deref(), &with_goals)?;
-        self.ids.players =
-            ids.into_iter().map(|(theirs, ours)| (PlayerId(theirs), PlayerId(ours))).collect();
-        self.ids.renamed_player = renamed.map(|(old, new)| (PlayerId(old), PlayerId(new)));
-        Ok(())
+struct Meeting<'a> {
+    items: &'a Items,
+    naming: &'a Naming,
+    lines: Lines,
+    /// Their pianos and players that anything refers to, each with whether any of that is new here.
+    used: HashMap<Entity, bool>,
+    /// Whether their default player has just been taken for ours, or has just ceased to be.
+    is_adopted: bool,
+    is_disowned: bool,
+}
+
+/// Which one here theirs is.
+enum Match {
+    Existing(i64),
+    /// Ours has been used for nothing, so it takes over their details too.
+    Adopted(i64),
+    New(String),
+    /// It is ours for this merge only, since it has nothing new.
+    Passing(i64),
+    Unneeded,
+}
+
+pub fn meet(
+    db: &mut Transaction,
+    merger: &mut Merger,
+    items: &Items,
+    naming: &Naming,
+) -> Result<()> {
+    let lines = Lines::new(db, &merger.incoming.lineage)?;
+    (merger.is_copy, merger.label) = (lines.is_copy_of_ours(), naming.file.clone());
+    let mut used = HashMap::new();
+    for item in [Kind::Performance, Kind::Service, Kind::Goal].iter().flat_map(|kind| &items[kind])
+    {
+        let is_new = merger.namesakes(db, item)?.is_empty();
+        for kind in [Kind::Piano, Kind::Player] {
+            if let Some(id) = item.published().and_then(|it| it.get(kind.name())?.as_i64()) {
+                *used.entry(kind.of(id)).or_default() |= is_new;
+            }
+        }
     }
+    let mut meeting = Meeting { items, naming, lines, used, is_adopted: false, is_disowned: false };
+    for kind in [Kind::Player, Kind::Piano] {
+        let mut present = Vec::from_iter(items[&kind].iter().filter(|it| it.published().is_some()));
+        // The flags name the one that is still called `default`, if it has been used.
+        present.sort_by_key(|item| {
+            let is_unnamed =
+                is_default_name(name_of(item)) && meeting.used.contains_key(&item.entity);
+            (!is_unnamed, !merger.incoming.settings.is_default(item.entity))
+        });
+        for (place, item) in present.into_iter().enumerate() {
+            meeting.meet(db, merger, item, place == 0)?;
+        }
+    }
+    Ok(())
+}
 
-    /// `also_used` are those that something other than playing refers to.
-    fn meet<T: Named>(
+fn name_of(item: &Item) -> &str {
+    item.published().and_then(|fields| fields.get("name")?.as_str()).unwrap_or(DEFAULT_NAME)
+}
+
+fn is_default_name(name: &str) -> bool {
+    fold(name) == DEFAULT_NAME
+}
+
+fn named(db: &Reader, kind: Kind, name: &str) -> Result<Option<i64>> {
+    Ok(match kind {
+        Kind::Piano => db.piano_named(name)?.map(|id| id.0),
+        _ => db.player_named(name)?.map(|id| id.0),
+    })
+}
+
+fn our_default(db: &Reader, kind: Kind) -> Result<i64> {
+    let settings = db.settings()?;
+    Ok(if kind == Kind::Piano { settings.piano.0 } else { settings.player.0 })
+}
+
+/// `name`, or if that is taken `name (label)`, or else `name (2)` and so on.
+pub fn free_name(
+    name: &str,
+    label: &str,
+    is_taken: impl Fn(&str) -> Result<bool>,
+) -> Result<String> {
+    let label =
+        Some(label.to_owned()).filter(|label| !label.is_empty() && !name.starts_with(label));
+    let endings = label.into_iter().chain((2..).map(|number: u32| number.to_string()));
+    for name in [name.to_owned()].into_iter().chain(endings.map(|it| format!("{name} ({it})"))) {
+        if !is_taken(&name)? {
+            return Ok(name);
+        }
+    }
+    Ok(name.into())
+}
+
+/// Whether a log other than this one has been taken for it.
+fn is_anothers(history: &History, log: LogId) -> bool {
+    history.receipts.iter().any(|receipt| receipt.is_direct && receipt.log != log)
+}
+
+impl<'a> Meeting<'a> {
+    fn meet(
         &mut self,
-        db: &mut Writer,
-        items: &Items<T>,
-        defaults: PianoAndPlayer,
-        given: Option<&str>,
-        also_used: &[i64],
-    ) -> Result<Met> {
-        let offer = self.offer;
-        let is_used = |id| {
-            also_used.contains(&id)
-                || present(&offer.performances).any(|entry| T::id_in(entry.who) == id)
+        db: &mut Transaction,
+        merger: &mut Merger,
+        item: &Item,
+        is_default: bool,
+    ) -> Result<()> {
+        let kind = item.entity.kind;
+        let remembered = match self.lines.remembered(db, item, &merger.sender.kin)? {
+            None => self.lines.remembered_of_old(db, (merger.incoming, self.items), item)?,
+            found => found,
         };
-        let is_unnamed = |value: &T| fold(value.name()) == DEFAULT_NAME;
-        let unnamed = items
-            .iter()
-            .find(|(id, item)| item.value.as_ref().is_some_and(is_unnamed) && is_used(**id));
-        let default = unnamed.map_or(T::id_in(defaults), |(id, _)| *id);
-        let (mut ids, mut renamed) = (HashMap::new(), None);
-        for (&id, item) in items {
-            let Some(theirs) = &item.value else { continue };
-            let given = given.filter(|_| id == default);
-            let remembered = remembered(db, offer, id, item)?;
-            let found = match (given, remembered) {
-                (None, Some(ours)) => Some(ours),
-                (given, _) => T::id_named(db, given.unwrap_or(theirs.name()))?,
+        let history = remembered.map(|id| db.history(kind.of(id))).transpose()?.unwrap_or_default();
+        if is_default && kind == Kind::Player {
+            let mut direct = history.receipts.iter().filter(|it| it.is_direct).map(|it| it.log);
+            merger.sender.log = match self.lines.known.or(direct.find(|&it| self.lines.may_be(it)))
+            {
+                Some(log) if self.lines.line.0.is_empty() => log,
+                known => db.remember_log(known, &self.lines.line)?,
             };
-            // One that nothing needs is not added if it has no name, or was removed here.
-            let is_unwanted = || -> Result<bool> {
-                Ok(is_unnamed(theirs) || Twins::by_revision(db, T::KIND, item)?.first().is_some())
-            };
-            let ours = match found {
-                Some(ours) => ours,
-                None if given.is_none() && !is_used(id) && !offer.is_export() && is_unwanted()? => {
-                    continue;
-                }
-                None => T::add(db, given.unwrap_or(theirs.name()))?,
-            };
-            renamed = renamed
-                .or(remembered.filter(|&before| before != ours).map(|before| (before, ours)));
-            let (before, twins) = (T::get(db, ours)?, Twins::of(db, T::KIND, vec![ours])?);
-            let is_later = match item.history.is_edited() || twins.history.is_edited() {
-                true => twins.gives_way_to(item),
-                false => {
-                    !theirs.is_plain()
-                        && (before.is_plain()
-                            || item.history.0.is_empty()
-                            || twins.gives_way_to(item))
-                }
-            };
-            // Two that are both called `default` are seldom one instrument or one person.
-            let are_strangers = is_unnamed(theirs) && is_unnamed(&before);
-            let after = theirs.in_place_of(&before);
-            if after != before && (found.is_none() || offer.is_export() || !are_strangers) {
-                self.note_conflict(&twins, item, || format!("the {} {:?}", T::WORD, before.name()));
-                if is_later || found.is_none() || offer.is_export() {
-                    after.update(db, &before)?;
-                    self.log.corrected += usize::from(found.is_some());
+        }
+        let (log, is_removed) = (merger.sender.log, remembered.is_some());
+        let present =
+            remembered.filter(|&id| state_of(db, kind.of(id)).is_ok_and(|it| it.is_some()));
+        let said =
+            history.receipts.iter().filter(|it| it.log == log).find_map(|it| it.state.as_ref());
+        let is_settled = match said {
+            Some(said) => said.get(IS_NAMED) == Some(&Value::Bool(true)),
+            None => present.is_some_and(|id| our_default(db, kind).is_ok_and(|ours| ours != id)),
+        };
+        let given = if is_default { self.given(db, kind, log, present, is_settled)? } else { None };
+        let found = match (given, present) {
+            (Some(name), _) => {
+                named(db, kind, name)?.map_or(Match::New(name.into()), Match::Existing)
+            }
+            (None, _) => {
+                // Someone who has turned out not to be us does not play on our default piano.
+                let is_ours = present.is_some() && present == Some(our_default(db, kind)?);
+                let present = present.filter(|_| !(self.is_disowned && is_ours && !is_settled));
+                match self
+                    .same_person(db, item, is_default, is_settled)?
+                    .or(present.map(Match::Existing))
+                {
+                    Some(found) => found,
+                    None => self.stranger(db, merger, item, is_default, is_removed && !is_ours)?,
                 }
             }
-            db.adopt(T::KIND(ours), &item.history)?;
-            ids.insert(id, ours);
-        }
-        Ok((ids, renamed))
-    }
-
-    /// Removes the pianos and players that the other log removed, unless this one still needs them.
-    pub fn remove_people(&mut self, db: &mut Writer) -> Result<()> {
-        db.settle()?;
-        let settings = db.settings()?;
-        for item in self.offer.pianos.values() {
-            if let Some(id) = removal(db, item)?.map(PianoId).filter(|&id| id != settings.piano)
-                && db.first_day(&Scope::of_piano(id))?.is_none()
-                && db.services(id)?.is_empty()
-            {
-                db.remove_piano(id)?;
-                db.adopt(Thing::Piano(id), &item.history)?;
-                self.log.removed += 1;
+        };
+        let name =
+            given.or(said.and_then(|said| said.get("name")?.as_str())).unwrap_or(name_of(item));
+        let mut claim = merger.claim(item);
+        prepare(&mut claim, merger, kind, name, given.is_some() || is_settled);
+        let is_only_theirs =
+            history.source().is_some_and(|it| it.log == log) && !is_anothers(&history, log);
+        let (id, new_name) = match (found, present) {
+            (Match::Unneeded, _) => return Ok(()),
+            (Match::Passing(id), _) => {
+                merger.ids.insert(item.entity, id);
+                return Ok(());
             }
+            (Match::New(name), Some(id)) if is_only_theirs => (Some(id), Some(name)),
+            (Match::New(name), _) => (None, Some(name)),
+            (Match::Existing(id), _) => (Some(id), None),
+            (Match::Adopted(id), _) => {
+                (self.is_adopted, merger.sender.accepts) = (true, true);
+                (Some(id), None)
+            }
+        };
+        let mut plan = merger.plan(db, kind, id, &claim)?;
+        merger.sender.accepts = self.naming.accepts;
+        if let Some((fields, name)) = plan.decision.state.as_mut().zip(new_name) {
+            fields.insert("name".into(), json!(name));
         }
-        for item in self.offer.players.values() {
-            if let Some(id) = removal(db, item)?.map(PlayerId).filter(|&id| id != settings.player)
-                && db.first_day(&Scope { player: Some(id), ..Scope::default() })?.is_none()
-                && db.goals()?.iter().all(|goal| goal.player != id)
-            {
-                db.remove_player(id)?;
-                db.adopt(Thing::Player(id), &item.history)?;
-                self.log.removed += 1;
+        merger.carry_out(db, item, plan, |_, db, id, fields| {
+            db.apply(change_to(kind.of(id), fields)?)
+        })?;
+        let ours = kind.of(merger.ids.get(&item.entity).copied().unwrap_or_default());
+        if let Some(former) = remembered.filter(|&former| former != ours.id) {
+            self.is_disowned |= kind == Kind::Player && former == our_default(db, kind)?;
+            refile(db, kind.of(former), ours.id, log)?;
+        }
+        if is_default && kind == Kind::Player {
+            let direct = db.history(ours)?.receipts.into_iter().filter(|it| it.is_direct);
+            merger.sender.kin =
+                direct.map(|it| it.log).filter(|&it| self.lines.is_related(it)).collect();
+            if ours.id != our_default(db, kind)? {
+                merger.label = db.player(PlayerId(ours.id))?.name;
+                merger.is_unnamed =
+                    given.is_none() && !is_settled && is_default_name(name_of(item));
             }
         }
         Ok(())
     }
 
-    /// Notes up to when the other log speaks for each piano and player, so that reports can tell a
-    /// week without practice from a week without news. This log speaks for its own defaults itself.
-    pub fn note_coverage(&self, db: &Writer) -> Result<()> {
-        let (offer, settings) = (self.offer, db.settings()?);
-        let pianos = self
-            .ids
-            .pianos
-            .iter()
-            .map(|(&theirs, &ours)| (Thing::Piano(theirs), Thing::Piano(ours)));
-        let players = self
-            .ids
-            .players
-            .iter()
-            .map(|(&theirs, &ours)| (Thing::Player(theirs), Thing::Player(ours)));
-        for (theirs, ours) in pianos.chain(players) {
-            if offer.is_export()
-                || ![Thing::Piano(settings.piano), Thing::Player(settings.player)].contains(&ours)
-            {
-                match offer.records(|db| db.coverage(theirs))? {
-                    Some(relayed) => db.cover(ours, relayed.min(offer.sent), None)?,
-                    None => db.cover(ours, offer.sent, offer.file)?,
-                }
-            }
+    /// The name that the caller gives. That of a file counts only for a log that has none yet.
+    fn given(
+        &self,
+        db: &Reader,
+        kind: Kind,
+        log: LogId,
+        present: Option<i64>,
+        is_settled: bool,
+    ) -> Result<Option<&'a str>> {
+        let naming = self.naming;
+        let given = if kind == Kind::Piano { &naming.piano } else { &naming.player };
+        if given.is_some() || naming.after_file != Some(kind) {
+            return Ok(given.as_deref());
         }
-        Ok(())
-    }
-}
-
-/// The one here that the other log has removed since it was last changed.
-fn removal<T: Named>(db: &Reader, item: &Item<T>) -> Result<Option<i64>> {
-    let twins = Twins::by_revision(db, T::KIND, item)?;
-    let id = twins.first().filter(|_| item.value.is_none() && twins.gives_way_to(item));
-    let ours = T::ids(db)?;
-    Ok(id.filter(|id| ours.contains(id)))
-}
-
-/// The one here that an earlier merge took this one for.
-///
-/// Its own first revision says so, unless several logs began as copies of one, or the log is of
-/// format 1 and has no revisions. Then it is the one that has the most of its playing.
-fn remembered<T: Named>(
-    db: &Reader,
-    offer: &Offer,
-    id: i64,
-    item: &Item<T>,
-) -> Result<Option<i64>> {
-    let ours = T::ids(db)?;
-    let exists = |id: &i64| ours.contains(id);
-    let mut candidates = Vec::new();
-    for revision in &item.history.0 {
-        candidates = db.things_with(T::KIND, revision)?.into_iter().filter(exists).collect();
-        if !candidates.is_empty() {
-            break;
+        if is_settled && present.map_or(Ok(false), |id| is_played(db, kind.of(id)))? {
+            return Ok(None);
         }
-    }
-    if let [only] = candidates[..] {
-        return Ok(Some(only));
-    }
-    // For each one here, how many of the performances it has, and how many there are up to the last of those.
-    let mut votes: HashMap<i64, (usize, usize)> = HashMap::new();
-    let own = offer
-        .performances
-        .values()
-        .filter(|item| item.value.is_some_and(|entry| T::id_in(entry.who) == id));
-    for (performance, seen) in own.zip(1..) {
-        let mut holders = Vec::new();
-        if !candidates.is_empty()
-            && let Some(ours) = Twins::by_revision(db, PERFORMANCE, performance)?.first()
+        if let Some(holder) = named(db, kind, &naming.file)?.filter(|&id| Some(id) != present)
+            && is_anothers(&db.history(kind.of(holder))?, log)
+            && is_played(db, kind.of(holder))?
         {
-            holders.extend(
-                unless(ErrorKind::NotFound, db.entry(PerformanceId(ours)))?.map(|entry| entry.who),
-            );
+            let (word, name) = (kind.name(), &naming.file);
+            return Err(Error::invalid(format!(
+                "the {word} {name:?} is known from another log, so nothing was merged; say whose this one \
+                 is with --{word} {name:?} or with another name"
+            )));
         }
-        for theirs in &performance.inherited {
-            let same = db
-                .inherited(PERFORMANCE, Some(theirs.former_id))?
-                .into_iter()
-                .filter(|ours| ours.content == theirs.content);
-            holders.extend(same.filter_map(|ours| {
-                Some(PianoAndPlayer { piano: ours.piano, player: ours.player? })
-            }));
+        Ok(Some(&naming.file))
+    }
+
+    /// Accepting changes says that both logs are one person's, so what has one name in both is one.
+    fn same_person(
+        &self,
+        db: &Reader,
+        item: &Item,
+        is_default: bool,
+        is_settled: bool,
+    ) -> Result<Option<Match>> {
+        let kind = item.entity.kind;
+        if !self.naming.accepts || is_settled || self.naming.names_the_player() {
+            return Ok(None);
         }
-        for holder in holders.into_iter().map(T::id_in).collect::<BTreeSet<_>>() {
-            let (count, up_to) = votes.entry(holder).or_default();
-            (*count, *up_to) = (*count + 1, seen);
+        let unnamed =
+            Some(our_default(db, kind)?).filter(|_| is_default && is_default_name(name_of(item)));
+        Ok(unnamed.or(named(db, kind, name_of(item))?).map(Match::Existing))
+    }
+
+    /// For one that no merge has met, or that was removed here.
+    fn stranger(
+        &self,
+        db: &Reader,
+        merger: &mut Merger,
+        item: &Item,
+        is_default: bool,
+        is_removed: bool,
+    ) -> Result<Match> {
+        let (kind, name, used) =
+            (item.entity.kind, name_of(item), self.used.get(&item.entity).copied());
+        let (default, is_unnamed) = (kind.of(our_default(db, kind)?), is_default_name(name));
+        // A log in which nobody has played yet is taken to go on from the one that it is given.
+        if is_default
+            && is_unnamed
+            && if kind == Kind::Player { self.naming.is_only } else { self.is_adopted }
+            && !is_played(db, default)?
+            && !is_anothers(&db.history(default)?, merger.sender.log)
+        {
+            return Ok(Match::Adopted(default.id));
+        }
+        let holder = named(db, kind, name)?;
+        for id in merger.namesakes(db, item)? {
+            let history = db.history(kind.of(id))?;
+            if item.history.made.iter().any(|theirs| history.was_made_as(&theirs.uid)) {
+                match Some(id) == holder && id != default.id {
+                    true => return Ok(Match::Existing(id)),
+                    false if used == Some(true) => {}
+                    false if state_of(db, kind.of(id))?.is_some() => return Ok(Match::Passing(id)),
+                    false => return Ok(Match::Unneeded),
+                }
+            }
+        }
+        let is_free = holder.is_none() && !is_unnamed;
+        if !used.map_or(is_free && !is_removed, |has_news| has_news || !is_removed) {
+            return Ok(Match::Unneeded);
+        }
+        let wanted = match kind {
+            _ if !is_unnamed => name.to_owned(),
+            Kind::Piano => format!("{}'s piano", merger.label),
+            _ => merger.label.clone(),
+        };
+        let is_taken = |name: &str| Ok(is_default_name(name) || named(db, kind, name)?.is_some());
+        let here = free_name(&wanted, &merger.label, is_taken)?;
+        let (word, is_expected) = (kind.name(), is_unnamed && self.naming.names_one());
+        if !is_free && !is_expected {
+            let flag = if is_default {
+                format!("; --{word} NAME says which {word} it is")
+            } else {
+                String::new()
+            };
+            merger
+                .report
+                .warnings
+                .push(format!("its {word} {name:?} was kept apart, as {here:?}{flag}"));
+        }
+        Ok(Match::New(here))
+    }
+}
+
+/// Takes their name out of a claim, since that is this log's to give, and what an export leaves out.
+fn prepare(claim: &mut Claim, merger: &Merger, kind: Kind, name: &str, is_named: bool) {
+    claim.blank = Some(blank(kind, name));
+    let published =
+        if let Published::Present(fields) = &mut claim.state { Some(fields) } else { None };
+    for fields in
+        published.into_iter().chain(claim.view.iter_mut().flatten()).chain(&mut claim.blank)
+    {
+        fields.extend([("name".into(), json!(name)), (IS_NAMED.into(), json!(is_named))]);
+    }
+    if let (Published::Present(fields), true) = (&mut claim.state, merger.incoming.is_export) {
+        fields.retain(|name, value| !(value.is_null() && PIANO_DETAILS.contains(&name.as_str())));
+        claim.view = None;
+    }
+}
+
+/// Moves all that a log has brought from one piano or player to another, now that it has another name.
+fn refile(db: &mut Transaction, former: Entity, ours: i64, log: LogId) -> Result<()> {
+    let (field, mut sessions) = (former.kind.name(), HashMap::new());
+    let moved = |fields: &mut Fields| {
+        let held = fields.get_mut(field).filter(|held| **held == former.id);
+        held.map(|held| *held = json!(ours)).is_some()
+    };
+    for kind in [Kind::Performance, Kind::Service, Kind::Goal, Kind::DailyGoal] {
+        for (id, History { mut receipts, .. }) in db.histories(kind)? {
+            let source = receipts.iter_mut().find(|it| it.is_source && it.log == log);
+            if !source.and_then(|source| source.state.as_mut()).is_some_and(moved) {
+                continue;
+            }
+            db.set_receipts(kind.of(id), &receipts)?;
+            let Some(mut fields) = state_of(db, kind.of(id))? else { continue };
+            match (moved(&mut fields), kind, PerformanceId(id)) {
+                (false, ..) => {}
+                (true, Kind::Performance, id) => {
+                    let (session, state) = (
+                        db.session_of(id)?,
+                        performance_from(&fields, &db.performance_state(id)?)?,
+                    );
+                    let undated = sessions.get(&session).copied().flatten();
+                    db.apply(Change::Performance(PerformanceChange {
+                        id: Some(id),
+                        state,
+                        analysis: None,
+                        undated,
+                    }))?;
+                    sessions.insert(session, db.session_of(id)?);
+                }
+                (true, ..) => drop(db.apply(change_to(kind.of(id), &fields)?)?),
+            }
         }
     }
-    votes.retain(|id, (count, up_to)| 2 * *count > *up_to && exists(id));
-    let most = votes.into_iter().max_by_key(|&(id, (count, _))| (count, id));
-    Ok(most.map(|(id, _)| id).or(candidates.first().copied()))
+    db.move_coverage(former, ours, log)?;
+    let (theirs, others): (Vec<Receipt>, _) =
+        db.history(former)?.receipts.into_iter().partition(|it| it.log == log);
+    db.set_receipts(former, &others)?;
+    db.settle()?;
+    let is_left_over = theirs.iter().any(|it| it.is_source)
+        && others.is_empty()
+        && db.dependants(former)?.is_empty();
+    if is_left_over
+        && state_of(db, former)?.is_some()
+        && !is_played(db, former)?
+        && !db.settings()?.is_default(former)
+    {
+        db.apply(Change::Remove(former))?;
+    }
+    Ok(())
+}
+
+/// Gives an export its pianos and players. The log's defaults, or else the first that it holds, take
+/// the places of the blank ones, so that `--player` and `--piano` name them when it is merged.
+pub fn copy(db: &mut Transaction, merger: &mut Merger, items: &Items) -> Result<()> {
+    for kind in [Kind::Player, Kind::Piano] {
+        let mut present = Vec::from_iter(items[&kind].iter().filter(|it| it.state.is_some()));
+        present.sort_by_key(|item| !merger.incoming.settings.is_default(item.entity));
+        let mut names = HashSet::new();
+        for item in present {
+            let mut plan = merger.plan(db, kind, None, &merger.claim(item))?;
+            let Some(fields) = &mut plan.decision.state else { continue };
+            let name =
+                free_name(&get::<String>(fields, "name")?, "", |it| Ok(names.contains(&fold(it))))?;
+            let id = if names.is_empty() { our_default(db, kind)? } else { 0 };
+            names.insert(fold(&name));
+            fields.insert("name".into(), json!(name));
+            let id = db.apply(change_to(kind.of(id), fields)?)?;
+            merger.record(db, item, plan, Some(id))?;
+        }
+    }
+    Ok(())
 }

@@ -1,280 +1,415 @@
 //! Takes in another log's performances: those that are new, corrected, longer or removed.
 //!
-//! They go in batches. A batch is read and analysed outside the write lock, and each of its
-//! performances is judged again under it, since another process may have merged it meanwhile.
+//! One that no uid identifies goes to the matcher of imports, so that playing counts the same whether
+//! two files meet by import or by merge.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use rayon::prelude::*;
+use super::incoming::Item;
+use super::merger::{Merger, Plan};
+use super::recordings::TheirFiles;
+use super::songs::rendition_here;
+use super::state::{get, performance_from};
+use crate::error::{Error, ErrorKind, Result, unless};
+use crate::model::{
+    DiaryId, DiaryRowId, Fields, FingerprintId, Format, Kind, Logged, PerformanceId,
+    PerformanceState, Played, PlayerId, Receipt, RenditionId, SessionId, StoredEntry,
+};
+use crate::store::{KnownTake, Reader, Store};
+use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate};
+use crate::tracker::import::identify::identify_sent;
+use crate::tracker::import::write::takes;
+use crate::tracker::upkeep::reanalyse;
+use crate::tracker::write::batch::{self, Job, Work};
+use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Takes, Transaction};
+use crate::tracker::{analyst, record};
 
-use super::entries::Progress;
-use super::matching::{Twins, has_been};
-use super::merger::Merger;
-use super::offer::{Item, PERFORMANCE};
-use super::people::DEFAULT_NAME;
-use super::recordings::TheirRecording;
-use super::typed::Renditions;
-use crate::error::{ErrorKind, Result, unless};
-use crate::model::{PerformanceId, PianoAndPlayer, Played, StoredEntry, fold};
-use crate::store::{Reader, Store, Thing, Writer};
-use crate::tracker::analyst::{Analyst, Setting};
-use crate::tracker::{LONGEST_WRITE, PAUSE_BETWEEN_COMMITS};
+struct Performances<'a, 'b> {
+    merger: &'a mut Merger<'b>,
+    items: std::slice::Iter<'a, Item>,
+    files: TheirFiles,
+    /// The performances and diary rows here that are others of the same log, since it counts them apart.
+    claimed: HashSet<i64>,
+    claimed_rows: HashSet<DiaryRowId>,
+    /// The session here of each of their sessions that has a date but no time.
+    undated: HashMap<SessionId, SessionId>,
+    /// The diary here that holds the rows which this merge brings.
+    diary: Option<DiaryId>,
+    /// The recordings here that have been given another song.
+    to_analyse: Vec<PerformanceId>,
+}
 
-/// The size of a batch in notes, and what a performance costs beyond its notes.
-const BATCH_SIZE: usize = 60_000;
-const PERFORMANCE_SIZE: usize = 200;
-
-/// A performance of the other log that has news.
 struct Incoming<'a> {
-    item: &'a Item<StoredEntry>,
-    recording: Option<TheirRecording>,
+    item: &'a Item,
+    /// The entry there, if it exists.
+    theirs: Option<(StoredEntry, PerformanceState)>,
+    /// Its take, once that has been needed.
+    file: Option<Arrival>,
+    is_done: bool,
 }
 
-fn entry_of(db: &Reader, id: Option<i64>) -> Result<Option<StoredEntry>> {
-    Ok(id.map(|id| unless(ErrorKind::NotFound, db.entry(PerformanceId(id)))).transpose()?.flatten())
+/// What becomes of the notes of their recording.
+enum Notes {
+    Unwanted,
+    /// They are the performance's from this note on, and replace this record of a take.
+    Taken(usize, Option<FingerprintId>),
+    /// They are more of a take that is here.
+    Fuller(TakeUpdate),
 }
 
-impl<'a> Merger<'a> {
-    pub fn take_performances(&mut self, store: &mut Store) -> Result<()> {
-        let mut progress = Progress::default();
-        let news = store.read(|db| self.find_news(db, &mut progress))?;
-        let vanished = store.read(|db| self.removed_in_format_1(db, &progress))?;
-        if !vanished.is_empty() {
-            self.log.removed += vanished.len();
-            store.write(|db| db.remove_performances(&vanished))?;
-        }
-        if news.is_empty() {
+pub fn take_all(
+    store: &mut Store,
+    merger: &mut Merger,
+    items: &[Item],
+    is_dry_run: bool,
+) -> Result<()> {
+    let mut claimed = HashSet::new();
+    store.read(|db| {
+        items.iter().try_for_each(|item| merger.namesakes(db, item).map(|ids| claimed.extend(ids)))
+    })?;
+    let (step, (files, claimed_rows, undated, diary, to_analyse)) =
+        (merger.step, Default::default());
+    let mut work = Performances {
+        merger,
+        items: items.iter(),
+        files,
+        claimed,
+        claimed_rows,
+        undated,
+        diary,
+        to_analyse,
+    };
+    batch::run(store, step, &mut work)?;
+    // A dry run's copy of the log has no files to read again.
+    let to_analyse = if is_dry_run { Vec::new() } else { work.to_analyse };
+    reanalyse::run(store, step, to_analyse, &mut |_| {}).map(drop)
+}
+
+impl Job for Incoming<'_> {
+    fn takes(&mut self) -> Option<&mut Takes> {
+        self.file.as_mut().map(|file| &mut file.takes)
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_done
+    }
+}
+
+impl<'a> Work for Performances<'a, '_> {
+    type Job = Incoming<'a>;
+
+    fn next(&mut self, _: &Store) -> Result<Option<Incoming<'a>>> {
+        let Some(item) = self.items.next() else { return Ok(None) };
+        let id = PerformanceId(item.entity.id);
+        let read =
+            |_| self.merger.incoming.records(|db| Ok((db.entry(id)?, db.performance_state(id)?)));
+        let theirs = item.state.as_ref().map(read).transpose()?;
+        Ok(Some(Incoming { item, theirs, file: None, is_done: false }))
+    }
+
+    fn plan(&mut self, db: &Reader, job: &mut Incoming) -> Result<()> {
+        let Some((plan, notes)) = self.decide(db, job)? else {
+            job.is_done = true;
             return Ok(());
-        }
-        let mut analyst = store.read(Analyst::new)?;
-        let (mut news, mut latest_file) = (news.into_iter().peekable(), None);
-        let started = std::time::Instant::now();
-        while news.peek().is_some() {
-            let (mut batch, mut size) = (Vec::new(), 0);
-            while size < BATCH_SIZE
-                && let Some(item) = news.next()
-            {
-                let mut recording = None;
-                if let Some(entry @ StoredEntry { played: Played::Recorded(origin, _), .. }) =
-                    &item.value
-                {
-                    recording = self.read_recording(entry, *origin, &mut latest_file)?;
-                    if recording.is_none() {
-                        continue;
-                    }
-                }
-                size += PERFORMANCE_SIZE
-                    + recording.as_ref().map_or(0, |recording| recording.take.notes.len());
-                batch.push(Incoming { item, recording });
-            }
-            self.analyse(store, &analyst, &mut batch)?;
-            store.write(|db| {
-                if !analyst.is_current(db)? {
-                    analyst = Analyst::new(db)?;
-                    batch
-                        .iter_mut()
-                        .flat_map(|incoming| &mut incoming.recording)
-                        .for_each(TheirRecording::forget_analysis);
-                }
-                let mut renditions = Renditions::default();
-                batch.into_iter().try_for_each(|incoming| {
-                    self.take(db, &analyst, incoming, &mut progress, &mut renditions)
-                })
-            })?;
-            if started.elapsed() > LONGEST_WRITE {
-                std::thread::sleep(PAUSE_BETWEEN_COMMITS);
-            }
+        };
+        if !plan.has_news() && matches!(notes, Notes::Unwanted) {
+            self.note_twin(db, job, plan.present_id())?;
+            self.merger.ids.extend(plan.present_id().map(|id| (job.item.entity, id)));
+            job.is_done = true;
+        } else if let Some(key) = key_of(db, job, &plan, &notes)? {
+            job.takes().map(|takes| takes.request(key));
         }
         Ok(())
     }
 
-    fn twins(&self, db: &Reader, item: &Item<StoredEntry>) -> Result<Twins> {
-        // Under a new name, it may have been merged under the default one.
-        let (piano, player) = (db.piano_named(DEFAULT_NAME)?, db.player_named(DEFAULT_NAME)?);
-        let pianos = self.ids.renamed_piano.filter(|&(old, _)| Some(old) == piano);
-        let players = self.ids.renamed_player.filter(|&(old, _)| Some(old) == player);
-        let translate = |state: &_| {
-            let Some((piano, player)) = self.ids.of_inherited(state) else { return Vec::new() };
-            let old_piano = pianos.filter(|&(_, new)| new == piano).map_or(piano, |(old, _)| old);
-            let old_player = players
-                .filter(|&(_, new)| Some(new) == player)
-                .map_or(player, |(old, _)| Some(old));
-            vec![(piano, player), (old_piano, old_player)]
-        };
-        Twins::find(db, PERFORMANCE, item, self.offer, &translate)
-    }
-
-    /// The piano and player that ours is to have, now that the caller has given them other names.
-    fn refiled(&self, ours: PianoAndPlayer, theirs: &StoredEntry) -> PianoAndPlayer {
-        let Some(now) = self.ids.who(theirs.who) else { return ours };
-        PianoAndPlayer {
-            piano: if self.ids.renamed_piano == Some((ours.piano, now.piano)) {
-                now.piano
-            } else {
-                ours.piano
-            },
-            player: if self.ids.renamed_player == Some((ours.player, now.player)) {
-                now.player
-            } else {
-                ours.player
-            },
+    fn write(&mut self, db: &mut Transaction, job: &mut Incoming) -> Result<bool> {
+        // Others of this log have been written since the plan, and another process may have merged it.
+        let Some((plan, notes)) = self.decide(db, job)? else { return Ok(true) };
+        let key = key_of(db, job, &plan, &notes)?;
+        if key.zip(job.takes()).is_some_and(|(key, takes)| !takes.request(key)) {
+            return Ok(false);
         }
+        let mut id = plan.present_id().map(PerformanceId);
+        match (&plan.decision.state, &job.theirs) {
+            _ if !plan.changes_state() && key.is_none() => {}
+            (None, _) => id.take().map_or(Ok(()), |id| remove(db, id, &plan))?,
+            (Some(fields), _) => {
+                id = Some(self.put(db, job, id, fields, key.map(|key| (key, notes)))?)
+            }
+        }
+        self.merger.report.corrected += usize::from(!plan.changes_state() && key.is_some());
+        self.note_twin(db, job, id.map(|id| id.0))?;
+        if let Some(id) = id.filter(|_| plan.ours.state.is_none()) {
+            let who = db.entry(id)?.who;
+            self.merger.report.name_playing(db.player(who.player)?.name, db.piano(who.piano)?.name);
+        }
+        self.merger.record(db, job.item, plan, id.map(|id| id.0)).map(|()| true)
+    }
+}
+
+/// The analysis that the notes need, if they are wanted.
+fn key_of(db: &Reader, job: &Incoming, plan: &Plan, notes: &Notes) -> Result<Option<AnalysisKey>> {
+    let (Notes::Taken(first_note, _) | Notes::Fuller(TakeUpdate { first_note, .. })) = *notes
+    else {
+        return Ok(None);
+    };
+    let Some((fields, (_, theirs))) = plan.decision.state.as_ref().zip(job.theirs.as_ref()) else {
+        return Ok(None);
+    };
+    let state = performance_from(fields, theirs)?;
+    let Played::Recorded(_, choice) = state.played else { return Ok(None) };
+    AnalysisKey::new(db, (0, first_note), choice, state.who).map(Some)
+}
+
+/// What its maker has removed is forgotten, since the maker may import it again.
+fn remove(db: &mut Transaction, id: PerformanceId, plan: &Plan) -> Result<()> {
+    if plan.decision.receipts.iter().any(|receipt| receipt.is_source && receipt.is_removed) {
+        db.take_of(id)?.map(|take| db.forget_take(take.id)).transpose()?;
+        db.row_of(id)?.map(|row| db.forget_row(row.id)).transpose()?;
+    }
+    db.apply(Change::Remove(id.into())).map(drop)
+}
+
+impl Performances<'_, '_> {
+    /// `None` if it is left out: it cannot be read, or the same playing was removed here.
+    fn decide(&mut self, db: &Reader, job: &mut Incoming) -> Result<Option<(Plan, Notes)>> {
+        let (claim, kind) = (self.merger.claim(job.item), Kind::Performance);
+        let plan_for = |merger: &Merger, id: Option<PerformanceId>| {
+            merger.plan(db, kind, id.map(|id| id.0), &claim)
+        };
+        let known = self.merger.namesakes(db, job.item)?.first().copied().map(PerformanceId);
+        let plan = plan_for(self.merger, known)?;
+        let Some((fields, &(theirs, ref state))) =
+            plan.decision.state.as_ref().zip(job.theirs.as_ref())
+        else {
+            return Ok(Some((plan, Notes::Unwanted)));
+        };
+        let ours = plan.present_id().map(|id| db.entry(PerformanceId(id))).transpose()?;
+        let (player, is_matched) =
+            (get(fields, "player")?, !state.is_repeat && !self.merger.is_exporting);
+        let Played::Recorded(origin, _) = theirs.played else {
+            let twin = if known.is_none() && is_matched {
+                self.row_twin(db, theirs.id, player)?
+            } else {
+                None
+            };
+            return match twin {
+                Some(Some(twin)) => Ok(Some((plan_for(self.merger, Some(twin))?, Notes::Unwanted))),
+                Some(None) => Ok(None),
+                None => Ok(Some((plan, Notes::Unwanted))),
+            };
+        };
+        let stamp = |receipts: &[Receipt]| {
+            receipts
+                .iter()
+                .find(|it| it.is_source)
+                .and_then(|it| it.state.as_ref()?.get("take").cloned())
+        };
+        let is_corrected = stamp(&plan.ours.history.receipts) != stamp(&plan.decision.receipts);
+        if let Some(ours) = ours
+            && !is_corrected
+            && !self.may_be_fuller(db, &theirs, &ours)?
+        {
+            return Ok(Some((plan, Notes::Unwanted)));
+        }
+        if job.file.is_none() {
+            job.file = self.files.read(self.merger, &theirs, origin)?;
+        }
+        let Some(file) = &job.file else { return Ok(None) };
+        let own = ours.map(|ours| ours.id);
+        let is_other = |take: &KnownTake| self.is_other(db, take, file, own, player);
+        let action = if is_matched { identify_sent(db, file, &is_other)? } else { None };
+        Ok(Some(match (action, own) {
+            (Some(Action::UpdateTake(update)), _)
+                if own.is_none_or(|id| id == update.performance) =>
+            {
+                (plan_for(self.merger, Some(update.performance))?, Notes::Fuller(update))
+            }
+            (_, Some(id)) if is_corrected => {
+                (plan, Notes::Taken(0, db.take_of(id)?.map(|take| take.id)))
+            }
+            (_, Some(_)) => (plan, Notes::Unwanted),
+            (Some(Action::SkipTake { same, .. }), None) => {
+                let twin = same.map(|take| db.performance_of_take(take)).transpose()?.flatten();
+                let Some(twin) = twin else { return Ok(None) };
+                (plan_for(self.merger, Some(twin))?, Notes::Unwanted)
+            }
+            (Some(Action::AddTake { first_note, removed, .. }), None) => {
+                (plan, Notes::Taken(first_note, removed))
+            }
+            (_, None) => (plan, Notes::Taken(0, None)),
+        }))
     }
 
-    fn find_news(
+    /// MIDI is better than what was heard, and a take that has grown has more notes or lasts longer.
+    fn may_be_fuller(&self, db: &Reader, theirs: &StoredEntry, ours: &StoredEntry) -> Result<bool> {
+        let (Played::Recorded(there, _), Played::Recorded(here, _)) = (theirs.played, ours.played)
+        else {
+            return Ok(false);
+        };
+        let their_presses = self.merger.incoming.contents(|db| db.note_count(theirs.id))?;
+        Ok((!there.is_heard, their_presses, theirs.slot.length.0 / 1000)
+            > (!here.is_heard, db.note_count(ours.id)?, ours.slot.length.0 / 1000))
+    }
+
+    /// Whether a take here is other playing than theirs, however alike the two are.
+    fn is_other(
+        &self,
+        db: &Reader,
+        take: &KnownTake,
+        file: &Arrival,
+        own: Option<PerformanceId>,
+        player: PlayerId,
+    ) -> Result<bool> {
+        if own.is_some() && take.performance == own {
+            return Ok(false);
+        }
+        // Two recorders never hear the same playing, though a few notes may be equal.
+        if record::is_live(&take.file_name) && record::is_live(file.file_name()) {
+            return Ok(true);
+        }
+        let Some(id) = take.performance else { return Ok(false) };
+        let state = db.performance_state(id)?;
+        // The same tune is typed by many people.
+        let is_anothers = file.record.format != Format::Midi
+            && !self.may_be_same(db, state.who.player, player)?;
+        Ok(state.is_repeat || is_anothers || self.is_from_them(db, id)?)
+    }
+
+    fn is_from_them(&self, db: &Reader, id: PerformanceId) -> Result<bool> {
+        let receipts = db.history(id.into())?.receipts;
+        let is_sent = receipts
+            .iter()
+            .any(|it| it.is_direct && !it.is_removed && it.log == self.merger.sender.log);
+        Ok(is_sent || self.claimed.contains(&id.0))
+    }
+
+    fn may_be_same(&self, db: &Reader, ours: PlayerId, theirs: PlayerId) -> Result<bool> {
+        Ok(ours == theirs || self.merger.is_unnamed && ours == db.settings()?.player)
+    }
+
+    /// The entry here that came from the same row of a diary. The inner `None` is one that was removed.
+    fn row_twin(
         &mut self,
         db: &Reader,
-        progress: &mut Progress,
-    ) -> Result<Vec<&'a Item<StoredEntry>>> {
-        let mut news = Vec::new();
-        for item in self.offer.performances.values() {
-            let twins = self.twins(db, item)?;
-            progress.taken.extend(&twins.ids);
-            let mut is_known = twins.knows_all_of(item);
-            if let Some((theirs, ours)) = item.value.zip(entry_of(db, twins.first())?) {
-                self.ids.performances.insert(theirs.id, ours.id);
-                progress.undated.insert(theirs.session, ours.session);
-                is_known &= self.refiled(ours.who, &theirs) == ours.who
-                    && !self.may_be_fuller(db, &theirs, &ours)?;
-            }
-            news.extend((!is_known).then_some(item));
-        }
-        // Removals go first, so that a recording which was removed and imported again is no twin of itself.
-        news.sort_by_key(|item| item.value.is_some());
-        Ok(news)
-    }
-
-    /// Format 1 kept no record of a removal. But what came from there, is there no longer, and was in
-    /// a session that the other log has had, must have been removed.
-    fn removed_in_format_1(&self, db: &Reader, progress: &Progress) -> Result<Vec<StoredEntry>> {
-        let mut removed = HashMap::new();
-        // A log that began in format 2 can have had the same session only by chance.
-        if !self.offer.records(|db| db.has_format_1_past())? {
-            return Ok(Vec::new());
-        }
-        for state in db.inherited(PERFORMANCE, None)? {
-            let is_theirs = self.ids.pianos.values().any(|&id| id == state.piano)
-                && self.ids.players.values().any(|&id| Some(id) == state.player);
-            if is_theirs && !progress.taken.contains(&state.thing) && has_been(self.offer, &state)?
+        theirs: PerformanceId,
+        player: PlayerId,
+    ) -> Result<Option<Option<PerformanceId>>> {
+        let Some(row) = self.merger.incoming.records(|db| db.row_of(theirs))? else {
+            return Ok(None);
+        };
+        for known in db.rows_saying(row.record.identity)? {
+            let ours = known.performance.map(|id| db.entry(id)).transpose()?;
+            let is_free = ours.map_or(Ok(!self.claimed_rows.contains(&known.id)), |it| {
+                self.is_from_them(db, it.id).map(|is| !is)
+            })?;
+            if is_free
+                && self.may_be_same(db, ours.map_or(known.who, |it| it.who).player, player)?
             {
-                removed.extend(entry_of(db, Some(state.thing))?.map(|entry| (entry.id, entry)));
+                self.claimed_rows.extend(ours.is_none().then_some(known.id));
+                return Ok(Some(known.performance));
             }
         }
-        Ok(removed.into_values().collect())
+        Ok(None)
     }
 
-    /// Analyses on every core, on the likely assumption that their piano, player and song will hold.
-    fn analyse(&self, store: &Store, analyst: &Analyst, batch: &mut [Incoming]) -> Result<()> {
-        let mut jobs = Vec::new();
-        store.read(|db| {
-            for Incoming { item, recording } in batch {
-                if let (
-                    Some(StoredEntry { who, played: Played::Recorded(_, choice), .. }),
-                    Some(recording),
-                ) = (item.value, recording)
-                    && let Some(who) = self.ids.who(who)
-                {
-                    jobs.push((recording, self.choice(choice), Setting::of(db, who)?));
-                }
-            }
-            Ok(())
-        })?;
-        jobs.into_par_iter()
-            .for_each(|(recording, choice, setting)| recording.analyse(analyst, choice, setting));
+    fn note_twin(&mut self, db: &Reader, job: &Incoming, id: Option<i64>) -> Result<()> {
+        self.claimed.extend(id);
+        if let Some((id, (theirs, _))) =
+            id.zip(job.theirs.as_ref()).filter(|(_, (it, _))| !it.slot.start.has_time())
+        {
+            self.undated
+                .extend(db.session_of(PerformanceId(id))?.map(|ours| (theirs.session, ours)));
+        }
         Ok(())
     }
 
-    fn take(
+    fn put(
         &mut self,
-        db: &mut Writer,
-        analyst: &Analyst,
-        incoming: Incoming,
-        progress: &mut Progress,
-        renditions: &mut Renditions,
-    ) -> Result<()> {
-        let Incoming { item, mut recording } = incoming;
-        let mut twins = self.twins(db, item)?;
-        let theirs = item
-            .value
-            .and_then(|entry| Some(StoredEntry { who: self.ids.who(entry.who)?, ..entry }));
-        let mut is_first_meeting = false;
-        if let (true, Some(recording), Some(theirs)) = (twins.ids.is_empty(), &recording, &theirs) {
-            twins = recording.twin(db, theirs, theirs.who, &progress.taken)?;
-            is_first_meeting =
-                !twins.ids.is_empty() && !twins.history.is_edited() && !item.history.is_edited();
-        }
-        for &double in twins.ids.iter().skip(1) {
-            let doubles = Vec::from_iter(entry_of(db, Some(double))?);
-            self.log.removed += doubles.len();
-            db.remove_performances(&doubles)?;
-        }
-        let ours = entry_of(db, twins.first())?;
-        if let Some(named) = ours.or(theirs) {
-            let what = || match ours {
-                Some(ours) => format!("performance {} ({})", ours.id, ours.slot.start.brief()),
-                None => format!("the performance of {}", named.slot.start.brief()),
-            };
-            self.note_conflict(&twins, item, what);
-        }
-        let mut takes_theirs = twins.ids.is_empty() || twins.gives_way_to(item);
-        // Of one recording that was imported twice, the one that names its player or piano says more.
-        let mut is_a_change = false;
-        if let (true, Some(ours), Some(theirs)) = (is_first_meeting, ours, theirs) {
-            let (here, there) = (named_parts(db, ours.who)?, named_parts(db, theirs.who)?);
-            is_a_change = here != there;
-            takes_theirs = if is_a_change { there > here } else { takes_theirs };
-        }
-        let id = match (ours, theirs) {
-            (None, Some(theirs)) if takes_theirs => {
-                Some(self.add(db, analyst, &theirs, recording.as_mut(), progress, renditions)?)
-            }
-            (Some(ours), None) if takes_theirs => {
-                self.log.removed += 1;
-                db.remove_performances(&[ours]).map(|()| None)?
-            }
-            (Some(ours), Some(theirs)) => {
-                let who = item.value.map_or(ours.who, |there| self.refiled(ours.who, &there));
-                let wanted = if takes_theirs {
-                    self.translated(db, &theirs, renditions)?
-                } else {
-                    StoredEntry { who, ..ours }
-                };
-                let is_fuller = self.may_be_fuller(db, &theirs, &ours)?;
-                let is_as_full = |recording: &&mut TheirRecording| {
-                    is_fuller
-                        || takes_theirs
-                            && (twins.was_changed_unseen || recording.length() >= ours.slot.length)
-                };
-                let recording = recording.as_mut().filter(is_as_full);
-                let has_changed =
-                    self.update(db, analyst, (&ours, &wanted), recording, progress)?;
-                if takes_theirs {
-                    self.keep_title(db, &theirs, ours.id)?;
-                    db.join_undated(
-                        &db.entry(ours.id)?,
-                        progress.undated.get(&theirs.session).copied(),
-                    )?;
+        db: &mut Transaction,
+        job: &mut Incoming,
+        id: Option<PerformanceId>,
+        fields: &Fields,
+        notes: Option<(AnalysisKey, Notes)>,
+    ) -> Result<PerformanceId> {
+        let ours = id.map(|id| db.performance_state(id)).transpose()?;
+        let theirs = job.theirs.as_ref();
+        let like = ours.as_ref().or(theirs.map(|(_, state)| state));
+        let mut state =
+            performance_from(fields, like.ok_or_else(|| Error::format("the log is damaged"))?)?;
+        let undated = theirs.and_then(|(entry, _)| self.undated.get(&entry.session).copied());
+        if let (Some((key, notes)), Some(file)) = (notes, &mut job.file) {
+            let replacing = match notes {
+                Notes::Fuller(update) => {
+                    let start = state.slot.start;
+                    state = takes::absorb(db, file, &update, state)?;
+                    // Their correction has moved the start already.
+                    if ours.as_ref().is_some_and(|ours| ours.slot.start != start) {
+                        state.slot.start = start;
+                    }
+                    Some(update.known)
                 }
-                self.log.corrected += usize::from(has_changed || is_fuller);
-                Some(ours.id)
+                Notes::Taken(_, replacing) => replacing,
+                Notes::Unwanted => None,
+            };
+            if id.is_none() && key.first_note > 0 {
+                state.slot.start = takes::start_of(file, key)?;
             }
-            _ => None,
-        };
-        if let Some((theirs, id)) = theirs.zip(id) {
-            self.ids.performances.insert(theirs.id, id);
-            progress.undated.insert(theirs.session, db.entry(id)?.session);
+            file.record.filing.who = Some(state.who);
+            let import = db.add_import(&file.record)?;
+            // Importing the same file adds nothing, unless this is only a take that was cut out of it.
+            if file.record.options.split_after_s.is_some() {
+                db.complete_import(import)?;
+            }
+            let change = PerformanceChange { id, state, analysis: None, undated };
+            return takes::put(db, file, (import, key), replacing, change);
         }
-        let id = twins.unite(db, PERFORMANCE, id.map(|id| id.0), item)?;
-        progress.taken.insert(id);
-        if is_a_change {
-            db.revise(Thing::Performance(PerformanceId(id)));
+        match (&mut state.played, ours.map(|ours| ours.played)) {
+            (Played::Logged(logged), before) => {
+                let before =
+                    if let Some(Played::Logged(before)) = before { Some(before) } else { None };
+                logged.rendition = self.rendition(db, job, (*logged, state.who.player), before)?;
+            }
+            (played, before) => self.to_analyse.extend(id.filter(|_| Some(*played) != before)),
         }
-        self.ids.inherit(db, PERFORMANCE(id), item)
+        let (who, change) = (state.who, PerformanceChange { id, state, analysis: None, undated });
+        let id = PerformanceId(db.apply(Change::Performance(change))?);
+        // A later import of the same diary here is to know the row.
+        if let Some(row) =
+            self.merger.incoming.records(|db| db.row_of(PerformanceId(job.item.entity.id)))?
+        {
+            let known = db.row_of(id)?;
+            if known.is_none() || db.history(id.into())?.source().is_some() {
+                let diary = *self.diary.insert(db.keep_diary(self.diary, None, "[[],null]")?);
+                db.remember_row(known.map(|known| known.id), diary, Some(id), who, &row.record)?;
+            }
+        }
+        Ok(id)
     }
-}
 
-/// How many of a piano and a player have been given a name.
-fn named_parts(db: &Reader, who: PianoAndPlayer) -> Result<usize> {
-    let names = [db.piano(who.piano)?.name, db.player(who.player)?.name];
-    Ok(names.iter().filter(|name| fold(name) != DEFAULT_NAME).count())
+    /// The version of its song that a logged entry is counted with: theirs if it is their song too,
+    /// else the one that it has, and else the song's present one.
+    fn rendition(
+        &mut self,
+        db: &Transaction,
+        job: &Incoming,
+        (logged, player): (Logged, PlayerId),
+        before: Option<Logged>,
+    ) -> Result<Option<RenditionId>> {
+        if let Some((StoredEntry { played: Played::Logged(theirs), .. }, _)) = job.theirs
+            && theirs.song.and_then(|song| self.merger.ids.get(&song.into()))
+                == logged.song.map(|it| it.0).as_ref()
+        {
+            return theirs.rendition.map(|id| rendition_here(db, self.merger, id)).transpose();
+        }
+        if let Some(before) = before.filter(|before| before.song == logged.song) {
+            return Ok(before.rendition);
+        }
+        let song =
+            logged.song.map(|id| unless(ErrorKind::NotFound, db.song(id))).transpose()?.flatten();
+        let span = db.player(player)?.hand_span;
+        song.and_then(|song| song.score)
+            .map(|score| analyst::rendition(db, score, span))
+            .transpose()
+    }
 }

@@ -1,205 +1,248 @@
-//! Finds which songs here the other log's are: by an earlier merge, by their score, or by title.
+//! Finds which songs here the other log's are: by an earlier merge or by their score, never by title.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::matching::Twins;
+use serde_json::Value;
+
+use super::incoming::{Item, Items, fault};
 use super::merger::Merger;
-use super::offer::{Item, SONG, fault};
+use super::people::free_name;
+use super::state::song_from;
 use crate::error::{ErrorKind, Result, unless};
-use crate::model::{Score, ScoreId, Song, SongId};
-use crate::store::{Reader, Store, Thing, Writer};
+use crate::model::{
+    Fields, Kind, RenditionId, Score, ScoreId, Sha256, Song, SongId, fold, identity,
+};
+use crate::store::{Reader, Rendition, Source, Store};
 use crate::tracker::repertoire::song_file::SongFile;
-use crate::tracker::repertoire::songs;
+use crate::tracker::write::{Change, Transaction, batch};
 
 /// A song's file as today's reader sees it, and which of its songs is meant.
 type TheirScore = (SongFile, usize);
 
-fn are_same_notes(one: &Score, other: &Score) -> bool {
-    let notes = |score: &Score| {
-        let mut notes: Vec<_> =
-            score.notes.iter().map(|written| (written.start, written.note.key)).collect();
-        notes.sort();
-        notes
-    };
-    notes(one) == notes(other)
+/// The scores here by their notes. A score is read only once another of its size is looked for.
+#[derive(Default)]
+pub struct Scores {
+    unread: Option<HashMap<usize, Vec<ScoreId>>>,
+    by_notes: HashMap<Sha256, Vec<ScoreId>>,
+    /// The renditions here by their ids in the other log.
+    renditions: HashMap<RenditionId, RenditionId>,
 }
 
-impl Merger<'_> {
-    pub fn meet_songs(&mut self, store: &mut Store) -> Result<()> {
-        let (offer, mut claimed, mut waiting) = (self.offer, HashSet::new(), Vec::new());
-        store.read(|db| {
-            for item in offer.songs.values() {
-                let Some(theirs) = &item.value else { continue };
-                let twins = Twins::by_revision(db, SONG, item)?;
-                let ours = self.present_song(db, &twins)?;
-                claimed.extend(ours.as_ref().map(|ours| ours.id));
-                let lacks_score =
-                    ours.as_ref().is_some_and(|ours| theirs.has_score() && !ours.has_score());
-                match twins.first().is_some()
-                    && twins.history.includes(&item.history)
-                    && !lacks_score
-                {
-                    true => self.ids.songs.extend(ours.map(|ours| (theirs.id, ours.id))),
-                    false => waiting.push((item, theirs)),
-                }
-            }
-            Ok(())
-        })?;
-        for (item, theirs) in waiting {
-            // A log of format 1 has no revisions, so every week its songs are met anew, mostly by their files.
-            let same_file = store.read(|db| self.song_from_same_file(db, theirs, &claimed))?;
-            if let Some(ours) = same_file.filter(|_| item.history.0.is_empty()) {
-                claimed.insert(ours);
-                self.ids.songs.insert(theirs.id, ours);
-                continue;
-            }
-            let score = theirs.score.map(|id| self.read_score(theirs, id)).transpose()?.flatten();
-            let ours = store.write(|db| self.take_song(db, item, theirs, score, &claimed))?;
-            claimed.extend(ours);
-            self.ids.songs.extend(ours.map(|ours| (theirs.id, ours)));
+fn hash_of(score: &Score) -> Sha256 {
+    let mut notes = Vec::from_iter(score.notes.iter().map(|it| (it.start.0, it.note.key.number())));
+    notes.sort();
+    let bytes = notes.iter().flat_map(|(start, key)| start.to_le_bytes().into_iter().chain([*key]));
+    identity::of_bytes(&Vec::from_iter(bytes))
+}
+
+impl Scores {
+    fn with_notes_of(&mut self, db: &Reader, score: &Score) -> Result<Vec<ScoreId>> {
+        if self.unread.is_none() {
+            let unread = self.unread.insert(HashMap::new());
+            db.score_sizes()?
+                .into_iter()
+                .for_each(|(id, size)| unread.entry(size).or_default().push(id));
         }
+        for id in
+            self.unread.as_mut().and_then(|it| it.remove(&score.notes.len())).unwrap_or_default()
+        {
+            self.add(id, &db.bars_and_notes(id)?);
+        }
+        Ok(self.by_notes.get(&hash_of(score)).cloned().unwrap_or_default())
+    }
+
+    fn add(&mut self, id: ScoreId, score: &Score) {
+        self.by_notes.entry(hash_of(score)).or_default().push(id);
+    }
+}
+
+struct Repertoire {
+    /// The songs here that are others of the same log, since it keeps those apart.
+    claimed: HashSet<i64>,
+    /// Their songs that have goals with bars or a tempo.
+    need_scores: HashSet<i64>,
+    /// Our songs without a score that the same log has brought, by their folded titles there.
+    brought: HashMap<String, i64>,
+}
+
+pub fn take_all(store: &mut Store, merger: &mut Merger, items: &Items) -> Result<()> {
+    let songs = || items[&Kind::Song].iter().filter(|item| item.published().is_some());
+    let goals = items[&Kind::Goal].iter().filter_map(Item::published);
+    let is_exact = |goal: &&Fields| {
+        ["bars", "tempo"].iter().any(|&it| goal.get(it).is_some_and(|it| !it.is_null()))
+    };
+    let need_scores =
+        goals.filter(is_exact).filter_map(|goal| goal.get("song")?.as_i64()).collect();
+    let mut repertoire =
+        Repertoire { claimed: HashSet::new(), need_scores, brought: HashMap::new() };
+    store.read(|db| {
+        for item in songs() {
+            repertoire.claimed.extend(merger.namesakes(db, item)?.first());
+        }
+        for (id, history) in db.histories(Kind::Song)? {
+            let said = history.receipts.into_iter().filter(|it| it.log == merger.sender.log);
+            let unscored = said
+                .filter_map(|it| it.state)
+                .filter(|it| it.get("score").is_none_or(Value::is_null));
+            repertoire
+                .brought
+                .extend(unscored.filter_map(|it| Some((fold(it.get("title")?.as_str()?), id))));
+        }
+        Ok(())
+    })?;
+    batch::each(store, merger.step, songs(), |db, item| repertoire.take(db, merger, item))
+}
+
+impl Repertoire {
+    fn take(&mut self, db: &mut Transaction, merger: &mut Merger, item: &Item) -> Result<()> {
+        let theirs = merger.incoming.records(|db| db.song(SongId(item.entity.id)))?;
+        let mut score = None;
+        let id = self.find(db, merger, item, &theirs, &mut score)?;
+        let mut plan = merger.plan(db, Kind::Song, id, &merger.claim(item))?;
+        // A song that several logs have is no longer any one's to rename or shelve.
+        if merger.is_shared(&plan) && !merger.sender.accepts && plan.ours.state.is_some() {
+            plan.decision.state = plan.ours.state.clone();
+        }
+        if let Some(wanted) =
+            plan.decision.state.as_mut().filter(|_| self.need_scores.contains(&item.entity.id))
+            && wanted.get("score").is_none_or(Value::is_null)
+        {
+            wanted.extend(
+                item.state.as_ref().and_then(|it| Some(("score".into(), it.get("score")?.clone()))),
+            );
+        }
+        let before = plan.ours.state.as_ref().and_then(|it| it.get("score").cloned());
+        let is_own = merger.is_exporting;
+        merger.carry_out(db, item, plan, |merger, db, id, fields| {
+            let mut song = song_from(SongId(id), fields)?;
+            song.title = free_name(&song.title, &merger.label, |title| {
+                Ok(db.song_titled(title)?.is_some_and(|holder| holder.id != song.id))
+            })?;
+            song.score = unless(ErrorKind::NotFound, db.song(song.id))?.and_then(|ours| ours.score);
+            let is_wanted =
+                fields.get("score").is_some_and(|it| !it.is_null() && Some(it) != before.as_ref());
+            if (is_wanted || is_own)
+                && let Some((file, part)) = read_score(merger, &theirs, &mut score)?
+            {
+                merger
+                    .scores
+                    .add(*song.score.insert(file.store_score(db, *part)?), &file.scores[*part]);
+            }
+            db.apply(Change::Song(song))
+        })?;
+        self.claimed.extend(merger.ids.get(&item.entity));
         Ok(())
     }
 
-    fn present_song(&self, db: &Reader, twins: &Twins) -> Result<Option<Song>> {
-        let songs = twins.ids.iter().map(|&id| unless(ErrorKind::NotFound, db.song(SongId(id))));
-        songs.filter_map(Result::transpose).next().transpose()
-    }
-
-    fn song_from_same_file(
+    fn find(
         &self,
         db: &Reader,
+        merger: &mut Merger,
+        item: &Item,
         theirs: &Song,
-        claimed: &HashSet<SongId>,
-    ) -> Result<Option<SongId>> {
-        let Some(origin) =
-            theirs.score.map(|id| self.offer.records(|db| db.score_origin(id))).transpose()?
-        else {
-            return Ok(None);
-        };
-        for id in
-            db.songs_from_source(origin.sha256)?.into_iter().filter(|id| !claimed.contains(id))
-        {
-            if db.song(id)?.score.map(|score| db.score_origin(score)).transpose()?.as_ref()
-                == Some(&origin)
-            {
+        score: &mut Option<Option<TheirScore>>,
+    ) -> Result<Option<i64>> {
+        let mut namesakes = Vec::new();
+        for id in merger.namesakes(db, item)? {
+            let history = db.history(Kind::Song.of(id))?;
+            let is_known = history.receipts.iter().any(|it| it.log == merger.sender.log);
+            namesakes.push((!is_known, history.source().is_some(), id));
+        }
+        // One that was made here comes first, since its goals are waiting for the playing.
+        namesakes.sort();
+        if let Some(&(is_new, _, id)) = namesakes.first().filter(|_| !merger.is_exporting) {
+            let ours =
+                unless(ErrorKind::NotFound, db.song(SongId(id)))?.and_then(|song| song.score);
+            // Copies of one log may each have given the same song another score.
+            let is_copy = is_new && item.history.source().is_none() && !merger.sender.accepts;
+            let is_other = match ours.filter(|_| is_copy) {
+                Some(ours) => match read_score(merger, theirs, score)? {
+                    Some((file, part)) => {
+                        hash_of(&file.scores[*part]) != hash_of(&db.bars_and_notes(ours)?)
+                    }
+                    None => false,
+                },
+                None => false,
+            };
+            if !is_other {
                 return Ok(Some(id));
             }
         }
-        Ok(None)
-    }
-
-    /// `None`, with a warning, if the file no longer gives the song.
-    fn read_score(&mut self, song: &Song, id: ScoreId) -> Result<Option<TheirScore>> {
-        let origin = self.offer.records(|db| db.score_origin(id))?;
-        let bytes = self.offer.contents(|db| db.source_bytes(origin.sha256))?;
-        let cause = match SongFile::read("", &bytes, &origin.options).map_err(fault) {
-            Ok(file) if origin.part < file.scores.len() => return Ok(Some((file, origin.part))),
-            Ok(_) => "its file no longer holds it".into(),
-            Err(error) => error.to_string(),
-        };
-        self.log.warnings.push(format!("the score of {:?} was left out: {cause}", song.title));
-        Ok(None)
-    }
-
-    fn take_song(
-        &mut self,
-        db: &mut Writer,
-        item: &Item<Song>,
-        theirs: &Song,
-        score: Option<TheirScore>,
-        claimed: &HashSet<SongId>,
-    ) -> Result<Option<SongId>> {
-        let notes = score.as_ref().map(|(file, part)| &file.scores[*part]);
-        let mut twins = Twins::by_revision(db, SONG, item)?;
-        let mut found = self.present_song(db, &twins)?;
-        if found.is_none() && twins.history.is_edited() && !twins.gives_way_to(item) {
-            // It was removed here, and stays removed.
-            self.note_conflict(&twins, item, || format!("the song {:?}", theirs.title));
-            return twins.unite(db, SONG, None, item).map(|_| None);
+        if merger.is_exporting {
+            return Ok(None);
         }
-        if found.is_none() {
-            let by_score =
-                notes.map(|notes| song_with_notes(db, notes, claimed)).transpose()?.flatten();
-            found = by_score.or(db.song_titled(&theirs.title)?);
-            twins = Twins::of(
-                db,
-                SONG,
-                twins.ids.into_iter().chain(found.as_ref().map(|song| song.id.0)).collect(),
-            )?;
-        }
-        self.log.songs += usize::from(found.is_none());
-        let before = found.clone().map_or_else(|| db.add_song(&theirs.title, None), Ok)?;
-        // Until one side changes it, each keeps its own title, and gains only what it lacks.
-        let is_later = found.is_none() || item.history.is_edited() && twins.gives_way_to(item);
-        let mut after = Song {
-            composer: before.composer.clone().or(theirs.composer.clone()),
-            ..before.clone()
-        };
-        if is_later {
-            let is_free =
-                db.song_titled(&theirs.title)?.is_none_or(|holder| holder.id == before.id);
-            let title = if is_free { &theirs.title } else { &before.title };
-            after =
-                Song { id: before.id, title: title.clone(), score: before.score, ..theirs.clone() };
-        }
-        if let Some((file, part)) = &score {
-            let ours = before.score.map(|id| db.score(id)).transpose()?;
-            if ours.is_none_or(|ours| is_later && ours != file.scores[*part]) {
-                after.score = Some(file.store_score(db, *part)?);
+        let mut found = Vec::new();
+        if let Some((file, part)) = read_score(merger, theirs, score)? {
+            for ours in merger.scores.with_notes_of(db, &file.scores[*part])? {
+                found.extend(db.song_with_score(ours)?.map(|song| song.0));
             }
+        } else {
+            // A title is enough only between the songs of one person.
+            let is_ours = merger.ids.get(&merger.incoming.settings.player.into())
+                == Some(&db.settings()?.player.0);
+            let own = db.song_titled(&theirs.title)?.filter(|ours| is_ours && !ours.has_score());
+            found.extend(
+                own.map(|song| song.id.0).or(self.brought.get(&fold(&theirs.title)).copied()),
+            );
         }
-        self.note_conflict(&twins, item, || format!("the song {:?}", before.title));
-        self.log.corrected += usize::from(found.is_some() && after != before);
-        db.update_song(&after)?;
-        // Two songs that this log has kept apart stay apart.
-        twins.ids.retain(|&id| id == after.id.0 || found.is_none());
-        twins.unite(db, SONG, Some(after.id.0), item).map(|id| Some(SongId(id)))
-    }
-
-    /// Removes the songs that the other log removed, unless someone it does not know plays them here.
-    pub fn remove_songs(&mut self, db: &mut Writer) -> Result<()> {
-        for item in self.offer.songs.values().filter(|item| item.value.is_none()) {
-            let twins = Twins::by_revision(db, SONG, item)?;
-            let Some(ours) = self.present_song(db, &twins)? else {
-                twins.unite(db, SONG, None, item)?;
-                continue;
-            };
-            let mut players: Vec<_> = db
-                .goals()?
-                .iter()
-                .filter(|goal| goal.song == ours.id)
-                .map(|goal| goal.player)
-                .collect();
-            for id in db.performances_of_song(ours.id)? {
-                players.push(db.entry(id)?.who.player);
-            }
-            let is_needed = self.ids.songs.values().any(|&id| id == ours.id)
-                || players
-                    .iter()
-                    .any(|player| !self.ids.players.values().any(|known| known == player));
-            if is_needed {
-                continue;
-            }
-            self.note_conflict(&twins, item, || format!("the song {:?}", ours.title));
-            if twins.gives_way_to(item) {
-                songs::remove(db, ours.id)?;
-                self.log.removed += 1;
-            }
-            db.adopt(Thing::Song(ours.id), &item.history)?;
-        }
-        Ok(())
+        Ok(found.into_iter().find(|id| !self.claimed.contains(id)))
     }
 }
 
-fn song_with_notes(db: &Reader, notes: &Score, claimed: &HashSet<SongId>) -> Result<Option<Song>> {
-    let scores = db.scores_with(notes.notes.len())?;
-    for song in db.songs()?.into_iter().filter(|song| !claimed.contains(&song.id)) {
-        if let Some(score) = song.score.filter(|score| scores.contains(score))
-            && are_same_notes(&db.score(score)?, notes)
-        {
-            return Ok(Some(song));
-        }
+/// Reads a song's score once. It is `None` if it has none or, with a warning, if its file no longer gives it.
+fn read_score<'a>(
+    merger: &mut Merger,
+    song: &Song,
+    read: &'a mut Option<Option<TheirScore>>,
+) -> Result<Option<&'a TheirScore>> {
+    if let (None, Some(id)) = (&read, song.score) {
+        let origin = merger.incoming.records(|db| db.score_origin(id))?;
+        let bytes = merger.incoming.contents(|db| db.source_bytes(origin.sha256))?;
+        let cause = match SongFile::read("", &bytes, &origin.options) {
+            Ok(file) if origin.part < file.scores.len() => {
+                return Ok(read.insert(Some((file, origin.part))).as_ref());
+            }
+            Ok(_) => "its file no longer holds it".into(),
+            Err(error) => error.to_string(),
+        };
+        merger.report.warnings.push(format!("the score of {:?} was left out: {cause}", song.title));
     }
-    Ok(None)
+    Ok(read.get_or_insert(None).as_ref())
+}
+
+/// The version of a song that their typed-in entry was counted with. The notes are those that the other
+/// log stored, because an entry keeps the version that was played, however its file would be read today.
+pub fn rendition_here(
+    db: &Transaction,
+    merger: &mut Merger,
+    id: RenditionId,
+) -> Result<RenditionId> {
+    if let Some(&ours) = merger.scores.renditions.get(&id) {
+        return Ok(ours);
+    }
+    let incoming = merger.incoming;
+    let theirs = incoming.records(|db| db.rendition_record(id))?;
+    let notes = incoming.contents(|db| db.bars_and_notes(theirs.score))?;
+    theirs.notes(&notes).map_err(fault)?;
+    let mut same = None;
+    for ours in merger.scores.with_notes_of(db, &notes)? {
+        same = same.or((db.bars_and_notes(ours)? == notes).then_some(ours));
+    }
+    let score = match same {
+        Some(ours) => ours,
+        None => {
+            let origin = incoming.records(|db| db.score_origin(theirs.score))?;
+            let bytes = incoming.contents(|db| db.source_bytes(origin.sha256))?;
+            db.keep_source(&Source::pack(&bytes, origin.sha256))?;
+            let score = db.add_score(&notes, &origin)?;
+            merger.scores.add(score, &notes);
+            score
+        }
+    };
+    let ours = match db.find_rendition(score, theirs.hand_span, theirs.version)? {
+        Some(ours) => ours,
+        None => db.add_rendition(&Rendition { score, ..theirs })?,
+    };
+    merger.scores.renditions.insert(id, ours);
+    Ok(ours)
 }

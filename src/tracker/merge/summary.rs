@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use super::merger::Plan;
 use crate::error::{Error, Result};
+use crate::model::Kind;
 use crate::tracker::names::tidy_name;
 
 /// How to merge. Start from [`MergeOptions::default`] and set the fields you need.
@@ -14,8 +16,11 @@ pub struct MergeOptions {
     pub player: Option<String>,
     /// Which piano here the other log's default one is, likewise.
     pub piano: Option<String>,
-    /// Names each log's default player or piano after its file.
+    /// Names each log's default player or piano after its file, unless it has a name already.
     pub name_after_file: Option<NameAfterFile>,
+    /// Takes the other log's changes to what was made here, and joins pianos and players of one name.
+    /// This is for one person's two computers.
+    pub accept_changes: bool,
     /// Says what would happen, and stores nothing.
     pub dry_run: bool,
 }
@@ -30,24 +35,52 @@ pub enum NameAfterFile {
     Piano,
 }
 
-/// What another log's default piano and player are called here, if the caller said.
-#[derive(Debug, Default)]
-pub struct Names {
+/// What the caller has said about one log.
+pub struct Naming {
     pub piano: Option<String>,
     pub player: Option<String>,
+    /// The name of its file, without the extension, and what is to be named after that.
+    pub file: String,
+    pub after_file: Option<Kind>,
+    pub accepts: bool,
+    pub is_dry_run: bool,
+    /// Whether no other log is merged with it.
+    pub is_only: bool,
 }
 
 impl MergeOptions {
-    pub(super) fn names_for(&self, path: &Path) -> Result<Names> {
+    pub(super) fn naming_for(&self, path: &Path, is_only: bool) -> Result<Naming> {
+        let tidy =
+            |name: &Option<String>| name.as_deref().map(|it| tidy_name("name", it)).transpose();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let name = |given: &Option<String>, kind| {
-            let name = given.as_deref().or((self.name_after_file == Some(kind)).then_some(&stem));
-            name.map(|name| tidy_name("name", name)).transpose()
-        };
-        Ok(Names {
-            piano: name(&self.piano, NameAfterFile::Piano)?,
-            player: name(&self.player, NameAfterFile::Player)?,
+        Ok(Naming {
+            piano: tidy(&self.piano)?,
+            player: tidy(&self.player)?,
+            file: tidy_name("name of the file", &stem)?,
+            after_file: self.name_after_file.map(|what| match what {
+                NameAfterFile::Player => Kind::Player,
+                NameAfterFile::Piano => Kind::Piano,
+            }),
+            accepts: self.accept_changes,
+            is_dry_run: self.dry_run,
+            is_only,
         })
+    }
+}
+
+impl Naming {
+    /// A file need not be merged again while this stays the same.
+    pub fn key(&self) -> String {
+        let after_file = self.after_file.map(|kind| (kind.name(), &self.file));
+        serde_json::json!([self.piano, self.player, after_file, self.accepts]).to_string()
+    }
+
+    pub fn names_the_player(&self) -> bool {
+        self.player.is_some() || self.after_file == Some(Kind::Player)
+    }
+
+    pub fn names_one(&self) -> bool {
+        self.piano.is_some() || self.player.is_some() || self.after_file.is_some()
     }
 }
 
@@ -71,20 +104,55 @@ pub struct MergedLog {
     pub goals: usize,
     /// How many services were added.
     pub services: usize,
-    /// How many sessions were given a note.
-    pub notes: usize,
-    /// How many things of any kind were corrected, or made longer.
+    /// How many entries of any kind were corrected, or made longer.
     pub corrected: usize,
-    /// How many things of any kind were removed.
+    /// How many entries of any kind were removed.
     pub removed: usize,
-    /// Each thing that both logs had changed, and which change was kept.
-    pub conflicts: Vec<String>,
-    /// What was left out, and why.
+    /// What the other log has changed in things that were made here. None of it was taken.
+    pub differences: Vec<String>,
+    /// What was left out or kept apart, and why.
     pub warnings: Vec<String>,
 }
 
 impl MergedLog {
     pub(super) fn new(name: String) -> Self {
         Self { name, ..Self::default() }
+    }
+
+    pub(super) fn count(&mut self, plan: &Plan) {
+        match (&plan.ours.state, &plan.decision.state, plan.kind) {
+            _ if !plan.changes_state() => {}
+            (None, _, Kind::Performance) => self.performances += 1,
+            (None, _, Kind::Song) => self.songs += 1,
+            (None, _, Kind::Service) => self.services += 1,
+            (None, _, Kind::Goal | Kind::DailyGoal) => self.goals += 1,
+            (None, ..) => {}
+            (_, Some(_), _) => self.corrected += 1,
+            (_, None, _) => self.removed += 1,
+        }
+        let (Some(ours), Some(wanted)) = (&plan.ours.state, &plan.decision.declined) else {
+            return;
+        };
+        let what = match wanted {
+            None => "was removed there".into(),
+            Some(wanted) => {
+                let differing = ours.iter().filter(|&(name, own)| wanted.get(name) != Some(own));
+                let names = Vec::from_iter(differing.map(|(name, _)| name.replace('_', " ")));
+                format!("has another {} there", names.join(" and "))
+            }
+        };
+        self.differences.push(format!(
+            "{} {} {what}",
+            plan.kind.name(),
+            plan.id.unwrap_or_default()
+        ));
+    }
+
+    pub(super) fn name_playing(&mut self, player: String, piano: String) {
+        for (names, name) in [(&mut self.players, player), (&mut self.pianos, piano)] {
+            if let Err(place) = names.binary_search(&name) {
+                names.insert(place, name);
+            }
+        }
     }
 }

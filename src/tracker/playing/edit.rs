@@ -6,20 +6,21 @@ use std::fmt::Display;
 use super::log;
 use crate::error::{Error, Result};
 use crate::model::{
-    DatedBy, Logged, Micros, PerformanceId, PianoAndPlayer, PianoId, Played, PlayerId, SessionId,
+    DatedBy, Logged, Micros, PerformanceId, PerformanceState, PianoId, Played, PlayerId, SessionId,
     Slot, SongChoice, StoredEntry, When,
 };
-use crate::store::{Thing, Writer};
-use crate::tracker::analyst::{self, Analyst, Rereader};
+use crate::store::{Reader, Writer};
 use crate::tracker::studio::settings;
-use crate::tracker::upkeep::reanalyse::{Redo, refinger_logged};
+use crate::tracker::upkeep::reanalyse::{self, refinger_logged};
+use crate::tracker::write::undo::all_or_none;
+use crate::tracker::write::{Change, Transaction, commit};
 use crate::tracker::{Tracker, clock, names};
 
-/// Corrections to a session or a performance. Start from [`Changes::default`]; whatever is not set
+/// Corrections to a session or a performance. Start from [`Edit::default`]; whatever is not set
 /// stays as it is.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Changes {
+pub struct Edit {
     /// The new start.
     pub at: Option<When>,
     /// The piano that was really played.
@@ -36,7 +37,7 @@ pub struct Changes {
     pub note: Option<String>,
 }
 
-impl Changes {
+impl Edit {
     /// Whether a fall in presses can only be due to the keys of another piano.
     pub(crate) fn only_range_can_lose_presses(&self) -> bool {
         self.piano.is_some() && self.times.is_none() && self.song.is_none()
@@ -46,57 +47,73 @@ impl Changes {
 impl Tracker {
     /// Corrects sessions, all or none. Returns each one's id afterwards, which changes if the
     /// correction joined it to an older session.
-    pub fn edit_sessions(
-        &mut self,
-        ids: &[SessionId],
-        changes: &Changes,
-    ) -> Result<Vec<SessionId>> {
-        if ids.len() > 1 && changes.at.is_some() {
+    pub fn edit_sessions(&mut self, ids: &[SessionId], edit: &Edit) -> Result<Vec<SessionId>> {
+        if ids.len() > 1 && edit.at.is_some() {
             return Err(Error::invalid("--at moves one session at a time"));
         }
-        self.store.change(format_args!("the edit of {}", named("session", ids)), |db| {
-            let mut redoer = Redoer::default();
-            // An edit may join two sessions and so retire an id, so each is found through a performance.
-            let mut anchors = Vec::new();
-            for &id in ids {
+        let name = format!("the edit of {}", named("session", ids));
+        self.edit(&name, edit, |db| {
+            let entries = |&id: &SessionId| {
                 db.session_note(id)?;
-                anchors.extend(db.entries_of_session(id)?.first().map(|entry| entry.id));
-            }
-            for &anchor in &anchors {
-                let entries = db.entries_of_session(db.entry(anchor)?.session)?;
-                if entries.len() > 1 && (changes.length.is_some() || changes.times.is_some()) {
+                let entries = db.entries_of_session(id)?;
+                if entries.len() > 1 && (edit.length.is_some() || edit.times.is_some()) {
                     return Err(Error::invalid(format!(
-                        "session {} has several performances; change one with `pianolog performance edit`",
-                        entries[0].session
+                        "session {id} has several performances; change one with `pianolog performance edit`"
                     )));
                 }
-                edit(db, &mut redoer, &entries, changes)?;
-            }
-            anchors.into_iter().map(|anchor| Ok(db.entry(anchor)?.session)).collect()
+                Ok(entries.iter().map(|entry| entry.id).collect())
+            };
+            ids.iter().map(entries).collect()
         })
     }
 
     /// Corrects one performance, and returns the session that it is in afterwards.
-    pub fn edit_performance(&mut self, id: PerformanceId, changes: &Changes) -> Result<SessionId> {
-        self.store.change(format_args!("the edit of performance {id}"), |db| {
-            edit(db, &mut Redoer::default(), &[db.entry(id)?], changes)
+    pub fn edit_performance(&mut self, id: PerformanceId, edit: &Edit) -> Result<SessionId> {
+        Ok(self.edit(&format!("the edit of performance {id}"), edit, |_| Ok(vec![vec![id]]))?[0])
+    }
+
+    /// Each of the `groups` is one performance or all of a session's, in order.
+    fn edit(
+        &mut self,
+        name: &str,
+        edit: &Edit,
+        groups: impl FnOnce(&Reader) -> Result<Vec<Vec<PerformanceId>>>,
+    ) -> Result<Vec<SessionId>> {
+        all_or_none(self.begin_step(), |store| {
+            let mut to_analyse = Vec::new();
+            let sessions = commit(store, Some(name), |db| {
+                let groups = groups(db)?;
+                for group in &groups {
+                    to_analyse.extend(edit_group(db, group, edit)?);
+                }
+                groups.iter().map(|group| Ok(db.entry(group[0])?.session)).collect()
+            })?;
+            match reanalyse::run(store, Some(name), to_analyse, &mut |_| {})?.warnings.pop() {
+                Some(unreadable) => Err(Error::format(unreadable)),
+                None => Ok(sessions),
+            }
         })
     }
 
     /// Removes sessions with all their performances, or, if one of them does not exist, none.
     /// What is removed is not added again by importing the same files.
     pub fn remove_sessions(&mut self, ids: &[SessionId]) -> Result<()> {
-        self.store.change(format_args!("the removal of {}", named("session", ids)), |db| {
-            ids.iter().try_for_each(|&id| db.session_note(id).map(drop))?;
-            ids.iter().try_for_each(|&id| db.remove_performances(&db.entries_of_session(id)?))
+        self.change(format_args!("the removal of {}", named("session", ids)), |db| {
+            let mut entries = Vec::new();
+            for &id in BTreeSet::from_iter(ids) {
+                db.session_note(id)?;
+                entries.extend(db.entries_of_session(id)?);
+            }
+            db.apply(Change::RemovePerformances(entries)).map(drop)
         })
     }
 
     /// Removes performances, or, if one of them does not exist, none. This may split a session.
     pub fn remove_performances(&mut self, ids: &[PerformanceId]) -> Result<()> {
         let ids = Vec::from_iter(BTreeSet::from_iter(ids.iter().copied()));
-        self.store.change(format_args!("the removal of {}", named("performance", &ids)), |db| {
-            db.remove_performances(&ids.iter().map(|&id| db.entry(id)).collect::<Result<Vec<_>>>()?)
+        self.change(format_args!("the removal of {}", named("performance", &ids)), |db| {
+            let entries = ids.iter().map(|&id| db.entry(id)).collect::<Result<_>>()?;
+            db.apply(Change::RemovePerformances(entries)).map(drop)
         })
     }
 }
@@ -109,72 +126,81 @@ fn named(kind: &str, ids: &[impl Display]) -> String {
     }
 }
 
-/// What analysing recordings again needs, loaded once for all that an edit touches.
-#[derive(Default)]
-struct Redoer {
-    analyst: Option<Analyst>,
-    files: Rereader,
-}
-
-/// `entries` are one performance or all of a session's, in order.
-fn edit(
-    db: &mut Writer,
-    redoer: &mut Redoer,
-    entries: &[StoredEntry],
-    changes: &Changes,
-) -> Result<SessionId> {
-    let Some(first) = entries.first() else { return Err(Error::damaged("a session is empty")) };
-    let who = settings::who(
-        db,
-        changes.piano.or(Some(first.who.piano)),
-        changes.player.or(Some(first.who.player)),
-    )?;
-    let is_moved = changes.at.is_some() || who != first.who;
-    // What leaves a session must not take the place of the note that stays behind.
-    let leaves_others = is_moved && entries.len() < db.entries_of_session(first.session)?.len();
-    let note = names::tidy_note(changes.note.as_deref())?;
-    if changes.note.is_some() && !leaves_others {
-        db.set_session_note(first.session, note)?;
-    }
+/// Returns the recordings that must be analysed again.
+fn edit_group(
+    db: &mut Transaction,
+    ids: &[PerformanceId],
+    edit: &Edit,
+) -> Result<Vec<PerformanceId>> {
+    let entries = ids.iter().map(|&id| db.entry(id)).collect::<Result<Vec<_>>>()?;
+    let first = entries[0];
+    let (piano, player) =
+        (edit.piano.or(Some(first.who.piano)), edit.player.or(Some(first.who.player)));
+    let who = settings::who(db, piano, player)?;
+    let is_moved = edit.at.is_some() || who != first.who;
+    edit_note(db, &entries, is_moved, edit)?;
     if is_moved {
-        db.move_performances(&moves(entries, changes.at)?, who)?;
-        db.add_session_note(db.entry(first.id)?.session, note)?;
+        db.apply(Change::Move(moves(&entries, edit.at)?, who))?;
     }
-    for before in entries {
-        let entry = db.entry(before.id)?;
-        if changes.song.is_some() || changes.times.is_some() || changes.length.is_some() {
-            db.revise(Thing::Performance(entry.id));
-        }
-        match entry.played {
-            Played::Logged(logged) => edit_logged(db, &entry, logged, before.who, changes)?,
-            Played::Recorded(..) if changes.times.is_some() || changes.length.is_some() => {
+    let (has_other_player, mut to_analyse) = (who.player != first.who.player, Vec::new());
+    for &id in ids {
+        let before = db.performance_state(id)?;
+        let mut state = before.clone();
+        match before.played {
+            Played::Logged(logged) => {
+                edit_logged(db, id, &mut state, logged, has_other_player, edit)?
+            }
+            Played::Recorded(..) if edit.times.is_some() || edit.length.is_some() => {
                 return Err(Error::invalid(format!(
-                    "performance {} was recorded, so it has no times or minutes to change; add minutes with `pianolog log`",
-                    entry.id
+                    "performance {id} was recorded, so it has no times or minutes to change; add minutes with `pianolog log`"
                 )));
             }
-            Played::Recorded(origin, choice)
-                if changes.song.is_some() || who.player != before.who.player =>
-            {
-                if let Some(SongChoice::Given(song)) = changes.song {
+            Played::Recorded(origin, choice) => {
+                if let Some(SongChoice::Given(song)) = edit.song {
                     db.song(song)?;
                 }
-                let played = Played::Recorded(origin, changes.song.unwrap_or(choice));
-                db.set_played(&entry, played)?;
-                let analyst = match &redoer.analyst {
-                    Some(analyst) => analyst,
-                    None => redoer.analyst.insert(Analyst::new(db)?),
-                };
-                let redo = Redo::load(db, &mut redoer.files, &StoredEntry { played, ..entry })?;
-                redo.into_iter().try_for_each(|redo| redo.store(db, &redo.analyse(analyst)))?;
+                state.played = Played::Recorded(origin, edit.song.unwrap_or(choice));
+                to_analyse.extend((edit.song.is_some() || has_other_player).then_some(id));
             }
-            Played::Recorded(..) if who.piano != before.who.piano => {
-                analyst::count_again(db, entry.id)?
-            }
-            Played::Recorded(..) => {}
+        }
+        if state != before {
+            db.apply(Change::performance(Some(id), state))?;
         }
     }
-    Ok(db.entry(first.id)?.session)
+    Ok(to_analyse)
+}
+
+/// A session's note is put on each of its performances, so that it outlasts any one of them. A note
+/// that others share stays behind when a performance leaves them.
+fn edit_note(
+    db: &mut Transaction,
+    entries: &[StoredEntry],
+    is_moved: bool,
+    edit: &Edit,
+) -> Result<()> {
+    let note = names::tidy_note(edit.note.as_deref())?.map(String::from);
+    let mut states = Vec::new();
+    if edit.note.is_some() || is_moved {
+        for entry in db.entries_of_session(entries[0].session)? {
+            let is_received = db.history(entry.id.into())?.source().is_some();
+            states.push((entry.id, is_received, db.performance_state(entry.id)?));
+        }
+    }
+    if is_moved && entries.len() < states.len() {
+        let (leaving, staying): (Vec<_>, Vec<_>) =
+            states.into_iter().partition(|(id, ..)| *id == entries[0].id);
+        let is_shared = staying.iter().any(|(.., state)| state.note == leaving[0].2.note);
+        states = if edit.note.is_some() || is_shared { leaving } else { Vec::new() };
+    } else if edit.note.is_none() {
+        return Ok(());
+    }
+    // A note on received playing is private, so it is kept off the playing that is exported.
+    let is_private = states.iter().any(|&(_, is_received, _)| is_received);
+    for (id, is_received, state) in states {
+        let note = note.clone().filter(|_| is_received == is_private);
+        db.apply(Change::performance(Some(id), PerformanceState { note, ..state }))?;
+    }
+    Ok(())
 }
 
 /// Timed performances keep their distances; those that had only a day follow one another.
@@ -197,42 +223,38 @@ fn moves(entries: &[StoredEntry], at: Option<When>) -> Result<Vec<(StoredEntry, 
 }
 
 fn edit_logged(
-    db: &mut Writer,
-    entry: &StoredEntry,
+    db: &Writer,
+    id: PerformanceId,
+    state: &mut PerformanceState,
     before: Logged,
-    was_in: PianoAndPlayer,
-    changes: &Changes,
+    has_other_player: bool,
+    edit: &Edit,
 ) -> Result<()> {
-    let length = log::check_length(changes.length.unwrap_or(entry.slot.length))?;
+    let (who, length) = (state.who, log::check_length(edit.length.unwrap_or(state.slot.length))?);
     let names_nothing = before.song.is_none() && before.times == 0;
-    let times = changes.times.or((!names_nothing).then_some(before.times));
-    let logged = match changes.song {
+    let times = edit.times.or((!names_nothing).then_some(before.times));
+    let logged = match edit.song {
         Some(SongChoice::Recognise) => {
             return Err(Error::invalid(format!(
-                "performance {} was logged, so it has no notes to recognise",
-                entry.id
+                "performance {id} was logged, so it has no notes to recognise"
             )));
         }
-        Some(SongChoice::NoSong) => log::logged(db, entry.who, None, changes.times, length)?,
-        Some(SongChoice::Given(song)) => log::logged(db, entry.who, Some(song), times, length)?,
+        Some(SongChoice::NoSong) => log::logged(db, who, None, edit.times, length)?,
+        Some(SongChoice::Given(song)) => log::logged(db, who, Some(song), times, length)?,
         // Where no version of the song has been counted yet, its present one is.
-        None if changes.times.is_some()
+        None if edit.times.is_some()
             && before.rendition.is_none()
             && (before.song.is_some() || names_nothing) =>
         {
-            log::logged(db, entry.who, before.song, times, length)?
+            log::logged(db, who, before.song, times, length)?
         }
-        None if changes.times.is_none() && changes.length.is_none() => before,
+        None if edit.times.is_none() && edit.length.is_none() => before,
         None => Logged { times: log::check_times(times.unwrap_or(0), length)?, ..before },
     };
-    let logged = if entry.who.player == was_in.player {
-        logged
-    } else {
-        refinger_logged(db, entry.who, logged)?
-    };
-    db.set_played(entry, Played::Logged(logged))?;
-    if length != entry.slot.length {
-        db.set_length(entry, length)?;
+    let logged = if has_other_player { refinger_logged(db, who, logged)? } else { logged };
+    if edit.song.is_some() || logged.song.is_some() {
+        state.former_song = None;
     }
-    analyst::count_again(db, entry.id)
+    (state.played, state.slot.length) = (Played::Logged(logged), length);
+    Ok(())
 }

@@ -5,11 +5,12 @@ use std::time::SystemTime;
 use super::lists;
 use crate::error::{Error, Result};
 use crate::model::{
-    DatedBy, Logged, Micros, Moment, Performance, PianoAndPlayer, PianoId, Played, PlayerId, Slot,
-    SongId, When,
+    DatedBy, Logged, Micros, Moment, Performance, PerformanceId, PerformanceState, PianoAndPlayer,
+    PianoId, Played, PlayerId, Slot, SongId, When,
 };
 use crate::store::Writer;
 use crate::tracker::studio::settings;
+use crate::tracker::write::{Change, Transaction};
 use crate::tracker::{Tracker, analyst, clock, names};
 
 const MOST_TIMES: u32 = 100_000;
@@ -36,7 +37,7 @@ pub struct LogEntry {
 }
 
 impl Tracker {
-    /// Adds practice that was not recorded. [`Tracker::undo`] takes it back.
+    /// Adds practice that was not recorded.
     pub fn log(&mut self, entry: &LogEntry) -> Result<Performance> {
         let length = check_length(entry.length.unwrap_or_default())?;
         let given = entry.at.map(clock::moment).transpose()?;
@@ -44,7 +45,7 @@ impl Tracker {
             Some(song) => format!("the logging of {:?}", song.title),
             None => format!("the logging of {} min", (length.seconds() / 60.0).round()),
         };
-        self.store.change(what, |db| {
+        self.change(what, |db| {
             let slot = match given {
                 Some(start) => Slot { start, dated_by: DatedBy::Given, length },
                 None => Slot {
@@ -60,7 +61,7 @@ impl Tracker {
 
 /// Stores an entry in this slot, whatever its own time and length say.
 pub(in crate::tracker) fn add(
-    db: &mut Writer,
+    db: &mut Transaction,
     entry: &LogEntry,
     slot: Slot,
 ) -> Result<Performance> {
@@ -69,10 +70,10 @@ pub(in crate::tracker) fn add(
     let logged = logged(db, who, entry.song, entry.times, slot.length)?;
     // The end, too, must be a date that the log can hold.
     clock::later(slot.start, slot.length)?;
-    let stored = db.add_performance(who, slot, Played::Logged(logged), None)?;
-    db.add_session_note(stored.session, note)?;
-    analyst::count_again(db, stored.id)?;
-    lists::performance(db, stored.id)
+    let state = PerformanceState::new(who, slot, Played::Logged(logged));
+    let state = PerformanceState { note: note.map(String::from), ..state };
+    let id = db.apply(Change::performance(None, state))?;
+    lists::performance(db, PerformanceId(id))
 }
 
 pub(in crate::tracker) fn check_length(length: Micros) -> Result<Micros> {

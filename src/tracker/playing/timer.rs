@@ -5,8 +5,9 @@ use crate::error::{Error, Result};
 use crate::model::{
     DatedBy, Micros, Moment, Performance, PianoId, PlayerId, Slot, Song, SongId, When,
 };
-use crate::store::{Reader, Writer};
+use crate::store::Reader;
 use crate::tracker::studio::settings;
+use crate::tracker::write::{Change, Transaction};
 use crate::tracker::{Tracker, clock};
 
 /// A timer that is running. A log has at most one.
@@ -76,7 +77,7 @@ impl Tracker {
     /// Starts the timer. One that is running for another song, piano or player is stopped at that
     /// moment, and what it logged is returned.
     pub fn start_timer(&mut self, options: &TimerStart) -> Result<Option<Performance>> {
-        self.store.change("the start of the timer", |db| {
+        self.change("the start of the timer", |db| {
             let (start, who) =
                 (instant(options.at)?, settings::who(db, options.piano, options.player)?);
             let song = options.song.map(|id| db.song(id)).transpose()?;
@@ -91,7 +92,7 @@ impl Tracker {
                     )));
                 }
                 // It has no time to log, so it is only being corrected.
-                Some(running) if running.started_at == start => db.remove_timer().map(|()| None)?,
+                Some(running) if running.started_at == start => None,
                 Some(running) => {
                     let options =
                         TimerStop { confirmed: options.confirmed, ..TimerStop::default() };
@@ -99,14 +100,14 @@ impl Tracker {
                 }
                 None => None,
             };
-            db.add_timer(start, who, options.song)?;
+            db.apply(Change::Timer(Some((start, who, options.song))))?;
             Ok(stopped)
         })
     }
 
     /// Stops the timer, and logs its time.
     pub fn stop_timer(&mut self, options: &TimerStop) -> Result<Performance> {
-        self.store.change("the stopping of the timer", |db| {
+        self.change("the stopping of the timer", |db| {
             let running = running(db)?;
             stop(db, &running, instant(options.at)?, options)
         })
@@ -114,9 +115,9 @@ impl Tracker {
 
     /// Stops the timer without logging anything, and returns it.
     pub fn cancel_timer(&mut self) -> Result<Timer> {
-        self.store.change("the cancelling of the timer", |db| {
+        self.change("the cancelling of the timer", |db| {
             let running = running(db)?;
-            db.remove_timer().map(|()| running)
+            db.apply(Change::Timer(None)).map(|_| running)
         })
     }
 }
@@ -145,7 +146,12 @@ fn instant(at: Option<When>) -> Result<Moment> {
     }
 }
 
-fn stop(db: &mut Writer, timer: &Timer, end: Moment, options: &TimerStop) -> Result<Performance> {
+fn stop(
+    db: &mut Transaction,
+    timer: &Timer,
+    end: Moment,
+    options: &TimerStop,
+) -> Result<Performance> {
     const SETTLE: &str =
         "say when you stopped with `pianolog stop --at TIME`, or drop it with `pianolog cancel`";
     let (length, since) = (end.utc() - timer.started_at.utc(), timer.started_at.brief());
@@ -174,6 +180,6 @@ fn stop(db: &mut Writer, timer: &Timer, end: Moment, options: &TimerStop) -> Res
         player: Some(timer.player),
         ..LogEntry::default()
     };
-    db.remove_timer()?;
+    db.apply(Change::Timer(None))?;
     log::add(db, &entry, Slot { start: timer.started_at, dated_by: DatedBy::Clock, length })
 }

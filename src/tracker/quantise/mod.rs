@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use super::analyst::{ANALYSIS_VERSION, Rereader};
+use super::analyst::Rereader;
 use super::{Tracker, musescore};
 use crate::analysis::engrave::{SheetOptions, engrave};
 use crate::analysis::follow::{Repertoire, Template};
@@ -18,6 +18,7 @@ use crate::model::{
     QuantiseOptions, Recording, Score, Take, TimingSummary, WrittenNote,
 };
 use crate::store::Reader;
+use crate::tracker::write::Change;
 
 /// A performance on a grid of beats and bars, ready to be written out.
 #[derive(Debug)]
@@ -43,14 +44,10 @@ impl Tracker {
             let played = db.entry(id)?.played;
             Ok((read_and_quantise(db, id, played, options).map_err(about)?, played))
         })?;
-        self.store.write(|db| match db.entry(id)?.played == played {
-            true => db.set_quantisation(
-                id,
-                quantised.first,
-                &quantised.quantisation,
-                options,
-                ANALYSIS_VERSION,
-            ),
+        let Quantised { first, ref quantisation, .. } = quantised;
+        let name = format!("the quantising of performance {id}");
+        self.change(name, |db| match db.entry(id)?.played == played {
+            true => db.apply(Change::Quantisation { id, first, quantisation, options }),
             false => Err(about(Error::invalid("it was changed meanwhile; try again"))),
         })?;
         Ok(quantised)

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 
 use crate::error::{Error, Result};
 use crate::model::{BarRange, Goal, GoalId, PlayerId, ScoreId, Song, SongId, When};
-use crate::store::{Thing, Writer};
+use crate::tracker::write::Change;
 use crate::tracker::{Tracker, clock};
 
 const FASTEST_TEMPO: u16 = 1000;
@@ -34,7 +34,7 @@ impl Tracker {
         let GoalOptions { player, ref bars, tempo, days, since, due: due_on } = *options;
         check_range("the tempo", tempo, FASTEST_TEMPO)?;
         check_range("the number of days", days, MOST_DAYS)?;
-        self.store.write(|db| {
+        self.change("the addition of a goal", |db| {
             let (settings, song) = (db.settings()?, db.song(song)?);
             let player = db.player(player.unwrap_or(settings.player))?.id;
             if bars.is_some() || tempo.is_some() {
@@ -54,31 +54,17 @@ impl Tracker {
             }
             let (bars, days) = (bars.clone(), days.unwrap_or(1));
             let goal = Goal { id: GoalId(0), player, song: song.id, bars, tempo, days, set_on, due_on };
-            let id = db.add_goal(&goal)?;
-            db.revise(Thing::Goal(id));
+            let id = GoalId(db.apply(Change::Goal(goal.clone()))?);
             Ok(Goal { id, ..goal })
         })
     }
 
     /// Removes a goal, whether it was met or not.
     pub fn remove_goal(&mut self, id: GoalId) -> Result<()> {
-        self.store.change(format!("the removal of goal {id}"), |db| {
-            db.revise(Thing::Goal(db.goal(id)?.id));
-            db.remove_goal(id)
+        self.change(format!("the removal of goal {id}"), |db| {
+            db.apply(Change::Remove(db.goal(id)?.id.into())).map(drop)
         })
     }
-}
-
-/// Removes the goals of a song or a player that is about to go, so that merging knows of it.
-pub(in crate::tracker) fn remove_goals(
-    db: &mut Writer,
-    is_theirs: impl Fn(&Goal) -> bool,
-) -> Result<()> {
-    for goal in db.goals()?.into_iter().filter(is_theirs) {
-        db.revise(Thing::Goal(goal.id));
-        db.remove_goal(goal.id)?;
-    }
-    Ok(())
 }
 
 /// Refuses a number that is not from 1 to `most`.

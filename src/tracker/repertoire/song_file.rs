@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::songs::put_song;
 use crate::analysis::follow::{Template, score_of_take};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content};
@@ -10,6 +11,7 @@ use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold};
 use crate::store::{ScoreOrigin, Source, Writer};
 use crate::tracker::files::{Found, Input, has_extension};
 use crate::tracker::names::tidy_name;
+use crate::tracker::write::Transaction;
 use crate::tracker::{AddedSongs, SongOptions, musescore};
 
 /// A file that has been read for its songs.
@@ -86,7 +88,7 @@ impl SongFile {
     }
 
     /// Adds the file's songs. Every title is checked first, so a refusal writes nothing.
-    pub fn add(&self, db: &mut Writer, options: &SongOptions) -> Result<AddedSongs> {
+    pub fn add(&self, db: &mut Transaction, options: &SongOptions) -> Result<AddedSongs> {
         let mut songs = AddedSongs { warnings: self.warnings.clone(), ..AddedSongs::default() };
         let given =
             options.composer.as_deref().map(|name| tidy_name("composer", name)).transpose()?;
@@ -98,17 +100,17 @@ impl SongFile {
             }
         }
         for (part, title, unscored) in to_add {
-            let song = unscored.map_or_else(|| db.add_song(&title, None), Ok)?;
+            let song = unscored.unwrap_or_else(|| Song::titled(title));
             let song = Song {
                 score: Some(self.store_score(db, part)?),
                 composer: song
                     .composer
                     .or(given.clone())
                     .or_else(|| tidy_name("composer", self.credits[part].1.as_deref()?).ok()),
+                state: options.state.unwrap_or(song.state),
                 ..song
             };
-            db.update_song(&song)?;
-            songs.added.push(song);
+            songs.added.push(put_song(db, song)?);
         }
         Ok(songs)
     }
@@ -190,7 +192,7 @@ impl SongFile {
 }
 
 /// Reads a song's file again, and stores a new version of its score if the notes have changed.
-pub fn read_again(db: &mut Writer, id: SongId) -> Result<()> {
+pub fn read_again(db: &mut Transaction, id: SongId) -> Result<()> {
     let song = db.song(id)?;
     let Some(score) = song.score else { return Ok(()) };
     let origin = db.score_origin(score)?;
@@ -200,7 +202,8 @@ pub fn read_again(db: &mut Writer, id: SongId) -> Result<()> {
             db.cache_template(score, &Template::new(today).to_bytes())
         }
         Some(_) => {
-            db.update_song(&Song { score: Some(file.store_score(db, origin.part)?), ..song })
+            let score = Some(file.store_score(db, origin.part)?);
+            put_song(db, Song { score, ..song }).map(drop)
         }
         None => Err(Error::format("its file no longer holds it")),
     }

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::goals::remove_goals;
 use super::song_file::SongFile;
 use crate::error::{Error, Result};
-use crate::model::{Played, ReadOptions, Song, SongChoice, SongId, SongState};
-use crate::store::{Thing, Writer};
+use crate::model::{ReadOptions, Song, SongId, SongState};
 use crate::tracker::files::{self, Found, Input};
 use crate::tracker::names::{find, tidy_name};
-use crate::tracker::{Tracker, analyst};
+use crate::tracker::write::{Change, Transaction, commit};
+use crate::tracker::{Tracker, clock};
 
 /// How many files are read side by side, and then stored together.
 const FILES_AT_ONCE: usize = 16;
@@ -58,25 +57,12 @@ impl Tracker {
     pub fn add_song(&mut self, title: &str, composer: Option<&str>) -> Result<Song> {
         let title = tidy_name("title", title)?;
         let composer = composer.map(|name| tidy_name("composer", name)).transpose()?;
-        self.store.write(|db| {
-            if let Some(known) = db.song_titled(&title)? {
-                return Ok(known);
+        self.change(format!("the addition of the song {title:?}"), |db| {
+            match db.song_titled(&title)? {
+                Some(known) => Ok(known),
+                None => put_song(db, Song { composer, ..Song::titled(title.clone()) }),
             }
-            let song = db.add_song(&title, composer.as_deref())?;
-            db.revise(Thing::Song(song.id));
-            Ok(song)
         })
-    }
-
-    /// Adds the songs of a MusicXML, MIDI or text file, given its name and content. This wears nothing.
-    pub fn add_songs_from(
-        &mut self,
-        name: &str,
-        bytes: &[u8],
-        options: &SongOptions,
-    ) -> Result<AddedSongs> {
-        let file = SongFile::read(name, bytes, &options.read).map_err(|error| error.about(name))?;
-        self.store.write(|db| add_file(db, &file, options))
     }
 
     /// Adds the songs of files and folders. For each file, `added` gets its name, its result and
@@ -94,12 +80,13 @@ impl Tracker {
                 "--title names the song of one file, so it cannot go with a folder or several files",
             ));
         }
+        let store = self.begin_step();
         for found in all.chunks(FILES_AT_ONCE) {
             let files: Vec<_> =
                 found.par_iter().map(|found| SongFile::load(found, &options.read)).collect();
-            let results: Vec<_> = self.store.write(|db| {
+            let results: Vec<_> = commit(store, Some("the addition of songs"), |db| {
                 let add = |file: Result<Option<SongFile>>| match file
-                    .and_then(|file| file.map(|file| add_file(db, &file, options)).transpose())
+                    .and_then(|file| file.map(|file| file.add(db, options)).transpose())
                 {
                     Err(error) if error.is_of_log() => Err(error),
                     result => Ok(result),
@@ -125,7 +112,7 @@ impl Tracker {
             SongFile::read(&name, &bytes, &options.read).map_err(|error| error.about(name))
         };
         let file = score.map(|input| read(input.read()?)).transpose()?;
-        self.store.change(format!("the edit of song {id}"), |db| {
+        self.change(format!("the edit of song {id}"), |db| {
             let mut song = db.song(id)?;
             song.state = options.state.unwrap_or(song.state);
             if let Some(title) = &options.title {
@@ -151,44 +138,23 @@ impl Tracker {
                 }
                 song.score = Some(file.store_score(db, 0)?);
             }
-            db.revise(Thing::Song(id));
-            db.update_song(&song)
+            db.apply(Change::Song(song))
         })?;
         Ok(file.map(|file| file.warnings).unwrap_or_default())
     }
 
     /// Removes a song and its goals. Its playing keeps its time, wear and travel.
     pub fn remove_song(&mut self, id: SongId) -> Result<()> {
-        self.store.change(format!("the removal of song {id}"), |db| remove(db, id))
+        self.change(format!("the removal of song {id}"), |db| {
+            db.apply(Change::Remove(id.into())).map(drop)
+        })
     }
 }
 
-fn add_file(db: &mut Writer, file: &SongFile, options: &SongOptions) -> Result<AddedSongs> {
-    let mut songs = file.add(db, options)?;
-    for song in &mut songs.added {
-        song.state = options.state.unwrap_or(song.state);
-        db.update_song(song)?;
-        db.revise(Thing::Song(song.id));
+/// Stores a song. A new one is dated today.
+pub fn put_song(db: &mut Transaction, mut song: Song) -> Result<Song> {
+    if song.id == SongId::default() {
+        song.added_on = Some(clock::today(0)?);
     }
-    Ok(songs)
-}
-
-/// Takes a song out of every recording, and removes it with its goals.
-pub(in crate::tracker) fn remove(db: &mut Writer, id: SongId) -> Result<()> {
-    let song = db.song(id)?;
-    db.revise(Thing::Song(id));
-    remove_goals(db, |goal| goal.song == id)?;
-    for performance in db.performances_of_song(id)? {
-        let entry = db.entry(performance)?;
-        let Played::Recorded(origin, choice) = entry.played else { continue };
-        if choice == SongChoice::Given(id) {
-            db.set_played(&entry, Played::Recorded(origin, SongChoice::Recognise))?;
-        }
-        let (mut recording, version) =
-            (db.recording(performance)?, db.analysis_version(performance)?);
-        recording.forget_song(id);
-        db.set_recording(performance, &recording, version.unwrap_or_default())?;
-        analyst::count_again(db, performance)?;
-    }
-    db.remove_song(&song)
+    Ok(Song { id: SongId(db.apply(Change::Song(song.clone()))?), ..song })
 }

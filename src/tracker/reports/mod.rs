@@ -20,7 +20,7 @@ use chrono::{DateTime, Days, NaiveDate};
 
 use super::{Tracker, clock};
 use crate::error::Result;
-use crate::model::{Filter, FilterNames, Micros, Moment, Scope, When};
+use crate::model::{Coverage, Filter, FilterNames, Micros, Scope, When};
 use crate::store::Reader;
 pub(super) use pianos::key_hints;
 
@@ -55,10 +55,10 @@ fn day_at(db: &Reader, bound: Option<Micros>) -> Result<Option<NaiveDate>> {
     Ok(moment.map(|moment| moment.day(day_ends_at)))
 }
 
-/// The practice day up to which merged logs speak, which is today at the latest.
-fn heard_day(db: &Reader, until: Option<Moment>) -> Result<Option<NaiveDate>> {
+/// The last day that merged logs cover.
+fn heard_day(db: &Reader, spans: &[Coverage]) -> Result<Option<NaiveDate>> {
     let (today, day_ends_at) = (today(db)?, db.settings()?.day_ends_at);
-    Ok(until.map(|until| until.day(day_ends_at).min(today)))
+    Ok(spans.last().map(|span| span.until.day(day_ends_at).min(today)))
 }
 
 /// The first day of the span of `days` days that ends with `last`.

@@ -85,27 +85,32 @@ fn player_days(
 ) -> Result<StudioPlayer> {
     let own = Scope { player: Some(player.id), ..Scope::default() };
     let last_played = db.latest_days(&own, 1)?.pop().map(|(day, _)| day);
-    let heard = heard_day(db, db.heard_until(player.id)?)?;
+    let (spans, day_ends_at) = (db.coverage(player.id.into())?, db.settings()?.day_ends_at);
+    let heard = heard_day(db, &spans)?;
     // Someone who has played here, and never sent a log, has no other log that could be missing.
-    let known_until = heard.or(last_played.and(Some(NaiveDate::MAX)));
+    let is_known = |day| {
+        spans.iter().any(|span| (span.first_day..=span.until.day(day_ends_at)).contains(&day))
+            || spans.is_empty() && last_played.is_some()
+    };
     let title = |song: Option<SongId>| titles.get(&song?).cloned();
     let of_day = |day| {
         let parts = times.get(&day).map_or(&[][..], Vec::as_slice);
         let status = match parts {
-            [] if Some(day) <= known_until => DayStatus::DidNotPractise,
+            [] if is_known(day) => DayStatus::DidNotPractise,
             [] => DayStatus::SentNothing,
             _ => DayStatus::Practised,
         };
         let practice = Micros(parts.iter().map(|(_, time)| time.0).sum());
         let songs = parts.iter().filter_map(|&(song, _)| title(song)).collect();
-        StudioDay { day, status, practice, songs }
+        let (goal, days_a_week) = db.daily_goal(player.id, day)?;
+        Ok(StudioDay { day, status, practice, goal, days_a_week, songs })
     };
     let mut songs = Vec::new();
     times.values().flatten().for_each(|&(song, time)| add_time(&mut songs, song, time));
     songs.sort_by_key(|&(_, time)| Reverse(time));
     Ok(StudioPlayer {
-        daily_goal: player.daily_goal(&db.settings()?),
-        days: studio.days().map(of_day).collect(),
+        daily_goal: db.daily_goal(player.id, studio.last)?.0,
+        days: studio.days().map(of_day).collect::<Result<_>>()?,
         songs: songs.into_iter().filter_map(|(song, time)| Some((title(song)?, time))).collect(),
         last_played,
         last_heard: heard.or(last_played),

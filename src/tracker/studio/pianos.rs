@@ -2,9 +2,9 @@
 
 use crate::error::{Error, Result};
 use crate::model::{Keyboard, Piano, PianoId, Scope};
-use crate::store::Thing;
+use crate::tracker::Tracker;
 use crate::tracker::names::{check_unused, find, free_name, tidy_name};
-use crate::tracker::{Tracker, analyst};
+use crate::tracker::write::Change;
 
 impl Tracker {
     /// Every piano, oldest first. A new log has one, called `default`.
@@ -19,11 +19,11 @@ impl Tracker {
 
     /// Adds a piano with these keys, such as [`Keyboard::FULL`].
     pub fn add_piano(&mut self, name: &str, keys: Keyboard) -> Result<Piano> {
-        self.store.write(|db| {
-            let name = free_name("piano", name, None, |name| db.piano_named(name))?;
-            let id = db.add_piano(&name, keys)?;
-            db.revise(Thing::Piano(id));
-            db.piano(id)
+        let name = tidy_name("name", name)?;
+        self.change(format!("the addition of the piano {name:?}"), |db| {
+            let name = free_name("piano", &name, None, |name| db.piano_named(name))?;
+            let piano = Piano::new(name, keys);
+            Ok(Piano { id: PianoId(db.apply(Change::Piano(piano.clone()))?), ..piano })
         })
     }
 
@@ -32,33 +32,26 @@ impl Tracker {
         if piano.service_interval.is_some_and(|presses| presses < 1) {
             return Err(Error::invalid("a service interval must be at least one press"));
         }
-        self.store.change(format!("the edit of piano {}", piano.id), |db| {
-            let before = db.piano(piano.id)?;
+        self.change(format!("the edit of piano {}", piano.id), |db| {
+            db.piano(piano.id)?;
             let name =
                 free_name("piano", &piano.name, Some(piano.id), |name| db.piano_named(name))?;
-            db.update_piano(&Piano {
+            db.apply(Change::Piano(Piano {
                 name,
                 make: tidy_detail("make", &piano.make)?,
                 serial: tidy_detail("serial number", &piano.serial)?,
                 room: tidy_detail("room", &piano.room)?,
                 ..*piano
-            })?;
-            db.revise(Thing::Piano(piano.id));
-            if before.keys != piano.keys {
-                for id in db.performance_ids(&Scope::of_piano(piano.id))? {
-                    analyst::count_again(db, id)?;
-                }
-            }
-            Ok(())
+            }))
+            .map(drop)
         })
     }
 
     /// Removes a piano. One that has playing is refused, so that no single call wipes out years.
     pub fn remove_piano(&mut self, id: PianoId) -> Result<()> {
-        self.store.change(format!("the removal of piano {id}"), |db| {
+        self.change(format!("the removal of piano {id}"), |db| {
             check_unused(db, "piano", db.settings()?.piano == id, &Scope::of_piano(id))?;
-            db.revise(Thing::Piano(id));
-            db.remove_piano(id)
+            db.apply(Change::Remove(db.piano(id)?.id.into())).map(drop)
         })
     }
 }

@@ -4,9 +4,10 @@ use crate::error::{Error, Result};
 use crate::model::{
     Cost, Filter, Hint, Key, KeySet, Piano, PianoId, Service, ServiceId, ServiceKind, When,
 };
-use crate::store::{Reader, Thing};
+use crate::store::Reader;
 use crate::tracker::names::tidy_note;
 use crate::tracker::reports::key_hints;
+use crate::tracker::write::Change;
 use crate::tracker::{Tracker, clock, scope};
 
 /// Work to enter with [`Tracker::add_service`]. It needs `work`, `kind` or both.
@@ -55,12 +56,8 @@ impl Tracker {
         let condition = |db: &Reader| Ok((db.since_service(piano.id)?, key_hints(db, &piano)?));
         let (presses_before, mut cleared) = self.store.read(condition)?;
         let mut service = Service { id: ServiceId(0), piano: piano.id, at, work, keys, kind, cost };
-        service.id =
-            self.store.change(format!("a service of the piano {:?}", piano.name), |db| {
-                let id = db.add_service(&service)?;
-                db.revise(Thing::Service(id));
-                Ok(id)
-            })?;
+        let name = format!("a service of the piano {:?}", piano.name);
+        service.id = ServiceId(self.change(name, |db| db.apply(Change::Service(service.clone())))?);
         let (presses, hints) = self.store.read(condition)?;
         cleared.retain(|old| hints.iter().all(|hint| hint.key != old.key));
         let went_down = |key: &Key| presses.get(key.index()) < presses_before.get(key.index());
@@ -80,16 +77,10 @@ impl Tracker {
             return Err(Error::invalid("services can be selected only by piano and by time"));
         }
         let scope = scope(filter)?;
-        let is_within = |service: &Service| {
-            scope.first_day.is_none_or(|first| first <= service.day())
-                && scope.last_day.is_none_or(|last| service.day() <= last)
-                && scope.first_start.is_none_or(|first| first <= service.at.utc())
-                && scope.last_start.is_none_or(|last| service.at.utc() <= last)
-        };
         self.store.read(|db| {
             let mut found = Vec::new();
             for each in db.pianos()?.iter().filter(|each| piano.is_none_or(|id| id == each.id)) {
-                let services = db.services(each.id)?.into_iter().filter(is_within);
+                let services = db.services(each.id)?.into_iter().filter(|it| scope.includes(it));
                 found.extend(services.map(|service| (each.clone(), service)));
             }
             found.sort_by_key(|(_, service)| (service.at, service.id));
@@ -99,9 +90,8 @@ impl Tracker {
 
     /// Removes a service, so that its keys count their presses as if it had not been entered.
     pub fn remove_service(&mut self, id: ServiceId) -> Result<()> {
-        self.store.change(format!("the removal of service {id}"), |db| {
-            db.revise(Thing::Service(id));
-            db.remove_service(id)
+        self.change(format!("the removal of service {id}"), |db| {
+            db.apply(Change::Remove(db.service(id)?.id.into())).map(drop)
         })
     }
 }

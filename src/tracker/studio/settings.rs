@@ -1,10 +1,11 @@
 //! The log's settings.
 
+use super::players::set_daily_goal;
 use crate::error::{Error, Result};
 use crate::model::{PianoAndPlayer, PianoId, PlayerId, Settings};
-use crate::store::{Reader, Thing};
+use crate::store::Reader;
 use crate::tracker::Tracker;
-use crate::tracker::repertoire::goals::check_range;
+use crate::tracker::write::Change;
 
 impl Tracker {
     /// The preferences that the log keeps.
@@ -12,22 +13,17 @@ impl Tracker {
         self.store.read(|db| db.settings())
     }
 
-    /// Lets `change` alter the settings, and stores the result.
+    /// Lets `change` alter the settings, and stores the result. A new goal holds from today.
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        self.store.write(|db| {
+        self.change("the change of the settings", |db| {
             let mut settings = db.settings()?;
-            let goal_before = settings.daily_goal_minutes;
             change(&mut settings);
-            if settings.daily_goal_minutes != goal_before {
-                // Merging carries the log's goal as the default player's own.
-                db.revise(Thing::Player(settings.player));
-            }
-            check_range("the minutes a day", settings.daily_goal_minutes, 1440)?;
             if settings.day_ends_at > 12 {
                 return Err(Error::invalid("a day must end at an hour from 0 to 12"));
             }
             who(db, Some(settings.piano), Some(settings.player))?;
-            db.update_settings(&settings)
+            db.apply(Change::Settings(settings))?;
+            set_daily_goal(db, None, settings.daily_goal_minutes, None)
         })
     }
 }

@@ -3,19 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::store::Store;
+use crate::store::{CopyKind, Store};
 use crate::tracker::Tracker;
+use crate::tracker::write::erase;
 
 impl Tracker {
-    /// Writes a copy of the log as it is at one instant, while others may be using it. The copy
-    /// appears whole or not at all, and replaces any file of that name.
+    /// Writes a copy of the log as it is at one instant, while others may be using it. The copy holds
+    /// nothing that was removed and nothing to undo. It appears whole or not at all, and replaces only
+    /// an earlier backup or export.
     pub fn back_up(&self, target: impl AsRef<Path>) -> Result<()> {
         let target = target.as_ref();
         self.check_is_not_the_log(target)?;
-        if Store::is_in_use(target) {
-            return Err(Error::io(target, "this database is in use; choose another name"));
-        }
-        self.store.back_up(target)
+        Store::check_is_replaceable(target)?;
+        let forget = |copy: &mut Store| copy.write(|db| erase::steps(db, i64::MAX).map(drop));
+        self.store.save_copy(target, CopyKind::Backup, forget)
     }
 
     /// Puts a copy in the place of the log at `log`, which may be damaged or missing but must not be
@@ -27,12 +28,6 @@ impl Tracker {
             return Err(Error::io(copy, "this is the log itself; name a copy of it"));
         }
         Store::restore(log, copy)
-    }
-
-    /// Closes a log that a process left open when it ended, so that the one file holds everything
-    /// again. Opening the log does so too, but this never makes or upgrades one.
-    pub fn close_abandoned(log: impl AsRef<Path>) -> Result<()> {
-        Store::close_abandoned(log.as_ref())
     }
 
     /// Refuses a path that leads to the log or to a file that SQLite keeps beside it.

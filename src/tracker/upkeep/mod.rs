@@ -3,5 +3,3 @@
 pub mod backup;
 pub mod check;
 pub mod reanalyse;
-pub mod undo;
-pub mod upgrade;

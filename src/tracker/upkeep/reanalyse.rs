@@ -1,20 +1,15 @@
 //! Applying today's readers, repertoire and estimators to what was stored earlier.
 
-use rayon::prelude::*;
-
-use crate::error::Result;
-use crate::model::{
-    Filter, Format, Logged, PerformanceId, PianoAndPlayer, Played, SongChoice, StoredEntry, Take,
-};
-use crate::store::{Reader, Writer};
-use crate::tracker::analyst::{self, ANALYSIS_VERSION, Analysis, Analyst, Rereader, Setting};
+use crate::error::{ErrorKind, Result, unless};
+use crate::model::{Filter, Logged, Origin, PerformanceId, PianoAndPlayer, Played, StoredEntry};
+use crate::store::{Reader, Store, Writer};
+use crate::tracker::analyst::{self, Rereader};
 use crate::tracker::repertoire::song_file;
+use crate::tracker::write::batch::{self, Job, Work};
+use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, StepName, Takes, Transaction};
 use crate::tracker::{Tracker, scope};
 
-/// About a second's work, after which other processes get their turn.
-const NOTES_AT_ONCE: usize = 100_000;
-/// What a performance costs beyond its notes, so that a run of typed-in entries is cut short too.
-const PERFORMANCE_SIZE: usize = 50;
+const NAME: StepName = Some("the reanalysis");
 
 /// How far a reanalysis has come.
 #[derive(Clone, Debug, Default)]
@@ -28,45 +23,6 @@ pub struct Reanalysis {
     pub changed: usize,
     /// What was left as it is, and why.
     pub warnings: Vec<String>,
-}
-
-/// A recording that has been read again.
-pub(in crate::tracker) struct Redo {
-    entry: StoredEntry,
-    take: Take,
-    format: Format,
-    choice: SongChoice,
-    setting: Setting,
-}
-
-impl Redo {
-    /// `None` for what was logged.
-    pub fn load(db: &Reader, files: &mut Rereader, entry: &StoredEntry) -> Result<Option<Self>> {
-        let Played::Recorded(origin, choice) = entry.played else { return Ok(None) };
-        let take = files
-            .take(db, origin)
-            .map_err(|error| error.about(format_args!("performance {}", entry.id)))?;
-        Ok(Some(Self {
-            entry: *entry,
-            take,
-            format: origin.format,
-            choice,
-            setting: Setting::of(db, entry.who)?,
-        }))
-    }
-
-    pub fn analyse(&self, analyst: &Analyst) -> Analysis {
-        analyst.analyse(&self.take, self.format, self.choice, self.setting)
-    }
-
-    pub fn store(&self, db: &mut Writer, analysis: &Analysis) -> Result<()> {
-        let (id, length) = (self.entry.id, analyst::length(&self.take, self.format));
-        if !crate::tracker::quantise::are_same_presses(&db.recording(id)?.notes, &self.take) {
-            db.remove_quantisation(id)?;
-        }
-        analysis.store(db, id)?;
-        if length == self.entry.slot.length { Ok(()) } else { db.set_length(&self.entry, length) }
-    }
 }
 
 /// The same version of the song, as this player would finger it today.
@@ -88,31 +44,18 @@ impl Tracker {
         filter: &Filter,
         mut progress: impl FnMut(&Reanalysis),
     ) -> Result<Reanalysis> {
-        let mut state = Reanalysis::default();
-        for song in self.songs()? {
-            match self.store.write(|db| song_file::read_again(db, song.id)) {
-                Err(error) if error.is_of_log() => return Err(error),
-                result => state
-                    .warnings
-                    .extend(result.err().map(|error| format!("{:?}: {error}", song.title))),
+        let (store, mut warnings) = (self.begin_step(), Vec::new());
+        let (songs, ids) =
+            store.read(|db| Ok((db.songs()?, db.performance_ids(&scope(filter)?)?)))?;
+        batch::each(store, NAME, songs, |db, song| match song_file::read_again(db, song.id) {
+            Err(error) if !error.is_of_log() => {
+                warnings.push(format!("{:?}: {error}", song.title));
+                Ok(())
             }
-        }
-        let (mut ids, mut analyst) =
-            self.store.read(|db| Ok((db.performance_ids(&scope(filter)?)?, Analyst::new(db)?)))?;
-        // By id, the performances of one file come together.
-        ids.sort();
-        state.performances = ids.len();
-        let mut files = Rereader::default();
-        while state.done < ids.len() {
-            self.store.write(|db| {
-                if !analyst.is_current(db)? {
-                    analyst = Analyst::new(db)?;
-                }
-                reanalyse_some(db, &analyst, &mut files, &ids[state.done..], &mut state)
-            })?;
-            progress(&state);
-            std::thread::sleep(crate::tracker::PAUSE_BETWEEN_COMMITS);
-        }
+            result => result,
+        })?;
+        let mut state = run(store, NAME, ids, &mut progress)?;
+        state.warnings.splice(..0, warnings);
         Ok(state)
     }
 
@@ -121,50 +64,106 @@ impl Tracker {
     }
 }
 
-fn reanalyse_some(
-    db: &mut Writer,
-    analyst: &Analyst,
-    files: &mut Rereader,
-    ids: &[PerformanceId],
-    state: &mut Reanalysis,
-) -> Result<()> {
-    let (mut redos, mut notes) = (Vec::new(), 0);
-    for &id in ids {
-        if notes >= NOTES_AT_ONCE {
-            break;
-        }
-        state.done += 1;
-        notes += PERFORMANCE_SIZE;
-        let loaded = db.entry(id).and_then(|entry| Ok((entry, Redo::load(db, files, &entry)?)));
-        match loaded {
-            Ok((_, Some(redo))) => {
-                notes += redo.take.notes.len();
-                redos.push(redo);
-            }
-            Ok((entry, None)) => state.changed += usize::from(reanalyse_logged(db, &entry)?),
-            Err(error) if error.is_of_log() => return Err(error),
-            Err(error) => state.warnings.push(error.to_string()),
-        }
-    }
-    let analyses: Vec<_> = redos.par_iter().map(|redo| redo.analyse(analyst)).collect();
-    for (redo, analysis) in redos.iter().zip(analyses) {
-        if db.recording(redo.entry.id)? == analysis.recording {
-            db.set_analysis_version(redo.entry.id, ANALYSIS_VERSION)?;
-        } else {
-            redo.store(db, &analysis)?;
-            state.changed += 1;
-        }
-    }
-    Ok(())
+pub fn run(
+    store: &mut Store,
+    name: StepName,
+    mut ids: Vec<PerformanceId>,
+    progress: &mut dyn FnMut(&Reanalysis),
+) -> Result<Reanalysis> {
+    // By id, the performances of one file come together.
+    ids.sort();
+    let state = Reanalysis { performances: ids.len(), ..Reanalysis::default() };
+    let mut work = Reanalyser { ids: ids.into_iter(), files: Rereader::default(), state, progress };
+    batch::run(store, name, &mut work).map(|()| work.state)
 }
 
-/// Whether anything changed.
-fn reanalyse_logged(db: &mut Writer, entry: &StoredEntry) -> Result<bool> {
-    let Played::Logged(before) = entry.played else { return Ok(false) };
-    let logged = refinger_logged(db, entry.who, before)?;
-    if logged != before {
-        db.set_played(entry, Played::Logged(logged))?;
-        analyst::count_again(db, entry.id)?;
+struct Reanalyser<'a> {
+    ids: std::vec::IntoIter<PerformanceId>,
+    files: Rereader,
+    state: Reanalysis,
+    progress: &'a mut dyn FnMut(&Reanalysis),
+}
+
+struct Redo {
+    id: PerformanceId,
+    /// A recording's take, and where it was read from.
+    take: Option<(Origin, Takes)>,
+    is_given_up: bool,
+}
+
+impl Job for Redo {
+    fn takes(&mut self) -> Option<&mut Takes> {
+        self.take.as_mut().map(|(_, takes)| takes)
     }
-    Ok(logged != before)
+
+    fn is_done(&self) -> bool {
+        self.is_given_up
+    }
+}
+
+impl Work for Reanalyser<'_> {
+    type Job = Redo;
+
+    fn next(&mut self, _: &Store) -> Result<Option<Redo>> {
+        Ok(self.ids.next().map(|id| Redo { id, take: None, is_given_up: false }))
+    }
+
+    fn plan(&mut self, db: &Reader, redo: &mut Redo) -> Result<()> {
+        let Some(StoredEntry { who, played: Played::Recorded(origin, choice), .. }) =
+            unless(ErrorKind::NotFound, db.entry(redo.id))?
+        else {
+            return Ok(());
+        };
+        if redo.take.as_ref().is_none_or(|(read, _)| *read != origin) {
+            match self.files.take(db, origin) {
+                Ok(take) => redo.take = Some((origin, Takes::new(origin.format, vec![take], None))),
+                Err(error) if error.is_of_log() => return Err(error),
+                Err(error) => {
+                    self.state.warnings.push(format!("performance {}: {error}", redo.id));
+                    redo.is_given_up = true;
+                }
+            }
+        }
+        let key = AnalysisKey::new(db, (0, 0), choice, who)?;
+        redo.takes().map(|takes| takes.request(key));
+        Ok(())
+    }
+
+    fn write(&mut self, db: &mut Transaction, redo: &mut Redo) -> Result<bool> {
+        let id = redo.id;
+        let Some(mut state) = unless(ErrorKind::NotFound, db.performance_state(id))? else {
+            return Ok(true);
+        };
+        let analysis = match state.played {
+            Played::Logged(before) => {
+                state.played = Played::Logged(refinger_logged(db, state.who, before)?);
+                if state.played == Played::Logged(before) {
+                    return Ok(true);
+                }
+                None
+            }
+            Played::Recorded(origin, choice) => {
+                let key = AnalysisKey::new(db, (0, 0), choice, state.who)?;
+                let takes = redo.take.as_ref().filter(|(read, _)| *read == origin);
+                let Some((takes, analysis)) =
+                    takes.and_then(|(_, takes)| Some((takes, takes.analysis(key)?)))
+                else {
+                    return Ok(false);
+                };
+                if db.recording(id)? == analysis.recording {
+                    return db.set_analysis_version(id, analysis.version).map(|()| true);
+                }
+                state.slot.length = analyst::length(&takes[0], origin.format);
+                Some(analysis)
+            }
+        };
+        self.state.changed += 1;
+        let change = PerformanceChange { id: Some(id), state, analysis, undated: None };
+        db.apply(Change::Performance(change)).map(|_| true)
+    }
+
+    fn done(&mut self, _: Redo) {
+        self.state.done += 1;
+        (self.progress)(&self.state);
+    }
 }

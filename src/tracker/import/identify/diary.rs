@@ -6,13 +6,14 @@
 //! anyone's must agree in full with one that still exists under quite another name.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::comparison::Comparison;
-use super::{exported, format_1};
+use super::exported;
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{DiaryId, Micros, SessionId, Slot, fold};
 use crate::store::{KnownRow, Reader, RowRecord};
+use crate::tracker::format_1;
 use crate::tracker::import::arrival::{Action, Arrival, Plan, Row, file_name, is_gone};
 use crate::tracker::import::context::ImportContext;
 
@@ -93,8 +94,8 @@ pub fn identify(
                 }
             }));
         }
-    } else if context.has_format_1_past {
-        adopt_format_1_rows(db, context, file, &mut actions)?;
+    } else {
+        format_1::imports::adopt_rows(db, context, file, &mut actions)?;
     }
     let unknown: Vec<_> = (0..actions.len()).filter(|&row| actions[row].is_none()).collect();
     let mut repeated = 0;
@@ -207,37 +208,4 @@ fn lacking(
         if is_own_export || is_personal(context, row) { rest } else { Some(row.slot) }
     };
     Ok(rows().zip(rests).map(choose).collect())
-}
-
-/// Skips the rows that format 1 counted, and ties them and their corrections to their entries.
-fn adopt_format_1_rows(
-    db: &Reader,
-    context: &ImportContext,
-    file: &Arrival,
-    actions: &mut [Option<Action>],
-) -> Result<()> {
-    let (owner, counted) = format_1::counted_rows(db, context, file)?;
-    if !counted.contains(&true) {
-        return Ok(());
-    }
-    let mut by_day: HashMap<_, Vec<_>> = HashMap::new();
-    for entry in format_1::old_entries(owner, db, context, file)? {
-        by_day.entry(entry.day).or_default().push(entry);
-    }
-    for is_counted in [true, false] {
-        for (row, Row { slot, .. }) in
-            file.rows.iter().enumerate().filter(|&(row, _)| counted[row] == is_counted)
-        {
-            let of_day = by_day.entry(slot.start.day(0)).or_default();
-            let at = of_day.iter().position(|old| {
-                old.start == slot.start.utc() && (!is_counted || old.length == slot.length)
-            });
-            let performance = at.map(|at| of_day.remove(at).performance);
-            actions[row] = match is_counted {
-                true => Some(Action::SkipRow { row, known: None, performance }),
-                false => performance.map(|_| Action::UpdateRow { row, old: None, performance }),
-            };
-        }
-    }
-    Ok(())
 }

@@ -3,18 +3,19 @@
 mod comparison;
 mod diary;
 mod exported;
-mod format_1;
+mod overlap;
 mod recording;
 mod text;
 pub mod unchanged;
 
 use chrono::NaiveTime;
 
+use super::ImportOptions;
 use super::arrival::{Action, Arrival, Plan};
 use super::context::ImportContext;
 use crate::error::Result;
 use crate::model::{DatedBy, Format, Micros, Origin, Played, When, identity};
-use crate::store::Reader;
+use crate::store::{KnownTake, Reader};
 use crate::tracker::clock;
 
 /// Gives the file a plan for all of it that has not been written yet.
@@ -27,9 +28,13 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
     };
     match (file.record.format, live_take) {
         // A live take is known by its token, since a player may well repeat a few notes exactly.
-        (_, Some(token)) if db.is_counted(token)? => plan
-            .actions
-            .extend((0..file.takes.len()).map(|part| Action::SkipTake { part, follows: None })),
+        (_, Some(token)) if db.knows_hash(token)? => {
+            plan.actions.extend((0..file.takes.len()).map(|part| Action::SkipTake {
+                part,
+                same: None,
+                follows: false,
+            }))
+        }
         _ if context.options.again || live_take.is_some() => {
             let takes = (0..file.takes.len()).map(|part| Action::AddTake {
                 part,
@@ -43,7 +48,9 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
                 .map(|(row, new)| Action::AddRow { row, slot: new.slot });
             plan.actions.extend(takes.chain(rows));
         }
-        (Format::Midi, _) => plan.actions = recording::identify(db, context, file)?.into(),
+        (Format::Midi, _) => {
+            plan.actions = recording::identify(db, context, file, &|_| Ok(false))?.into()
+        }
         (Format::Diary, _) => diary::identify(db, context, file, &mut plan)?,
         _ => plan.actions = text::identify(db, context, file, &mut plan.who)?.into(),
     }
@@ -58,14 +65,30 @@ pub fn is_outdated(db: &Reader, file: &Arrival) -> Result<bool> {
 }
 
 pub fn basis(db: &Reader, file: &Arrival) -> Result<Option<i64>> {
-    if file.rows.is_empty() { db.latest_take() } else { db.latest_diary_row() }
+    let latest = if file.rows.is_empty() { db.latest_take() } else { db.latest_diary_row() };
+    latest.map(|id| id.or(Some(0)))
+}
+
+/// Whether a known take is other playing for a reason that its notes do not show.
+pub type IsOther<'a> = &'a dyn Fn(&KnownTake) -> Result<bool>;
+
+/// The action for one take that another log sent, which has no file here to go by.
+pub fn identify_sent(db: &Reader, file: &Arrival, is_other: IsOther) -> Result<Option<Action>> {
+    if file.record.format != Format::Midi {
+        return text::identify_sent(db, file, is_other).map(Some);
+    }
+    let options = ImportOptions::default();
+    let context = ImportContext { previous_import: None, ..ImportContext::new(db, &options)? };
+    Ok(recording::identify(db, &context, file, is_other)?.pop())
 }
 
 /// If someone dated the file's known takes, or they have only a date, its new takes go beside them.
 fn follow_known_takes(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Result<()> {
     for action in &file.plan.actions {
         let (part, id) = match *action {
-            Action::SkipTake { part, follows: Some(take) } => (part, db.performance_of_take(take)?),
+            Action::SkipTake { part, same: Some(take), follows: true } => {
+                (part, db.performance_of_take(take)?)
+            }
             Action::UpdateTake(ref update) => (update.part, Some(update.performance)),
             _ => continue,
         };
@@ -83,8 +106,8 @@ fn follow_known_takes(db: &Reader, context: &ImportContext, file: &mut Arrival) 
     Ok(())
 }
 
-/// Whether `00:00` in a diary is a time or only a date can depend on its other rows, and format 1
-/// always took it for a date. So both are one start when rows are compared.
+/// Whether `00:00` in a diary is a time or only a date can depend on its other rows, so both are
+/// one start when rows are compared.
 pub fn without_midnight(start: When) -> When {
     match start {
         When::Local(time) if time.time() == NaiveTime::MIN => When::Date(time.date()),

@@ -4,14 +4,14 @@
 //! presses that takes to be believed depends on how the two files are related.
 
 use std::cell::LazyCell;
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::{IsOther, overlap};
 use crate::error::Result;
-use crate::model::{DatedBy, Fingerprint, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS};
+use crate::model::{DatedBy, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS};
 use crate::store::{ImportRecord, KnownTake, Reader, Source};
 use crate::tracker::audio::same_playing;
-use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, is_gone};
+use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, is_gone, is_path};
 use crate::tracker::import::context::ImportContext;
 
 /// Fewer presses than this can be found in the middle of other playing by chance.
@@ -30,23 +30,29 @@ struct Related {
 struct Matcher<'a> {
     db: &'a Reader<'a>,
     file: &'a Arrival,
+    is_other: IsOther<'a>,
     /// No known take stands for two of this file's, since those are never the same playing.
     claimed: HashSet<FingerprintId>,
     /// Takes that may be the same playing, where they or this file are transcribed from sound.
     heard_otherwise: Vec<KnownTake>,
 }
 
-pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Vec<Action>> {
-    let mut matcher = Matcher { db, file, claimed: HashSet::new(), heard_otherwise: Vec::new() };
+pub fn identify(
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+    is_other: IsOther,
+) -> Result<Vec<Action>> {
+    let mut matcher =
+        Matcher { db, file, is_other, claimed: HashSet::new(), heard_otherwise: Vec::new() };
     let parts = file.next..file.parts.len();
     // Equal takes are paired first, so that a longer one cannot claim another's twin.
     let equal = parts.clone().map(|part| matcher.equal(part)).collect::<Result<Vec<_>>>()?;
     let mut related = Vec::new();
     if equal.iter().any(Option::is_none) {
-        related = related_takes(db, context, file)?;
-        related.retain(|known| matcher.is_free(&known.take));
+        related = matcher.free(related_takes(db, context, file)?, |known| &known.take)?;
         related.truncate(MOST_RELATED_TAKES);
-        matcher.heard_otherwise = heard_otherwise(db, file)?;
+        matcher.heard_otherwise = matcher.free(heard_otherwise(db, file)?, |known| known)?;
     }
     let mut actions = (parts.zip(equal))
         .map(|(part, equal)| equal.map_or_else(|| matcher.unequal(part, &related), Ok))
@@ -59,27 +65,20 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<
 /// The track that was missing from a cut copy may set the tempo, or turn a channel into drums. The
 /// copy's takes then match none of the whole file's, but must give way to them all the same.
 fn replace_misread<'a>(takes: impl Iterator<Item = &'a KnownTake>, actions: &mut [Action]) {
-    let mut takes = takes.filter_map(|take| Some((take.id, take.performance?)));
+    let mut takes = takes.filter(|take| take.performance.is_some());
     let mut last_update = None;
     for action in actions {
         if let Action::AddTake { part, removed: None, .. } = *action
-            && let Some((known, performance)) = takes.next()
+            && let Some(update) = takes.next().and_then(|known| TakeUpdate::of(part, known, true))
         {
-            *action = Action::UpdateTake(TakeUpdate {
-                part,
-                known,
-                performance,
-                lead: Micros::ZERO,
-                absorbed: Vec::new(),
-                is_correction: true,
-            });
+            *action = Action::UpdateTake(update);
         }
         if let Action::UpdateTake(update) = action {
             last_update = Some(update);
         }
     }
     if let Some(update) = last_update {
-        update.absorbed.extend(takes.map(|(id, performance)| (id, Some(performance))));
+        update.absorbed.extend(takes.map(|take| (take.id, take.performance)));
     }
 }
 
@@ -98,7 +97,8 @@ fn related_takes(db: &Reader, context: &ImportContext, file: &Arrival) -> Result
             && filing.who.is_some_and(|who| context.options.allows(who));
         let is_of_cut_copy = (file.is_at(location) || is_gone(location))
             && db.source_size(sha256)?.is_some_and(|size| {
-                size < file.bytes.len() && Source::hash(&file.bytes[..size]) == sha256
+                size < file.takes.bytes().len()
+                    && Source::hash(&file.takes.bytes()[..size]) == sha256
             });
         let fewest = match file.is_at(location) {
             _ if (&options.channels, &options.tracks)
@@ -129,28 +129,30 @@ fn heard_otherwise(db: &Reader, file: &Arrival) -> Result<Vec<KnownTake>> {
 impl Matcher<'_> {
     /// Of a take that was both heard and saved as MIDI, the MIDI is kept, whichever came first.
     fn heard_twin(&mut self, part: usize) -> Option<Action> {
-        let keys = |print: &Fingerprint| print.keys().collect::<Vec<_>>();
-        let ours = LazyCell::new(|| keys(&self.file.parts[part].fingerprint));
+        let keys = |known: &KnownTake| {
+            Vec::from_iter(known.print.whole_print().into_iter().flat_map(|print| print.keys()))
+        };
+        let ours = LazyCell::new(|| Vec::from_iter(self.file.parts[part].fingerprint.keys()));
         let mut free = self.heard_otherwise.iter().filter(|known| self.is_free(known));
         if self.file.record.sound.is_some() {
-            let is_known = free.any(|known| same_playing(&ours, &keys(&known.fingerprint)));
-            return is_known.then_some(Action::SkipTake { part, follows: None });
+            let is_known = free.any(|known| same_playing(&ours, &keys(known)));
+            return is_known.then_some(Action::SkipTake { part, same: None, follows: false });
         }
-        let mut twins = free.filter(|known| {
-            known.performance.is_some() && same_playing(&keys(&known.fingerprint), &ours)
-        });
-        let first = twins.next()?;
+        let mut twins =
+            free.filter(|known| known.performance.is_some() && same_playing(&keys(known), &ours));
+        let update = TakeUpdate::of(part, twins.next()?, true)?;
         let absorbed: Vec<_> = twins.map(|known| (known.id, known.performance)).collect();
-        let (known, performance) = (first.id, first.performance?);
-        self.claimed.extend(absorbed.iter().map(|&(id, _)| id).chain([known]));
-        Some(Action::UpdateTake(TakeUpdate {
-            part,
-            known,
-            performance,
-            lead: Micros::ZERO,
-            absorbed,
-            is_correction: true,
-        }))
+        self.claimed.extend(absorbed.iter().map(|&(id, _)| id).chain([update.known]));
+        Some(Action::UpdateTake(TakeUpdate { absorbed, first_note: 0, ..update }))
+    }
+
+    /// Those of the items whose takes may be the same playing as one of the file's.
+    fn free<T>(&self, items: Vec<T>, take: fn(&T) -> &KnownTake) -> Result<Vec<T>> {
+        let mut free = Vec::new();
+        for item in items.into_iter().filter(|item| self.is_free(take(item))) {
+            free.extend((!(self.is_other)(take(&item))?).then_some(item));
+        }
+        Ok(free)
     }
 
     fn is_free(&self, known: &KnownTake) -> bool {
@@ -168,7 +170,7 @@ impl Matcher<'_> {
     fn is_of_this_file(&self, known: &KnownTake) -> Result<bool> {
         let location = self.import_of(known)?.and_then(|import| import.filing.location);
         Ok(match location.as_deref() {
-            None => known.file_name == self.file.file_name(),
+            None => is_path(&known.file_name, self.file.file_name()),
             location => self.file.is_at(location) || is_gone(location),
         })
     }
@@ -176,27 +178,18 @@ impl Matcher<'_> {
     fn equal(&mut self, part: usize) -> Result<Option<Action>> {
         let print = &self.file.parts[part].fingerprint;
         let mut equal = self.db.takes_like(print, self.file.file_name())?;
-        equal.retain(|known| self.is_free(known) && known.fingerprint.presses() == print.presses());
-        equal.sort_by_key(|known| known.performance.is_none());
-        let Some(known) = equal.into_iter().find(|known| print.begins_with(&known.fingerprint))
-        else {
+        equal.retain(|known| known.print.equals(print));
+        let equal = self.free(equal, |known| known)?.into_iter();
+        let Some(known) = equal.min_by_key(|known| known.performance.is_none()) else {
             return Ok(None);
         };
         self.claimed.insert(known.id);
         let is_same_file = self.is_of_this_file(&known)?;
-        Ok(Some(match known.performance {
-            Some(performance) if self.is_fuller(part, &known, is_same_file)? => {
-                let (lead, absorbed) = (Micros::ZERO, Vec::new());
-                Action::UpdateTake(TakeUpdate {
-                    part,
-                    known: known.id,
-                    performance,
-                    lead,
-                    absorbed,
-                    is_correction: false,
-                })
+        Ok(Some(match TakeUpdate::of(part, &known, false) {
+            Some(update) if self.is_fuller(part, &known, is_same_file)? => {
+                Action::UpdateTake(update)
             }
-            _ => Action::SkipTake { part, follows: is_same_file.then_some(known.id) },
+            _ => Action::SkipTake { part, same: Some(known.id), follows: is_same_file },
         }))
     }
 
@@ -205,8 +198,10 @@ impl Matcher<'_> {
         let (Some(id), Some(before)) = (known.performance, self.import_of(known)?) else {
             return Ok(false);
         };
-        let has_grown =
-            self.db.source_size(before.sha256)?.is_some_and(|size| size < self.file.bytes.len());
+        let has_grown = self
+            .db
+            .source_size(before.sha256)?
+            .is_some_and(|size| size < self.file.takes.bytes().len());
         if !has_grown || before.options != self.file.record.options {
             return Ok(false);
         }
@@ -217,7 +212,7 @@ impl Matcher<'_> {
         // A file is cut at its end, so its last take may lack releases that do not change its length.
         let was_last = known.part.is_some_and(|part| part + 1 == before.parts);
         let has_other_releases = || -> Result<bool> {
-            let stored = self.db.recording(id)?.notes;
+            let stored = self.db.notes(id)?;
             let lengths = stored.iter().map(|note| note.release - note.onset);
             Ok(lengths.ne(take.notes.iter().map(|note| note.release - note.onset)))
         };
@@ -230,80 +225,20 @@ impl Matcher<'_> {
         let print = &self.file.parts[part].fingerprint;
         let mut alike = self.db.takes_like(print, self.file.file_name())?;
         for short in self.db.short_takes_beginning(print)? {
-            if short.file_name == self.file.file_name() || self.is_of_this_file(&short)? {
+            if is_path(&short.file_name, self.file.file_name()) || self.is_of_this_file(&short)? {
                 alike.push(short);
             }
         }
-        let alike = alike.iter().map(|take| (take, None));
-        let candidates = alike.chain(related.iter().map(|known| (&known.take, Some(known.fewest))));
-        // The known takes that lie within this one, each with its place and whether it is the beginning.
-        let mut within: Vec<(&KnownTake, Micros, bool)> = Vec::new();
-        for (known, fewest) in
-            candidates.filter(|(known, _)| self.is_free(known)).collect::<Vec<_>>()
-        {
-            if let Some((_, is_beginning)) = place_of(print, &known.fingerprint, fewest) {
-                self.claimed.extend(is_beginning.then_some(known.id));
-                return Ok(Action::SkipTake { part, follows: None });
-            }
-            if let Some((lead, is_beginning)) = place_of(&known.fingerprint, print, fewest)
-                && within.iter().all(|(other, ..)| other.id != known.id)
-            {
-                within.push((known, lead, is_beginning));
-            }
-        }
-        within.sort_by_key(|&(known, lead, _)| {
-            (known.performance.is_none(), lead, Reverse(known.fingerprint.presses()))
-        });
-        Ok(match within[..] {
-            [
-                (&KnownTake { id, performance: Some(performance), .. }, lead, is_beginning),
-                ref others @ ..,
-            ] => {
-                // Two beginnings of one take are copies that the user counted on purpose.
-                let absorbed: Vec<_> = (others.iter().filter(|other| !(is_beginning && other.2)))
-                    .map(|(other, ..)| (other.id, other.performance))
-                    .collect();
-                self.claimed.extend(absorbed.iter().map(|&(id, _)| id).chain([id]));
-                Action::UpdateTake(TakeUpdate {
-                    part,
-                    known: id,
-                    performance,
-                    lead,
-                    absorbed,
-                    is_correction: false,
-                })
-            }
-            // What was removed stays removed, and only what was played after it is added.
-            [(removed, _, true), ..] => {
-                self.claimed.insert(removed.id);
-                Action::AddTake {
-                    part,
-                    first_note: removed.fingerprint.presses(),
-                    removed: Some(removed.id),
-                }
-            }
-            _ => self.heard_twin(part).unwrap_or(Action::AddTake {
-                part,
-                first_note: 0,
-                removed: None,
-            }),
-        })
-    }
-}
-
-/// Where `part` lies in `whole`, and whether it is its beginning. With no `fewest` presses to go by,
-/// only a beginning counts.
-fn place_of(
-    part: &Fingerprint,
-    whole: &Fingerprint,
-    fewest: Option<usize>,
-) -> Option<(Micros, bool)> {
-    let is_enough = fewest.is_some_and(|fewest| part.presses() >= fewest);
-    if part.presses() > whole.presses() {
-        None
-    } else if (is_enough || fewest.is_none()) && whole.begins_with(part) {
-        Some((Micros::ZERO, true))
-    } else {
-        is_enough.then(|| whole.find(part)).flatten().map(|lead| (lead, false))
+        let alike = self.free(alike, |known| known)?;
+        let related = related.iter().filter(|known| self.is_free(&known.take));
+        let candidates: Vec<_> = (alike.iter().map(|take| (take, None)))
+            .chain(related.map(|known| (&known.take, Some(known.fewest))))
+            .collect();
+        let Some((action, used)) = overlap::decide(part, print, &candidates) else {
+            let new = Action::AddTake { part, first_note: 0, removed: None };
+            return Ok(self.heard_twin(part).unwrap_or(new));
+        };
+        self.claimed.extend(used);
+        Ok(action)
     }
 }

@@ -5,11 +5,12 @@
 
 use std::collections::HashMap;
 
-use super::format_1;
+use super::IsOther;
 use super::unchanged::is_filed_alike;
 use crate::error::Result;
-use crate::model::{ImportId, Micros, PianoAndPlayer};
+use crate::model::{ImportId, PianoAndPlayer};
 use crate::store::{KnownTake, Reader};
+use crate::tracker::format_1;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, file_name, is_gone};
 use crate::tracker::import::context::ImportContext;
 
@@ -20,8 +21,11 @@ pub fn identify(
     file: &Arrival,
     who: &mut Option<PianoAndPlayer>,
 ) -> Result<Vec<Action>> {
-    let skip_all =
-        || (0..file.parts.len()).map(|part| Action::SkipTake { part, follows: None }).collect();
+    let skip_all = || {
+        (0..file.parts.len())
+            .map(|part| Action::SkipTake { part, same: None, follows: false })
+            .collect()
+    };
     let mut earlier = db.imports_near(&file.record, Some(ImportId(i64::MAX)))?;
     earlier.sort_by_key(|(_, import)| !file.is_at(import.filing.location.as_deref()));
     let mut known = Vec::new();
@@ -39,13 +43,10 @@ pub fn identify(
         let takes = db.takes_of_import(*id)?;
         let at_its_place = |take: &KnownTake| Some(&file.parts.get(take.part?)?.fingerprint);
         let is_begun = |take: &KnownTake| {
-            at_its_place(take).is_some_and(|print| print.begins_with(&take.fingerprint))
+            at_its_place(take).is_some_and(|print| take.print.is_beginning_of(print))
         };
-        let is_equal = |take: &KnownTake| {
-            is_begun(take)
-                && at_its_place(take)
-                    .is_some_and(|print| print.presses() == take.fingerprint.presses())
-        };
+        let is_equal =
+            |take: &KnownTake| at_its_place(take).is_some_and(|print| take.print.equals(print));
         if is_same_file || may_be_moved && takes.iter().all(is_begun) {
             // An interrupted import leaves a file's songs divided between two of its readings.
             known.extend(takes);
@@ -58,26 +59,35 @@ pub fn identify(
             return Ok(skip_all());
         }
     }
-    if known.is_empty()
-        && context.has_format_1_past
-        && format_1::has_counted_text(db, context, file)?
-    {
+    if known.is_empty() && format_1::imports::has_counted_text(db, context, file)? {
         return Ok(skip_all());
     }
     Ok(compare(file, &known))
+}
+
+/// One song that another log sent is known if it was imported here on the same day.
+pub fn identify_sent(db: &Reader, file: &Arrival, is_other: IsOther) -> Result<Action> {
+    let print = &file.parts[0].fingerprint;
+    for known in db.takes_like(print, "")?.into_iter().filter(|known| known.print.equals(print)) {
+        let day = known.import.map(|id| db.import(id)).transpose()?.and_then(|it| it.filing.day);
+        if day == file.record.filing.day && !is_other(&known)? {
+            return Ok(Action::SkipTake { part: 0, same: Some(known.id), follows: false });
+        }
+    }
+    Ok(Action::AddTake { part: 0, first_note: 0, removed: None })
 }
 
 /// Pairs equal songs wherever they stand, and then those that have changed in their place.
 fn compare(file: &Arrival, known: &[KnownTake]) -> Vec<Action> {
     let mut by_hash: HashMap<_, Vec<&KnownTake>> = HashMap::new();
     for take in known.iter().rev() {
-        by_hash.entry(take.fingerprint.whole().hash).or_default().push(take);
+        by_hash.entry(take.print.digest().hash).or_default().push(take);
     }
     let equal: Vec<_> = (file.parts.iter())
         .map(|part| {
             let alike = by_hash.get_mut(&part.fingerprint.whole().hash)?;
             let at =
-                alike.iter().rposition(|take| part.fingerprint.begins_with(&take.fingerprint))?;
+                alike.iter().rposition(|take| take.print.is_beginning_of(&part.fingerprint))?;
             Some(alike.remove(at).id)
         })
         .collect();
@@ -86,33 +96,23 @@ fn compare(file: &Arrival, known: &[KnownTake]) -> Vec<Action> {
     let action = |(part, follows): (usize, Option<_>)| {
         let new = Action::AddTake { part, first_note: 0, removed: None };
         if follows.is_some() {
-            return Action::SkipTake { part, follows };
+            return Action::SkipTake { part, same: follows, follows: true };
         }
         let Some(old) = by_place.get(&Some(part)) else { return new };
         let print = &file.parts[part].fingerprint;
-        let has_grown = print.begins_with(&old.fingerprint);
-        match old.performance {
-            _ if old.fingerprint.begins_with(print) => {
-                Action::SkipTake { part, follows: Some(old.id) }
+        let has_grown = old.print.is_beginning_of(print);
+        // Nothing shows whether a song in the place of an erased one is its correction.
+        let is_alike = old.print.whole_print().is_some_and(|old| print.resembles(old));
+        match TakeUpdate::of(part, old, !has_grown) {
+            _ if old.print.begins_with(print) => {
+                Action::SkipTake { part, same: Some(old.id), follows: true }
             }
-            _ if !has_grown && !print.resembles(&old.fingerprint) => new,
-            Some(performance) => {
-                let (lead, absorbed) = (Micros::ZERO, Vec::new());
-                Action::UpdateTake(TakeUpdate {
-                    part,
-                    known: old.id,
-                    performance,
-                    lead,
-                    absorbed,
-                    is_correction: !has_grown,
-                })
+            _ if !has_grown && !is_alike => new,
+            Some(update) => Action::UpdateTake(update),
+            None if has_grown => {
+                Action::AddTake { part, first_note: old.print.presses(), removed: Some(old.id) }
             }
-            None if has_grown => Action::AddTake {
-                part,
-                first_note: old.fingerprint.presses(),
-                removed: Some(old.id),
-            },
-            None => Action::SkipTake { part, follows: Some(old.id) },
+            None => Action::SkipTake { part, same: Some(old.id), follows: true },
         }
     };
     equal.into_iter().enumerate().map(action).collect()

@@ -1,17 +1,15 @@
-//! Carries out a file's actions. Each leaves the log right by itself, so a large file can be written
+//! Turns a file's actions into changes. Each leaves the log right by itself, so a large file can be written
 //! over several transactions, and an interrupted one is completed by importing it again.
 
 mod rows;
-mod takes;
-
-use std::time::Instant;
+pub mod takes;
 
 use super::arrival::{Action, Arrival};
 use super::context::ImportContext;
-use super::{ImportOutcome, analyse, identify};
+use super::{ImportOutcome, identify};
 use crate::error::Result;
 use crate::model::{SessionId, identity};
-use crate::store::Writer;
+use crate::tracker::write::Transaction;
 
 /// A file with more takes or rows than this is never compared with the log under the write lock.
 const MOST_IDENTIFIED_UNDER_LOCK: usize = 300;
@@ -29,7 +27,7 @@ impl<'a> FileWriter<'a> {
 
     /// Returns whether the file is done. If not, time has run out, or the caller must identify or
     /// analyse it again, which is not to be done under the lock.
-    pub fn write(&mut self, db: &mut Writer, file: &mut Arrival, until: Instant) -> Result<bool> {
+    pub fn write(&mut self, db: &mut Transaction, file: &mut Arrival) -> Result<bool> {
         if file.record.parts <= MOST_IDENTIFIED_UNDER_LOCK && file.import.is_none() {
             // Earlier files of this import have been written since it was first identified.
             identify::identify(db, self.context, file)?;
@@ -49,14 +47,16 @@ impl<'a> FileWriter<'a> {
             }
         };
         while let Some(action) = file.plan.actions.pop_front() {
-            let key = analyse::key_of(db, self.context, &action)?;
-            if key.is_some_and(|key| !file.analyses.contains_key(&key)) {
+            let key = takes::key_of(db, self.context, &action)?;
+            if key.is_some_and(|key| !file.takes.request(key)) {
                 file.plan.actions.push_front(action);
                 break;
             }
             file.next = action.item().map_or(file.next, |item| item + 1);
             match action {
-                Action::SkipTake { part, follows } => takes::skip(db, file, import, part, follows)?,
+                Action::SkipTake { part, same, follows } => {
+                    takes::skip(db, file, import, part, same.filter(|_| follows))?
+                }
                 Action::AddTake { removed, .. } => {
                     key.map(|key| {
                         takes::add(db, self.context, file, import, key, removed, &mut self.undated)
@@ -76,7 +76,7 @@ impl<'a> FileWriter<'a> {
                 Action::RemoveRow(old) => rows::remove(db, file, &old)?,
                 Action::RetireRow(old) => rows::retire(db, file, old)?,
             }
-            if db.is_out_of_time(until)? {
+            if db.is_out_of_time()? {
                 break;
             }
         }
@@ -86,7 +86,7 @@ impl<'a> FileWriter<'a> {
         }
         db.complete_import(import)?;
         if let Some(token) = &self.context.options.live_take {
-            db.mark_counted(identity::of_live_take(token))?;
+            db.remember_hash(identity::of_live_take(token))?;
         }
         takes::add_warnings(db, self.context, file)?;
         let report = &mut file.report;

@@ -1,14 +1,18 @@
 //! Writes the rows of a diary as typed-in minutes.
 
+use std::ops::Range;
+
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{
-    DatedBy, DiaryId, HandSpan, Keyboard, Logged, NOTE_SEPARATOR, PerformanceId, PianoAndPlayer,
-    Played, Sha256, Slot, SongChoice, StoredEntry, identity,
+    DatedBy, DiaryId, HandSpan, Keyboard, Logged, NOTE_SEPARATOR, PerformanceId, PerformanceState,
+    Piano, PianoAndPlayer, PianoId, Played, Player, PlayerId, Sha256, Slot, Song, SongChoice,
+    identity, join_notes,
 };
-use crate::store::{KnownRow, RowRecord, Thing, Writer};
-use crate::tracker::analyst;
+use crate::store::{KnownRow, RowRecord, Writer};
 use crate::tracker::import::arrival::{Arrival, Row};
 use crate::tracker::import::context::ImportContext;
+use crate::tracker::repertoire::songs::put_song;
+use crate::tracker::write::{Change, Transaction};
 
 /// The file's diary, which is started if it has none.
 fn diary(db: &Writer, file: &mut Arrival) -> Result<DiaryId> {
@@ -18,13 +22,13 @@ fn diary(db: &Writer, file: &mut Arrival) -> Result<DiaryId> {
 }
 
 /// `None` if the user has removed it.
-fn entry(db: &Writer, id: Option<PerformanceId>) -> Result<Option<StoredEntry>> {
-    Ok(id.map(|id| unless(ErrorKind::NotFound, db.entry(id))).transpose()?.flatten())
+fn state(db: &Writer, id: Option<PerformanceId>) -> Result<Option<PerformanceState>> {
+    Ok(id.map(|id| unless(ErrorKind::NotFound, db.performance_state(id))).transpose()?.flatten())
 }
 
 /// A skipped row is recorded too, since later states of the file are compared with all of its rows.
 pub fn skip(
-    db: &mut Writer,
+    db: &mut Transaction,
     context: &ImportContext,
     file: &mut Arrival,
     row: usize,
@@ -48,7 +52,7 @@ pub fn skip(
 }
 
 pub fn add(
-    db: &mut Writer,
+    db: &mut Transaction,
     context: &ImportContext,
     file: &mut Arrival,
     row: usize,
@@ -56,20 +60,18 @@ pub fn add(
 ) -> Result<()> {
     let (diary, row, report) = (diary(db, file)?, &file.rows[row], &mut file.report);
     let who = piano_and_player(db, row, context.who, &mut report.warnings)?;
-    let played = played(db, context, row)?;
-    let entry = db.add_performance(who, slot, played, None)?;
-    db.add_session_note(entry.session, row.note.as_deref())?;
-    db.add_session_note(entry.session, context.note)?;
-    analyst::count_again(db, entry.id)?;
-    report.performances.push(entry.id);
+    let state = PerformanceState::new(who, slot, played(db, context, row)?);
+    let state = PerformanceState { note: join_notes(row.note.clone(), context.note), ..state };
+    let id = PerformanceId(db.apply(Change::performance(None, state))?);
+    report.performances.push(id);
     report.totals.logged += slot.length;
     report.dated_by = Some(DatedBy::Given);
-    db.remember_row(None, diary, Some(entry.id), who, &row.record)
+    db.remember_row(None, diary, Some(id), who, &row.record)
 }
 
 /// Corrects the entry in place, so that it keeps its id and whatever the row does not speak of.
 pub fn update(
-    db: &mut Writer,
+    db: &mut Transaction,
     context: &ImportContext,
     file: &mut Arrival,
     row: usize,
@@ -79,7 +81,7 @@ pub fn update(
     let (diary, row, report) = (diary(db, file)?, &file.rows[row], &mut file.report);
     let (id, old_note) =
         (old.as_ref().map(|old| old.id), old.as_ref().and_then(|old| old.record.note));
-    let Some(before) = entry(db, performance)? else {
+    let Some(mut state) = state(db, performance)? else {
         report.skipped += 1;
         return db.remember_row(
             id,
@@ -89,35 +91,29 @@ pub fn update(
             &row.record,
         );
     };
-    let who = piano_and_player(db, row, before.who, &mut report.warnings)?;
-    drop_note(db, &before, old_note)?;
-    if (row.slot, who) != (before.slot, before.who) {
-        db.move_performances(&[(before, row.slot)], who)?;
+    let who = piano_and_player(db, row, state.who, &mut report.warnings)?;
+    if old.as_ref().is_none_or(|old| old.record.identity != row.record.identity) {
+        (state.played, state.former_song) = (played(db, context, row)?, None);
     }
-    let (entry, played) = (db.entry(before.id)?, played(db, context, row)?);
-    if played != entry.played
-        && old.as_ref().is_none_or(|old| old.record.identity != row.record.identity)
-    {
-        db.set_played(&entry, played)?;
-        db.revise(Thing::Performance(entry.id));
-    }
-    db.add_session_note(entry.session, row.note.as_deref())?;
-    analyst::count_again(db, entry.id)?;
+    let note = join_notes(without(state.note, old_note), row.note.as_deref());
+    db.apply(Change::performance(
+        performance,
+        PerformanceState { who, slot: row.slot, note, ..state },
+    ))?;
     report.corrected += 1;
     let imported_under =
         piano_and_player(db, row, old.map_or(who, |old| old.who), &mut report.warnings)?;
-    db.remember_row(id, diary, Some(entry.id), imported_under, &row.record)
+    db.remember_row(id, diary, performance, imported_under, &row.record)
 }
 
-pub fn remove(db: &mut Writer, file: &mut Arrival, old: &KnownRow) -> Result<()> {
+pub fn remove(db: &mut Transaction, file: &mut Arrival, old: &KnownRow) -> Result<()> {
     db.forget_row(old.id)?;
-    let Some(entry) = entry(db, old.performance)? else { return Ok(()) };
+    let Some((id, _)) = old.performance.zip(state(db, old.performance)?) else { return Ok(()) };
     file.report.removed += 1;
-    drop_note(db, &entry, old.record.note)?;
-    db.remove_performances(&[entry])
+    db.apply(Change::Remove(id.into())).map(drop)
 }
 
-pub fn retire(db: &mut Writer, file: &mut Arrival, old: KnownRow) -> Result<()> {
+pub fn retire(db: &mut Transaction, file: &mut Arrival, old: KnownRow) -> Result<()> {
     let diary = diary(db, file)?;
     db.remember_row(
         Some(old.id),
@@ -128,40 +124,30 @@ pub fn retire(db: &mut Writer, file: &mut Arrival, old: KnownRow) -> Result<()> 
     )
 }
 
-/// Takes a row's former note out of its session's, which may have been joined with others.
-fn drop_note(db: &mut Writer, entry: &StoredEntry, former: Option<Sha256>) -> Result<()> {
+/// Takes a row's former note out of its entry's, to which more may have been added.
+fn without(note: Option<String>, former: Option<Sha256>) -> Option<String> {
     /// A row's own note may hold the separator, so runs of up to this many pieces are tried.
     const MOST_PIECES: usize = 20;
-    let (Some(former), Some(note)) = (former, db.session_note(entry.session)?) else {
-        return Ok(());
-    };
-    let mut pieces: Vec<_> = note.split(NOTE_SEPARATOR).collect();
+    let mut pieces: Vec<_> = note.as_deref()?.split(NOTE_SEPARATOR).collect();
     let mut runs = (0..pieces.len()).flat_map(|first| {
         (first + 1..=pieces.len().min(first + MOST_PIECES)).map(move |end| first..end)
     });
-    let Some(run) = runs.find(|run| {
-        identity::of_bytes(pieces[run.clone()].join(NOTE_SEPARATOR).as_bytes()) == former
-    }) else {
-        return Ok(());
+    let hash = |run: &Range<usize>| {
+        identity::of_bytes(pieces[run.clone()].join(NOTE_SEPARATOR).as_bytes())
     };
-    pieces.drain(run);
-    db.set_session_note(
-        entry.session,
-        Some(pieces.join(NOTE_SEPARATOR).as_str()).filter(|rest| !rest.is_empty()),
-    )
+    if let Some(run) = runs.find(|run| Some(hash(run)) == former) {
+        pieces.drain(run);
+    }
+    Some(pieces.join(NOTE_SEPARATOR)).filter(|rest| !rest.is_empty())
 }
 
 /// A diary says how long a song was practised, not how often it was played, so it adds no wear.
-fn played(db: &mut Writer, context: &ImportContext, row: &Row) -> Result<Played> {
+fn played(db: &mut Transaction, context: &ImportContext, row: &Row) -> Result<Played> {
     let song = match (context.options.song, &row.song) {
         (SongChoice::Given(song), _) => Some(song),
         (SongChoice::Recognise, Some(title)) => Some(match db.song_titled(title)? {
             Some(song) => song.id,
-            None => {
-                let song = db.add_song(title, None)?.id;
-                db.revise(Thing::Song(song));
-                song
-            }
+            None => put_song(db, Song::titled(title.clone()))?.id,
         }),
         _ => None,
     };
@@ -170,7 +156,7 @@ fn played(db: &mut Writer, context: &ImportContext, row: &Row) -> Result<Played>
 
 /// Adds the piano and player that the row names, if they are new.
 fn piano_and_player(
-    db: &mut Writer,
+    db: &mut Transaction,
     row: &Row,
     usual: PianoAndPlayer,
     warnings: &mut Vec<String>,
@@ -178,13 +164,12 @@ fn piano_and_player(
     let (mut piano, mut player) = row.known_piano_and_player(db, usual)?;
     if let (None, Some(name)) = (piano, &row.piano) {
         warnings.push(format!("it names a piano {name:?}, which was added"));
-        let id = *piano.insert(db.add_piano(name, Keyboard::FULL)?);
-        db.revise(Thing::Piano(id));
+        piano = Some(PianoId(db.apply(Change::Piano(Piano::new(name.clone(), Keyboard::FULL)))?));
     }
     if let (None, Some(name)) = (player, &row.player) {
         warnings.push(format!("it names a player {name:?}, who was added"));
-        let id = *player.insert(db.add_player(name, HandSpan::MEDIUM)?);
-        db.revise(Thing::Player(id));
+        let new = Player::new(name.clone(), HandSpan::MEDIUM);
+        player = Some(PlayerId(db.apply(Change::Player(new))?));
     }
     Ok(PianoAndPlayer {
         piano: piano.unwrap_or(usual.piano),

@@ -2,45 +2,106 @@
 
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{
-    DatedBy, FingerprintId, ImportId, Micros, Origin, PerformanceId, Played, Scope, SessionId,
-    Slot, Tally, Totals,
+    DatedBy, FingerprintId, ImportId, Logged, Micros, Moment, Origin, PerformanceId,
+    PerformanceState, Played, Scope, SessionId, Slot, StoredEntry, Tally, Totals, join_notes,
 };
-use crate::store::{Detail, Source, Thing, Writer};
-use crate::tracker::import::analyse::take_of;
-use crate::tracker::import::arrival::{AnalysisKey, Arrival, TakeUpdate};
+use crate::store::{Detail, Reader, Writer};
+use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate};
 use crate::tracker::import::context::ImportContext;
+use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Transaction};
 use crate::tracker::{analyst, clock};
 
 /// A date in a name may be this far ahead, which is more than any difference of time zones.
 const FURTHEST_AHEAD: Micros = Micros::from_secs(2 * 24 * 60 * 60);
 
-fn keep_file(db: &Writer, file: &mut Arrival) -> Result<()> {
-    if db.source_size(file.record.sha256)?.is_some() {
-        return Ok(());
-    }
-    db.keep_source(
-        &file.source.take().unwrap_or_else(|| Source::pack(&file.bytes, file.record.sha256)),
-    )
+/// The analysis that an action needs, if any. A performance that grows keeps its piano, its player
+/// and any song that it was given.
+pub fn key_of(
+    db: &Reader,
+    context: &ImportContext,
+    action: &Action,
+) -> Result<Option<AnalysisKey>> {
+    let (place, choice, who) = match *action {
+        Action::AddTake { part, first_note, .. } => {
+            ((part, first_note), context.options.song, context.who)
+        }
+        Action::UpdateTake(TakeUpdate { part, first_note, performance, .. }) => {
+            let Some(StoredEntry { who, played: Played::Recorded(_, choice), .. }) =
+                unless(ErrorKind::NotFound, db.entry(performance))?
+            else {
+                return Ok(None);
+            };
+            ((part, first_note), choice, who)
+        }
+        _ => return Ok(None),
+    };
+    AnalysisKey::new(db, place, choice, who).map(Some)
 }
 
-fn origin(file: &Arrival, import: ImportId, key: AnalysisKey) -> Origin {
-    let AnalysisKey { part, first_note, .. } = key;
-    Origin {
-        import,
-        format: file.record.format,
-        part,
-        first_note,
-        is_heard: file.record.sound.is_some(),
-    }
+/// Gives a performance a take of the file, or adds one for it. `change` says all but what the take
+/// does, and `replacing` is the record by which the log knew the take before.
+pub fn put(
+    db: &mut Transaction,
+    file: &mut Arrival,
+    (import, key): (ImportId, AnalysisKey),
+    replacing: Option<FingerprintId>,
+    change: PerformanceChange,
+) -> Result<PerformanceId> {
+    file.takes.keep_file(db)?;
+    let (AnalysisKey { part, first_note, choice, .. }, format) = (key, file.record.format);
+    let origin = Origin { import, format, part, first_note, is_heard: file.record.sound.is_some() };
+    let mut change = PerformanceChange { analysis: file.takes.analysis(key), ..change };
+    change.state.played = Played::Recorded(origin, choice);
+    change.state.slot.length = analyst::length(&file.takes.take(key), format);
+    let id = PerformanceId(db.apply(Change::Performance(change))?);
+    db.remember_take(replacing, Some(id), &file.take_record(import, part, first_note)).map(|()| id)
 }
 
-fn totals_of(db: &Writer, id: PerformanceId) -> Result<Totals> {
+/// The start of a take from the key's first note on.
+pub fn start_of(file: &Arrival, key: AnalysisKey) -> Result<Moment> {
+    let left_out = (file.takes.take(key).offset - file.takes[key.part].offset).max(Micros::ZERO);
+    clock::later(file.start, file.parts[key.part].start + left_out)
+}
+
+/// Removes the performances that are parts of a take, and gives the state of the one that grows
+/// into it. That keeps its id, its piano, its player and any song that it was given.
+pub fn absorb(
+    db: &mut Transaction,
+    file: &Arrival,
+    update: &TakeUpdate,
+    mut state: PerformanceState,
+) -> Result<PerformanceState> {
+    for &(take, performance) in &update.absorbed {
+        db.forget_take(take)?;
+        if let Some(id) = performance
+            && let Some(part) = unless(ErrorKind::NotFound, db.performance_state(id))?
+        {
+            state.note = join_notes(state.note, part.note.as_deref());
+            db.apply(Change::Remove(id.into()))?;
+        }
+    }
+    // A name dates a file's first press, which is now another if earlier presses have arrived.
+    let start = match (state.slot.dated_by, file.dated_by, update.first_note) {
+        (DatedBy::FileName, DatedBy::FileName, 0)
+            if update.lead > Micros::ZERO || update.part > 0 =>
+        {
+            clock::later(file.start, file.parts[update.part].start)?
+        }
+        _ => clock::later(state.slot.start, Micros::ZERO - update.lead)?,
+    };
+    if start.utc() != state.slot.start.utc() && start.has_time() {
+        state.slot.start = start;
+    }
+    Ok(state)
+}
+
+fn totals_of(db: &Reader, id: PerformanceId) -> Result<Totals> {
     Ok(db.total(&Scope::of_performance(id), Detail::Sums)?.totals)
 }
 
 /// A known take of a file that has grown is pointed at the latest copy, so that only one is kept.
 pub fn skip(
-    db: &mut Writer,
+    db: &Writer,
     file: &mut Arrival,
     import: ImportId,
     part: usize,
@@ -48,24 +109,25 @@ pub fn skip(
 ) -> Result<()> {
     file.report.skipped += 1;
     let Some(known) = follows else { return Ok(()) };
-    db.move_take(known, file.take_source(import, part))?;
+    db.move_take(known, &file.take_record(import, part, 0))?;
     let Some(id) = db.performance_of_take(known)? else { return Ok(()) };
     let entry = db.entry(id)?;
     let Played::Recorded(origin, _) = entry.played else { return Ok(()) };
     let before = db.import(origin.import)?;
-    let has_grown = db.source_size(before.sha256)?.is_some_and(|size| size < file.bytes.len());
-    let has_all_its_notes = db
-        .take_of(id)?
-        .is_some_and(|take| take.fingerprint.presses() == file.takes[part].notes.len());
+    let has_grown =
+        db.source_size(before.sha256)?.is_some_and(|size| size < file.takes.bytes().len());
+    let has_all_its_notes = db.take_of(id)?.is_some_and(|take| {
+        take.left_out == 0 && take.print.presses() == file.takes[part].notes.len()
+    });
     if has_grown && has_all_its_notes && before.options == file.record.options {
-        keep_file(db, file)?;
-        db.set_origin(&entry, import, part)?;
+        file.takes.keep_file(db)?;
+        db.set_origin(id, import, part)?;
     }
     Ok(())
 }
 
 pub fn add(
-    db: &mut Writer,
+    db: &mut Transaction,
     context: &ImportContext,
     file: &mut Arrival,
     import: ImportId,
@@ -73,88 +135,44 @@ pub fn add(
     removed: Option<FingerprintId>,
     undated: &mut Option<SessionId>,
 ) -> Result<()> {
-    keep_file(db, file)?;
-    let (take, part) = (take_of(&file.takes, key), &file.parts[key.part]);
-    let left_out = (take.offset - file.takes[key.part].offset).max(Micros::ZERO);
-    let start = clock::later(file.start, part.start + left_out)?;
-    let slot =
-        Slot { start, dated_by: file.dated_by, length: analyst::length(&take, file.record.format) };
-    let entry = db.add_performance(
-        context.who,
-        slot,
-        Played::Recorded(origin(file, import, key), key.choice),
-        *undated,
-    )?;
-    *undated = (!start.has_time()).then_some(entry.session);
-    file.analyses[&key].store(db, entry.id)?;
-    db.add_session_note(entry.session, context.note)?;
-    if context.options.again && db.has_performance_of(&part.fingerprint)? {
-        db.mark_as_repeat(entry.id)?;
-    }
-    db.remember_take(
-        removed,
-        Some(entry.id),
-        &part.fingerprint,
-        file.take_source(import, key.part),
-    )?;
-    file.report.totals += totals_of(db, entry.id)?;
-    file.report.performances.push(entry.id);
+    let slot = Slot { start: start_of(file, key)?, dated_by: file.dated_by, length: Micros::ZERO };
+    let print = &file.parts[key.part].fingerprint;
+    let state = PerformanceState {
+        note: context.note.map(String::from),
+        is_repeat: context.options.again && db.has_performance_of(print)?,
+        ..PerformanceState::new(context.who, slot, Played::Logged(Logged::default()))
+    };
+    let change = PerformanceChange { id: None, state, analysis: None, undated: *undated };
+    let id = put(db, file, (import, key), removed, change)?;
+    *undated = if slot.start.has_time() { None } else { db.session_of(id)? };
+    file.report.totals += totals_of(db, id)?;
+    file.report.performances.push(id);
     file.report.dated_by = Some(file.dated_by);
     Ok(())
 }
 
-/// The performance keeps its id, its piano, its player and any song that it was given.
 pub fn update(
-    db: &mut Writer,
+    db: &mut Transaction,
     file: &mut Arrival,
     import: ImportId,
     key: AnalysisKey,
     update: &TakeUpdate,
 ) -> Result<()> {
-    keep_file(db, file)?;
     let id = update.performance;
     let mut before = totals_of(db, id)?;
-    for &(take, performance) in &update.absorbed {
-        db.forget_take(take)?;
-        if let Some(entry) =
-            performance.map(|id| unless(ErrorKind::NotFound, db.entry(id))).transpose()?.flatten()
-        {
-            before += totals_of(db, entry.id)?;
-            let note = db.session_note(entry.session)?;
-            db.remove_performances(&[entry])?;
-            db.add_session_note(db.entry(id)?.session, note.as_deref())?;
-        }
+    for part in update.absorbed.iter().filter_map(|&(_, performance)| performance) {
+        before += totals_of(db, part)?;
     }
-    let (entry, pedal_presses) = (db.entry(id)?, db.pedal_presses(id)?);
-    let length = analyst::length(&take_of(&file.takes, key), file.record.format);
-    db.set_played(&entry, Played::Recorded(origin(file, import, key), key.choice))?;
-    db.remove_quantisation(id)?;
-    file.analyses[&key].store(db, id)?;
-    db.set_length(&entry, length)?;
-    // A name dates a file's first press, which is now another if earlier presses have arrived.
-    let start = match (entry.slot.dated_by, file.dated_by, key.first_note) {
-        (DatedBy::FileName, DatedBy::FileName, 0) if update.lead > Micros::ZERO || key.part > 0 => {
-            clock::later(file.start, file.parts[key.part].start)?
-        }
-        _ => clock::later(entry.slot.start, Micros::ZERO - update.lead)?,
-    };
-    if start.utc() != entry.slot.start.utc() && start.has_time() {
-        let entry = db.entry(id)?;
-        db.move_performances(&[(entry, Slot { start, ..entry.slot })], entry.who)?;
-    }
-    db.remember_take(
-        Some(update.known),
-        Some(id),
-        &file.parts[key.part].fingerprint,
-        file.take_source(import, key.part),
-    )?;
+    let (state, pedal_presses) = (db.performance_state(id)?, db.pedal_presses(id)?);
+    let (length, state) = (state.slot.length, absorb(db, file, update, state)?);
+    let change = PerformanceChange { id: Some(id), state, analysis: None, undated: None };
+    put(db, file, (import, key), Some(update.known), change)?;
     let mut added = Tally { totals: totals_of(db, id)?, ..Tally::default() };
     added.add_times(&Tally { totals: before, ..Tally::default() }, -1);
     if update.is_correction {
-        db.revise(Thing::Performance(id));
         file.report.corrected += 1;
     } else if added == Tally::default()
-        && length == entry.slot.length
+        && length == db.entry(id)?.slot.length
         && db.pedal_presses(id)? == pedal_presses
     {
         file.report.skipped += 1;

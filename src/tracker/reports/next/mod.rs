@@ -100,7 +100,7 @@ pub(super) fn plan(db: &Reader, player: PlayerId, scope: &Scope, extent: Extent)
     let mut songs = db.songs()?;
     songs.retain(|song| is_wanted(song.id) && song.state != SongState::Shelved);
 
-    let daily_goal = player.daily_goal(&db.settings()?);
+    let daily_goal = db.daily_goal(player.id, super::today(db)?)?.0;
     let minutes = daily_goal.map_or_else(|| usual_minutes(&studies), whole_minutes);
     let next = Planner { studies, songs: &songs, goals: &goals, extent }.suggestions(minutes)?;
     Ok(Plan { daily_goal, days_a_week: player.days_a_week, goals, minutes, next })

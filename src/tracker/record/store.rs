@@ -1,16 +1,23 @@
 //! Puts live takes into the log, whether their recorder is running or was killed.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ImportOptions, Tracker};
+use super::RecordOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{Capture, Finished, JournalFolder};
-use crate::model::{Performance, PianoId, PlayerId, ReadOptions, SongChoice, SongId, When};
-use crate::store::Patience;
+use crate::model::{
+    Micros, Moment, Performance, PerformanceId, PianoId, PlayerId, ReadOptions, SongChoice, SongId,
+    When,
+};
+use crate::store::LOCK_TIMEOUT;
+use crate::tracker::write::{Change, commit};
+use crate::tracker::{ImportOptions, Tracker, clock};
 
+/// How the name of a live take begins.
+const LIVE: &str = "live-";
 /// The wait between attempts to store a take.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -27,28 +34,72 @@ pub struct TakeLabel {
 }
 
 impl TakeLabel {
-    pub fn new(
-        (piano, player): (Option<PianoId>, Option<PlayerId>),
-        song: Option<SongId>,
-        read: ReadOptions,
-    ) -> Self {
+    pub fn new(options: &RecordOptions) -> Self {
         Self {
-            piano: piano.map(|id| id.0),
-            player: player.map(|id| id.0),
-            song: song.map(|id| id.0),
+            piano: options.piano.map(|id| id.0),
+            player: options.player.map(|id| id.0),
+            song: options.song.map(|id| id.0),
             // The recorder has cut it already, at a gap of its own.
-            read: ReadOptions { split_after_s: None, ..read },
+            read: ReadOptions { split_after_s: None, ..options.read.clone() },
         }
     }
 }
 
 pub type LiveTake = Finished<TakeLabel>;
 
-/// The result of storing a take. It has no performance if the log had counted it before.
+/// The result of storing a take.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct StoredTake {
+    /// `None` if the log had it already.
     pub performance: Option<Performance>,
+    /// What is doubtful about it.
     pub warnings: Vec<String>,
+}
+
+/// Whether a kept file is a live take, by its name.
+pub fn is_live(file_name: &str) -> bool {
+    file_name.strip_prefix(LIVE).is_some_and(|id| id.get(8..9) == Some("T") && id.contains("Z-"))
+}
+
+/// The takes that a plainly wrong clock has dated, each with its start on the monotonic clock. A
+/// computer with no battery learns the time only once it reaches a network.
+#[derive(Default)]
+pub struct Misdated(Vec<(PerformanceId, Instant)>);
+
+fn is_plausible(moment: Moment) -> bool {
+    moment.day(0) >= Moment::FIRST_CLOCK_DAY
+}
+
+impl Misdated {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn note(&mut self, stored: &StoredTake, began: Option<Instant>) {
+        let wrong = stored.performance.as_ref().filter(|played| !is_plausible(played.started_at));
+        self.0.extend(wrong.map(|played| played.id).zip(began));
+    }
+
+    /// Once the clock has been set, gives them their right times and returns how many they were. A
+    /// failure leaves them for the next call.
+    pub fn redate(&mut self, open: impl Fn() -> Result<Tracker>) -> Option<usize> {
+        if self.0.is_empty() || !clock::now().is_ok_and(is_plausible) {
+            return None;
+        }
+        let redated = commit(&mut open().ok()?.store, None, |db| {
+            for &(id, began) in &self.0 {
+                // The user may have removed it, or given it a time, meanwhile.
+                let state = db.performance_state(id).ok().filter(|it| !is_plausible(it.slot.start));
+                let Some(mut state) = state else { continue };
+                let ago = Micros::from_secs_f64(began.elapsed().as_secs_f64());
+                state.slot.start = clock::local(ago, SystemTime::now())?;
+                db.apply(Change::performance(Some(id), state))?;
+            }
+            Ok(())
+        });
+        redated.ok().map(|()| std::mem::take(&mut self.0).len())
+    }
 }
 
 /// Stores a take that has just ended. If that has to wait, `delayed` is told why, once.
@@ -82,13 +133,9 @@ impl Tracker {
         self.path().map(JournalFolder::beside)
     }
 
-    pub(crate) fn check_is_writable(&self) -> Result<()> {
-        self.store.check_is_writable()
-    }
-
     /// Stores the takes that no running recorder holds. It waits only briefly for a locked log,
     /// and what it cannot store stays for the next call.
-    pub(crate) fn recover_takes(&mut self) -> Vec<Result<StoredTake>> {
+    pub fn recover_takes(&mut self) -> Vec<Result<StoredTake>> {
         let mut outcomes = Vec::new();
         for found in self.journals().iter().flat_map(JournalFolder::abandoned) {
             let outcome = match found {
@@ -108,12 +155,12 @@ impl Tracker {
 
     /// Makes one attempt. The take keeps its journal only if another attempt could succeed.
     fn store_take(&mut self, take: &mut LiveTake) -> Result<StoredTake> {
-        self.store.set_patience(Patience::Brief)?;
+        self.store.patience = Duration::from_secs(1);
         // Every command recovers takes, so a panic in the analysis of one would break them all.
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.import_take(&take.capture, &take.label)))
                 .unwrap_or_else(|_| Err(Error::invalid("the analysis of a take failed")));
-        self.store.set_patience(Patience::Long)?;
+        self.store.patience = LOCK_TIMEOUT;
 
         let is_final = outcome
             .as_ref()
@@ -164,9 +211,10 @@ impl Tracker {
             };
             Ok((options, warnings))
         })?;
-        let name = format!("live-{}.mid", capture.id);
+        let name = format!("{LIVE}{}.mid", capture.id);
         let file = self.import_bytes(&name, &capture.messages.to_midi(), &options)?;
         warnings.extend(file.warnings);
+        warnings.extend(clock::misdated_warning((!is_plausible(capture.started_at)).into()));
         let performance = file.performances.first().map(|&id| self.performance(id)).transpose()?;
         Ok(StoredTake { performance, warnings })
     }

@@ -4,19 +4,23 @@ use std::collections::{BTreeSet, HashMap};
 
 use chrono::Days;
 
-use super::without_midnight;
 use crate::error::Result;
 use crate::model::{
-    DiaryLength, Micros, PerformanceId, Played, PlayerId, Sha256, When, fold, identity,
+    DiaryLength, Micros, PerformanceId, PianoAndPlayer, Played, PlayerId, Sha256, When, fold,
+    identity,
 };
 use crate::store::Reader;
-use crate::tracker::import::arrival::{Arrival, Row};
+use crate::tracker::import::arrival::{Action, Arrival, Row};
 use crate::tracker::import::context::ImportContext;
+use crate::tracker::import::identify::without_midnight;
 
 pub fn has_counted_text(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<bool> {
+    if !db.has_format_1_past()? {
+        return Ok(false);
+    }
     let (record, day) = (&file.record, file.start.day(0));
-    for who in context.possible_filings(db)? {
-        if db.is_counted(identity::of_text(
+    for who in possible_filings(db, context)? {
+        if db.knows_hash(identity::of_text(
             record.format,
             &file.takes,
             record.options.transpose,
@@ -30,15 +34,15 @@ pub fn has_counted_text(db: &Reader, context: &ImportContext, file: &Arrival) ->
 }
 
 /// Finds each hash as often as format 1 counted it.
-struct Counted<'a> {
+struct Hashes<'a> {
     db: &'a Reader<'a>,
     found: HashMap<Sha256, u32>,
 }
 
-impl Counted<'_> {
+impl Hashes<'_> {
     fn take(&mut self, hash: Sha256) -> Result<bool> {
         let number = self.found.get(&hash).copied().unwrap_or(0);
-        let is_counted = self.db.is_counted(identity::numbered(hash, number))?;
+        let is_counted = self.db.knows_hash(identity::numbered(hash, number))?;
         if is_counted {
             self.found.insert(hash, number + 1);
         }
@@ -48,12 +52,13 @@ impl Counted<'_> {
 
 /// Whose diary this was in format 1, and for each of its rows, whether that format counted it.
 /// Two players' diaries can share rows, so it is taken for the one who has the most of them.
-pub fn counted_rows(
+fn counted_rows(
     db: &Reader,
     context: &ImportContext,
     file: &Arrival,
 ) -> Result<(PlayerId, Vec<bool>)> {
-    let players: BTreeSet<_> = context.possible_filings(db)?.iter().map(|who| who.player).collect();
+    let players: BTreeSet<_> =
+        possible_filings(db, context)?.iter().map(|who| who.player).collect();
     let of = |player| Ok((player, rows_counted_for(player, db, context, file)?));
     let found = players.into_iter().map(of).collect::<Result<Vec<_>>>()?;
     let best = found.into_iter().max_by_key(|(player, counted)| {
@@ -99,8 +104,8 @@ fn rows_counted_for(
         }
         facts
     };
-    let (mut counted, mut known) =
-        (Counted { db, found: HashMap::new() }, vec![false; file.rows.len()]);
+    let (mut hashes, mut known) =
+        (Hashes { db, found: HashMap::new() }, vec![false; file.rows.len()]);
     // Rows that are known with their notes come first, wherever a new one was put among them.
     for with_note in [true, false] {
         for (row, is_known) in file.rows.iter().zip(&mut known).filter(|(_, is_known)| !**is_known)
@@ -110,10 +115,10 @@ fn rows_counted_for(
                 *is_known = *is_known
                     || match with_note {
                         true => {
-                            counted.take(identity::of_row_with_note(facts, row.note.as_deref()))?
-                                && counted.take(in_file).map(|_| true)?
+                            hashes.take(identity::of_row_with_note(facts, row.note.as_deref()))?
+                                && hashes.take(in_file).map(|_| true)?
                         }
-                        false => counted.take(in_file)?,
+                        false => hashes.take(in_file)?,
                     };
             }
         }
@@ -122,7 +127,7 @@ fn rows_counted_for(
 }
 
 /// An entry that format 1 imported from a file of this name.
-pub struct OldEntry {
+struct OldEntry {
     pub performance: PerformanceId,
     pub start: Micros,
     pub length: Micros,
@@ -131,7 +136,7 @@ pub struct OldEntry {
 
 /// The entries that format 1 made of this diary within its dates, if they have not been edited since.
 /// Their hashes can be worked out from the entries themselves.
-pub fn old_entries(
+fn old_entries(
     owner: PlayerId,
     db: &Reader,
     context: &ImportContext,
@@ -167,7 +172,7 @@ pub fn old_entries(
                     identity::of_row(*start, length, title.as_deref(), player),
                     file.file_name(),
                 );
-                is_of_this_file |= db.is_counted(identity::numbered(in_file, 0))?;
+                is_of_this_file |= db.knows_hash(identity::numbered(in_file, 0))?;
             }
         }
         if is_of_this_file {
@@ -180,4 +185,49 @@ pub fn old_entries(
         }
     }
     Ok(entries)
+}
+
+/// Skips the rows that format 1 counted, and ties them and their corrections to their entries.
+pub fn adopt_rows(
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+    actions: &mut [Option<Action>],
+) -> Result<()> {
+    if !db.has_format_1_past()? {
+        return Ok(());
+    }
+    let (owner, counted) = counted_rows(db, context, file)?;
+    if !counted.contains(&true) {
+        return Ok(());
+    }
+    let mut by_day: HashMap<_, Vec<_>> = HashMap::new();
+    for entry in old_entries(owner, db, context, file)? {
+        by_day.entry(entry.day).or_default().push(entry);
+    }
+    for is_counted in [true, false] {
+        for (row, Row { slot, .. }) in
+            file.rows.iter().enumerate().filter(|&(row, _)| counted[row] == is_counted)
+        {
+            let of_day = by_day.entry(slot.start.day(0)).or_default();
+            let at = of_day.iter().position(|old| {
+                old.start == slot.start.utc() && (!is_counted || old.length == slot.length)
+            });
+            let performance = at.map(|at| of_day.remove(at).performance);
+            actions[row] = match is_counted {
+                true => Some(Action::SkipRow { row, known: None, performance }),
+                false => performance.map(|_| Action::UpdateRow { row, old: None, performance }),
+            };
+        }
+    }
+    Ok(())
+}
+
+/// The pianos and players that a file or row may have been counted under.
+fn possible_filings(db: &Reader, context: &ImportContext) -> Result<Vec<PianoAndPlayer>> {
+    let (pianos, players) = (db.pianos()?, db.players()?);
+    let all = pianos.iter().flat_map(|piano| {
+        players.iter().map(|player| PianoAndPlayer { piano: piano.id, player: player.id })
+    });
+    Ok(all.filter(|&who| context.options.allows(who)).collect())
 }

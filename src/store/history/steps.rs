@@ -1,0 +1,109 @@
+//! The steps that can be undone: one for each command, however many transactions it takes.
+
+use rusqlite::params;
+
+use crate::error::Result;
+use crate::model::Micros;
+use crate::store::{Reader, Store, Writer};
+
+/// How many days a step is kept, and with it the playing that it removed.
+pub const UNDO_DAYS: i64 = 30;
+
+/// A place in the record of a step, to which the step can be rolled back.
+#[derive(Clone, Copy)]
+pub struct Mark(pub(in crate::store) i64);
+
+fn now() -> Micros {
+    Micros(chrono::Utc::now().timestamp_micros())
+}
+
+impl Store {
+    /// Makes the next recorded write begin a step, where it would join the one before.
+    pub fn end_step(&mut self) {
+        self.step = None;
+    }
+
+    /// Like [`Store::write`], but as part of a step.
+    pub fn write_step<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        let open = self.step;
+        let (step, value) = self.write(|db| {
+            db.prepare_to_record()?;
+            // Another process may have undone the step, or made it final, since its last write.
+            let sql = "INSERT INTO undo_steps (id, at_us) VALUES (?, ?)
+                       ON CONFLICT DO UPDATE SET id = id RETURNING id";
+            let (step, Mark(before)) = (db.value(sql, params![open, now()])?, db.mark()?);
+            db.step = Some(step);
+            db.run(
+                "INSERT INTO recording SELECT ?, (SELECT coalesce(max(id), 0) FROM performances),
+                                                 (SELECT coalesce(max(id), 0) FROM sessions)",
+                [step],
+            )?;
+            let value = write(db)?;
+            db.settle()?;
+            db.run("DELETE FROM recording", [])?;
+            db.hold_sources(step, before)?;
+            db.drop_step_if_empty(step)?;
+            Ok((step, value))
+        })?;
+        self.step = Some(step);
+        Ok(value)
+    }
+}
+
+impl Reader<'_> {
+    pub fn mark(&self) -> Result<Mark> {
+        self.value("SELECT coalesce(max(id), 0) FROM undo_rows", []).map(Mark)
+    }
+
+    /// The last of the steps that have expired, all of which come before every recent one. So a step
+    /// that a slow clock has dated stays for as long as the steps before it.
+    pub fn last_expired_step(&self) -> Result<Option<i64>> {
+        let span = Micros::from_secs(UNDO_DAYS * 24 * 60 * 60);
+        self.value(
+            "SELECT max(id) FROM undo_steps WHERE at_us < ?1 AND id < coalesce(
+                 (SELECT id FROM undo_steps WHERE at_us BETWEEN ?1 AND ?2 ORDER BY id LIMIT 1), 1e18)",
+            [now() - span, now() + span],
+        )
+    }
+
+    /// How many steps `undo` could take back, and whether those up to `last` hold someone's note.
+    pub fn steps_up_to(&self, last: i64) -> Result<(u32, bool)> {
+        let steps = self.value("SELECT count(what) FROM undo_steps WHERE id <= ?", [last])?;
+        let sql = "SELECT 1 FROM undo_rows
+                   WHERE step_id <= ? AND table_name = 'performances' AND old ->> 'note' IS NOT NULL";
+        Ok((steps, self.exists(sql, [last])?))
+    }
+}
+
+impl Writer<'_> {
+    /// Says what the step is, in words that complete "Undid ...", unless it has been named already.
+    pub fn name_step(&self, what: &str) -> Result<()> {
+        let sql = "UPDATE undo_steps SET what = ? WHERE id = ? AND what IS NULL";
+        self.run(sql, params![what, self.step]).map(drop)
+    }
+
+    /// Keeps the files and scores that the step's old rows refer to.
+    fn hold_sources(&self, step: i64, after: i64) -> Result<()> {
+        self.run(
+            "INSERT OR IGNORE INTO undo_sources (sha256, step_id)
+             WITH old AS (SELECT old FROM undo_rows WHERE id > ?2 AND old GLOB '{*')
+             SELECT sha256, ?1 FROM imports WHERE id IN (SELECT old ->> 'import_id' FROM old)
+             UNION SELECT sha256, ?1 FROM scores WHERE id IN (
+                 SELECT old ->> 'score_id' FROM old
+                 UNION SELECT score_id FROM renditions
+                 WHERE id IN (SELECT old ->> 'rendition_id' FROM old))",
+            [step, after],
+        )
+        .map(drop)
+    }
+
+    pub(in crate::store) fn drop_step_if_empty(&self, step: i64) -> Result<()> {
+        let sql = "DELETE FROM undo_steps WHERE id = ?1
+                   AND NOT EXISTS (SELECT 1 FROM undo_rows WHERE step_id = ?1)";
+        self.run(sql, [step]).map(drop)
+    }
+
+    pub fn drop_steps_up_to(&self, last: i64) -> Result<()> {
+        self.run("DELETE FROM undo_steps WHERE id <= ?", [last]).map(drop)
+    }
+}
