@@ -119,6 +119,7 @@ fn take_strays(parts: &mut Parts) {
         let name = part.name.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
         (part.named_piano || DEFAULT_NAMES.contains(&&*name))
             && !part.has_lyrics
+            && !played.is_empty()
             && !part.sounding.is_empty()
             && !part.sounding.iter().any(|at| played.contains(at))
     };
