@@ -6,6 +6,30 @@
 //! through a `Lattice` of the positions in one bar, given the `evidence` of the network and of each
 //! chord's `accent`. `choice` finds the pulse by tracking excerpts in several, for each of the
 //! performance's `sections`.
+//!
+//! Time and memory grow in line with the number of notes. The steps are these.
+//!
+//! 1. **Chords.** Presses are grouped by their gap, the pace around them, their overlap and their
+//!    hands.
+//! 2. **The network.** A convolutional network of about 80,000 weights reads each chord's timing,
+//!    lines, harmony and likeness to its neighbours. It gives odds for the chord's place in the
+//!    bar, its written distance from the last, the metre, and the genre: concert music, pop or a
+//!    lesson.
+//! 3. **Accents.** A few cues that hold in any texture, such as long notes, a new bass and a change
+//!    of harmony, score each chord as the start of a beat and of a bar.
+//! 4. **Tracking.** A beam search decodes rhythm and tempo together. Its states are the points of
+//!    one bar, and each hypothesis carries a drifting tempo. It adds up the network's odds, the
+//!    accents, a fitted table of rhythms and the error in timing. Pauses, restarts and ornaments
+//!    each have a cost.
+//! 5. **Level and metre.** Four excerpts are tracked at the network's tempo and its simple
+//!    multiples. The choice weighs the track's cost, the network's votes, the strength of the
+//!    downbeats, the notes to a beat, and how well figures recur after a beat, a bar and a phrase.
+//! 6. **The whole** is tracked with the network told that metre and tempo, and then again with the
+//!    rhythms of the first pass made likelier.
+//!
+//! Step 4 is a metrical hidden Markov model, one of the family compared by Nakamura, Yoshii and
+//! Sagayama ([2017](https://arxiv.org/abs/1701.08343)). Step 6 is a simple form of the
+//! piece-specific score models of Nakamura and Yoshii ([2019](https://arxiv.org/abs/1908.06969)).
 
 pub mod accent;
 mod beam;
