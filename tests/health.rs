@@ -102,7 +102,7 @@ fn presses_since_service_follow_back_dated_services_and_late_entries() {
     log.ok("log Pair --times 100 --at '2025-06-10 09:00'");
     log.ok("log Pair --times 1000 --at '2025-06-10 15:00'");
     assert_eq!(since(""), [2020, 1111]);
-    log.ok("piano service --work regulation --at 2025-06-05");
+    log.ok("piano service --kind regulation --at 2025-06-05");
     assert_eq!(since(""), [2020, 1110]);
     assert_eq!(since("--until 2025-06-01"), [2020, 1110]);
     assert_eq!(state_of(&log, "C4")["last_service"], "2025-06-10");
@@ -141,7 +141,7 @@ fn a_fleet_is_compared_over_the_days_of_the_filter() {
     log.ok("log Pair --minutes 60 --at 2025-05-01");
     log.ok("log Pair --times 2 --minutes 600 --at 2025-06-03");
     log.ok("log Pair --minutes 600 --at 2025-06-06 --piano Hall");
-    log.ok("piano service Hall --work tuning --at 2025-06-07");
+    log.ok("piano service Hall --kind tuning --at 2025-06-07");
     let line = "piano list --since 2025-06-01 --until 2025-06-10 --format csv";
     assert_eq!(log.column(line, "hours_per_day"), ["1", "2"]);
     assert_eq!(log.column(line, "presses"), ["6", "3"]);
@@ -163,8 +163,13 @@ fn a_tuning_resets_nothing_and_other_work_says_what_it_reset() {
     assert_eq!(changed.map(|(key, _)| key).collect::<Vec<_>>(), [60, 64, 65]);
     assert_eq!(hints(&log).len(), 1);
 
-    let said = log.ok("piano service --work tuned --at 2025-07-03");
-    for words in ["of 46 keys", "hint on D4 (stuck loud)", "--remove 3", "--kind tuning"] {
+    for whole in ["", "--keys A0-C8"] {
+        assert!(log.fails(&format!("piano service --work tuned {whole}")).contains("--kind"));
+    }
+    assert_eq!((log.rows("export services").len(), hints(&log).len()), (2, 1));
+
+    let said = log.ok("piano service --kind regulation --at 2025-07-03");
+    for words in ["of 46 keys", "hint on D4 (stuck loud)"] {
         assert!(said.contains(words), "{words} in {said}");
     }
     assert!(log.ok("report service --due").starts_with("No key"));
@@ -238,7 +243,7 @@ fn check_names_just_the_services_whose_stored_presses_are_wrong() {
     let log = log_with_pair();
     for day in [9, 3, 6, 6, 1] {
         log.ok(&format!("log Pair --times {day} --at 2025-06-0{day}"));
-        log.ok(&format!("piano service --work voicing --at 2025-06-0{day}"));
+        log.ok(&format!("piano service --kind voicing --at 2025-06-0{day}"));
     }
     log.assert_sound();
     let spoil = "UPDATE services SET presses_before = iif(id = 2, '[7]', 'x') WHERE id IN (2, 4)";

@@ -238,7 +238,7 @@ fn crowded_log() -> Log {
     log.ok(&format!("song edit Leap --title '{name}'"));
     log.ok(&format!("player edit default --name '{name}'"));
     log.ok(&format!("piano add '{name}' --keys C#2-F#7 --service-interval 100 --room '{name}'"));
-    log.ok(&format!("piano service 2 --work '{name}' --at 2025-01-01"));
+    log.ok(&format!("piano service 2 --kind other --work '{name}' --at 2025-01-01"));
     log.ok("log 1 --times 9999 --minutes 1000 --piano 2 --at yesterday");
     log.write("take.mid", midi::file(&midi::wandering(1, 200)));
     log.ok("import take.mid");

@@ -98,7 +98,7 @@ fn another_programs_file_and_a_newer_log_are_refused_untouched() {
 fn check_finds_every_kind_of_wrong_total_and_repair_mends_it() {
     let log = Log::new();
     log.feed("import - --at '2026-03-01 10:00'", file(&wandering(1, 30)));
-    log.ok("piano service --work tuned --at 2026-03-05");
+    log.ok("piano service --kind regulation --at 2026-03-05");
     let figures = || [log.ok("export wear"), log.ok("export travel"), log.ok("export sessions")];
     let right = figures();
     for damage in [

@@ -72,7 +72,7 @@ fn a_players_page_is_the_same_whatever_others_have_played() {
     log.ok("import other.mid --player Other --at '2025-06-02 18:00'");
     log.ok("import other.mid --player Other --piano Elsewhere --at '2025-06-12 18:00'");
     log.ok("log Study --player Other --minutes 500 --at 2025-06-11");
-    log.ok("piano service --work 'after a spill' --at 2025-06-11");
+    log.ok("piano service --kind repair --work 'after a spill' --at 2025-06-11");
     assert!(log.ok(line) == alone);
     assert!(
         log.fails("report html --player Pupil --for technician").contains("everyone's playing")

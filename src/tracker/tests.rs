@@ -133,7 +133,7 @@ fn play_or_edit(log: &mut Tracker, random: &mut Rng) -> Result<()> {
             .add_service(&studio::services::ServiceEntry {
                 piano,
                 at,
-                work: Some("tuned".into()),
+                kind: Some(crate::model::ServiceKind::Regulation),
                 ..Default::default()
             })
             .map(drop),

@@ -10,7 +10,7 @@ fn a_pupils_log_arrives_whole_and_then_only_its_changes_do() {
     record(&pupil, 1, 40, "2026-03-01 10:00");
     pupil.ok("log 1 --times 2 --minutes 10 --at 2026-03-02 --note slowly");
     pupil.ok("log --minutes 5 --at 2026-03-03");
-    pupil.ok("piano service --work regulated --at 2026-03-02");
+    pupil.ok("piano service --kind regulation --work regulated --at 2026-03-02");
     pupil.ok("config goal 25");
     let before = fs::read(pupil.db()).unwrap();
 

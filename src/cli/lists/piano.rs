@@ -101,7 +101,7 @@ pub struct Details {
 pub struct ServiceArgs {
     /// Name or id [default: the default piano]
     piano: Option<String>,
-    /// A tuning resets nothing; any other kind, or none, resets the keys that were worked on
+    /// Needed for the whole piano. A tuning resets nothing; other work resets the keys worked on
     #[arg(long, ignore_case = true)]
     kind: Option<ServiceKind>,
     /// What was done [default: the kind]
@@ -224,11 +224,6 @@ impl ServiceArgs {
                 "It cleared the hint on {} ({}).",
                 hint.key,
                 hint.fault.name()
-            ))?;
-        }
-        if kind.is_none() && !(reset.is_empty() && cleared.is_empty()) {
-            output::line(format_args!(
-                "If it was only a tuning, take it back with --remove {id} and use --kind tuning."
             ))?;
         }
         Ok(())

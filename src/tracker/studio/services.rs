@@ -10,7 +10,7 @@ use crate::tracker::reports::key_hints;
 use crate::tracker::write::Change;
 use crate::tracker::{Tracker, clock, scope};
 
-/// Work to enter with [`Tracker::add_service`]. It needs `work`, `kind` or both.
+/// Work to enter with [`Tracker::add_service`]. It needs a `kind`, or `work` and some `keys`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ServiceEntry {
@@ -52,6 +52,13 @@ impl Tracker {
         }
         let piano = self.store.read(|db| db.piano(piano.unwrap_or(db.settings()?.piano)))?;
         keys.map_or(Ok(()), |keys| check_keys(&piano, keys))?;
+        // Most work on a whole piano is a tuning, and any other kind would clear all its hints.
+        if kind.is_none() && keys.is_none_or(|keys| keys == piano.keys.into()) {
+            return Err(Error::invalid(
+                "work on the whole piano needs its kind, since all but a tuning restart every \
+                 key's count and clear its hints; give --kind, or the --keys that were worked on",
+            ));
+        }
 
         let condition = |db: &Reader| Ok((db.since_service(piano.id)?, key_hints(db, &piano)?));
         let (presses_before, mut cleared) = self.store.read(condition)?;
