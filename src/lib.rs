@@ -89,6 +89,7 @@ pub mod log {
 pub mod import {
     pub use crate::model::{DateOrder, DiaryField, ReadOptions};
     pub use crate::tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
+    pub use crate::tracker::setup::Download;
     pub use crate::tracker::{ImportOutcome, ImportSummary, ImportedFile, Input};
 }
 
@@ -117,8 +118,8 @@ pub mod report {
         Audience, BarOptions, BarPractice, BarTally, BarTravel, By, Calendar, Comparison,
         DayStatus, Debrief, Fault, FingerTravel, Form, GoalProgress, Habit, HabitKind, Hint,
         KeyDue, KeyWear, LateStep, Obstacle, Overview, Page, Period, PersonalBest, PianoState,
-        PianoUse, PieceDebrief, Plan, PlayThrough, Practice, Progress, Readiness, Reason,
-        RunThrough, Scale, ScaleKind, ScalePractice, ScaleProgress, ScaleTally, Silence,
+        PianoUse, PieceDebrief, PitchReading, Plan, PlayThrough, Practice, Progress, Readiness,
+        Reason, RunThrough, Scale, ScaleKind, ScalePractice, ScaleProgress, ScaleTally, Silence,
         SongPractice, SpeltKey, Studio, StudioDay, StudioPlayer, Suggestion, TimedPassage, Travel,
         Trouble, Wear,
     };
@@ -143,6 +144,6 @@ pub mod internals {
         pub use crate::model::*;
     }
     pub mod sound {
-        pub use crate::sound::{Decoder, Plan, header_date};
+        pub use crate::sound::{Cut, Decoder, Plan, header_date};
     }
 }

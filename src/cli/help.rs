@@ -10,7 +10,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("Keep lists", &["song", "goal", "piano", "player", "config"]),
     ("Put things right", &["session", "performance", "undo", "reanalyse"]),
     ("Keep the log safe", &["backup", "restore", "check"]),
-    ("Without a log", &["calc", "completions", "man"]),
+    ("Without a log", &["setup", "calc", "completions", "man"]),
 ];
 
 pub fn with_grouped_commands(program: Command) -> Command {

@@ -7,6 +7,7 @@ mod lists;
 mod manual;
 mod options;
 mod report;
+mod setup;
 mod terminal;
 mod upkeep;
 
@@ -121,6 +122,7 @@ enum Command {
     #[command(visible_alias = "reanalyze")]
     Reanalyse(reanalyse::Reanalyse),
     Config(config::Config),
+    Setup(setup::Setup),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -177,6 +179,7 @@ fn run(Cli { db, command }: Cli) -> Result<ExitCode> {
         Command::Backup(command) => command.run(location),
         Command::Reanalyse(command) => command.run(location),
         Command::Config(command) => command.run(location),
+        Command::Setup(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
     }?;

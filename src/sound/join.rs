@@ -1,10 +1,14 @@
 //! Joins the notes of overlapping pieces, with none lost or doubled.
 
+use std::ops::Range;
+
 use super::plan::Piece;
 use crate::model::{Micros, Note, Pedal, PedalMove, Take};
 
 /// Two transcriptions of one note have onsets no further apart than this.
 const SAME_ONSET: Micros = Micros::from_millis(50);
+/// No key is pressed more often than this so near a join that a press could be heard twice.
+const NEAR_A_JOIN: usize = 4;
 
 /// What a transcriber heard in the pieces so far.
 #[derive(Default)]
@@ -26,11 +30,12 @@ impl Heard {
             let is_own = note.onset >= join - SAME_ONSET;
             let is_same = |known: &&mut Note| {
                 let is_held_over = !is_own && known.release > join && note.release > join;
-                known.key == note.key
-                    && (is_held_over || (known.onset - note.onset).0.abs() <= SAME_ONSET.0)
+                is_held_over || (known.onset - note.onset).0.abs() <= SAME_ONSET.0
             };
             let candidates = if note.onset <= join + SAME_ONSET + SAME_ONSET { earlier } else { 0 };
-            if let Some(known) = self.notes[..candidates].iter_mut().rev().find(is_same) {
+            let latest = self.notes[..candidates].iter_mut().rev();
+            let mut on_key = latest.filter(|known| known.key == note.key).take(NEAR_A_JOIN);
+            if let Some(known) = on_key.find(is_same) {
                 known.release = known.release.max(note.release);
             } else if is_own && note.onset < piece.own.end + SAME_ONSET {
                 self.notes.push(note);
@@ -59,6 +64,18 @@ impl Heard {
         if latest.is_some_and(|at| at.down) != moved.down {
             self.pedalling.push(moved);
         }
+    }
+
+    /// Drops the presses of keys and pedals that begin in these spans, which are in order.
+    pub fn leave_out(&mut self, spans: &[Range<Micros>]) {
+        let is_kept = |time: Micros| {
+            spans
+                .get(spans.partition_point(|span| span.end <= time))
+                .is_none_or(|span| time < span.start)
+        };
+        self.notes.retain(|note| is_kept(note.onset));
+        let moves = std::mem::take(&mut self.pedalling).into_iter();
+        moves.filter(|at| !at.down || is_kept(at.time)).for_each(|at| self.move_pedal(at));
     }
 
     /// Moves everything to another clock. Notes keep their lengths, so that none spans a silence

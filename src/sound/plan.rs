@@ -1,12 +1,13 @@
 //! Decides which parts of a recording are transcribed, and in which pieces.
 //!
-//! A transcriber takes long to start, so the stretches of sound are put end to end and then cut
-//! into a few long pieces. Times in that shortened sound are on the "short clock".
+//! The stretches of sound are put end to end, and then cut into overlapping pieces. Times in that
+//! shortened sound are on the "short clock".
 
-use std::f32::consts::TAU;
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 use super::decoder::Decoder;
+use super::pitch::Tuning;
 use crate::error::Result;
 use crate::model::Micros;
 
@@ -14,12 +15,10 @@ use crate::model::Micros;
 const BLOCKS_PER_SECOND: usize = 20;
 /// This much is kept before and after any sound, so that only silences of twice that are shortened.
 const MARGIN: usize = 2 * BLOCKS_PER_SECOND;
-/// The longest piece, without its overlaps. It bounds memory and what an interruption loses.
-const LONGEST_PIECE: usize = 180 * BLOCKS_PER_SECOND;
-/// A piece reaches this far into its neighbours, since a transcriber is unsure near the ends.
-const OVERLAP: usize = 3 * BLOCKS_PER_SECOND;
+/// A piece reaches at most this far into its neighbours.
+const MOST_OVERLAP: usize = 3 * BLOCKS_PER_SECOND;
 /// The level is measured between these frequencies, which leaves out most rumble and hiss.
-const BAND_HZ: [f32; 2] = [150.0, 3000.0];
+const BAND_HZ: [f64; 2] = [150.0, 3000.0];
 /// Anything below this level, in decibels of full scale, is silence in any recording.
 const ALWAYS_SILENT_DB: f32 = -80.0;
 /// A room's noise stays within this many decibels of its quietest moments.
@@ -35,11 +34,24 @@ pub struct Plan {
     kept: Vec<usize>,
     /// The blocks at which the sound suddenly gets louder.
     swells: Vec<usize>,
+    /// The value that stands for full scale.
+    full_scale: f32,
+    pub tuning: Tuning,
+}
+
+/// How long a transcriber's pieces may be.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    /// With the overlaps.
+    pub longest: Micros,
+    /// A piece reaches at least this far into its neighbours, since a transcriber is unsure near
+    /// the ends.
+    pub overlap: Micros,
 }
 
 /// A part of the shortened sound.
 pub struct Piece {
-    pub samples: Vec<i16>,
+    pub samples: Vec<f32>,
     /// Where it lies on the short clock.
     pub span: Range<Micros>,
     /// The part whose notes are taken from this piece. The rest overlaps its neighbours.
@@ -47,26 +59,29 @@ pub struct Piece {
 }
 
 impl Plan {
-    /// Reads the whole recording.
-    pub fn new(sound: &mut Decoder) -> Result<Self> {
-        let (rate, mut levels) = (sound.rate(), Vec::new());
-        let [low, high] = BAND_HZ.map(|hz| 1.0 - (-TAU * hz / rate as f32).exp());
-        let (mut below_low, mut below_high) = (0.0, 0.0);
-        loop {
-            let block = sound.read(block_len(rate))?;
-            if block.is_empty() {
-                return Ok(Self { rate, kept: kept_blocks(&levels), swells: swells(&levels) });
-            }
+    /// Reads the whole recording. An error from `reading`, which is called often, stops that.
+    pub fn new(sound: &mut Decoder, mut reading: impl FnMut() -> Result<()>) -> Result<Self> {
+        let (rate, mut levels, mut peak) = (sound.rate(), Vec::new(), 0.0_f32);
+        let [low, high] = BAND_HZ.map(|hz| 1.0 - (-TAU * hz / f64::from(rate)).exp());
+        let (mut below_low, mut below_high, mut tuning) = (0.0, 0.0, Tuning::new(rate));
+        while let block @ [_, ..] = &sound.read(block_len(rate))?[..] {
+            reading()?;
             let mut energy = 0.0;
-            for &sample in &block {
+            for &sample in block {
+                peak = peak.max(sample.abs());
                 // The tiny offset keeps the filters out of the slow subnormal numbers.
-                let sample = f32::from(sample) / f32::from(i16::MAX) + 1e-9;
+                let sample = f64::from(sample) + 1e-30;
                 below_low += low * (sample - below_low);
                 below_high += high * (sample - below_high);
                 energy += (below_high - below_low) * (below_high - below_low);
             }
-            levels.push(10.0 * (energy / block.len() as f32).log10());
+            levels.push(10.0 * (energy / block.len() as f64).log10() as f32);
+            tuning.add(block);
         }
+        // A recorder that writes floating point sets no level, so its peak may lie anywhere.
+        let full_scale = if sound.is_floating_point() && peak.is_normal() { peak } else { 1.0 };
+        levels.iter_mut().for_each(|level| *level -= 20.0 * full_scale.log10());
+        Ok(Self { rate, kept: kept_blocks(&levels), swells: swells(&levels), full_scale, tuning })
     }
 
     /// The length of the shortened sound.
@@ -75,23 +90,28 @@ impl Plan {
     }
 
     /// Reads the recording again from its start, in pieces of equal length.
-    pub fn pieces(&self, mut sound: Decoder) -> impl Iterator<Item = Result<Piece>> {
+    pub fn pieces(&self, mut sound: Decoder, cut: Cut) -> impl Iterator<Item = Result<Piece>> {
         let (blocks, block_len) = (self.kept.len(), block_len(self.rate));
-        let count = blocks.div_ceil(LONGEST_PIECE);
+        let [longest, overlap] = [cut.longest, cut.overlap]
+            .map(|time| (time.seconds() * BLOCKS_PER_SECOND as f64) as usize);
+        let count = blocks.div_ceil(longest - 2 * overlap);
+        // Pieces that are shorter than they might be overlap further.
+        let overlap = MOST_OVERLAP.min((longest - blocks.div_ceil(count.max(1))) / 2);
         let (mut shared, mut next_block) = (Vec::new(), 0);
         (0..count).map(move |index| {
             let (from, to) = (blocks * index / count, blocks * (index + 1) / count);
-            let (start, end) = (from.saturating_sub(OVERLAP), blocks.min(to + OVERLAP));
+            let (start, end) = (from.saturating_sub(overlap), blocks.min(to + overlap));
             let mut samples = std::mem::take(&mut shared);
             samples.reserve_exact((end - start) * block_len - samples.len());
             for &wanted in &self.kept[start + samples.len() / block_len..end] {
                 for _ in next_block..wanted {
                     sound.read(block_len)?;
                 }
-                samples.extend(sound.read(block_len)?);
+                samples
+                    .extend(sound.read(block_len)?.iter().map(|sample| sample / self.full_scale));
                 next_block = wanted + 1;
             }
-            shared = samples[samples.len().saturating_sub(2 * OVERLAP * block_len)..].to_vec();
+            shared = samples[samples.len().saturating_sub(2 * overlap * block_len)..].to_vec();
             let own_end = if to == blocks { Micros(i64::MAX / 2) } else { self.time(to) };
             let (span, own) = (self.time(start)..self.time(end), self.time(from)..own_end);
             Ok(Piece { samples, span, own })

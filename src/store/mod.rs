@@ -31,7 +31,7 @@ pub use history::steps::UNDO_DAYS;
 pub use history::undo::Steps;
 pub use known::diaries::{KnownRow, RowRecord};
 pub use known::fingerprints::{KnownTake, TakeRecord};
-pub use known::imports::{Filing, ImportRecord};
+pub use known::imports::{Filing, Hearing, ImportRecord};
 pub use known::sources::Source;
 pub use repertoire::scores::{Rendition, ScoreOrigin};
 pub use sums::slices::{Detail, Slice};

@@ -16,6 +16,7 @@ pub(crate) mod quantise;
 pub(crate) mod record;
 pub(crate) mod repertoire;
 pub(crate) mod reports;
+pub(crate) mod setup;
 pub(crate) mod studio;
 #[cfg(test)]
 mod tests;

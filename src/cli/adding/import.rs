@@ -11,12 +11,13 @@ use crate::cli::options::reading::ImportReadArgs;
 use crate::cli::options::when::{self, TypedWhen};
 use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::output;
-use crate::cli::{LogLocation, report};
+use crate::cli::{LogLocation, report, setup};
 use crate::error::{Error, Result};
 use crate::model::{DatedBy, SongChoice};
 use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
+use crate::tracker::setup::Download;
 use crate::tracker::{ImportOptions, ImportOutcome, ImportSummary};
 
 /// Add MIDI or sound recordings, typed-in notes or a diary
@@ -54,10 +55,13 @@ pub struct Import {
     /// Then show the log's wear and travel; with --db :memory:, those of just these files
     #[arg(long, conflicts_with = "dry_run")]
     report: bool,
-    /// The program that turns sound into MIDI, run as PROGRAM in.wav out.mid [default:
-    /// PIANOLOG_TRANSCRIBER, or else transkun]
+    /// A program that turns sound into MIDI, run as PROGRAM in.wav out.mid [default:
+    /// PIANOLOG_TRANSCRIBER, or else the model that `pianolog setup transcriber` fetches]
     #[arg(long, value_name = "PROGRAM")]
     transcriber: Option<PathBuf>,
+    /// Keep the notes of sound that seems to be other music than a piano's, too
+    #[arg(long)]
+    any_sound: bool,
     /// Say what became of each file
     #[arg(long, short)]
     verbose: bool,
@@ -78,12 +82,15 @@ impl Import {
             note: self.note,
             again: self.again,
             transcriber: self.transcriber,
+            any_sound: self.any_sound,
             dry_run: self.dry_run,
             read: self.read.options(),
             ..ImportOptions::default()
         };
         let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
-        let (inputs, progress) = (args::inputs(self.paths)?, Progress::new("files"));
+        let inputs = args::inputs(self.paths)?;
+        setup::offer(&Download::TRANSCRIBER, || options.lacks_transcriber(&inputs));
+        let progress = Progress::new("files");
         let (mut dated_by_modification, mut skipped_parts, mut ids) = (0, 0, None);
         let listening = RefCell::new(None);
         let summary = log.import_inputs(

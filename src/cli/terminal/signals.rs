@@ -12,7 +12,6 @@ use std::time::Duration;
 use crate::cancel::Cancel;
 use crate::draft;
 use crate::error::{Error, ErrorKind, Result};
-use crate::tracker::audio;
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -53,7 +52,6 @@ pub fn listen() -> Result<()> {
 
 fn cancel() {
     CANCEL.cancel();
-    drop(audio::stop_transcribers());
     thread::sleep(GRACE);
     let _no_more_drafts = draft::discard_all();
     end_as_interrupted()

@@ -42,6 +42,8 @@ pub struct Performance {
     pub player: String,
     /// The path of the file as it was imported.
     pub source: Option<String>,
+    /// The model or program that heard it, if it was a sound recording.
+    pub transcriber: Option<String>,
     /// The title of the song that was logged, that the filter selects, or that most of the recording is.
     pub song: Option<String>,
     /// How often a logged song was played through; `None` for a recording.

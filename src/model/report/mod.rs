@@ -26,7 +26,7 @@ pub use next::{GoalProgress, Obstacle, Plan, Readiness, Reason, Suggestion};
 pub use overview::Overview;
 pub use page::{Audience, Page};
 pub use passages::TimedPassage;
-pub use pianos::{KeyDue, PianoState, PianoUse, Silence};
+pub use pianos::{KeyDue, PianoState, PianoUse, PitchReading, Silence};
 pub use practice::{By, Calendar, FilterNames, Period, Practice, Streak};
 pub use scales::{
     LateStep, Scale, ScaleKind, ScalePractice, ScaleProgress, ScaleTallies, ScaleTally,

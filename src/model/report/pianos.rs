@@ -32,6 +32,8 @@ pub struct PianoState {
     pub is_judged: bool,
     /// The keys that may be failing, from low to high.
     pub hints: Vec<Hint>,
+    /// Its pitch on each day with a sound recording, oldest first.
+    pub pitches: Vec<PitchReading>,
 }
 
 impl PianoState {
@@ -59,9 +61,35 @@ impl PianoState {
         self.services.iter().rfind(|service| service.is_tuning())
     }
 
+    /// The first reading of its pitch since the last tuning, and the cents that it has risen by from
+    /// then to the latest. A reading on the day of the tuning may have come before it.
+    pub fn pitch_drift(&self) -> Option<(PitchReading, f64)> {
+        let tuned = self.last_tuning().map(Service::day);
+        let mut since = self.pitches.iter().filter(|reading| Some(reading.day) > tuned);
+        let (first, latest) = (since.next()?, since.next_back()?);
+        Some((*first, latest.cents() - first.cents()))
+    }
+
     /// Greater is more urgent. A silent recorder ranks above worn keys, since it may hide a fault.
     pub(crate) fn urgency(&self) -> impl Ord + use<> {
         (self.hints.len(), self.silence.is_some(), self.keys_due().len(), self.use_since_tuning)
+    }
+}
+
+/// The pitch of a piano on one day, as heard in recordings of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PitchReading {
+    /// The day of the playing.
+    pub day: NaiveDate,
+    /// The frequency of A4.
+    pub a4_hz: f64,
+}
+
+impl PitchReading {
+    /// How far it lies above 440 Hz, in hundredths of a semitone.
+    pub fn cents(self) -> f64 {
+        1200.0 * (self.a4_hz / 440.0).log2()
     }
 }
 

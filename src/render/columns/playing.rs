@@ -42,6 +42,9 @@ pub const PERFORMANCES: &[Column<Performance>] = &[
     Column::detail("inches", "Travel", |played| Cell::Inches(played.totals.travel)),
     Column::detail("estimated", "Estimated fingers", |played| Cell::Count(played.totals.estimated)),
     Column::detail("dated_by", "Dated by", |played| Cell::text(played.dated_by.name())),
+    Column::detail("transcriber", "Heard by", |played| {
+        Cell::optional_text(played.transcriber.as_deref())
+    }),
     Column::glance("Time", |played| length_if_any(played.totals.playing + played.totals.logged)),
     Column::glance("What", |played| Cell::text(caption(played))),
 ];

@@ -102,6 +102,7 @@ fn facts(state: &PianoState, wording: Wording) -> Markup {
             }
             dt { "Tuning" }
             dd { (phrases::tuning(state)) }
+            @if let Some(pitch) = phrases::pitch(state) { dt { "Pitch" } dd { (pitch) } }
             @if let Some(silence) = phrases::silence(state) { dt { "Recorder" } dd { (silence) } }
             dt { "Key health" }
             dd { (phrases::health(state)) }

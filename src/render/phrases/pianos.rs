@@ -1,7 +1,7 @@
 //! Sentences about a piano's use, services and health.
 
 use super::{Wording, counted, date, days, joined, keys, presses};
-use crate::model::{Fault, Hint, KeyDue, Piano, PianoState, Service, Silence};
+use crate::model::{Fault, Hint, KeyDue, Piano, PianoState, PitchReading, Service, Silence};
 use crate::render::words::{duration, plain};
 
 pub const HINT_CAVEAT: &str = "Hints come from the MIDI alone; try these keys by hand.";
@@ -119,6 +119,30 @@ pub fn tuning(state: &PianoState) -> String {
             format!("{} of use since {}", duration(state.use_since_tuning), date(tuning.day()))
         }
         None => "none logged".into(),
+    }
+}
+
+/// A piano's latest pitch, and how it has moved.
+pub fn pitch(state: &PianoState) -> Option<String> {
+    Some(joined([Some(pitch_reading(*state.pitches.last()?)), drift(state)], "; "))
+}
+
+pub fn pitch_reading(reading: PitchReading) -> String {
+    let off = cents(reading.cents(), ["flat", "sharp"]);
+    format!("A4 = {:.1} Hz ({off}) on {}", reading.a4_hz, date(reading.day))
+}
+
+pub fn drift(state: &PianoState) -> Option<String> {
+    let (first, by) = state.pitch_drift()?;
+    Some(format!("{} since {}", cents(by, ["down", "up"]), date(first.day)))
+}
+
+fn cents(cents: f64, [below, above]: [&str; 2]) -> String {
+    let size = counted(cents.abs().round() as i64, "cent", "cents");
+    match cents.round() {
+        0.0 => size,
+        ..0.0 => format!("{size} {below}"),
+        _ => format!("{size} {above}"),
     }
 }
 

@@ -22,6 +22,12 @@ pub fn fleet(fleet: &[PianoState], wording: Wording) -> String {
         screen.gap();
         screen.paragraph(QUIET, "* No tuning is logged, so these are all its hours of use.");
     }
+    if fleet.iter().any(|state| !state.pitches.is_empty()) {
+        screen.heading("Pitch");
+    }
+    for (state, pitch) in fleet.iter().filter_map(|state| Some((state, phrases::pitch(state)?))) {
+        screen.paragraph(Default::default(), &format!("{}: {pitch}", plain(&state.piano.name)));
+    }
     for state in fleet.iter().filter(|state| state.needs_attention()) {
         screen.heading(&plain(&state.piano.name));
         screen.paragraph(QUIET, &wording.piano(&state.piano));

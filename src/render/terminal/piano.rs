@@ -8,6 +8,7 @@ use crate::render::scale::Scale;
 use crate::render::words::{count, plain};
 
 const BAR_WIDTH: usize = 20;
+const PITCHES_SHOWN: usize = 8;
 
 pub fn piano(state: &PianoState, wording: Wording) -> String {
     let mut screen = Screen::titled(
@@ -23,10 +24,21 @@ pub fn piano(state: &PianoState, wording: Wording) -> String {
         screen.field(label, &format!("#{} {}", service.id, wording.service(service)));
     }
     screen.field("Tuning", &phrases::tuning(state));
+    pitches(&mut screen, state);
     screen.field("Recorder", &phrases::silence(state).unwrap_or_default());
     screen.field("Key health", &phrases::health(state));
     attention(&mut screen, state, wording);
     screen.finish()
+}
+
+/// Readings that are evenly spread from the latest back to the first.
+fn pitches(screen: &mut Screen, state: &PianoState) {
+    let (all, shown) = (state.pitches.len(), state.pitches.len().min(PITCHES_SHOWN));
+    for at in (0..shown).rev() {
+        let reading = state.pitches[at * (all - 1) / (shown - 1).max(1)];
+        screen.field(if at + 1 == shown { "Pitch" } else { "" }, &phrases::pitch_reading(reading));
+    }
+    screen.field("Drift", &phrases::drift(state).unwrap_or_default());
 }
 
 /// What a wear report adds about a piano, if there is anything to add.

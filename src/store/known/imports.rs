@@ -7,7 +7,8 @@ use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
 use crate::model::{
-    Format, ImportId, Micros, PerformanceId, PianoAndPlayer, ReadOptions, Sha256, identity,
+    Format, ImportId, Micros, PerformanceId, PianoAndPlayer, PianoId, PitchReading, ReadOptions,
+    Sha256, identity,
 };
 use crate::store::values::{Day, Index, Json};
 use crate::store::{Reader, Writer};
@@ -25,7 +26,17 @@ pub struct ImportRecord {
     pub span: Micros,
     /// The hash of the sound recording that it is the transcription of.
     pub sound: Option<Sha256>,
+    pub hearing: Hearing,
     pub filing: Filing,
+}
+
+/// How a sound recording was heard. It is empty for any other file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hearing {
+    /// The name of the model or program.
+    pub transcriber: Option<String>,
+    /// The pitch of the piano, if its sound showed one.
+    pub a4_hz: Option<f64>,
 }
 
 /// Where a file lay and how it was filed when it was imported. Corrections do not change this.
@@ -40,7 +51,8 @@ pub struct Filing {
 }
 
 const SELECT: &str = "SELECT id, path, sha256, format, options, parts, span_us, sound_sha256,
-                             location, day, started_us, piano_id, player_id FROM imports";
+                             location, day, started_us, piano_id, player_id, transcriber, a4_hz
+                      FROM imports";
 
 fn import(row: &Row) -> Result<(ImportId, ImportRecord)> {
     let (
@@ -57,10 +69,13 @@ fn import(row: &Row) -> Result<(ImportId, ImportRecord)> {
         stated_start,
         piano,
         player,
+        transcriber,
+        a4_hz,
     ) = row.try_into()?;
     let who = Option::zip(piano, player).map(|(piano, player)| PianoAndPlayer { piano, player });
     let filing = Filing { location, day: Option::map(day, |Day(day)| day), stated_start, who };
-    Ok((id, ImportRecord { path, sha256, format, options, parts, span, sound, filing }))
+    let hearing = Hearing { transcriber, a4_hz };
+    Ok((id, ImportRecord { path, sha256, format, options, parts, span, sound, hearing, filing }))
 }
 
 impl Reader<'_> {
@@ -171,6 +186,20 @@ impl Reader<'_> {
         })
     }
 
+    /// A piano's pitch on each day with a sound recording, in which longer takes count for more.
+    pub fn pitches(&self, piano: PianoId) -> Result<Vec<PitchReading>> {
+        let sql = "SELECT p.day, sum(a4_hz * (length_us + 1)) / total(length_us + 1)
+                   FROM imports i INDEXED BY imports_by_sound
+                   CROSS JOIN performances p ON import_id = i.id
+                   CROSS JOIN sessions s ON s.id = session_id
+                   WHERE sound_sha256 IS NOT NULL AND a4_hz IS NOT NULL AND s.piano_id = ?
+                   GROUP BY p.day ORDER BY p.day";
+        self.all(sql, [piano], |row| {
+            let (Day(day), a4_hz) = row.try_into()?;
+            Ok(PitchReading { day, a4_hz })
+        })
+    }
+
     pub fn knows_hash(&self, hash: Sha256) -> Result<bool> {
         self.exists("SELECT 1 FROM known_hashes WHERE identity = ?", [hash])
     }
@@ -179,12 +208,14 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// The import does not count as finished until `complete_import`.
     pub fn add_import(&self, import: &ImportRecord) -> Result<ImportId> {
-        let ImportRecord { path, sha256, format, options, parts, span, sound, filing } = import;
+        let ImportRecord { path, sha256, format, options, parts, span, sound, hearing, filing } =
+            import;
         let Filing { location, day, stated_start, who } = filing;
         self.insert(
             "INSERT INTO imports (path, sha256, format, options, parts, span_us, sound_sha256,
-                                  location, day, started_us, piano_id, player_id, is_complete)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                                  location, day, started_us, piano_id, player_id, transcriber,
+                                  a4_hz, is_complete)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
             params![
                 path,
                 sha256,
@@ -198,6 +229,8 @@ impl Writer<'_> {
                 stated_start,
                 who.map(|who| who.piano),
                 who.map(|who| who.player),
+                hearing.transcriber,
+                hearing.a4_hz,
             ],
         )
         .map(ImportId)

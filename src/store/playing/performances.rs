@@ -47,6 +47,7 @@ fn entry(row: &Row) -> Result<StoredEntry> {
 /// What lists say of a performance, beyond its entry.
 pub struct Caption {
     pub source: Option<String>,
+    pub transcriber: Option<String>,
     pub song: Option<String>,
     /// Of one play-through of a logged song.
     pub score_length: Option<Micros>,
@@ -99,10 +100,14 @@ impl Reader<'_> {
             "SELECT (SELECT path FROM imports WHERE id = import_id),
                     coalesce((SELECT title FROM songs WHERE id = song_id), former_song),
                     (SELECT scores.length_us FROM renditions JOIN scores ON scores.id = score_id
-                     WHERE renditions.id = rendition_id)
+                     WHERE renditions.id = rendition_id),
+                    (SELECT transcriber FROM imports WHERE id = import_id)
              FROM performances WHERE id = ?",
             [id],
-            |row| Ok(Caption { source: row.get(0)?, song: row.get(1)?, score_length: row.get(2)? }),
+            |row| {
+                let (source, song, score_length, transcriber) = row.try_into()?;
+                Ok(Caption { source, transcriber, song, score_length })
+            },
         )?;
         caption.ok_or_else(|| Error::damaged("a performance is missing"))
     }

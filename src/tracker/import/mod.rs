@@ -75,7 +75,13 @@ impl Tracker {
         let found = files::find(inputs);
         let mut summary = ImportSummary { files: found.len(), ..ImportSummary::default() };
         let mut transcribing = |name: &str, done, all| transcribing(name, done, all);
-        let listener = listen::Listener::new(options, &found, self.path(), &mut transcribing);
+        let listener = listen::Listener::new(
+            options,
+            &found,
+            self.path(),
+            self.canceller(),
+            &mut transcribing,
+        );
         let name = match &found[..] {
             [only] => format!("the import of {}", files::last_name(&only.name())),
             _ => format!("the import of {} files", found.len()),

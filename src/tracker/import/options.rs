@@ -25,9 +25,11 @@ pub struct ImportOptions {
     pub dry_run: bool,
     /// How the files are read.
     pub read: ReadOptions,
-    /// The program that turns sound into MIDI, run as `PROGRAM in.wav out.mid`. Without it, that is
-    /// `PIANOLOG_TRANSCRIBER`, or else `transkun` on the `PATH`.
+    /// A program that turns sound into MIDI, run as `PROGRAM in.wav out.mid`. Without it, that is
+    /// `PIANOLOG_TRANSCRIBER`, or else the model, once that has been set up.
     pub transcriber: Option<PathBuf>,
+    /// Keeps the notes of sound that seems to be other music than a piano's, too.
+    pub any_sound: bool,
     /// Set for a live take, which is known by this and not by its notes, and dated by the clock.
     pub(crate) live_take: Option<String>,
 }

@@ -123,6 +123,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
             parts: takes.len() + rows.len(),
             span,
             sound: file.sound,
+            hearing: file.heard.as_ref().map(|heard| heard.hearing.clone()).unwrap_or_default(),
             filing,
         };
         let takes =
@@ -231,6 +232,9 @@ impl<'a, 'b> FileReader<'a, 'b> {
         let named = date_in_name(file_name(name)).map(|when| (when, DatedBy::FileName));
         let named = by_recorder.map(|when| (when, DatedBy::Tag)).or(named);
         let tagged = file.heard.as_ref().and_then(|heard| Some((heard.date?, DatedBy::Tag)));
+        // A name with only a date leaves the time to a header of that day.
+        let named = named
+            .filter(|&(when, _)| !file.heard.as_ref().is_some_and(|heard| heard.refines(when)));
         let (start, dated_by) = match (self.next_start, named.or(tagged), file.loaded.modified) {
             (Some(start), ..) if self.context.options.live_take.is_some() => {
                 (start, DatedBy::Clock)

@@ -164,6 +164,7 @@ fn performances(db: &Reader, scope: &Scope) -> Result<Vec<Performance>> {
             piano: db.piano(entry.who.piano)?.name,
             player: db.player(entry.who.player)?.name,
             source: caption.source,
+            transcriber: caption.transcriber,
             song: selected_song.clone().or(caption.song),
             times,
             length,

@@ -102,6 +102,7 @@ fn state(db: &Reader, piano: Piano) -> Result<PianoState> {
         due: due(&piano, &db.since_service(piano.id)?, &recent.key_presses, days, today),
         is_judged: sessions.iter().any(|session| session.tally.velocity_sums != Counts::default()),
         hints: health::hints(piano.keys, &sessions, &services),
+        pitches: db.pitches(piano.id)?,
         services,
         piano,
     })
