@@ -14,6 +14,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Which command or flag helps, which only the program shows.
+    hint: Option<String>,
     is_damage: bool,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
@@ -60,8 +62,17 @@ impl Error {
         self.kind
     }
 
+    /// What follows `; hint: ` in the message is for the command line, and is kept apart.
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), is_damage: false, source: None }
+        let whole = message.to_string();
+        let (message, hint) = whole.split_once("; hint: ").unzip();
+        let (message, hint) = (message.unwrap_or(&whole).into(), hint.map(Into::into));
+        Self { kind, message, hint, is_damage: false, source: None }
+    }
+
+    /// The message as the program shows it.
+    pub(crate) fn with_hint(&self) -> String {
+        self.hint.iter().fold(self.message.clone(), |message, hint| format!("{message}; {hint}"))
     }
 
     /// Keeps the failure that led to this one, for [`std::error::Error::source`].
@@ -102,7 +113,7 @@ impl Error {
 
     /// Only for stored data that is corrupt or contradicts itself.
     pub(crate) fn damaged(what: impl Display) -> Self {
-        let message = format!("the log is damaged ({what}); `pianolog check` says how far");
+        let message = format!("the log is damaged ({what}); hint: `pianolog check` says how far");
         Self { is_damage: true, ..Self::new(ErrorKind::Database, message) }
     }
 

@@ -113,6 +113,9 @@ pub mod notation {
 }
 
 /// The values that reports give.
+///
+/// They implement `serde::Serialize`, with their public fields. Times are then in microseconds,
+/// distances in inches, and keys and fingers are numbers.
 pub mod report {
     pub use crate::model::{
         Audience, BarOptions, BarPractice, BarTally, BarTravel, By, Calendar, Comparison,

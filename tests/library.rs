@@ -46,6 +46,12 @@ fn wear_belongs_to_a_piano_and_travel_to_a_player() -> pianolog::Result<()> {
     assert_eq!(log.travel(&by_pupil)?.of_hand(Hand::Right).inches(), 3.0 * 35.0);
     assert_eq!(log.practice(&by_pupil)?.totals.practice().seconds(), 600.0);
 
+    let travel = serde_json::to_value(log.travel(&by_pupil)?).unwrap();
+    assert_eq!(travel["totals"]["travel"], 105.0);
+    assert_eq!(travel["fingers"][5]["finger"], 6);
+    let page = serde_json::to_string(&log.page(&Filter::default(), None)?).unwrap();
+    assert!(page.contains(r#""keys":"C2-C7""#) && page.contains(r#""2026-03-02""#), "{page}");
+
     let sessions: Vec<_> =
         log.sessions(&Filter::default())?.iter().map(|session| session.id).collect();
     log.remove_sessions(&sessions)?;
@@ -77,8 +83,9 @@ fn a_folder_is_imported_into_a_file_that_another_tracker_reads() -> pianolog::Re
 #[test]
 fn failures_have_kinds_and_options_that_make_no_sense_are_refused() {
     let mut log = Tracker::in_memory().unwrap();
-    assert_eq!(log.find_song("absent").unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(log.match_song("absent").unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(log.remove_sessions(&[SessionId(1)]).unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(log.session(SessionId(1)).unwrap_err().to_string(), "there is no session 1");
     assert_eq!(log.log(&LogEntry::default()).unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(log.add_song(" \n", None).unwrap_err().kind(), ErrorKind::Invalid);
     let mut options = ImportOptions::default();

@@ -14,7 +14,7 @@ const TAKE: &str = "2026-03-02 16.00.00.mid";
 fn exports(log: &Log) -> String {
     let lists = ["song", "player", "piano", "goal"].map(|what| format!("{what} list --format csv"));
     let exports = ["performances", "wear", "services"].map(|what| format!("export {what}"));
-    lists.iter().chain(&exports).map(|line| log.ok(line)).collect()
+    lists.iter().chain(&exports).map(|line| log.ok(line)).chain([log.ok("config")]).collect()
 }
 
 fn set_back_steps(log: &Log, days: i64) {

@@ -163,7 +163,7 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
                          diaries (CSV, .xlsx or .ods) with a header such as date,minutes,song,note";
     if bytes.starts_with(foreign::SQLITE) {
         return FormatError::new(
-            "this is a database; if it is another pianolog log, bring it in with `pianolog merge`",
+            "this is a database; hint: if it is another pianolog log, bring it in with `pianolog merge`",
         );
     }
     if let Some(kind) = foreign::kind(bytes) {
@@ -177,7 +177,7 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
                 FormatError::new("the table has no entries; check the dates that were exported")
             }
             Ok(_) => FormatError::new(
-                "the table may not be about practice; if it is, name the column that says how long \
+                "the table may not be about practice; hint: if it is, name the column that says how long \
                  you played with --column duration=COLUMN",
             ),
         };

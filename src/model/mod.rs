@@ -5,6 +5,7 @@ mod log;
 mod music;
 mod notation;
 mod report;
+mod serial;
 
 pub use frozen::{Digest, Fingerprint, OPENING, Sha256, TOLERANCE_MS, fold, identity};
 pub use log::*;

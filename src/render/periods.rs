@@ -8,7 +8,7 @@ use std::iter::zip;
 
 use super::columns::metres;
 use super::columns::practice::PRACTICE;
-use super::columns::travel::TRAVEL_BEFORE_TOTALS;
+use super::columns::travel::TRAVEL;
 use super::columns::wear::WEAR;
 use super::table::{Cell, Column, Layout, OutputFormat, Rows};
 use crate::error::{Error, Result};
@@ -73,7 +73,7 @@ pub fn travel_by(
         "total_striking_inches",
     ];
     let mut totals = [(0, Distance::default(), Distance::default()); 10];
-    breakdown(out, layout, each, TRAVEL_BEFORE_TOTALS, running, |rows, travel| {
+    breakdown(out, layout, each, TRAVEL, running, |rows, travel| {
         zip(&travel.fingers, &mut totals).try_for_each(|(work, (presses, length, striking))| {
             *presses += work.presses;
             *length += work.distance;
@@ -150,7 +150,8 @@ fn name_of(period: Period) -> Cell<'static> {
     }
 }
 
-/// CSV or JSON with a report's own columns between the period and `N` running totals.
+/// CSV or JSON with a report's own columns between the period and `N` running totals. A column
+/// that is named among the running totals stands there instead.
 pub(super) fn breakdown<T, Item, const N: usize>(
     out: &mut dyn Write,
     layout: Layout,
@@ -159,7 +160,9 @@ pub(super) fn breakdown<T, Item, const N: usize>(
     running: [&'static str; N],
     mut write: impl FnMut(&mut PeriodRows<Item>, T) -> io::Result<()>,
 ) -> Result<()> {
-    let own = Column::names(columns);
+    let own = |column: &&Column<Item>| column.name().is_some_and(|name| !running.contains(&name));
+    let columns = &Vec::from_iter(columns.iter().filter(own));
+    let own = columns.iter().filter_map(|column| column.name());
     let names: Vec<_> = ["period", "start"].into_iter().chain(own).chain(running).collect();
     let mut rows = Rows::named(out, layout, &names).map_err(Error::output)?;
     each(&mut |period, report| {
@@ -176,7 +179,7 @@ pub(super) fn breakdown<T, Item, const N: usize>(
 /// Writes the rows of one period, whose name and start are formatted once for up to 88 rows.
 pub(super) struct PeriodRows<'a, 'out, Item> {
     rows: &'a mut Rows<'out>,
-    columns: &'a [Column<Item>],
+    columns: &'a [&'a Column<Item>],
     name: Cell<'static>,
     start: String,
 }
@@ -184,6 +187,8 @@ pub(super) struct PeriodRows<'a, 'out, Item> {
 impl<Item> PeriodRows<'_, '_, Item> {
     pub fn add<const N: usize>(&mut self, item: &Item, running: [Cell; N]) -> io::Result<()> {
         let when = [self.name.clone(), Cell::text(&self.start)].into_iter();
-        self.rows.add_cells(when.chain(Column::cells(self.columns, item)).chain(running))
+        self.rows.add_cells(
+            when.chain(self.columns.iter().map(|column| column.cell(item))).chain(running),
+        )
     }
 }

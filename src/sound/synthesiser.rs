@@ -43,9 +43,9 @@ impl SoundFont {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let path = path.map(Path::to_owned).or_else(system_default).ok_or_else(|| {
             Error::not_found(
-                "no SoundFont is installed. Name an .sf2 file with --soundfont; there are free \
+                "no SoundFont is installed. There are free \
                  pianos at freepats.zenvoid.org, and on Debian or Ubuntu `sudo apt install \
-                 timgm6mb-soundfont` installs a default",
+                 timgm6mb-soundfont` installs a default; hint: name an .sf2 file with --soundfont",
             )
         })?;
         let file = File::open(&path)
@@ -66,7 +66,7 @@ impl SoundFont {
     ) -> Result<()> {
         if length.as_secs() > MOST_HOURS * 3600 {
             return Err(Error::invalid(format!(
-                "a WAV file holds at most {MOST_HOURS} hours; choose a part with --from and --to"
+                "a WAV file holds at most {MOST_HOURS} hours; hint: choose a part with --from and --to"
             )));
         }
         // Rendering twice finds the peak without keeping the sound in memory.

@@ -12,11 +12,11 @@ const LONGEST_NOTE: usize = 100_000;
 const SONGS_NAMED: usize = 5;
 
 impl Tracker {
-    /// Like [`Tracker::find_song`], but words of a title or its composer, or their beginnings, are
-    /// enough if only one song has them all: `mendel` finds Mendelssohn's "Songs Without Words". Whole
-    /// words of a title come first. A number is never a beginning, and alone it is an id or a title.
+    /// The song with this id, or this title without regard to case or accents. Some whole words of a
+    /// title are enough if only one song has them all: `minuet` finds "Minuet in G". A number alone is
+    /// always an id or a whole title.
     pub fn match_song(&self, typed: &str) -> Result<Song> {
-        let not_found = match self.find_song(typed) {
+        let not_found = match self.song_titled(typed) {
             Err(error)
                 if error.kind() == ErrorKind::NotFound && typed.contains(char::is_alphabetic) =>
             {
@@ -110,7 +110,7 @@ pub(super) fn find<T>(
     let near: Vec<_> = near.iter().map(|name| format!("{name:?}")).collect();
     Err(Error::not_found(match near.is_empty() {
         true => format!(
-            "there is no {kind} {typed:?}; see `pianolog {kind} list`, or add it with `pianolog {kind} add`"
+            "there is no {kind} {typed:?}; hint: see `pianolog {kind} list`, or add it with `pianolog {kind} add`"
         ),
         false => format!("there is no {kind} {typed:?}; did you mean {}?", near.join(" or ")),
     }))
@@ -142,13 +142,13 @@ pub(super) fn check_unused(
 ) -> Result<()> {
     if db.first_day(playing)?.is_some() {
         return Err(Error::invalid(format!(
-            "this {kind} has sessions (see `pianolog session list --{kind} NAME`); move them with \
+            "this {kind} has sessions; hint: see `pianolog session list --{kind} NAME`, and move them with \
              `pianolog session edit ID... --{kind} OTHER`, or remove them, first"
         )));
     }
     if is_default {
         return Err(Error::invalid(format!(
-            "this is the default {kind}; choose another first with `pianolog config {kind} NAME`"
+            "this is the default {kind}; hint: choose another first with `pianolog config {kind} NAME`"
         )));
     }
     Ok(())

@@ -299,7 +299,7 @@ fn everything(log: &Tracker) -> String {
     let lists = (log.sessions(all), log.songs(), log.pianos(), log.players(), log.services(all));
     let lists = (lists, log.goals(None), log.settings());
     format!(
-        "{lists:#?} {performances:#?} {:?} {notes:#?} {sources:?}",
+        "{lists:?} {performances:?} {:?} {notes:?} {sources:?}",
         (log.wear(all), log.travel(all))
     )
 }
@@ -309,7 +309,8 @@ fn latest_step(log: &mut Tracker) -> String {
         *step = format!("{row:?}");
         Ok(())
     };
-    log.query("SELECT max(id) FROM undo_steps", |_| Ok(String::new()), keep).unwrap()
+    log.query("SELECT max(id) FROM undo_steps WHERE what IS NOT NULL", |_| Ok(String::new()), keep)
+        .unwrap()
 }
 
 #[test]
@@ -340,8 +341,11 @@ fn undo_to(log: &mut Tracker, states: &mut Vec<String>, steps: usize, seed: u64)
     let earlier = states.split_off(states.len().saturating_sub(steps));
     for before in earlier.iter().rev() {
         let (what, after) = (log.undo().unwrap().unwrap(), everything(log));
-        let difference = after.lines().zip(before.lines()).find(|(after, before)| after != before);
-        assert!(after == *before, "seed {seed}: {what}: {difference:?}");
+        let same =
+            after.bytes().zip(before.bytes()).take_while(|(one, other)| one == other).count();
+        let near =
+            |text: &str| String::from_iter(text.chars().skip(same.saturating_sub(100)).take(400));
+        assert!(after == *before, "seed {seed}: {what}: {}\nwas {}", near(&after), near(before));
         assert_consistent(log, seed);
     }
     earlier.len()

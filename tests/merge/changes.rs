@@ -98,7 +98,8 @@ fn a_change_to_what_was_received_survives_field_by_field_and_is_not_sent_back() 
 #[test]
 fn a_recording_imported_in_both_logs_counts_once_and_one_repeated_on_purpose_twice() {
     let (teacher, pupil) = (Log::new(), Log::new());
-    teacher.feed("import -", file(&wandering(1, 400)[..40]));
+    teacher.ok("player add Pupil");
+    teacher.feed("import - --player Pupil", file(&wandering(1, 400)[..40]));
     record(&pupil, 1, 40, "2026-03-01 10:00");
     pupil.feed("import - --again --at 2026-03-09", file(&wandering(1, 400)[..40]));
     for filter in ["--until 2026-03-02", "--since 2026-03-03"] {
@@ -180,7 +181,7 @@ fn a_backup_that_went_on_separately_adds_only_what_it_has_since() {
     for each in [&log, &copy] {
         each.ok("log --minutes 2 --at 2026-03-02");
     }
-    merge(&log, &copy, "");
+    merge(&log, &copy, "--accept-changes");
     assert_eq!(entries(&log), ["default 0 60", "default 0 120", "default 0 120"]);
 }
 

@@ -69,8 +69,8 @@ fn a_read_only_log_with_pending_writes_is_read_merged_and_restored_from() {
         send(&pupil, name, &teacher, &format!("card/{name}"));
     }
     let allow = |mode: u32| {
-        for name in ["card/log.db", "card/log.db-wal", "card"] {
-            fs::set_permissions(teacher.path(name), fs::Permissions::from_mode(mode)).unwrap();
+        for entry in walkdir::WalkDir::new(teacher.path("card")) {
+            fs::set_permissions(entry.unwrap().path(), fs::Permissions::from_mode(mode)).unwrap();
         }
     };
     allow(0o555);

@@ -106,6 +106,8 @@ fn a_week_that_was_never_sent_is_not_a_week_without_practice() {
 fn playing_dated_by_a_clock_that_was_never_set_is_flagged() {
     let (technician, room) = (Log::new(), Log::new());
     record(&room, 1, 40, "1970-01-01 00:05");
+    let as_recorded = "UPDATE performances SET dated_by = 'clock'";
+    Connection::open(room.db()).unwrap().execute_batch(as_recorded).unwrap();
     assert!(merge(&technician, &room, "--piano Hall").contains("clock"));
     let fleet = technician.run("report fleet");
     assert!((fleet.stdout + &fleet.stderr).contains("clock"));

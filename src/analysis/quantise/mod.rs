@@ -57,26 +57,26 @@ pub struct ScoreRun<'a> {
 /// Why a performance cannot be quantised as asked.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum QuantiseError {
-    #[error("its file has no tempo map to take beats from; use --beats detect")]
+    #[error("its file has no tempo map to take beats from; hint: use --beats detect")]
     NoTempoMap,
     #[error(
-        "too little of it matches the score of one song; add the score with `song add` and run \
+        "too little of it matches the score of one song; hint: add the score with `song add` and run \
          `reanalyse`, or use --beats detect"
     )]
     NoScore,
     #[error(
-        "its file spreads {notes} notes over more than {limit} beats; check the file's tempo and \
+        "its file spreads {notes} notes over more than {limit} beats; hint: check the file's tempo and \
          measure numbers, or use --beats detect"
     )]
     TooManyBeats { notes: usize, limit: usize },
     #[error(
-        "{0} is not a tempo to look for; give --bpm from {min} to {max}",
+        "{0} is not a tempo to look for; hint: give --bpm from {min} to {max}",
         min = HINTED_BPM.start(),
         max = HINTED_BPM.end()
     )]
     Tempo(f64),
-    #[error("{hint} has no effect on beats taken from the {}; leave it out, or use --beats detect", beats.name())]
-    IdleHint { hint: &'static str, beats: BeatSource },
+    #[error("a given {option} has no effect on beats taken from the {}; hint: leave out --{option}, or use --beats detect", beats.name())]
+    IdleOption { option: &'static str, beats: BeatSource },
 }
 
 /// Quantises a performance. The same input always gives the same result.
@@ -100,12 +100,12 @@ pub fn quantise_with(
     let aligned = || input.run.and_then(|run| Alignment::new(&take.notes, run));
     let from_file = options.beats == BeatChoice::File
         || options.beats == BeatChoice::Auto && !take.events.is_empty();
-    let idle = |hint, beats| Err(QuantiseError::IdleHint { hint, beats });
+    let idle = |option, beats| Err(QuantiseError::IdleOption { option, beats });
     let alignment = match options.beats {
-        _ if from_file && options.bpm.is_some() => return idle("--bpm", BeatSource::File),
+        _ if from_file && options.bpm.is_some() => return idle("bpm", BeatSource::File),
         _ if from_file => return file_grid::quantise(input, options),
-        BeatChoice::Score if options.bpm.is_some() => return idle("--bpm", BeatSource::Score),
-        BeatChoice::Score if options.metre.is_some() => return idle("--metre", BeatSource::Score),
+        BeatChoice::Score if options.bpm.is_some() => return idle("bpm", BeatSource::Score),
+        BeatChoice::Score if options.metre.is_some() => return idle("metre", BeatSource::Score),
         BeatChoice::Score => Some(aligned().ok_or(QuantiseError::NoScore)?),
         // A hint means that the user rejects the usual choice, so it leads to detection.
         BeatChoice::Auto if options.bpm.is_none() && file_grid::fits_the_notes(take) => {

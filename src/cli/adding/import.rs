@@ -104,7 +104,7 @@ impl Import {
                 }
                 let verdict = match &file.outcome {
                     ImportOutcome::Failed(error) => {
-                        return progress.pause(|| console::error(error));
+                        return progress.pause(|| console::error(error.with_hint()));
                     }
                     ImportOutcome::Added => wording.totals(file.totals),
                     ImportOutcome::Known => "imported before".into(),

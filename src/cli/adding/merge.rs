@@ -63,7 +63,7 @@ impl Merge {
                     console::warning(format_args!("{}: {warning}", merged.name));
                 }
                 match &merged.failure {
-                    Some(error) => console::error(error),
+                    Some(error) => console::error(error.with_hint()),
                     None => printed = printed.clone().and(output::line(account(merged, dry_run))),
                 }
             },

@@ -228,7 +228,7 @@ impl Monitor {
             Ok(Some(summary)) => drop(output::line(format_args!("Stored {summary}"))),
             Ok(None) => {}
             Err(error) => {
-                console::error(error);
+                console::error(error.with_hint());
                 self.outcome = self.outcome.clone().and(Ok(ExitCode::FAILURE));
             }
         }

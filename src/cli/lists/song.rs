@@ -130,7 +130,7 @@ impl Command {
             Self::Show(show) => show.run(&log),
             Self::Edit { song, score, changes } => {
                 let (song, has_new_score, reanalyse) =
-                    (log.find_song(&song)?, score.is_some(), changes.reanalyse);
+                    (log.song_titled(&song)?, score.is_some(), changes.reanalyse);
                 let score = score.map(args::input).transpose()?;
                 log.edit_song(song.id, &changes.options(), score)?
                     .into_iter()
@@ -139,7 +139,7 @@ impl Command {
                 if has_new_score { offer_reanalysis(&mut log, reanalyse) } else { Ok(()) }
             }
             Self::Rm { song, yes } => {
-                let song = log.find_song(&song)?;
+                let song = log.song_titled(&song)?;
                 console::confirm_removal(&format!("the song {:?}", song.title), yes)?;
                 log.remove_song(song.id)?;
                 output::line(format_args!(
@@ -192,7 +192,7 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<E
             Ok(None) => passed_over += 1,
             Err(error) => {
                 failed += 1;
-                progress.pause(|| console::error(error));
+                progress.pause(|| console::error(error.with_hint()));
             }
         }
     })?;

@@ -78,7 +78,7 @@ impl Date {
         };
         let out_of_order = |first| {
             format!(
-                "does not have the {first} first, as the other dates or --date-order do; write \
+                "does not have the {first} first, as the other dates or the given order do; write \
                  all the dates one way"
             )
         };
@@ -87,7 +87,7 @@ impl Date {
             (Some(DateOrder::MonthFirst), ..) => month_first.ok_or_else(|| out_of_order("month")),
             // Where dates have full stops, the day comes first.
             (None, Some(one), Some(other)) if one != other && !has_stops => Err(format!(
-                "is ambiguous: it could be {} or {}; give --date-order dmy if the day comes first, \
+                "is ambiguous: it could be {} or {}; hint: give --date-order dmy if the day comes first, \
                  or --date-order mdy if the month does",
                 one.format("%-d %B"),
                 other.format("%-d %B"),

@@ -155,7 +155,7 @@ impl<'a> Header<'a> {
         Some(columns_called(&self.row, name)).filter(|found| !found.is_empty()).ok_or_else(|| {
             let all = self.row.cells.iter().map(|cell| quoted(cell)).collect::<Vec<_>>().join(", ");
             let cause =
-                format!("{flag} names a column {}, but the columns are {all}", quoted(name));
+                format!("there is no column {}, only {all}; hint: check {flag}", quoted(name));
             FormatError::at_line(self.row.line, cause)
         })
     }

@@ -127,7 +127,7 @@ fn read_sheets(
         sheets.iter().partition(|sheet| is_wanted(sheet, options));
     if let Some(name) = options.sheet.as_ref().filter(|_| wanted.is_empty()) {
         return Err(FormatError::new(format!(
-            "--sheet names {}, but the sheets are {}",
+            "there is no sheet {}, only {}; hint: check --sheet",
             quoted(name),
             names(&others)
         )));
@@ -204,10 +204,10 @@ fn check_columns(header: &Header<'_>, layout: &Layout) -> Result<(), FormatError
     let is_clock =
         |cell: &str| cell.contains(':') && !cell.starts_with("0:") && !cell.starts_with("00:");
     let cause = if layout.date.or(layout.start).is_none() {
-        "the table has no column for the date; head one \"date\", or give --column date=COLUMN"
+        "the table has no column for the date; head one \"date\"; hint: or give --column date=COLUMN"
     } else if !layout.has_length() {
         "the table has no column of lengths to say how long you played; head one \"minutes\", or two \
-         \"start\" and \"end\", or give --column minutes=COLUMN"
+         \"start\" and \"end\"; hint: or give --column minutes=COLUMN"
     } else if layout.start.is_none()
         && header.body.clone().any(|row| row.cell(time).is_some_and(is_clock))
     {

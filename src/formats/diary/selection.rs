@@ -145,7 +145,7 @@ fn several<'a>(
 
 fn refusal(what: &str, (heading, values): Values<'_>, field: &str) -> FormatError {
     FormatError::new(format!(
-        "the rows are of several {what}: {}; pick yours with --where {}, or take all with --column {}",
+        "the rows are of several {what}: {}; hint: pick yours with --where {}, or take all with --column {}",
         some_of(values.iter().map(|value| quoted(value))),
         quoted(&format!("{heading}=VALUE")),
         quoted(&format!("{field}={heading}")),

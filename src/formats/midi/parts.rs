@@ -121,7 +121,10 @@ impl<'a> Parts<'a> {
                 }
                 for &track in found {
                     if hands[track].replace(hand).is_some_and(|other| other != hand) {
-                        let cause = format!("--left and --right both name track {}", track + 1);
+                        let cause = format!(
+                            "track {} is given to both hands; hint: check --left and --right",
+                            track + 1
+                        );
                         return Err(FormatError::new(cause));
                     }
                 }

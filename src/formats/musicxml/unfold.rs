@@ -113,7 +113,9 @@ pub fn order(bars: &[PrintedBar], warnings: &mut Vec<String>) -> Result<Vec<Step
 }
 
 pub fn too_long(excess: String) -> FormatError {
-    FormatError::new(format!("the repeats {excess}; mend them, or add the score with --no-repeats"))
+    FormatError::new(format!(
+        "the repeats {excess}; hint: mend them, or add the score with --no-repeats"
+    ))
 }
 
 /// Whether the bar numbers start again here.

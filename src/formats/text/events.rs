@@ -77,7 +77,8 @@ pub fn takes(songs: Vec<Vec<TextEvent>>, bpm: Option<f64>) -> Result<Vec<Take>, 
         Some(bpm) if TEMPOS.contains(&bpm) => Micros::from_secs_f64(60.0 / bpm),
         Some(bpm) => {
             let (slowest, fastest) = TEMPOS.into_inner();
-            let cause = format!("{bpm} is not a tempo; give --bpm from {slowest} to {fastest}");
+            let cause =
+                format!("{bpm} is not a tempo; hint: give --bpm from {slowest} to {fastest}");
             return Err(FormatError::new(cause));
         }
     };

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{BarRange, GoalId, PlayerId, SongId};
 
 /// A song or a passage for a player to play, perhaps at a tempo, on a number of days.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Goal {
     /// Its id.

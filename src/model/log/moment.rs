@@ -84,7 +84,8 @@ impl fmt::Display for Moment {
 }
 
 /// How the log knows when a performance was played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DatedBy {
     /// Someone said so, or a diary did.

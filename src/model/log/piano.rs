@@ -6,7 +6,7 @@ use crate::model::{Keyboard, PianoId};
 pub const DEFAULT_NAME: &str = "default";
 
 /// An instrument. Wear is counted for each piano separately.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Piano {
     /// Its id.

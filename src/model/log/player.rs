@@ -3,7 +3,7 @@
 use crate::model::{HandSpan, PlayerId};
 
 /// A person. Travel belongs to them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Player {
     /// Their id.

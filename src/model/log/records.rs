@@ -3,7 +3,7 @@
 use crate::model::{DatedBy, Micros, Moment, PerformanceId, PlayedNote, SessionId, Totals};
 
 /// One sitting. Under a filter its figures are those of the playing that the filter selects.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Session {
     /// Its id.
@@ -25,7 +25,7 @@ pub struct Session {
 }
 
 /// One stretch of playing. Under a song filter its totals are those of that song's passages.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Performance {
     /// Its id.

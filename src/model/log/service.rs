@@ -9,7 +9,7 @@ use super::key_set::KeySet;
 use crate::model::{Key, Moment, ParseError, PianoId, ServiceId};
 
 /// Work done on a piano, or on some of its keys.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Service {
     /// Its id.
@@ -47,7 +47,8 @@ impl Service {
 }
 
 /// The kinds of work on a piano.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum ServiceKind {

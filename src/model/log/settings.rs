@@ -3,7 +3,8 @@
 use crate::model::{Entity, NoteNames, PianoId, PlayerId};
 
 /// How distances are shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Units {
@@ -17,7 +18,7 @@ pub enum Units {
 }
 
 /// The preferences that a log keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// The piano that new playing goes to when none is named.

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{ScoreId, SongId};
 
 /// A piece in the repertoire.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Song {
     /// Its id.
@@ -18,6 +18,7 @@ pub struct Song {
     pub state: SongState,
     /// Unknown for a song that was added by the first version of pianolog.
     pub added_on: Option<NaiveDate>,
+    #[serde(skip)]
     pub(crate) score: Option<ScoreId>,
 }
 
@@ -35,7 +36,8 @@ impl Song {
 }
 
 /// Where a song stands in the repertoire.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum SongState {

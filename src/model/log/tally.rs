@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use crate::model::{Distance, Micros, Velocity};
 
 /// The sums that every stretch of practice has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Totals {
     /// Recorded playing, less whatever lies more than 10 s after the latest press.
@@ -23,6 +23,7 @@ pub struct Totals {
     /// The travel of all ten fingers.
     pub travel: Distance,
     /// The part of `travel` that was recorded with timing, to set against `playing`.
+    #[serde(skip)]
     pub(crate) timed_travel: Distance,
 }
 

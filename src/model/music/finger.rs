@@ -1,7 +1,8 @@
 //! Hands, fingers and how a note came by its finger.
 
 /// One of the two hands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Hand {
     /// Fingers 1 to 5.
     Left,
@@ -103,7 +104,7 @@ pub struct Fingering {
 }
 
 /// A player's stretch from thumb tip to little finger tip, in millimetres.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct HandSpan(u16);
 
 impl HandSpan {

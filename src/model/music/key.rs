@@ -6,11 +6,12 @@ use std::str::FromStr;
 use crate::model::{Distance, ParseError};
 
 /// A key by its MIDI number, 0 to 127: A0 is 21, middle C (C4, Do4) is 60.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Key(u8);
 
 /// The two ways to name a key.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum NoteNames {

@@ -34,7 +34,8 @@ pub struct Match {
 }
 
 /// Which hands are playing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Hands {
     /// Hands together, or one hand where the other has nothing to play.
@@ -61,14 +62,18 @@ impl Hands {
 }
 
 /// How a bar went, summed over some of the times that it was played.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct BarTally {
     /// `Bar::written`. This and the next three describe a stored tally, and mean nothing in a sum.
+    #[serde(skip)]
     pub(crate) bar: u32,
+    #[serde(skip)]
     pub(crate) hands: Hands,
     /// A stored tally is of one attempt. Formats 1 and 2 stored each bar's sum, which has no turn.
+    #[serde(skip)]
     pub(crate) turn: Option<Turn>,
+    #[serde(skip)]
     pub(crate) wrong_notes: Vec<WrongNote>,
     /// The attempts that got through at least half of the bar.
     pub plays: u32,
@@ -91,15 +96,22 @@ pub struct BarTally {
     /// The attempts with any stop.
     pub stopped_plays: u32,
     /// The mistakes of the worst attempt.
+    #[serde(skip)]
     pub(crate) most_mistakes: u32,
     /// The plays with no stop and hardly a mistake, and ten times the tempo of the fastest.
+    #[serde(skip)]
     pub(crate) fluent_plays: u32,
+    #[serde(skip)]
     pub(crate) best_tempo_tenths: u32,
     /// The written time over which a tempo could be measured, and how long it took.
+    #[serde(skip)]
     pub(crate) timed: Quarters,
+    #[serde(skip)]
     pub(crate) elapsed: Micros,
     /// The steps from chord to chord, and the sum of their squared errors in milliseconds.
+    #[serde(skip)]
     pub(crate) steps: u32,
+    #[serde(skip)]
     pub(crate) squared_errors: u64,
 }
 

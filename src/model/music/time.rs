@@ -32,7 +32,7 @@ macro_rules! additive {
 pub(super) use additive;
 
 /// Elapsed time in microseconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Micros(pub i64);
 
 impl Micros {
@@ -72,7 +72,7 @@ impl fmt::Display for Micros {
 }
 
 /// Written time, in parts of a quarter note small enough to keep tuplets of 3, 5, 7 and 9 whole.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Quarters(pub i64);
 
 impl Quarters {

@@ -106,7 +106,7 @@ impl<'a> Go<'a> {
 }
 
 /// One go from the beginning of a song to its end.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct RunThrough {
     /// The day of it.

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use crate::model::{BarRange, BarTally, Hands};
 
 /// How some bars go when each is played once, so that drilling a hard one does not tip the scale.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Form {
     /// In quarter notes a minute.
@@ -19,7 +19,7 @@ pub struct Form {
 }
 
 /// The bars that two occasions share, on each of them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The day of the earlier occasion, or the first day of its period.
@@ -33,7 +33,7 @@ pub struct Comparison {
 }
 
 /// How a song went on one occasion, and how that compares with the time before.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Progress {
     /// The hands that the figures are of.

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{BarRange, Progress, RunThrough, Song, Totals};
 
 /// What a teacher would say after some playing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Debrief {
     /// The day of the playing.
@@ -21,7 +21,7 @@ pub struct Debrief {
 }
 
 /// How one piece went.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PieceDebrief {
     /// The piece.
@@ -41,7 +41,8 @@ pub struct PieceDebrief {
 }
 
 /// Something that a player has not done before in a piece.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PersonalBest {
     /// Playing it through at all.

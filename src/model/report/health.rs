@@ -5,7 +5,8 @@ use chrono::NaiveDate;
 use crate::model::{Key, Moment, Tally};
 
 /// The ways in which a failing key shows in MIDI.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fault {
     /// It sounds at full volume however it is played.
@@ -28,7 +29,7 @@ impl Fault {
 }
 
 /// A reason to try a key by hand. It is no diagnosis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Hint {
     /// Which key.

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{BarRange, Goal, Micros, RunThrough, Song, Trouble};
 
 /// A goal, and how far the playing has ticked it off.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct GoalProgress {
     /// The goal.
@@ -34,7 +34,7 @@ impl GoalProgress {
 }
 
 /// Whether a piece is ready to be performed, which it is when nothing stands in the way.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Readiness {
     /// Its latest few run-throughs, in order.
@@ -44,7 +44,8 @@ pub struct Readiness {
 }
 
 /// Something that keeps a piece from being ready.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Obstacle {
     /// These bars have not been played lately.
@@ -62,7 +63,7 @@ pub enum Obstacle {
 }
 
 /// Something to practise next.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Suggestion {
     /// The song.
@@ -82,7 +83,8 @@ pub struct Suggestion {
 }
 
 /// Why something is suggested.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
     /// A goal is still open.
@@ -101,7 +103,7 @@ pub enum Reason {
 }
 
 /// What one player is working towards, and what they should practise next.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Plan {
     /// The time to practise each day.

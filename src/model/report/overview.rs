@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{Debrief, Plan, ScalePractice, SongPractice, Totals};
 
 /// What bare `pianolog` shows, for one player.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Overview {
     /// The player's name.

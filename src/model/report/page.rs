@@ -6,7 +6,8 @@ use crate::model::{
 };
 
 /// Who a page is made for, which decides what it leads with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Audience {
@@ -17,7 +18,7 @@ pub enum Audience {
 }
 
 /// All reports under one filter, from one snapshot of the log.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Page {
     /// Who it is for, if not for the player.

@@ -4,7 +4,7 @@ use crate::model::{BarRange, BarTally, Micros};
 
 /// A stretch of a recording: one go at a song, some drilling of one place in it, or other playing up
 /// to a pause. No two overlap, and an excerpt from `from` to `to` holds exactly its notes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct TimedPassage {
     /// A round time at or just before its first press, counted from that of the performance.

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{Hint, Key, KeySet, Micros, Piano, Service, Totals};
 
 /// One piano as its technician sees it today.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PianoState {
     /// Which piano.
@@ -94,7 +94,7 @@ impl PitchReading {
 }
 
 /// A break in a piano's recordings so long that its recorder may have stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Silence {
     /// The day of the last recording.
@@ -106,7 +106,7 @@ pub struct Silence {
 }
 
 /// One piano's part of the playing under a filter.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PianoUse {
     /// The piano as it is today, whatever the filter.
@@ -120,7 +120,7 @@ pub struct PianoUse {
 }
 
 /// How near one key is to its piano's service interval.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct KeyDue {
     /// Which key.

@@ -4,7 +4,7 @@ use crate::model::{Moment, SessionId, Totals};
 use chrono::{Datelike, Days, NaiveDate, Weekday};
 
 /// Time at the piano.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Practice {
     /// Sessions with any of the playing.
@@ -31,7 +31,8 @@ pub enum By {
 }
 
 /// One row of a breakdown. A week or month is given by its first day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Period {
     /// A session, with its start.
@@ -75,7 +76,7 @@ pub struct FilterNames {
 }
 
 /// Practice day by day.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Calendar {
     /// The first day that the report is about.

@@ -7,7 +7,8 @@ use chrono::NaiveDate;
 use crate::model::{Counts, Hand, Key, Micros, NoteNames};
 
 /// The kinds of scale and arpeggio that are recognised.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ScaleKind {
     /// The major scale.
@@ -95,7 +96,7 @@ impl ScaleKind {
 }
 
 /// A scale or arpeggio on one tonic.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[non_exhaustive]
 pub struct Scale {
     /// Which scale or arpeggio.
@@ -140,7 +141,7 @@ impl Scale {
 }
 
 /// What the runs of one scale add up to. A step leads from one note of a hand to its next.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ScaleTally {
     /// How often it was played. Up and down again is one run.
@@ -148,13 +149,17 @@ pub struct ScaleTally {
     /// The presses of those runs, with their slips, false starts and closing chords.
     pub presses: i64,
     /// The total length of the steps that were timed.
+    #[serde(skip)]
     pub(crate) elapsed: Micros,
     /// The sum of the squared differences between each step and the local pace, in microseconds.
+    #[serde(skip)]
     pub(crate) squares: i64,
     /// How often each step was timed, by `ScaleTally::step_index`.
+    #[serde(skip)]
     pub(crate) step_counts: Counts,
     /// The sum of each step's differences from the local pace, in milliseconds. Within a run, each
     /// is taken to be their median.
+    #[serde(skip)]
     pub(crate) step_delays: Counts,
 }
 
@@ -162,7 +167,7 @@ pub struct ScaleTally {
 pub type ScaleTallies = BTreeMap<Scale, ScaleTally>;
 
 /// A note of a scale that habitually comes late.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct LateStep {
     /// The hand that plays it.
@@ -240,7 +245,7 @@ impl ScaleTally {
 }
 
 /// One row of the report on scales.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ScalePractice {
     /// Which scale or arpeggio.
@@ -275,12 +280,13 @@ impl ScalePractice {
 }
 
 /// What the report page says of scales.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ScaleProgress {
     /// Every scale and arpeggio that was played.
     pub scales: Vec<ScalePractice>,
     /// For each of those, its runs in the first and the last week of the latest three months, if
     /// those are different weeks.
+    #[serde(serialize_with = "crate::model::serial::pairs")]
     pub trends: BTreeMap<Scale, [ScaleTally; 2]>,
 }

@@ -9,7 +9,7 @@ use crate::model::{
 };
 
 /// How much one song has been practised.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SongPractice {
     /// The song.
@@ -40,7 +40,7 @@ pub struct BarOptions {
 }
 
 /// How one bar of a song has gone.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct BarPractice {
     /// The bar's number as printed.
@@ -55,9 +55,12 @@ pub struct BarPractice {
     /// Why it is a trouble spot, if it is one.
     pub trouble: Option<Trouble>,
     /// `Bar::written`.
+    #[serde(skip)]
     pub(crate) written: u32,
     /// Each attempt, in the order played. Its `bar` is the index of this bar among the song's.
+    #[serde(skip)]
     pub(crate) takes: Vec<(NaiveDate, BarTally)>,
+    #[serde(skip)]
     pub(crate) often_missed: Vec<MissedNote>,
 }
 

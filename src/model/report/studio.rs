@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::model::{Micros, Player};
 
 /// Players by days.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Studio {
     /// The first day of the report.
@@ -27,7 +27,7 @@ impl Studio {
 }
 
 /// One player's days.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct StudioPlayer {
     /// Which player.
@@ -70,7 +70,7 @@ impl StudioPlayer {
 }
 
 /// One player's practice on one day.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct StudioDay {
     /// Which day.
@@ -88,7 +88,8 @@ pub struct StudioDay {
 }
 
 /// What the log knows of one player's day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DayStatus {
     /// There is playing on that day.

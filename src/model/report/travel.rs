@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::model::{Distance, Finger, Hand, Micros, Tally, Totals};
 
 /// Distance per finger.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Travel {
     /// From the left little finger to the right one.
@@ -34,7 +34,7 @@ impl Travel {
 }
 
 /// The work of one finger.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct FingerTravel {
     /// Which finger.
@@ -57,7 +57,7 @@ impl FingerTravel {
 }
 
 /// The presses and travel of playing a song through once.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PlayThrough {
     /// The presses and travel of each finger, and their totals.
@@ -81,7 +81,7 @@ impl PlayThrough {
 }
 
 /// The presses and travel of one bar. A move counts for the bar in which it ends.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct BarTravel {
     /// The bar's number as printed.

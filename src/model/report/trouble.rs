@@ -3,7 +3,7 @@
 use crate::model::{BarTally, Hand, Key, NoteNames, Quarters};
 
 /// Why a bar is a trouble spot. At least one of `mistakes` and `stops` is set.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Trouble {
     /// The plays that show too many wrong notes, or the same one too often.
@@ -38,7 +38,7 @@ impl Trouble {
 }
 
 /// One mistake that is made again and again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Habit {
     /// What happens.
@@ -54,7 +54,8 @@ pub struct Habit {
 }
 
 /// What happens to the key of a [`Habit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HabitKind {
     /// It is struck in place of this note of the score.
@@ -76,7 +77,7 @@ impl HabitKind {
 }
 
 /// A key as its music would write it: B flat in F major, and A sharp in B major.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SpeltKey {
     /// The key.

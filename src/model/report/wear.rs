@@ -3,7 +3,7 @@
 use crate::model::Key;
 
 /// Presses per key.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Wear {
     /// Every key of the piano from low to high, zeros included.
@@ -33,7 +33,7 @@ impl Wear {
 }
 
 /// The wear of one key. Presses from text, sound and logged scores are in no loudness band.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct KeyWear {
     /// Which key.

@@ -15,9 +15,6 @@ pub const TRAVEL: &[Column<FingerTravel>] = &[
     Column::data("striking_inches", |work| Cell::Inches(work.striking)),
 ];
 
-/// A breakdown has its running totals after these columns, and later ones after the running totals.
-pub const TRAVEL_BEFORE_TOTALS: &[Column<FingerTravel>] = TRAVEL.split_at(7).0;
-
 /// How many of the bars with the most travel a song shows.
 pub const FARTHEST_BARS: usize = 5;
 

@@ -69,14 +69,12 @@ impl<T> Column<T> {
         Self { name: Some(name), heading: None, is_listed: false, cell }
     }
 
-    /// The CSV and JSON names of these columns, for a caller that adds columns of its own.
-    pub fn names(columns: &[Self]) -> impl Iterator<Item = &'static str> {
-        shown(columns, false).map(|(name, _)| name)
+    pub fn name(&self) -> Option<&'static str> {
+        self.name
     }
 
-    /// The values under those `names`.
-    pub fn cells<'a>(columns: &'a [Self], item: &'a T) -> impl Iterator<Item = Cell<'a>> {
-        shown(columns, false).map(|(_, column)| (column.cell)(item))
+    pub fn cell<'a>(&self, item: &'a T) -> Cell<'a> {
+        (self.cell)(item)
     }
 }
 

@@ -57,7 +57,7 @@ impl Reader<'_> {
     pub fn entry(&self, id: PerformanceId) -> Result<StoredEntry> {
         self.first(&format!("{SELECT} WHERE p.id = ?"), [id], entry)?.ok_or_else(|| {
             Error::not_found(format!(
-                "there is no performance {id}; `pianolog performance list` shows them"
+                "there is no performance {id}; hint: `pianolog performance list` shows them"
             ))
         })
     }

@@ -18,7 +18,7 @@ impl Reader<'_> {
         let mut notes: Vec<Option<String>> = self.column(sql, [id])?;
         if notes.is_empty() {
             return Err(Error::not_found(format!(
-                "there is no session {id}; `pianolog session list` shows them"
+                "there is no session {id}; hint: `pianolog session list` shows them"
             )));
         }
         notes.dedup();

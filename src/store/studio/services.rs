@@ -169,5 +169,5 @@ impl Writer<'_> {
 }
 
 fn no_service(id: ServiceId) -> Error {
-    Error::not_found(format!("there is no service {id}; `pianolog piano show` lists them"))
+    Error::not_found(format!("there is no service {id}; hint: `pianolog piano show` lists them"))
 }

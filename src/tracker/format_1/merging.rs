@@ -39,9 +39,15 @@ impl Heritage {
         })
     }
 
-    pub fn with_same_content(&self, entity: Entity) -> Vec<i64> {
-        let same = self.pairs(entity).filter(|(theirs, ours)| theirs.content == ours.content);
-        same.map(|(_, ours)| ours.entity.id).collect()
+    /// The entities here that theirs is a copy or a later state of, whoever they are filed under.
+    pub fn copies(&self, incoming: &IncomingLog, entity: Entity) -> Result<Vec<i64>> {
+        let mut copies = Vec::new();
+        for (theirs, ours) in self.pairs(entity) {
+            if theirs.content == ours.content || has_been(incoming, ours)? {
+                copies.push(ours.entity.id);
+            }
+        }
+        Ok(copies)
     }
 }
 
@@ -77,8 +83,8 @@ fn uid_of(history: &History, version: i64) -> Option<Identity> {
     uid.map(|uid| Identity { uid: uid.clone(), version })
 }
 
-/// Gives their entities the uids of their twins here, and adds tombstones for what is gone there.
-pub fn find_twins(db: &Reader, merger: &Merger, items: &mut Items) -> Result<()> {
+/// Gives their entities the uids of their copies here, and adds tombstones for what is gone there.
+pub fn find_copies(db: &Reader, merger: &Merger, items: &mut Items) -> Result<()> {
     let (heritage, mut found) = (Heritage::of(db, merger.incoming)?, HashSet::new());
     if heritage.is_empty() {
         return Ok(());
@@ -90,11 +96,11 @@ pub fn find_twins(db: &Reader, merger: &Merger, items: &mut Items) -> Result<()>
                 && found.insert(ours.entity)
             {
                 let made = &mut item.history.made;
-                let twin =
+                let copy =
                     uid_of(&db.history(ours.entity)?, made.first().map_or(0, |own| own.version));
                 // The uids of a log that is still of format 1 are made anew each time that it is read.
                 made.retain(|_| merger.incoming.format > 1);
-                made.extend(twin);
+                made.extend(copy);
                 break;
             }
         }

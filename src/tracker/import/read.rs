@@ -72,12 +72,11 @@ impl<'a, 'b> FileReader<'a, 'b> {
         };
         let loaded = &file.loaded;
         if formats::sniff(&loaded.bytes) == Some(Format::MusicXml) {
-            let cause =
-                "this is a score, not playing; put it in the repertoire with `pianolog song add`";
+            let cause = "this is a score, not playing; hint: put it in the repertoire with `pianolog song add`";
             if found.is_named() {
                 return Err(Error::format(cause));
             }
-            report.warnings.push(cause.into());
+            report.warnings.push(Error::format(cause).with_hint());
             return Ok(Read::Finished(Box::new(report)));
         }
         let reading =

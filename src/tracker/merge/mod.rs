@@ -126,7 +126,7 @@ fn merge_file(
         let mut items = incoming.items(None).map_err(fault)?;
         let mut merger = Merger::new(&incoming, report, step, naming.accepts);
         commit(store, step, |db| people::meet(db, &mut merger, &items, naming))?;
-        store.read(|db| format_1::merging::find_twins(db, &merger, &mut items))?;
+        store.read(|db| format_1::merging::find_copies(db, &merger, &mut items))?;
         take_in(store, &mut merger, &items, naming.is_dry_run)?;
         commit(store, step, |db| note_coverage(db, &merger, sent, file))?;
         let misdated = incoming.records(|db| db.count_misdated(None, clock::today(0)?))?;

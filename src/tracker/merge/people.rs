@@ -239,7 +239,7 @@ impl<'a> Meeting<'a> {
         {
             let (word, name) = (kind.name(), &naming.file);
             return Err(Error::invalid(format!(
-                "the {word} {name:?} is known from another log, so nothing was merged; say whose this one \
+                "the {word} {name:?} is known from another log, so nothing was merged; hint: say whose this one \
                  is with --{word} {name:?} or with another name"
             )));
         }

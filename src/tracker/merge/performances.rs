@@ -113,7 +113,7 @@ impl<'a> Work for Performances<'a, '_> {
             return Ok(());
         };
         if !plan.has_news() && matches!(notes, Notes::Unwanted) {
-            self.note_twin(db, job, plan.present_id())?;
+            self.note_match(db, job, plan.present_id())?;
             self.merger.ids.extend(plan.present_id().map(|id| (job.item.entity, id)));
             job.is_done = true;
         } else if let Some(key) = key_of(db, job, &plan, &notes)? {
@@ -138,7 +138,7 @@ impl<'a> Work for Performances<'a, '_> {
             }
         }
         self.merger.report.corrected += usize::from(!plan.changes_state() && key.is_some());
-        self.note_twin(db, job, id.map(|id| id.0))?;
+        self.note_match(db, job, id.map(|id| id.0))?;
         if let Some(id) = id.filter(|_| plan.ours.state.is_none()) {
             let who = db.entry(id)?.who;
             self.merger.report.name_playing(db.player(who.player)?.name, db.piano(who.piano)?.name);
@@ -188,13 +188,13 @@ impl Performances<'_, '_> {
         let (player, is_matched) =
             (get(fields, "player")?, !state.is_repeat && !self.merger.is_exporting);
         let Played::Recorded(origin, _) = theirs.played else {
-            let twin = if known.is_none() && is_matched {
-                self.row_twin(db, theirs.id, player)?
+            let copy = if known.is_none() && is_matched {
+                self.same_row(db, theirs.id, player)?
             } else {
                 None
             };
-            return match twin {
-                Some(Some(twin)) => Ok(Some((plan_for(self.merger, Some(twin))?, Notes::Unwanted))),
+            return match copy {
+                Some(Some(copy)) => Ok(Some((plan_for(self.merger, Some(copy))?, Notes::Unwanted))),
                 Some(None) => Ok(None),
                 None => Ok(Some((plan, Notes::Unwanted))),
             };
@@ -204,8 +204,11 @@ impl Performances<'_, '_> {
                 .iter()
                 .find(|it| it.is_source)
                 .and_then(|it| it.state.as_ref()?.get("take").cloned())
+                // Format 1 had no hash of a text's notes.
+                .filter(|take| !take[0].is_null())
         };
-        let is_corrected = stamp(&plan.ours.history.receipts) != stamp(&plan.decision.receipts);
+        let is_corrected = (stamp(&plan.ours.history.receipts).zip(stamp(&plan.decision.receipts)))
+            .is_some_and(|(before, now)| before != now);
         if let Some(ours) = ours
             && !is_corrected
             && !self.may_be_fuller(db, &theirs, &ours)?
@@ -230,9 +233,9 @@ impl Performances<'_, '_> {
             }
             (_, Some(_)) => (plan, Notes::Unwanted),
             (Some(Action::SkipTake { same, .. }), None) => {
-                let twin = same.map(|take| db.performance_of_take(take)).transpose()?.flatten();
-                let Some(twin) = twin else { return Ok(None) };
-                (plan_for(self.merger, Some(twin))?, Notes::Unwanted)
+                let copy = same.map(|take| db.performance_of_take(take)).transpose()?.flatten();
+                let Some(copy) = copy else { return Ok(None) };
+                (plan_for(self.merger, Some(copy))?, Notes::Unwanted)
             }
             (Some(Action::AddTake { first_note, removed, .. }), None) => {
                 (plan, Notes::Taken(first_note, removed))
@@ -289,7 +292,7 @@ impl Performances<'_, '_> {
     }
 
     /// The entry here that came from the same row of a diary. The inner `None` is one that was removed.
-    fn row_twin(
+    fn same_row(
         &mut self,
         db: &Reader,
         theirs: PerformanceId,
@@ -313,7 +316,7 @@ impl Performances<'_, '_> {
         Ok(None)
     }
 
-    fn note_twin(&mut self, db: &Reader, job: &Incoming, id: Option<i64>) -> Result<()> {
+    fn note_match(&mut self, db: &Reader, job: &Incoming, id: Option<i64>) -> Result<()> {
         self.claimed.extend(id);
         if let Some((id, (theirs, _))) =
             id.zip(job.theirs.as_ref()).filter(|(_, (it, _))| !it.slot.start.has_time())

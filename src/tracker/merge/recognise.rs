@@ -112,16 +112,16 @@ impl Lines {
         let is_own =
             |it: &&Item| it.published().is_some_and(|it| it[kind.name()] == item.entity.id);
         for (performance, seen) in items[&Kind::Performance].iter().filter(is_own).zip(1..) {
-            let mut twins = heritage.with_same_content(performance.entity);
+            let mut copies = heritage.copies(incoming, performance.entity)?;
             for uid in performance.history.uids().filter(|_| !candidates.is_empty()) {
-                twins.extend(db.entities_with(Kind::Performance, uid)?);
+                copies.extend(db.entities_with(Kind::Performance, uid)?);
             }
-            twins.sort();
-            twins.dedup();
-            for twin in twins {
-                if let Some(twin) = unless(ErrorKind::NotFound, db.entry(PerformanceId(twin)))? {
+            copies.sort();
+            copies.dedup();
+            for copy in copies {
+                if let Some(copy) = unless(ErrorKind::NotFound, db.entry(PerformanceId(copy)))? {
                     let holder =
-                        if kind == Kind::Piano { twin.who.piano.0 } else { twin.who.player.0 };
+                        if kind == Kind::Piano { copy.who.piano.0 } else { copy.who.player.0 };
                     let (count, up_to) = votes.entry(holder).or_default();
                     (*count, *up_to) = (*count + 1, seen);
                 }

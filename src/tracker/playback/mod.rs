@@ -115,7 +115,7 @@ impl Tracker {
                 .eq(take.notes.iter().map(|note| note.key))
             {
                 return Err(Error::invalid(format!(
-                    "performance {id} needs `pianolog reanalyse --performance {id}` first"
+                    "performance {id} needs reanalysing; hint: run `pianolog reanalyse --performance {id}` first"
                 )));
             }
             let performance = super::playing::lists::performance(db, id)?;

@@ -49,7 +49,9 @@ impl Tracker {
     /// correction joined it to an older session.
     pub fn edit_sessions(&mut self, ids: &[SessionId], edit: &Edit) -> Result<Vec<SessionId>> {
         if ids.len() > 1 && edit.at.is_some() {
-            return Err(Error::invalid("--at moves one session at a time"));
+            return Err(Error::invalid(
+                "several sessions cannot have one start; hint: --at moves one session at a time",
+            ));
         }
         let name = format!("the edit of {}", named("session", ids));
         self.edit(&name, edit, |db| {
@@ -58,7 +60,7 @@ impl Tracker {
                 let entries = db.entries_of_session(id)?;
                 if entries.len() > 1 && (edit.length.is_some() || edit.times.is_some()) {
                     return Err(Error::invalid(format!(
-                        "session {id} has several performances; change one with `pianolog performance edit`"
+                        "session {id} has several performances; hint: change one with `pianolog performance edit`"
                     )));
                 }
                 Ok(entries.iter().map(|entry| entry.id).collect())
@@ -152,7 +154,7 @@ fn edit_group(
             }
             Played::Recorded(..) if edit.times.is_some() || edit.length.is_some() => {
                 return Err(Error::invalid(format!(
-                    "performance {id} was recorded, so it has no times or minutes to change; add minutes with `pianolog log`"
+                    "performance {id} was recorded, so it has no times or minutes to change; hint: add minutes with `pianolog log`"
                 )));
             }
             Played::Recorded(origin, choice) => {

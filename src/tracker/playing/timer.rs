@@ -87,7 +87,7 @@ impl Tracker {
                         == (&song, who.piano, who.player) =>
                 {
                     return Err(Error::invalid(format!(
-                        "this timer has been running since {}; `pianolog stop` logs it",
+                        "this timer has been running since {}; hint: `pianolog stop` logs it",
                         running.started_at.brief()
                     )));
                 }
@@ -134,14 +134,15 @@ fn timer(db: &Reader) -> Result<Option<Timer>> {
 }
 
 fn running(db: &Reader) -> Result<Timer> {
-    timer(db)?.ok_or_else(|| Error::not_found("no timer is running; `pianolog start` starts one"))
+    timer(db)?
+        .ok_or_else(|| Error::not_found("no timer is running; hint: `pianolog start` starts one"))
 }
 
 fn instant(at: Option<When>) -> Result<Moment> {
     match at.map_or_else(clock::now, clock::moment)? {
         at if at.has_time() => Ok(at),
         _ => Err(Error::invalid(
-            "a timer needs a time of day, such as --at 9:30 or --at \"yesterday 7pm\"",
+            "a timer needs a time of day; hint: give one such as --at 9:30 or --at \"yesterday 7pm\"",
         )),
     }
 }
@@ -152,8 +153,7 @@ fn stop(
     end: Moment,
     options: &TimerStop,
 ) -> Result<Performance> {
-    const SETTLE: &str =
-        "say when you stopped with `pianolog stop --at TIME`, or drop it with `pianolog cancel`";
+    const SETTLE: &str = "hint: say when you stopped with `pianolog stop --at TIME`, or drop it with `pianolog cancel`";
     let (length, since) = (end.utc() - timer.started_at.utc(), timer.started_at.brief());
     let is_believed =
         options.confirmed || options.at.is_some() || length <= Timer::LONGEST_UNCONFIRMED;

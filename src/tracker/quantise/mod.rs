@@ -74,7 +74,7 @@ fn read_and_quantise(
     let (take, recording) = (Rereader::default().take(db, origin)?, db.recording(id)?);
     if !are_same_presses(&recording.notes, &take) {
         return Err(Error::invalid(format!(
-            "this version reads its file differently; run `pianolog reanalyse --performance {id}` first"
+            "this version reads its file differently; hint: run `pianolog reanalyse --performance {id}` first"
         )));
     }
     let (take, range) = excerpt::cut(take, options.from, options.to)?;

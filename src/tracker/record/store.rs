@@ -174,7 +174,7 @@ impl Tracker {
             }
             Err(error) => Err(match journal.replace_with_midi(&take.capture) {
                 Ok(path) => Error::format(format!(
-                    "{error}; the take is kept as {}, for `pianolog import`",
+                    "{error}; the take is kept as {}; hint: `pianolog import` reads it",
                     path.display()
                 )),
                 Err(_) => error,

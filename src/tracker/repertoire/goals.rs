@@ -49,7 +49,7 @@ impl Tracker {
             if let Some(due) = due_on.filter(|&due| due < set_on) {
                 return Err(Error::invalid(format!(
                     "the goal would be due on {due}, before its playing starts to count on {set_on}; \
-                     give a later --due, or an earlier --since"
+                     hint: give a later --due, or an earlier --since"
                 )));
             }
             let (bars, days) = (bars.clone(), days.unwrap_or(1));
@@ -81,7 +81,7 @@ pub(in crate::tracker) fn check_range(what: &str, number: Option<u16>, most: u16
 pub(in crate::tracker) fn score_of(song: &Song) -> Result<ScoreId> {
     song.score.ok_or_else(|| {
         Error::invalid(format!(
-            "the song {:?} has no score, so its bars are unknown; give it one with \
+            "the song {:?} has no score, so its bars are unknown; hint: give it one with \
              `pianolog song edit {} --score FILE`",
             song.title, song.id
         ))

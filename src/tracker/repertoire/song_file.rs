@@ -44,7 +44,7 @@ impl SongFile {
                 }
                 Content::Diary(_) => {
                     return Err(Error::format(
-                        "this is a diary, not a song; use `pianolog import`",
+                        "this is a diary, not a song; hint: use `pianolog import`",
                     ));
                 }
             }
@@ -153,7 +153,7 @@ impl SongFile {
             return match db.song_titled(&title)? {
                 Some(song) if song.has_score() && !is_from_here(&song)? => {
                     Err(Error::invalid(format!(
-                        "{:?} has another score already; choose another title, or replace the score with \
+                        "{:?} has another score already; hint: choose another title, or replace the score with \
                      `pianolog song edit {} --score FILE`",
                         song.title, song.id
                     )))

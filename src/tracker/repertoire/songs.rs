@@ -48,8 +48,8 @@ impl Tracker {
     }
 
     /// The song with this id, or this title without regard to case or accents. The error suggests
-    /// near titles.
-    pub fn find_song(&self, id_or_title: &str) -> Result<Song> {
+    /// near titles. Editing or removing a song takes no less than this.
+    pub(crate) fn song_titled(&self, id_or_title: &str) -> Result<Song> {
         find("song", id_or_title, self.songs()?, |song| (song.id.0, &song.title))
     }
 
@@ -77,7 +77,7 @@ impl Tracker {
         let all = files::find(inputs);
         if options.title.is_some() && !matches!(all[..], [Found::Named(_)]) {
             return Err(Error::invalid(
-                "--title names the song of one file, so it cannot go with a folder or several files",
+                "a title names the song of one file, so it cannot go with a folder or several files; hint: leave out --title",
             ));
         }
         let store = self.begin_step();

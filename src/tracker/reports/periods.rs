@@ -81,18 +81,6 @@ pub(super) fn each_tally(
     open.map_or(Ok(()), |(period, sum)| visit(period, sum))
 }
 
-/// Everything that `each` visits, as a list.
-pub(super) fn collected<T>(
-    each: impl FnOnce(&mut dyn FnMut(Period, T) -> Result<()>) -> Result<()>,
-) -> Result<Vec<(Period, T)>> {
-    let mut periods = Vec::new();
-    each(&mut |period, report| {
-        periods.push((period, report));
-        Ok(())
-    })?;
-    Ok(periods)
-}
-
 /// What `each_period` visits, as a list.
 pub(super) fn by_period<T: Default>(
     db: &Reader,
@@ -101,5 +89,10 @@ pub(super) fn by_period<T: Default>(
     by: By,
     add: impl Fn(&mut T, &Slice),
 ) -> Result<Vec<(Period, T)>> {
-    collected(|visit| each_period(db, scope, detail, by, add, visit))
+    let mut periods = Vec::new();
+    each_period(db, scope, detail, by, add, |period, sum| {
+        periods.push((period, sum));
+        Ok(())
+    })?;
+    Ok(periods)
 }

@@ -3,7 +3,7 @@
 use chrono::{Days, NaiveDate};
 
 use super::last_day;
-use super::periods::{collected, each_period};
+use super::periods::each_period;
 use crate::error::Result;
 use crate::model::{By, Calendar, Filter, Period, Practice, Scope, SessionId, Totals};
 use crate::store::{Detail, Reader, Slice};
@@ -18,12 +18,7 @@ impl Tracker {
         Ok(self.calendar(filter)?.0)
     }
 
-    /// The practice of each period that has any, in order.
-    pub fn practice_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Practice)>> {
-        collected(|visit| self.each_practice(filter, by, visit))
-    }
-
-    /// Visits what [`Tracker::practice_by`] lists, without holding it all in memory.
+    /// Visits the practice of each period that has any, in order.
     pub fn each_practice(
         &self,
         filter: &Filter,

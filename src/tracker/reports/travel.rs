@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::{Range, RangeInclusive};
 
-use super::periods::{by_period, collected, each_tally};
+use super::periods::{by_period, each_tally};
 use crate::analysis::tally;
 use crate::error::{Error, Result};
 use crate::model::{
@@ -23,12 +23,7 @@ impl Tracker {
         self.store.read(|db| travel(db, &scope(filter)?))
     }
 
-    /// The travel of each period that has any playing, in order.
-    pub fn travel_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Travel)>> {
-        collected(|visit| self.each_travel(filter, by, visit))
-    }
-
-    /// Visits what [`Tracker::travel_by`] lists, without holding it all in memory.
+    /// Visits the travel of each period that has any playing, in order.
     pub fn each_travel(
         &self,
         filter: &Filter,

@@ -1,6 +1,6 @@
 //! Presses per key.
 
-use super::periods::{collected, each_tally};
+use super::periods::each_tally;
 use crate::error::Result;
 use crate::model::{
     By, Counts, Filter, Key, KeyWear, Keyboard, Period, PianoId, PlayerId, Scope, Tally, Wear,
@@ -14,12 +14,7 @@ impl Tracker {
         self.store.read(|db| wear(db, &scope(filter)?))
     }
 
-    /// The wear of each period that has any playing, in order.
-    pub fn wear_by(&self, filter: &Filter, by: By) -> Result<Vec<(Period, Wear)>> {
-        collected(|visit| self.each_wear(filter, by, visit))
-    }
-
-    /// Visits what [`Tracker::wear_by`] lists, without holding it all in memory.
+    /// Visits the wear of each period that has any playing, in order.
     pub fn each_wear(
         &self,
         filter: &Filter,

@@ -95,5 +95,8 @@ fn a_hint_sets_the_score_aside_unless_the_score_was_asked_for() {
     let auto = against(&score, &played, &hinted(BeatChoice::Auto)).unwrap();
     assert_eq!((auto.source, auto.bars[1].metre.count()), (BeatSource::Detect, 2));
     let refused = against(&score, &played, &hinted(BeatChoice::Score));
-    assert_eq!(refused, Err(QuantiseError::IdleHint { hint: "--metre", beats: BeatSource::Score }));
+    assert_eq!(
+        refused,
+        Err(QuantiseError::IdleOption { option: "metre", beats: BeatSource::Score })
+    );
 }
