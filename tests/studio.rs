@@ -86,3 +86,19 @@ fn a_comment_leads_the_page_as_text() {
         "<main><blockquote id=\"comment\"><p>&lt;b&gt;Slowly&lt;/b&gt;</p><p>in bar 12</p>"
     ));
 }
+
+#[test]
+fn a_day_is_judged_by_the_goal_that_held_on_it() {
+    let mut log = log_with_players(&["Pupil"]);
+    log.go_to_noon();
+    log.ok("config goal 20");
+    for day in ["yesterday", "today"] {
+        log.ok(&format!("log --minutes 25 --at {day}"));
+    }
+    log.ok("config goal 40");
+    let days = "report studio --since yesterday --player default --format csv";
+    assert_eq!(log.column(days, "goal_met"), ["1", "0"]);
+    log.ok("player edit default --goal 10");
+    log.ok("player edit default --goal 30");
+    assert_eq!(log.column(days, "goal_met"), ["1", "0"]);
+}

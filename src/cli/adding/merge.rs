@@ -103,6 +103,7 @@ pub fn additions(merged: &MergedLog) -> String {
         (merged.performances, "performance", "performances"),
         (merged.songs, "song", "songs"),
         (merged.goals, "goal", "goals"),
+        (merged.daily_goals, "daily goal", "daily goals"),
         (merged.services, "service", "services"),
     ];
     let counts = counts.into_iter().filter(|count| count.0 > 0);

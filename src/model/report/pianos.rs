@@ -77,7 +77,7 @@ impl PianoState {
 }
 
 /// The pitch of a piano on one day, as heard in recordings of it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PitchReading {
     /// The day of the playing.

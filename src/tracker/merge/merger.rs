@@ -248,11 +248,11 @@ impl<'a> Merger<'a> {
                 }
             }
         }
-        // An undated goal of an earlier format cannot be known again, so it only fills a gap.
+        // An undated goal says nothing of when it was meant, so it only fills a gap.
         let player: Option<PlayerId> = get(fields, "player")?;
         let is_own = player == Some(db.settings()?.player);
         Ok(self.is_exporting
-            || get::<chrono::NaiveDate>(fields, "since")? > Moment::FIRST_DAY
+            || !is_undated(fields)
             || db.latest_daily_goal(player)?.is_none()
                 && !(is_own && db.latest_daily_goal(None)?.is_some()))
     }
@@ -318,4 +318,9 @@ fn copy_history(db: &Transaction, item: &Item, entity: Entity, plan: Plan) -> Re
     };
     db.set_identities(entity, &item.history.made)?;
     db.set_receipts(entity, &Vec::from_iter(item.history.receipts.iter().map(bare)))
+}
+
+/// Whether a daily goal has always held.
+pub fn is_undated(goal: &Fields) -> bool {
+    get(goal, "since").is_ok_and(|since: chrono::NaiveDate| since <= Moment::FIRST_DAY)
 }

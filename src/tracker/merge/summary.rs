@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::merger::Plan;
+use super::merger::{Plan, is_undated};
 use crate::error::{Error, Result};
 use crate::model::Kind;
 use crate::tracker::names::tidy_name;
@@ -102,6 +102,8 @@ pub struct MergedLog {
     pub songs: usize,
     /// How many goals were added.
     pub goals: usize,
+    /// How many goals of minutes a day were added.
+    pub daily_goals: usize,
     /// How many services were added.
     pub services: usize,
     /// How many entries of any kind were corrected, or made longer.
@@ -125,7 +127,8 @@ impl MergedLog {
             (None, _, Kind::Performance) => self.performances += 1,
             (None, _, Kind::Song) => self.songs += 1,
             (None, _, Kind::Service) => self.services += 1,
-            (None, _, Kind::Goal | Kind::DailyGoal) => self.goals += 1,
+            (None, _, Kind::Goal) => self.goals += 1,
+            (None, Some(goal), Kind::DailyGoal) if !is_undated(goal) => self.daily_goals += 1,
             (None, ..) => {}
             (_, Some(_), _) => self.corrected += 1,
             (_, None, _) => self.removed += 1,

@@ -1,7 +1,7 @@
 //! Adding, finding, changing and removing players.
 
 use crate::error::Result;
-use crate::model::{DailyGoal, HandSpan, Player, PlayerId, Scope};
+use crate::model::{DailyGoal, HandSpan, Moment, Player, PlayerId, Scope};
 use crate::tracker::names::{check_unused, find, free_name, tidy_name};
 use crate::tracker::repertoire::goals::check_range;
 use crate::tracker::write::{Change, Transaction};
@@ -66,7 +66,12 @@ pub(super) fn set_daily_goal(
     {
         return Ok(());
     }
+    let goal = DailyGoal { id: 0, player, since, minutes, days_a_week };
+    // Whoever sets a log up and then brings in their past means the goal for that too.
+    if latest.is_none() && db.first_day(&Scope { player, ..Scope::default() })?.is_none() {
+        db.apply(Change::DailyGoal(DailyGoal { since: Moment::FIRST_DAY, ..goal }))?;
+    }
     // A goal that a fast clock has dated would otherwise outlast this one.
     let id = latest.filter(|goal| goal.since > since).map_or(0, |goal| goal.id);
-    db.apply(Change::DailyGoal(DailyGoal { id, player, since, minutes, days_a_week })).map(drop)
+    db.apply(Change::DailyGoal(DailyGoal { id, ..goal })).map(drop)
 }
