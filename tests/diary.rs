@@ -117,3 +117,123 @@ fn a_diary_is_known_in_another_time_zone_and_under_its_players_flag() {
     log.ok("import diary.csv --player pupil");
     assert_eq!(minutes(&log), [60.0]);
 }
+
+/// A diary of March 2026, from rows such as `02,30;03,15,Waltz`. A row may give its whole date.
+fn march(rows: &str) -> String {
+    let dated =
+        |row: &str| format!("{}{row}\n", if row.starts_with("202") { "" } else { "2026-03-" });
+    format!("date,minutes,song\n{}", rows.split(';').map(dated).collect::<String>())
+}
+
+fn days(range: std::ops::RangeInclusive<u32>) -> String {
+    range.map(|day| format!("{day:02},30")).collect::<Vec<_>>().join(";")
+}
+
+/// Saves the rows under this name and imports them. Gives the warnings, and the log's minutes.
+fn save(log: &Log, name: &str, rows: &str) -> (String, f64) {
+    log.write(name, march(rows));
+    let warnings = log.run(&format!("import '{name}'")).stderr;
+    (warnings, minutes(log).iter().sum())
+}
+
+#[test]
+fn an_edited_diary_corrects_and_removes_its_rows_and_loses_none_by_a_slip() {
+    for (before, after, total) in [
+        ("02,20", "02,25", 25.0),
+        ("02,20;03,30;04,15", "02,20;03,30", 50.0),
+        ("02,20;03,30;04,15", "02,20,Waltz;03,30,Waltz;04,15,Minuet", 65.0),
+        ("02,20;03,30;2025-03-04,15", "02,20;03,30;04,15", 65.0),
+        // Rows that cannot be read, or whose minutes were wiped.
+        ("02,20;03,30;04,15", "02,20;03,30 ish;04,15;05,30", 95.0),
+        ("02,20;03,30;04,15", "02,20;O3,30;04,15", 65.0),
+        ("02,20;03,30;04,15", "02,20;03,;04,15", 65.0),
+        ("02,20;03,30;04,15;05,n/a", "02,20;04,10;05,n/a", 30.0),
+        // A mistyped year in an export that rolls on.
+        (&days(1..=28), "28,30;29,30;2025-03-30,30", 900.0),
+        ("01,30;02,30;03,30", "02,30;03,30;2025-03-04,30", 120.0),
+        ("02,30;03,30;04,30;2025-03-05,30", "03,30;04,30;2025-03-05,30;06,30", 150.0),
+        ("04,30;03,30;02,30", "05,30;04,30;03,30", 120.0),
+        ("02,30;03,30", "09,30;10,30", 120.0),
+    ] {
+        let log = Log::new();
+        save(&log, "diary.csv", before);
+        assert_eq!(save(&log, "diary.csv", after).1, total, "{before} -> {after}");
+    }
+}
+
+#[test]
+fn removing_more_than_a_few_entries_needs_a_yes() {
+    let log = Log::new();
+    save(&log, "diary.csv", &days(1..=9));
+    let (warnings, total) = save(&log, "diary.csv", "01,30;09,30;10,5");
+    assert!(warnings.contains("7 of its entries") && total == 275.0, "{warnings}");
+    log.ok("import diary.csv --yes");
+    assert_eq!(minutes(&log), [30.0, 30.0, 5.0]);
+    log.ok("undo");
+    assert_eq!(minutes(&log).len(), 10);
+}
+
+#[test]
+fn a_copy_adds_its_new_rows_and_changes_none_of_the_originals() {
+    let log = Log::new();
+    let both = "01,20;02,30;03,15;04,20";
+    save(&log, "diary.csv", &format!("{both};05,10,Minuet"));
+    assert_eq!(save(&log, "diary (conflict).csv", &format!("{both};05,10,Waltz;06,5")).1, 110.0);
+    // It lacks one row, and corrects one of the diary's and one of the other copy's.
+    let (warnings, total) = save(&log, "final.csv", "01,20;02,35;04,20;05,10,Minuet;06,6;07,15");
+    assert!(warnings.contains("line 3: this row differs") && total == 125.0, "{warnings}");
+    // The diary takes in a row of its copy, and does not miss the others.
+    assert_eq!(save(&log, "diary.csv", &format!("{both};05,10,Minuet;06,5;08,1")).1, 126.0);
+    log.ok("player add Pupil");
+    log.ok("import final.csv --player Pupil");
+    assert_eq!(minutes(&log).iter().sum::<f64>(), 232.0);
+}
+
+#[test]
+fn other_options_correct_what_a_diary_gave() {
+    let log = Log::new();
+    let rows = (1..=9).map(|day| {
+        format!("Job,0{day}/03/2026,480\nPiano,0{day}/03/2026,3{day}\nOrgan,0{day}/03/2026,5\n")
+    });
+    log.write("in/all.csv", format!("Project,Date,Minutes\n{}", rows.collect::<String>()));
+    let import = |flags: &str| {
+        log.ok(&format!("import in/all.csv {flags}"));
+        minutes(&log).iter().sum::<f64>()
+    };
+    assert_eq!(import("--date-order mdy --where Project=Job --where Project=Piano"), 4635.0);
+    assert_eq!(import("--date-order mdy --where Project=Piano"), 315.0);
+    assert_eq!(import("--date-order dmy --where Project=Piano"), 315.0);
+    assert!(
+        log.column("export sessions", "started_at").iter().all(|day| day.starts_with("2026-03"))
+    );
+    assert_eq!(import("--date-order dmy --where Project=Organ --yes"), 360.0);
+    // In its folder, the file keeps the options that it was last given.
+    let text = std::fs::read_to_string(log.path("in/all.csv")).unwrap();
+    log.write("in/all.csv", text + "Organ,10/03/2026,7\n");
+    log.ok("import in --yes");
+    assert_eq!(minutes(&log).iter().sum::<f64>(), 367.0);
+    log.assert_sound();
+}
+
+#[test]
+fn a_hidden_sheet_keeps_its_entries() {
+    let log = Log::new();
+    for name in ["months.xlsx", "months-hidden.xlsx"] {
+        let path = format!("{}/tests/samples/diary/{name}", env!("CARGO_MANIFEST_DIR"));
+        log.write("diary.xlsx", std::fs::read(path).unwrap());
+        log.ok("import diary.xlsx --yes");
+    }
+    assert_eq!(minutes(&log), [10.0, 20.0, 30.0, 40.0]);
+}
+
+#[test]
+fn rows_that_were_stamped_when_they_were_typed_count_in_full_on_their_day() {
+    let log = Log::new();
+    let rows = "05 23:50:04,90,Minuet;05 23:50:31,60,Waltz";
+    save(&log, "log.csv", rows);
+    assert_eq!(save(&log, "log (1).csv", &format!("{rows};05 23:50:52,90,Study")).1, 240.0);
+    assert_eq!(
+        log.column("query --format csv 'select distinct day from practice'", "day"),
+        ["2026-03-05"]
+    );
+}

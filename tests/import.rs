@@ -197,11 +197,11 @@ fn equal_takes_within_one_file_both_count() {
 }
 
 #[test]
-fn a_transposing_keyboard_is_corrected_by_removing_and_importing_again() {
+fn a_transposing_keyboard_is_corrected_by_importing_again_even_after_a_removal() {
     let log = Log::new();
     log.write("take.mid", nine_seconds(62));
     log.ok("import take.mid");
-    assert!(log.ok("import take.mid --transpose -1").contains("Nothing new"));
+    assert!(log.ok("import take.mid --transpose -1").contains("Replaced 1"));
     log.ok("performance rm 1 --yes");
     log.ok("import take.mid --transpose -2");
     assert_eq!(log.column("export notes", "name"), ["C4", "C#4"]);
@@ -276,7 +276,8 @@ fn a_file_read_with_options_is_not_counted_again_with_its_folder() {
     log.ok("import takes");
     assert!(log.run("import takes/duet.mid").stderr.contains("with other options"));
     assert_eq!(log.presses(), 20);
-    log.ok("import takes/duet.mid --channel 2");
+    log.ok("player add Pupil");
+    log.ok("import takes/duet.mid --channel 2 --player Pupil");
     assert_eq!(log.presses(), 40);
     log.ok("performance rm 1 2 --yes");
     log.ok("import takes");

@@ -257,21 +257,6 @@ fn a_first_or_last_row_is_corrected_though_the_other_rows_have_moved() {
 }
 
 #[test]
-fn diaries_that_nearly_agree_are_not_taken_for_one_without_a_word() {
-    let log = Log::new();
-    let import = |name: &str, minutes: &[u32]| {
-        let rows = (1..).zip(minutes).map(|(day, minutes)| format!("2026-03-0{day},{minutes}\n"));
-        log.write(name, format!("date,minutes\n{}", rows.collect::<String>()));
-        log.run(&format!("import {name}")).stderr
-    };
-    import("alto.csv", &[30, 30, 30, 30, 30, 30]);
-    assert!(import("bass.csv", &[30, 30, 20, 30, 30, 30]).contains("counted as someone else's"));
-    assert_eq!(minutes(&log).iter().sum::<f64>(), 350.0);
-    assert!(import("tenor.csv", &[30, 30, 20, 30, 30, 30, 5]).contains("bass.csv, so the rows"));
-    assert_eq!(minutes(&log).iter().sum::<f64>(), 355.0);
-}
-
-#[test]
 fn an_older_export_beside_a_newer_one_takes_no_correction_back() {
     let log = Log::new();
     let rows = |third: u32, last: u32| {
@@ -299,7 +284,7 @@ fn equal_rows_in_different_peoples_exports_all_count() {
             format!("id,started_at,player,playing_s,logged_s\n{}", rows.collect::<String>()),
         );
     }
-    assert!(teacher.run("import in").stderr.contains("someone else's"));
+    teacher.ok("import in");
     teacher.ok("import in");
     assert_eq!(minutes(&teacher).len(), 54);
 }

@@ -41,6 +41,8 @@ pub struct Reading {
     pub composer: Option<String>,
     /// When the first press was played, if the recorder wrote its clock into the file.
     pub start: Option<When>,
+    /// Why the content may not be what the pianist played, and which option would settle that.
+    pub doubt: Option<String>,
     /// Warnings of what was left out or may have been lost. The caller adds the file's name.
     pub warnings: Vec<String>,
 }
@@ -55,7 +57,15 @@ pub enum Content {
 
 impl Reading {
     fn new(format: Format, content: Content) -> Self {
-        Self { format, content, title: None, composer: None, start: None, warnings: Vec::new() }
+        Self {
+            format,
+            content,
+            title: None,
+            composer: None,
+            start: None,
+            doubt: None,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -140,6 +150,7 @@ fn read_as(
         title,
         composer,
         start: None,
+        doubt: None,
         warnings,
     };
     let mut readings = match format {

@@ -29,7 +29,7 @@ pub use file::other_log::OtherLog;
 pub use format_1::Inherited;
 pub use history::steps::UNDO_DAYS;
 pub use history::undo::Steps;
-pub use known::diaries::{KnownRow, RowRecord};
+pub use known::diaries::{KnownDiary, KnownRow, RowRecord};
 pub use known::fingerprints::{KnownTake, TakeRecord};
 pub use known::imports::{Filing, Hearing, ImportRecord};
 pub use known::sources::Source;

@@ -49,6 +49,9 @@ pub struct Import {
     /// Count what has been imported before, too
     #[arg(long)]
     again: bool,
+    /// Remove the entries whose rows a diary no longer has, even if they are more than three
+    #[arg(long, short)]
+    yes: bool,
     /// Say what would happen, and store nothing
     #[arg(long)]
     dry_run: bool,
@@ -84,6 +87,8 @@ impl Import {
             transcriber: self.transcriber,
             any_sound: self.any_sound,
             dry_run: self.dry_run,
+            remove_many: self.yes,
+            reread: self.read.gives_transposition(),
             read: self.read.options(),
             ..ImportOptions::default()
         };
@@ -194,7 +199,7 @@ fn closing_words(
     if summary.removed > 0 {
         let entries = counted(summary.removed as i64, "entry", "entries");
         lines.push(format!(
-            "{} {entries} that had been deleted from the diary.",
+            "{} {entries} that the files no longer give.",
             if dry_run { "Would remove" } else { "Removed" }
         ));
     }

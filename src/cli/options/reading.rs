@@ -78,6 +78,11 @@ pub struct ImportReadArgs {
 }
 
 impl ImportReadArgs {
+    /// `--transpose 0` takes back an earlier transposition, though it is the default.
+    pub fn gives_transposition(&self) -> bool {
+        self.read.midi.transpose.is_some()
+    }
+
     pub fn options(self) -> ReadOptions {
         let Self { read, date_order, filters, columns, sheet } = self;
         ReadOptions { date_order, filters, columns, sheet, ..read.options() }

@@ -2,33 +2,32 @@
 
 use std::collections::BTreeSet;
 
-use chrono::{NaiveTime, TimeDelta};
+use chrono::TimeDelta;
 
-use super::dates;
 use super::header::{Header, role};
-use super::layout::{Layout, wall_clock};
+use super::layout::Layout;
 use super::length::{self, Unit};
 use super::selection::Selection;
-use super::sessions;
 use super::table::{Fault, Row};
-use super::trackers::WatsonTotals;
+use super::{Result, dates, sessions, trackers};
 use crate::formats::decode::{folded, is_listed, quoted};
 use crate::formats::{FormatError, counted, some_of};
-use crate::model::{Diary, DiaryLength, DiaryRow, Micros, ReadOptions, When};
+use crate::model::{Diary, DiaryRow, Micros, ReadOptions, When};
 
 const TOTALS: &str = "total totals subtotal sum average avg mean summe gesamt gesamtzeit insgesamt \
      somme suma totale totaal итого 合計 σ";
+const SECOND_TABLE: &str = "another table starts here; put each in a file or sheet of its own";
 /// Nobody starts two timers this close together, but people type in rows at that pace.
 const TYPING: TimeDelta = TimeDelta::minutes(2);
 
 /// Adds the table's rows to the diary, and gives the warnings.
 pub fn read(
-    header: &Header<'_>,
+    header: &Header,
     mut layout: Layout,
     options: &ReadOptions,
     diary: &mut Diary,
-) -> Result<Vec<String>, FormatError> {
-    let (is_export, watson) = (sessions::is_export(header), WatsonTotals::of(header));
+) -> Result<Vec<String>> {
+    let is_export = sessions::is_export(header);
     let mut body = header.body.clone().peekable();
     if let Some(length) = &mut layout.length
         && let Some(unit) = body.peek().and_then(|row| stated_unit(row, length.at))
@@ -39,7 +38,7 @@ pub fn read(
     let body = body.filter(|row| !is_decoration(row, header) && !is_total(row, &layout));
     let rows = body.map(|row| fit_to_header(row, header, &layout));
     let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
-    rows.retain(|row| !watson.as_ref().is_some_and(|totals| totals.repeats(row, options)));
+    trackers::tidy_watson_totals(header, &mut layout, &mut rows, options)?;
     let selection = Selection::new(header, &rows, options)?;
     let practice: Vec<_> =
         rows.iter().filter(|row| !layout.is_bare(row) && selection.takes(row)).collect();
@@ -47,18 +46,15 @@ pub fn read(
 
     let (mut taken, mut others, mut above) = (Vec::new(), BTreeSet::new(), None);
     let [mut unreadable, mut contradicted, mut untimed, mut undated] = [const { Vec::new() }; 4];
-    // The lengths of all the entries so far, and of those since the last total.
-    let mut sums = [Micros::ZERO; 2];
+    // The lengths of all the entries so far and of those since the last total, and of the last.
+    let (mut sums, mut last) = ([Micros::ZERO; 2], Micros::ZERO);
     for row in &rows {
         let length = layout.length.and_then(|length| row.cell(Some(length.at)));
-        let has_words = row
-            .cells
-            .iter()
-            .any(|cell| Some(&**cell) != length && cell.contains(char::is_alphabetic));
+        let mut cells = row.cells.iter().filter(|cell| Some(&***cell) != length);
+        let has_words = cells.any(|cell| cell.contains(char::is_alphabetic));
         // A row that only repeats the one above it is no total if it has a note of its own.
         let is_sum = |&sum: &Micros| {
-            length.is_some_and(|cell| length::could_be(cell, sum))
-                && !(has_words && taken.last().and_then(lasting) == Some(sum))
+            length.is_some_and(|cell| length::could_be(cell, sum)) && !(has_words && sum == last)
         };
         if layout.is_bare(row) && sums.iter().any(is_sum) {
             sums[1] = Micros::ZERO;
@@ -67,10 +63,9 @@ pub fn read(
         // People give the date once for a day's rows, but a bare number could be anything.
         above = row.cell(layout.date).or(above);
         let date = above.filter(|_| has_words || !layout.is_bare(row));
-        let entry = |layout: &mut Layout| match &watson {
-            _ if is_export => sessions::entry(header, layout, row).map(Some),
-            Some(totals) => totals.entry(layout, row).map(Some),
-            None => layout.entry(row, date),
+        let entry = |layout: &mut Layout| match is_export {
+            true => sessions::entry(header, layout, row).map(Some),
+            false => layout.entry(row, date),
         };
         if !selection.takes(row) {
             others.extend(selection.other_activity(row));
@@ -80,24 +75,19 @@ pub fn read(
         let remark = |text: &str| FormatError::at_line(row.line, text);
         match entry(&mut layout) {
             Ok(Some(entry)) => {
-                let doubt = layout.contradiction(row, date, &entry);
-                contradicted.extend(
-                    doubt.filter(|_| watson.is_none() && !is_export).as_deref().map(remark),
-                );
+                let doubt = layout.contradiction(row, date, &entry).filter(|_| !is_export);
+                contradicted.extend(doubt.as_deref().map(remark));
                 if date != row.cell(layout.date) {
                     undated.push(remark("a row with no date was given that of the row above"));
                 }
-                sums = sums.map(|sum| sum + lasting(&entry).unwrap_or_default());
+                last = entry.length.stated().unwrap_or_default();
+                sums = sums.map(|sum| sum + last);
                 taken.push(entry);
                 continue;
             }
             Ok(None) if length.is_some() => continue,
             Ok(None) => untimed.push(remark("passed over a row that gives no practice time")),
-            Err(Fault::Row(_)) if is_header(row) => {
-                return Err(remark(
-                    "another table starts here; put each in a file or sheet of its own",
-                ));
-            }
+            Err(Fault::Row(_)) if is_header(row) => return Err(remark(SECOND_TABLE)),
             Err(Fault::Row(cause)) => unreadable.push(remark(&cause)),
             Err(Fault::Table(cause)) => return Err(remark(&cause)),
         }
@@ -121,16 +111,11 @@ pub fn read(
     let kinds = outcomes.into_iter().chain([(untimed, ""), (undated, "")]);
     let mut warnings: Vec<_> =
         kinds.filter_map(|(found, outcome)| summary(&found, outcome)).collect();
+    let others = some_of(others.into_iter().map(quoted));
     if !others.is_empty() {
-        let others = some_of(others.into_iter().map(quoted));
-        warnings.push(format!(
-            "left out what does not name the piano: {others}; --where picks other rows"
-        ));
+        warnings.push(format!("left out what does not name the piano: {others}; --where takes it"));
     } else if taken.is_empty() && !options.filters.is_empty() {
-        warnings.push(format!(
-            "--where left out {}, and no practice remains",
-            counted(rows.len(), "row")
-        ));
+        warnings.push(format!("--where left out {}", counted(rows.len(), "row")));
     }
     let unknown = some_of(header.unknown().map(quoted));
     if !is_export && !unknown.is_empty() {
@@ -147,60 +132,47 @@ fn summary(remarks: &[FormatError], outcome: &str) -> Option<String> {
     Some(format!("{first}{outcome}{}{lines}", if rest.is_empty() { "" } else { "; likewise " }))
 }
 
-fn lasting(entry: &DiaryRow) -> Option<Micros> {
-    match entry.length {
-        DiaryLength::Lasting(length) => Some(length),
-        DiaryLength::Until(_) => None,
-    }
-}
-
 /// Programs with no type for a day write every date as midnight. That is believed only if no row has
 /// another time, and either all of several rows have it or it is written with seconds.
 fn take_midnights_for_days<'a>(rows: &mut [DiaryRow], mut dates: impl Iterator<Item = &'a str>) {
-    let times: Vec<_> = rows.iter().filter_map(|row| wall_clock(row.start)).collect();
-    if times.iter().all(|time| time.time() == NaiveTime::MIN)
-        && (times.len() > 1 && times.len() == rows.len()
-            || dates.any(|cell| cell.contains(":00:00")))
-    {
-        for row in rows {
-            if let When::Local(midnight) = row.start {
-                row.start = When::Date(midnight.date());
-            }
-        }
+    let is_midnight = |row: &&DiaryRow| row.start == When::Local(row.start.date().into());
+    let midnights = rows.iter().filter(is_midnight).count();
+    let timed = rows.iter().filter_map(|row| row.start.wall_clock()).count();
+    let is_habit = midnights > 1 && midnights == rows.len();
+    if midnights == timed && (is_habit || dates.any(|cell| cell.contains(":00:00"))) {
+        rows.iter_mut().for_each(|row| row.start = When::Date(row.start.date()));
     }
 }
 
 /// If a player's rows follow one another at the pace of typing, their times say when they were typed
 /// in. Those that would overlap are then marked, so that each counts in full.
 fn mark_stamps(rows: &mut [DiaryRow]) {
-    let timed =
-        rows.iter_mut().filter_map(|row| Some((wall_clock(row.start)?, lasting(row)?, row)));
-    let mut timed: Vec<_> = timed.collect();
-    timed.sort_by(|one, other| (&one.2.player, one.0).cmp(&(&other.2.player, other.0)));
+    let spans = rows.iter_mut().filter_map(|row| {
+        let start = row.start.wall_clock()?;
+        Some((start..start + TimeDelta::microseconds(row.length.stated()?.0), row))
+    });
+    let mut spans: Vec<_> = spans.collect();
+    spans.sort_by_cached_key(|(span, row)| (row.player.clone(), span.start));
     // A row that was entered twice overlaps itself, and so counts once.
-    timed.dedup_by(|one, other| *one.2 == DiaryRow { line: one.2.line, ..other.2.clone() });
-    let end = |start, length: Micros| start + TimeDelta::microseconds(length.0);
-    for rows in timed.chunk_by_mut(|one, other| one.2.player == other.2.player) {
-        let is_typed = |pair: &[(_, _, _)]| {
-            pair[1].0 < end(pair[0].0, pair[0].1) && pair[1].0 - pair[0].0 <= TYPING
-        };
-        if rows.windows(2).any(is_typed) {
-            let mut free_from = rows[0].0;
-            for (start, length, row) in rows {
-                row.is_stamp = *start < free_from;
-                free_from = if row.is_stamp { free_from } else { end(*start, *length) };
-            }
+    spans.dedup_by(|one, other| *one.1 == DiaryRow { line: one.1.line, ..other.1.clone() });
+    for spans in spans.chunk_by_mut(|one, other| one.1.player == other.1.player) {
+        let mut pairs = spans.iter().zip(&spans[1..]).map(|(one, next)| (&one.0, next.0.start));
+        let is_typed = pairs.any(|(one, next)| next < one.end && next - one.start <= TYPING);
+        let mut free_from = spans[0].0.start;
+        for (span, row) in spans {
+            row.is_stamp = is_typed && span.start < free_from;
+            free_from = if row.is_stamp { free_from } else { span.end };
         }
     }
 }
 
-fn is_header(row: &Row<'_>) -> bool {
+fn is_header(row: &Row) -> bool {
     !row.cells.iter().any(|cell| cell.contains(char::is_numeric))
         && row.cells.iter().filter(|cell| role(cell).is_some()).count() > 1
 }
 
 /// What a row of units under the header says of this column.
-fn stated_unit(row: &Row<'_>, column: usize) -> Option<Unit> {
+fn stated_unit(row: &Row, column: usize) -> Option<Unit> {
     let cell = folded(row.cell(Some(column))?);
     let words: Vec<_> = cell.split(|c: char| !c.is_alphabetic()).collect();
     let is_unit = |word: &&str| word.is_empty() || Unit::of_heading(&[word]).is_some();
@@ -209,13 +181,13 @@ fn stated_unit(row: &Row<'_>, column: usize) -> Option<Unit> {
 }
 
 /// Whether the row is a repeated header, a comment or a ruled line.
-fn is_decoration(row: &Row<'_>, header: &Header<'_>) -> bool {
+fn is_decoration(row: &Row, header: &Header) -> bool {
     let is_rule = row.cells.iter().all(|cell| !cell.contains(char::is_alphanumeric));
     let is_comment = row.cells[0].starts_with("# ") || row.cells[0].starts_with("//");
     is_rule || is_comment || row.cells == header.row.cells
 }
 
-fn is_total(row: &Row<'_>, layout: &Layout) -> bool {
+fn is_total(row: &Row, layout: &Layout) -> bool {
     let names_total = |cell: &str| {
         folded(cell).split(|c: char| !c.is_alphabetic()).any(|word| is_listed(TOTALS, word))
     };
@@ -229,21 +201,16 @@ fn is_total(row: &Row<'_>, layout: &Layout) -> bool {
 }
 
 /// Joins cells beyond the header to the last one, if that is a note or a list of tags.
-fn fit_to_header<'a>(
-    mut row: Row<'a>,
-    header: &Header<'_>,
-    layout: &Layout,
-) -> Result<Row<'a>, FormatError> {
+fn fit_to_header<'a>(mut row: Row<'a>, header: &Header, layout: &Layout) -> Result<Row<'a>> {
     let (last, delimiter) = (header.row.cells.len() - 1, header.body.delimiter);
     if row.cells.len() > last + 1 {
         let after_length = row.cell(layout.length.map(|length| length.at + 1));
         let has_split_number = after_length.is_some_and(|cell| cell.chars().all(char::is_numeric));
         if has_split_number || !layout.notes.contains(&last) && header.named("tags") != Some(last) {
+            let (cells, named) = (row.cells.len(), last + 1);
             let cause = format!(
-                "the row has {} cells but the header names {}; name every column, and put quotes \
-                 around a cell with {delimiter:?} in it",
-                row.cells.len(),
-                last + 1,
+                "the row has {cells} cells but the header names {named}; name every column, and \
+                 put quotes around a cell with {delimiter:?} in it"
             );
             return Err(FormatError::at_line(row.line, cause));
         }

@@ -2,6 +2,7 @@
 
 use std::mem::discriminant;
 
+use super::Result;
 use super::dates;
 use super::length::Unit;
 use super::table::{DELIMITERS, Row, Rows};
@@ -12,7 +13,7 @@ use crate::model::DiaryField;
 /// Titles and export details may stand above the header, on at most this many rows.
 const ROWS_SEARCHED: usize = 30;
 /// How many rows below the header show what its columns hold.
-pub const ROWS_JUDGED: usize = 20;
+const ROWS_JUDGED: usize = 20;
 const LONGEST_HEADING: usize = 60;
 
 // These lists are in lower case without accents. A heading is recognised only if all its words are,
@@ -145,13 +146,18 @@ impl<'a> Header<'a> {
         self.all(role).next()
     }
 
+    /// The filled cells of a column in the first rows.
+    pub fn first_cells(&self, column: Option<usize>) -> impl Iterator<Item = String> {
+        self.body.clone().take(ROWS_JUDGED).filter_map(move |row| row.cell(column).map(Into::into))
+    }
+
     /// The column with this heading, in any case and with spaces for underscores.
     pub fn named(&self, name: &str) -> Option<usize> {
         self.row.cells.iter().position(|cell| cell.replace(' ', "_").eq_ignore_ascii_case(name))
     }
 
     /// The columns that an option names, or an error that lists those the table has.
-    pub fn find_columns(&self, flag: &str, name: &str) -> Result<Vec<usize>, FormatError> {
+    pub fn find_columns(&self, flag: &str, name: &str) -> Result<Vec<usize>> {
         Some(columns_called(&self.row, name)).filter(|found| !found.is_empty()).ok_or_else(|| {
             let all = self.row.cells.iter().map(|cell| quoted(cell)).collect::<Vec<_>>().join(", ");
             let cause =

@@ -1,10 +1,11 @@
 //! Which columns of a diary give what, and how one row is read by them.
 
-use chrono::{NaiveDateTime, TimeDelta, Timelike};
+use chrono::{TimeDelta, Timelike};
 use unicode_normalization::UnicodeNormalization;
 
+use super::Result;
 use super::dates::{self, DateAndTime};
-use super::header::{Header, ROWS_JUDGED, Role};
+use super::header::{Header, Role};
 use super::length::{DOUBTFUL_PAIR, LengthColumn, UNITS, Unit};
 use super::table::{CELL_BREAK, Fault, Row};
 use crate::formats::decode::quoted;
@@ -22,11 +23,13 @@ const ROUNDING: TimeDelta = TimeDelta::seconds(90);
 pub struct Layout {
     pub date: Option<usize>,
     pub start: Option<usize>,
-    end: Option<usize>,
+    pub end: Option<usize>,
     end_date: Option<usize>,
     /// Whether the start column holds the end too.
     has_spans: bool,
     pub length: Option<LengthColumn>,
+    /// The column of lengths, if it is headed only `time`.
+    pub bare_time: Option<usize>,
     /// Hours in a column of their own, beside the minutes.
     hours: Option<LengthColumn>,
     pub song: Option<usize>,
@@ -37,42 +40,33 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(header: &Header<'_>) -> Self {
+    pub fn new(header: &Header) -> Self {
         let column = |role| header.column(role);
         let in_unit = |unit| header.lengths().find(|column| column.1 == unit);
         let end = column(Role::End);
         let minutes = in_unit(Unit::Minutes);
-        let first_rows: Vec<_> = header.body.clone().take(ROWS_JUDGED).collect();
-        let has_seconds = |at| {
-            first_rows
-                .iter()
-                .all(|row| row.cell(Some(at)).is_some_and(|cell| cell.matches(':').count() == 2))
-        };
         let length = header.lengths().next().map(|first| match first.1 {
             // Simple Time Tracker gives the exact length, and then its whole minutes.
-            Unit::Unstated if end.is_some() && has_seconds(first.0) => first,
+            Unit::Unstated if end.is_some() => first,
             Unit::Hours | Unit::Unstated => minutes.unwrap_or(first),
             _ => first,
         });
         let time = column(Role::Time);
         let spans = column(Role::Start).or(time);
-        let has_spans = first_rows.iter().any(|row| row.cell(spans).and_then(span).is_some());
+        let has_spans = header.first_cells(spans).any(|cell| span(&cell).is_some());
         let time_is_start =
             column(Role::Start).is_none() && (length.is_some() || end.is_some() || has_spans);
         // Beside a start and an end, `time` is still the length unless it could be a time of day.
-        let is_length = |&at: &usize| {
-            let mut cells = first_rows.iter().filter_map(|row| row.cell(Some(at)));
-            end.is_none() || !cells.any(|cell| cell.contains(':'))
-        };
-        let spent =
-            time.filter(|at| !time_is_start && is_length(at)).map(|at| (at, Unit::Unstated));
+        let is_clock = end.is_some() && header.first_cells(time).any(|cell| cell.contains(':'));
+        let bare_time = time.filter(|_| length.is_none() && !time_is_start && !is_clock);
         Self {
             date: column(Role::Date).or(column(Role::Day)),
             start: column(Role::Start).or(time.filter(|_| time_is_start)),
             end,
             has_spans,
             end_date: column(Role::EndDate),
-            length: length.or(spent).map(LengthColumn::new),
+            length: length.or(bare_time.map(|at| (at, Unit::Unstated))).map(LengthColumn::new),
+            bare_time,
             hours: in_unit(Unit::Hours)
                 .filter(|_| minutes.is_some() && length == minutes)
                 .map(LengthColumn::new),
@@ -93,7 +87,7 @@ impl Layout {
     }
 
     /// Whether the row has no date, start or song, like a total.
-    pub fn is_bare(&self, row: &Row<'_>) -> bool {
+    pub fn is_bare(&self, row: &Row) -> bool {
         [self.date, self.start, self.song].iter().all(|&at| row.cell(at).is_none())
     }
 
@@ -102,16 +96,18 @@ impl Layout {
         self.start.or(self.end).or(self.end_date).is_some()
     }
 
-    /// The cells of a row that may hold a date.
-    pub fn date_cells<'a>(&self, row: &'a Row<'_>) -> impl Iterator<Item = &'a str> + use<'a> {
-        [self.date, self.start, self.end_date, self.end]
-            .map(|at| row.cell(at))
-            .into_iter()
-            .flatten()
+    /// The order of day and month, if any date can be read only one way.
+    pub fn shown_order(&self, header: &Header) -> Option<DateOrder> {
+        header.body.clone().find_map(|row| {
+            let cells = [self.date, self.start, self.end_date, self.end].map(|at| row.cell(at));
+            // A date with its year first cannot show the order, and skipping those saves time.
+            let mut cells = cells.into_iter().flatten().filter(|cell| cell.find('-') != Some(4));
+            cells.find_map(|cell| dates::parse(cell).ok()?.date?.shown_order())
+        })
     }
 
     /// Settles how lengths are written by all the rows together.
-    pub fn settle_unit(&mut self, rows: &[&Row<'_>]) -> Result<(), FormatError> {
+    pub fn settle_unit(&mut self, rows: &[&Row]) -> Result<()> {
         const ROWS_COMPARED: usize = 1000;
         let Some(LengthColumn { at, unit, .. }) = self.length else { return Ok(()) };
         // Starts and ends show the unit. Kimai, for one, writes seconds, decimal hours or `h:mm`.
@@ -129,9 +125,8 @@ impl Layout {
         let best = UNITS.into_iter().chain([unit]).max_by_key(|&unit| votes(unit));
         let unit = best.filter(|&best| 2 * votes(best) > evidence.len()).unwrap_or(unit);
         // The hours of a length like `12:30:00`, which may have been typed as `12:30`.
-        let hours = |row: &Row<'_>| {
-            row.text(at).strip_suffix(":00")?.split_once(':')?.0.parse::<u32>().ok()
-        };
+        let hours =
+            |row: &Row| row.text(at).strip_suffix(":00")?.split_once(':')?.0.parse::<u32>().ok();
         let mut filled = rows.iter().filter(|row| !row.text(at).is_empty());
         let overlong = filled.clone().find(|row| hours(row) > Some(8));
         let is_shifted = match (unit, overlong) {
@@ -149,7 +144,7 @@ impl Layout {
         Ok(())
     }
 
-    fn start_and_end<'a>(&self, row: &'a Row<'_>) -> (Option<&'a str>, Option<&'a str>) {
+    fn start_and_end<'a>(&self, row: &'a Row) -> (Option<&'a str>, Option<&'a str>) {
         match row.cell(self.start).and_then(span) {
             Some((start, end)) => (Some(start), Some(end)),
             None => (row.cell(self.start), row.cell(self.end)),
@@ -157,15 +152,15 @@ impl Layout {
     }
 
     /// The row's end and the time from its start, which may be negative.
-    fn times(&self, row: &Row<'_>, date: Option<&str>) -> Result<(When, TimeDelta), Fault> {
+    fn times(&self, row: &Row, date: Option<&str>) -> Result<(When, TimeDelta), Fault> {
         const UNTIMED: &str =
             "the row needs a time of day for both start and end, or else its minutes";
         let ((start, end), end_date) = (self.start_and_end(row), row.cell(self.end_date));
         end.or(end_date).ok_or(UNTIMED)?;
         let start = self.when(date, start, None)?;
-        let from = wall_clock(start).ok_or(UNTIMED)?;
+        let from = start.wall_clock().ok_or(UNTIMED)?;
         let end = self.when(end_date, end, Some(start))?;
-        let to = wall_clock(end).ok_or(UNTIMED)?;
+        let to = end.wall_clock().ok_or(UNTIMED)?;
         let elapsed = match (start, end) {
             (When::Exact(start), When::Exact(end)) => end - start,
             _ => to - from,
@@ -179,37 +174,25 @@ impl Layout {
         Ok(later.next().filter(|_| is_early).unwrap_or((end, elapsed)))
     }
 
-    /// Says what was counted, if the row's length disagrees with its start and end.
-    pub fn contradiction(
-        &self,
-        row: &Row<'_>,
-        date: Option<&str>,
-        entry: &DiaryRow,
-    ) -> Option<String> {
+    /// Says so if the row's length disagrees with its start and end.
+    pub fn contradiction(&self, row: &Row, date: Option<&str>, entry: &DiaryRow) -> Option<String> {
         let cell =
             row.cell(Some(self.length?.at)).filter(|cell| cell.contains(char::is_numeric))?;
         let (end, elapsed) = self.times(row, date).ok()?;
         // The clocks are changed by an hour, in the small hours.
-        let is_night = [entry.start, end].into_iter().flat_map(wall_clock).any(|at| at.hour() < 5);
+        let is_night =
+            [entry.start, end].iter().any(|at| at.wall_clock().is_some_and(|at| at.hour() < 5));
         let changes = [0, 1, -1].map(|hours| TimeDelta::hours(if is_night { hours } else { 0 }));
-        let counted = match entry.length {
-            DiaryLength::Until(_) => "the time between them",
-            DiaryLength::Lasting(length)
-                if changes.iter().any(|&by| agrees(length, elapsed + by)) =>
-            {
-                return None;
-            }
-            DiaryLength::Lasting(_) => "the length",
-        };
-        Some(format!(
-            "the length {} disagrees with the start and end, which are {} minutes apart; {counted} was counted",
-            quoted(cell),
-            elapsed.num_minutes()
-        ))
+        let fits = |length| changes.iter().any(|&change| agrees(length, elapsed + change));
+        let counted = if entry.length.stated().is_some() { "it was" } else { "they were" };
+        let (cell, apart) = (quoted(cell), elapsed.num_minutes());
+        (!entry.length.stated().is_some_and(fits)).then(|| format!("the length {cell} disagrees with a start and end {apart} minutes apart; {counted} counted"))
     }
 
     /// The row's entry, or nothing if it gives no time. `date` is the cell that dates it.
-    pub fn entry(&mut self, row: &Row<'_>, date: Option<&str>) -> Result<Option<DiaryRow>, Fault> {
+    pub fn entry(&mut self, row: &Row, date: Option<&str>) -> Result<Option<DiaryRow>, Fault> {
+        const BAD_END: &str = "the end is before the start, or more than 24 hours after it";
+        let lawful = TimeDelta::zero()..=TimeDelta::microseconds(MAX_DIARY_ENTRY.0);
         let (start, end) = self.start_and_end(row);
         let lasting = match self.lasting(row) {
             Err(_) if self.times(row, date).is_ok() => None,
@@ -223,20 +206,15 @@ impl Layout {
             None if end.or(row.cell(self.end_date)).is_none() => return Ok(None),
             None => match self.times(row, date)? {
                 (_, elapsed) if elapsed.is_zero() => return Ok(None),
-                (_, elapsed) if elapsed < TimeDelta::zero() => {
-                    return Err("the end is before the start; correct one".into());
-                }
-                (_, elapsed) if elapsed > TimeDelta::microseconds(MAX_DIARY_ENTRY.0) => {
-                    return Err("the end is more than 24 hours after the start; correct one".into());
-                }
-                (end, _) => DiaryLength::Until(end),
+                (end, elapsed) if lawful.contains(&elapsed) => DiaryLength::Until(end),
+                _ => return Err(BAD_END.into()),
             },
         };
         Ok(Some(self.described(row, self.when(date, start, None)?, length)))
     }
 
     /// An entry at this time, with the row's song, note, piano and player.
-    pub fn described(&self, row: &Row<'_>, start: When, length: DiaryLength) -> DiaryRow {
+    pub fn described(&self, row: &Row, start: When, length: DiaryLength) -> DiaryRow {
         let name = |at| row.cell(at).and_then(name);
         let notes: Vec<_> =
             self.notes.iter().filter_map(|&at| row.cell(Some(at))).map(clean).collect();
@@ -253,7 +231,7 @@ impl Layout {
         }
     }
 
-    fn lasting(&mut self, row: &Row<'_>) -> Result<Option<Micros>, Fault> {
+    fn lasting(&mut self, row: &Row) -> Result<Option<Micros>, Fault> {
         let read = |column: &mut Option<LengthColumn>| {
             let column = column.as_mut()?;
             Some(column.read(row.cell(Some(column.at))?))
@@ -282,20 +260,11 @@ impl Layout {
         let (cell, of_date) =
             if of_time.date.is_some() { (time, of_time) } else { (date, read(date)?) };
         let cell = quoted(cell.or(time).unwrap_or_default());
-        let day = match (of_date.date, on.and_then(wall_clock)) {
-            (Some(date), _) => {
-                let day = date
-                    .day(self.order)
-                    .map_err(|fault| Fault::Table(format!("{cell} {fault}")))?;
-                day + TimeDelta::days((of_time.is_next_day || of_date.is_next_day).into())
-            }
+        let next_day = TimeDelta::days((of_time.is_next_day || of_date.is_next_day).into());
+        let day = match (of_date.date.map(|date| date.day(self.order)), on) {
+            (Some(day), _) => day.map_err(|why| Fault::Table(format!("{cell} {why}")))? + next_day,
             (None, Some(start)) => start.date(),
-            (None, None) if date.or(time).is_none() => {
-                return Err("the row has no date; fill it in".into());
-            }
-            (None, None) => {
-                return Err(format!("{cell} has no date; write one like 2026-01-31").into());
-            }
+            (None, None) => return Err("the row has no date; write one like 2026-01-31".into()),
         };
         Ok(calendar::when(day, of_time.time.or(of_date.time), of_date.offset))
     }
@@ -303,14 +272,6 @@ impl Layout {
 
 fn agrees(length: Micros, elapsed: TimeDelta) -> bool {
     (elapsed - TimeDelta::microseconds(length.0)).abs() <= ROUNDING
-}
-
-pub fn wall_clock(when: When) -> Option<NaiveDateTime> {
-    match when {
-        When::Date(_) => None,
-        When::Local(time) => Some(time),
-        When::Exact(time) => Some(time.naive_local()),
-    }
 }
 
 /// The two times of a cell like `18:00-18:45`.

@@ -17,7 +17,7 @@ mod tests;
 mod trackers;
 mod workbook;
 
-use self::header::{Header, ROWS_JUDGED, Role, columns_called};
+use self::header::{Header, Role, columns_called};
 use self::layout::Layout;
 use self::length::Unit;
 use self::table::Rows;
@@ -28,6 +28,8 @@ use super::{Content, FormatError, Reading, some_of};
 use crate::model::{Diary, Format, Micros, ReadOptions};
 
 pub use sessions::is_other_export;
+
+type Result<T, E = FormatError> = std::result::Result<T, E>;
 
 /// Reads a length with its units, such as `1h30` or `45 min`.
 pub fn length_with_units(text: &str) -> Option<Micros> {
@@ -40,10 +42,8 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
 
 /// Whether a workbook has a diary in it. One that cannot be opened may have, so that is a yes.
 pub fn sniff_workbook(bytes: &[u8], options: &ReadOptions) -> bool {
-    Workbook::of(bytes).is_some_and(|kind| {
-        kind.sheets(bytes)
-            .map_or(true, |sheets| sheets.iter().any(|sheet| is_wanted(sheet, options)))
-    })
+    let has_diary = |sheets: Vec<Sheet>| sheets.iter().any(|sheet| is_wanted(sheet, options));
+    Workbook::of(bytes).is_some_and(|kind| kind.sheets(bytes).map_or(true, has_diary))
 }
 
 /// Whether the text is a table of practice, even one that lacks a column it needs.
@@ -65,28 +65,14 @@ pub fn sniff(text: &str, options: &ReadOptions) -> bool {
         return has_date || header.lengths().any(|(_, unit)| unit == Unit::Minutes);
     }
     // Any log has a date and a time of day, and the weather has a `min` and a `max`.
-    let only_time = layout.length.filter(|length| header.column(Role::Time) == Some(length.at));
-    let is_other = times_in(&header, only_time.map(|length| length.at)).next().is_some()
-        || header.named("max").is_some();
-    !is_other
-        && layout.has_length()
-        && (header.column(Role::Date).is_some() || is_dated(&header, &layout))
+    let is_other = header.first_cells(layout.bare_time).any(|cell| dates::parse(&cell).is_ok());
+    let has_dates = header.column(Role::Date).is_some() || is_dated(&header, &layout);
+    layout.has_length() && has_dates && !is_other && header.named("max").is_none()
 }
 
-/// The dates and times in the first rows of a column.
-fn times_in(
-    header: &Header<'_>,
-    column: Option<usize>,
-) -> impl Iterator<Item = dates::DateAndTime> {
-    header
-        .body
-        .clone()
-        .take(ROWS_JUDGED)
-        .filter_map(move |row| dates::parse(row.cell(column)?).ok())
-}
-
-fn is_dated(header: &Header<'_>, layout: &Layout) -> bool {
-    times_in(header, layout.date).chain(times_in(header, layout.start)).any(|at| at.date.is_some())
+fn is_dated(header: &Header, layout: &Layout) -> bool {
+    let mut cells = header.first_cells(layout.date).chain(header.first_cells(layout.start));
+    cells.any(|cell| dates::parse(&cell).is_ok_and(|at| at.date.is_some()))
 }
 
 /// Whether the text is enough like a diary for `read` to say what it lacks.
@@ -98,7 +84,7 @@ pub fn resembles(text: &str, options: &ReadOptions) -> bool {
     })
 }
 
-pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading, FormatError> {
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
     let mut diary = Diary::default();
     let warnings = match Workbook::of(bytes) {
         Some(kind) => read_sheets(&kind.sheets(bytes)?, options, &mut diary)?,
@@ -117,20 +103,17 @@ fn is_wanted(sheet: &Sheet, options: &ReadOptions) -> bool {
 }
 
 /// Reads every sheet that is a diary, since people keep one for each month or year.
-fn read_sheets(
-    sheets: &[Sheet],
-    options: &ReadOptions,
-    diary: &mut Diary,
-) -> Result<Vec<String>, FormatError> {
+fn read_sheets(sheets: &[Sheet], options: &ReadOptions, diary: &mut Diary) -> Result<Vec<String>> {
     let names = |sheets: &[&Sheet]| some_of(sheets.iter().map(|sheet| quoted(&sheet.name)));
     let (mut wanted, mut others): (Vec<_>, Vec<_>) =
         sheets.iter().partition(|sheet| is_wanted(sheet, options));
     if let Some(name) = options.sheet.as_ref().filter(|_| wanted.is_empty()) {
-        return Err(FormatError::new(format!(
+        let cause = format!(
             "there is no sheet {}, only {}; hint: check --sheet",
             quoted(name),
             names(&others)
-        )));
+        );
+        return Err(FormatError::new(cause));
     }
     let unread =
         others.iter().flat_map(|sheet| Rows::new(&sheet.text, ',')).flat_map(|row| row.cells);
@@ -156,51 +139,35 @@ fn read_sheets(
         warnings.extend(found.iter().map(|warning| about(warning)));
     }
     if !others.is_empty() {
-        warnings
-            .push(format!("sheets that are hidden or no diary were not read: {}", names(&others)));
+        warnings.push(format!("hidden or other sheets were not read: {}", names(&others)));
     }
     Ok(warnings)
 }
 
-fn read_table(
-    text: &str,
-    options: &ReadOptions,
-    diary: &mut Diary,
-) -> Result<Vec<String>, FormatError> {
+fn read_table(text: &str, options: &ReadOptions, diary: &mut Diary) -> Result<Vec<String>> {
+    const OTHER: &str =
+        "this is a report or export that cannot be imported; only `export sessions` can";
+    const NO_HEADER: &str =
+        "the diary has no header; start it with a row such as date,minutes,song,note";
     if is_other_export(text) {
-        return Err(FormatError::new(
-            "this is a report or export that cannot be imported; only `export sessions` can",
-        ));
+        return Err(FormatError::new(OTHER));
     }
-    let header = Header::find(text, &options.columns).ok_or_else(|| {
-        FormatError::new(
-            "the diary has no header; start it with a row such as date,minutes,song,note",
-        )
-    })?;
+    let header = Header::find(text, &options.columns).ok_or(FormatError::new(NO_HEADER))?;
     for (_, name) in &options.columns {
         header.find_columns("--column", name)?;
     }
-    if let Some(row) =
-        header.body.clone().nth(MAX_DIARY_ROWS - diary.rows.len() - diary.left_out.len())
-    {
+    let room = MAX_DIARY_ROWS - diary.rows.len() - diary.left_out.len();
+    if let Some(row) = header.body.clone().nth(room) {
         let cause = format!("the diary has more than the limit of {MAX_DIARY_ROWS} rows; split it");
         return Err(FormatError::at_line(row.line, cause));
     }
     let mut layout = Layout::new(&header);
-    layout.order = options.date_order.or_else(|| {
-        header.body.clone().find_map(|row| {
-            // A date with its year first cannot show the order, and skipping those saves time.
-            let cells = layout.date_cells(&row).filter(|cell| cell.find('-') != Some(4));
-            cells.filter_map(|cell| dates::parse(cell).ok()?.date?.shown_order()).next()
-        })
-    });
+    layout.order = options.date_order.or_else(|| layout.shown_order(&header));
     check_columns(&header, &layout)?;
     entries::read(&header, layout, options, diary)
 }
 
-fn check_columns(header: &Header<'_>, layout: &Layout) -> Result<(), FormatError> {
-    let time =
-        layout.length.map(|length| length.at).filter(|&at| header.column(Role::Time) == Some(at));
+fn check_columns(header: &Header, layout: &Layout) -> Result<()> {
     let is_clock =
         |cell: &str| cell.contains(':') && !cell.starts_with("0:") && !cell.starts_with("00:");
     let cause = if layout.date.or(layout.start).is_none() {
@@ -209,7 +176,7 @@ fn check_columns(header: &Header<'_>, layout: &Layout) -> Result<(), FormatError
         "the table has no column of lengths to say how long you played; head one \"minutes\", or two \
          \"start\" and \"end\"; hint: or give --column minutes=COLUMN"
     } else if layout.start.is_none()
-        && header.body.clone().any(|row| row.cell(time).is_some_and(is_clock))
+        && header.body.clone().any(|row| row.cell(layout.bare_time).is_some_and(is_clock))
     {
         "the time column could hold times of day or lengths; head it \"duration\", or add a column \
          \"minutes\""

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
+use super::Result;
 use super::dates;
 use super::header::Header;
 use super::layout::Layout;
 use super::length::{LengthColumn, Unit};
-use super::table::{Fault, Row, write_cell};
+use super::table::{Row, write_cell};
 use crate::formats::FormatError;
 use crate::formats::decode::{LONGEST_NAME, folded, one_line};
-use crate::model::{DiaryLength, DiaryRow, ReadOptions, When};
+use crate::model::ReadOptions;
 
 /// One entry of `timew export` or `watson log --json`. Other JSON is not taken for practice.
 #[derive(Deserialize)]
@@ -39,7 +40,7 @@ pub fn is_json(text: &str) -> bool {
 }
 
 /// Rewrites a JSON list of intervals as a table, and leaves other text as it is.
-pub fn as_table(text: Cow<'_, str>) -> Result<Cow<'_, str>, FormatError> {
+pub fn as_table(text: Cow<'_, str>) -> Result<Cow<'_, str>> {
     if !is_json(&text) {
         return Ok(text);
     }
@@ -59,36 +60,24 @@ pub fn as_table(text: Cow<'_, str>) -> Result<Cow<'_, str>, FormatError> {
     Ok(table.into())
 }
 
-/// The columns of `watson aggregate --csv` and `watson report --csv`. A row gives the seconds spent
-/// on a project within a range of days, and is followed by a row for each of the project's tags.
-pub struct WatsonTotals {
-    from: usize,
-    to: usize,
-    tag: usize,
-    seconds: usize,
-}
-
-impl WatsonTotals {
-    pub fn of(header: &Header<'_>) -> Option<Self> {
-        let at = |name| header.named(name);
-        at("project")?;
-        Some(Self { from: at("from")?, to: at("to")?, tag: at("tag")?, seconds: at("time")? })
+/// Turns the rows of `watson aggregate --csv` into plain entries. Each gives a project's seconds within
+/// a range of days, and is followed by a row for each of its tags, which repeat that time.
+pub fn tidy_watson_totals(
+    header: &Header,
+    layout: &mut Layout,
+    rows: &mut Vec<Row>,
+    options: &ReadOptions,
+) -> Result<()> {
+    let found = ["from", "to", "tag", "time", "project"].map(|name| header.named(name));
+    let [Some(from), Some(to), tag @ Some(_), Some(time), Some(_)] = found else { return Ok(()) };
+    let days = |row: &Row, at| dates::days_in(row.cell(Some(at)).into_iter());
+    if let Some(row) = rows.iter().find(|row| days(row, from) != days(row, to)) {
+        let cause = "the row is a total of several days; export with `watson log --csv`";
+        return Err(FormatError::at_line(row.line, cause));
     }
-
-    /// Whether the row only repeats a part of its project's time.
-    pub fn repeats(&self, row: &Row<'_>, options: &ReadOptions) -> bool {
-        let picks_tags = options.filters.iter().any(|(name, _)| folded(name).starts_with("tag"));
-        row.cell(Some(self.tag)).is_some() && !picks_tags
-    }
-
-    pub fn entry(&self, layout: &Layout, row: &Row<'_>) -> Result<DiaryRow, Fault> {
-        let day = |at| layout.when(row.cell(Some(at)), None, None).map(When::date);
-        let start = day(self.from)?;
-        if start != day(self.to)? {
-            return Err("the row is a total of several days; export with `watson log --csv`".into());
-        }
-        let length =
-            LengthColumn::new((self.seconds, Unit::Seconds)).read(row.text(self.seconds))?;
-        Ok(layout.described(row, When::Date(start), DiaryLength::Lasting(length)))
-    }
+    let picks_tags = options.filters.iter().any(|(name, _)| folded(name).starts_with("tag"));
+    rows.retain(|row| picks_tags || row.cell(tag).is_none());
+    (layout.date, layout.start, layout.end) = (Some(from), None, None);
+    layout.length = Some(LengthColumn::new((time, Unit::Seconds)));
+    Ok(())
 }

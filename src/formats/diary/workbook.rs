@@ -7,6 +7,7 @@ use calamine::{Data, Ods, Reader, SheetType, SheetVisible, Xlsx};
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
+use super::Result;
 use super::table::write_cell;
 use crate::formats::FormatError;
 use crate::formats::decode::{LONGEST_NAME, one_line};
@@ -49,7 +50,7 @@ impl Workbook {
         })
     }
 
-    pub fn sheets(self, bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
+    pub fn sheets(self, bytes: &[u8]) -> Result<Vec<Sheet>> {
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
         check_unzipped_size(&mut archive)?;
         match self {
@@ -81,7 +82,7 @@ fn too_large() -> FormatError {
 }
 
 /// The sizes that a zip declares may be false, so its entries are unpacked and counted.
-fn check_unzipped_size(archive: &mut Archive) -> Result<(), FormatError> {
+fn check_unzipped_size(archive: &mut Archive) -> Result<()> {
     let mut room = MAX_FILE_BYTES as u64;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(unreadable)?.take(room + 1);
@@ -92,7 +93,7 @@ fn check_unzipped_size(archive: &mut Archive) -> Result<(), FormatError> {
 }
 
 /// A few bytes of `.ods` can repeat a cell millions of times, and calamine lays out every copy.
-fn check_ods_size(archive: &mut Archive) -> Result<(), FormatError> {
+fn check_ods_size(archive: &mut Archive) -> Result<()> {
     let content = archive.by_name("content.xml").map_err(unreadable)?;
     let (mut reader, mut buffer) =
         (quick_xml::Reader::from_reader(BufReader::new(content)), Vec::new());
@@ -144,7 +145,7 @@ fn check_ods_size(archive: &mut Archive) -> Result<(), FormatError> {
     }
 }
 
-fn xlsx_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
+fn xlsx_sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     each_sheet(book.sheets_metadata().to_vec(), |name, grid| {
         // Cell by cell, because a range would fill all the space between two far cells.
@@ -159,7 +160,7 @@ fn xlsx_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
     })
 }
 
-fn ods_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
+fn ods_sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     let mut book = Ods::new(Cursor::new(bytes)).map_err(unreadable)?;
     each_sheet(book.sheets_metadata().to_vec(), |name, grid| {
         let range = book.worksheet_range(name).map_err(unreadable)?;
@@ -172,8 +173,8 @@ fn ods_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, FormatError> {
 
 fn each_sheet(
     listed: Vec<calamine::Sheet>,
-    mut fill: impl FnMut(&str, &mut Grid) -> Result<(), FormatError>,
-) -> Result<Vec<Sheet>, FormatError> {
+    mut fill: impl FnMut(&str, &mut Grid) -> Result<()>,
+) -> Result<Vec<Sheet>> {
     let mut room = MAX_FILE_BYTES;
     let sheet = |sheet: calamine::Sheet| {
         let mut grid = Grid { text: String::new(), row: 0, column: 0, room };
@@ -198,13 +199,7 @@ struct Grid {
 }
 
 impl Grid {
-    fn put(
-        &mut self,
-        row: usize,
-        column: usize,
-        value: &Data,
-        format: &str,
-    ) -> Result<(), FormatError> {
+    fn put(&mut self, row: usize, column: usize, value: &Data, format: &str) -> Result<()> {
         if *value == Data::Empty {
             return Ok(());
         }

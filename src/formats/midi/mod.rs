@@ -32,6 +32,7 @@ use super::{Content, FormatError, Purpose, Reading, counted};
 use crate::model::{DrumChannels, Format, Micros, ReadOptions, When};
 
 const MOST_DAMAGE_WARNINGS: usize = 5;
+const CHOOSE: &str = "choose your own with --channel or --track";
 
 /// Whether the bytes start like a MIDI file, or like a recording that must be converted to one.
 pub fn sniff(bytes: &[u8]) -> bool {
@@ -74,13 +75,28 @@ pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Rea
     let mut takes = presses::takes(&events, &tempo_map, &hands, split_after)?;
     pedals::share_out(pedals::moves(&events, &tempo_map), &mut takes);
     let notes = takes.iter().map(|take| take.notes.len()).sum();
-    warnings.extend(parts.ensemble_warning(notes).filter(|_| takes_all));
+    let ensemble = parts.ensemble(notes).filter(|_| takes_all);
+    warnings.extend(
+        ensemble
+            .as_ref()
+            .map(|list| format!("several instruments play, and all were taken: {list}; {CHOOSE}")),
+    );
+    // One pianist can split a keyboard between two sounds, but hardly between more.
+    let doubt = ensemble.filter(|_| parts.instruments().len() > 2).map(|list| {
+        format!("several instruments play, and none is a piano: {list}; hint: {CHOOSE}")
+    });
     let start = clock.zip(takes.first()).and_then(|((tick, time), first)| {
         let lead = first.offset - tempo_map.time_at(tick);
         time.checked_add_signed(TimeDelta::microseconds(lead.0)).map(When::Exact)
     });
     let title = title.filter(|_| names::hands(&names).first().is_some_and(Option::is_none));
-    Ok(Reading { title, start, warnings, ..Reading::new(Format::Midi, Content::Takes(takes)) })
+    Ok(Reading {
+        title,
+        start,
+        doubt,
+        warnings,
+        ..Reading::new(Format::Midi, Content::Takes(takes))
+    })
 }
 
 /// Everything in a file's tracks.

@@ -243,7 +243,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The presses of each instrument. All the parts taken for the piano are one instrument.
-    fn instruments(&self) -> Vec<usize> {
+    pub fn instruments(&self) -> Vec<usize> {
         let mut presses = BTreeMap::new();
         for part in self.parts.values() {
             let program = part.program.filter(|_| part.sound == Sound::Other);
@@ -252,17 +252,11 @@ impl<'a> Parts<'a> {
         presses.into_values().collect()
     }
 
-    /// A warning if these notes come from several instruments, none of them a keyboard. Layered
-    /// sounds need none, since they double the same presses.
-    pub fn ensemble_warning(&self, notes: usize) -> Option<String> {
-        self.instruments().iter().all(|&presses| presses < notes).then(|| {
-            format!(
-                "several instruments play, and all were taken: {}; choose your own with --channel \
-                 or --track",
-                self.described(|_| true)
-            )
-        })
-        .filter(|_| notes > 0)
+    /// The instruments, if these notes come from several and none is a keyboard. Layered sounds are
+    /// one, since they double the same presses.
+    pub fn ensemble(&self, notes: usize) -> Option<String> {
+        let is_mixed = notes > 0 && self.instruments().iter().all(|&presses| presses < notes);
+        is_mixed.then(|| self.described(|_| true))
     }
 
     fn described(&self, wanted: impl Fn(&Part) -> bool) -> String {

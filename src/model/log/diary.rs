@@ -19,6 +19,15 @@ pub enum When {
 }
 
 impl When {
+    /// The time as it was written, unless it is only a day.
+    pub(crate) fn wall_clock(self) -> Option<NaiveDateTime> {
+        match self {
+            Self::Date(_) => None,
+            Self::Local(time) => Some(time),
+            Self::Exact(time) => Some(time.naive_local()),
+        }
+    }
+
     /// The day as it was written.
     pub(crate) fn date(self) -> NaiveDate {
         match self {
@@ -62,4 +71,13 @@ pub enum DiaryLength {
     Lasting(Micros),
     /// The end as written. Only the time zone can tell whether the clocks changed since the start.
     Until(When),
+}
+
+impl DiaryLength {
+    pub fn stated(self) -> Option<Micros> {
+        match self {
+            Self::Lasting(length) => Some(length),
+            Self::Until(_) => None,
+        }
+    }
 }

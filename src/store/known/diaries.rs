@@ -1,10 +1,13 @@
 //! The rows that diaries have given, by which an edited diary is compared with its earlier self.
 
+use chrono::{DateTime, NaiveDate};
 use rusqlite::{Params, params};
 
 use crate::error::{Error, Result};
-use crate::model::{DiaryId, DiaryRowId, Micros, PerformanceId, PianoAndPlayer, Sha256};
-use crate::store::values::Index;
+use crate::model::{
+    DiaryId, DiaryRowId, Micros, PerformanceId, PianoAndPlayer, PianoId, PlayerId, Sha256,
+};
+use crate::store::values::{Index, Json};
 use crate::store::{Reader, Writer};
 
 /// What the log keeps of a row, apart from its performance.
@@ -21,13 +24,36 @@ pub struct RowRecord {
     pub wall_clock: Micros,
 }
 
+impl RowRecord {
+    /// Its date as written.
+    pub fn day(&self) -> NaiveDate {
+        DateTime::from_timestamp_micros(self.wall_clock.0).unwrap_or_default().date_naive()
+    }
+}
+
+pub struct KnownDiary {
+    pub id: DiaryId,
+    /// The diary that it is a copy of, or else itself.
+    pub original: DiaryId,
+    /// Where its file last lay. A stream and the rows of other logs have no place.
+    pub location: Option<String>,
+    /// The options that last picked its rows.
+    pub filters: Vec<(String, String)>,
+    pub sheet: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct KnownRow {
     pub id: DiaryRowId,
+    pub diary: DiaryId,
     /// `None` once it has been removed, or if it was counted in some other way.
     pub performance: Option<PerformanceId>,
     /// The piano and player that it was imported under.
     pub who: PianoAndPlayer,
+    /// That player's folded name, and the length and folded title of its entry.
+    pub player: Option<String>,
+    pub length: Option<Micros>,
+    pub song: Option<String>,
     pub record: RowRecord,
 }
 
@@ -36,22 +62,47 @@ impl Reader<'_> {
         self.column("SELECT DISTINCT diary_id FROM diary_rows WHERE identity = ?", [identity])
     }
 
-    /// Where its file last lay, which a stream does not say, and the options that picked its rows.
-    pub fn diary(&self, id: DiaryId) -> Result<(Option<String>, String)> {
-        let found =
-            self.first("SELECT location, selection FROM diaries WHERE id = ?", [id], |row| {
-                Ok(row.try_into()?)
-            })?;
-        found.ok_or_else(|| Error::damaged("a diary is missing"))
+    pub fn diaries_at(&self, location: Option<&str>) -> Result<Vec<DiaryId>> {
+        self.column("SELECT id FROM diaries WHERE location = ?", [location])
     }
 
-    pub fn diary_rows(&self, diary: DiaryId) -> Result<Vec<KnownRow>> {
-        self.rows_where("diary_id = ?", [diary])
+    pub fn diary(&self, id: DiaryId) -> Result<KnownDiary> {
+        self.diaries_where("id = ?", id)?.pop().ok_or_else(|| Error::damaged("a diary is missing"))
+    }
+
+    pub fn diary_and_copies(&self, original: DiaryId) -> Result<Vec<KnownDiary>> {
+        self.diaries_where("coalesce(original_id, id) = ?", original)
+    }
+
+    fn diaries_where(&self, condition: &str, id: DiaryId) -> Result<Vec<KnownDiary>> {
+        let sql = format!(
+            "SELECT id, coalesce(original_id, id), location, selection FROM diaries WHERE {condition}"
+        );
+        self.all(&sql, [id], |row| {
+            let (id, original, location, Json((filters, sheet))) = row.try_into()?;
+            Ok(KnownDiary { id, original, location, filters, sheet })
+        })
+    }
+
+    /// With a piano or a player, only the rows that were imported under them or have been moved to them.
+    pub fn diary_rows(
+        &self,
+        diary: DiaryId,
+        piano: Option<PianoId>,
+        player: Option<PlayerId>,
+    ) -> Result<Vec<KnownRow>> {
+        let fits = |table| {
+            format!(
+                "coalesce(?2 = {table}.piano_id, ?2 IS NULL) AND coalesce(?3 = {table}.player_id, ?3 IS NULL)"
+            )
+        };
+        let condition = format!("diary_id = ?1 AND ({} OR {})", fits("r"), fits("s"));
+        self.rows_where(&condition, params![diary, piano, player])
     }
 
     /// The rows of any diary that say this.
     pub fn rows_saying(&self, identity: Sha256) -> Result<Vec<KnownRow>> {
-        self.rows_where("identity = ?", [identity])
+        self.rows_where("r.identity = ?", [identity])
     }
 
     pub fn row_of(&self, performance: PerformanceId) -> Result<Option<KnownRow>> {
@@ -59,22 +110,31 @@ impl Reader<'_> {
     }
 
     fn rows_where(&self, condition: &str, params: impl Params) -> Result<Vec<KnownRow>> {
-        let sql = format!("SELECT id, performance_id, piano_id, player_id, identity, note_sha256, piano_name, line,
-                          wall_clock_us FROM diary_rows WHERE {condition} ORDER BY id");
+        let sql = format!(
+            "SELECT r.id, diary_id, performance_id, r.piano_id, r.player_id, players.folded, p.length_us,
+                    songs.folded, r.identity, note_sha256, piano_name, line, wall_clock_us
+             FROM diary_rows r LEFT JOIN players ON players.id = r.player_id
+             LEFT JOIN performances p ON p.id = performance_id
+             LEFT JOIN sessions s ON s.id = session_id LEFT JOIN songs ON songs.id = song_id
+             WHERE {condition} ORDER BY r.id"
+        );
         self.all(&sql, params, |row| {
-            let (
-                id,
-                performance,
-                piano,
-                player,
-                identity,
-                note,
-                piano_name,
-                Index(line),
-                wall_clock,
-            ) = row.try_into()?;
-            let record = RowRecord { identity, note, piano_name, line, wall_clock };
-            Ok(KnownRow { id, performance, who: PianoAndPlayer { piano, player }, record })
+            Ok(KnownRow {
+                id: row.get(0)?,
+                diary: row.get(1)?,
+                performance: row.get(2)?,
+                who: PianoAndPlayer { piano: row.get(3)?, player: row.get(4)? },
+                player: row.get(5)?,
+                length: row.get(6)?,
+                song: row.get(7)?,
+                record: RowRecord {
+                    identity: row.get(8)?,
+                    note: row.get(9)?,
+                    piano_name: row.get(10)?,
+                    line: row.get::<_, Index>(11)?.0,
+                    wall_clock: row.get(12)?,
+                },
+            })
         })
     }
 
@@ -96,6 +156,11 @@ impl Writer<'_> {
                    ON CONFLICT DO UPDATE SET location = coalesce(?2, location), selection = ?3
                    RETURNING id";
         self.value(sql, params![id, location, selection])
+    }
+
+    pub fn mark_as_copy(&self, id: DiaryId, original: DiaryId) -> Result<()> {
+        let sql = "UPDATE diaries SET original_id = ?2 WHERE id = ?1 AND original_id IS NULL";
+        self.run(sql, [id, original]).map(drop)
     }
 
     /// Adds a row, or with `replacing` brings one up to date.

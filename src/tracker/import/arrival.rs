@@ -1,15 +1,19 @@
 //! One file on its way into the log, and the actions that it calls for.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
+use chrono::NaiveDate;
+
 use super::ImportedFile;
+use super::identify::reread::Rereading;
 use crate::error::Result;
 use crate::model::{
-    DatedBy, DiaryId, DiaryRow, Fingerprint, FingerprintId, ImportId, Micros, Moment,
-    PerformanceId, PianoAndPlayer, PianoId, PlayerId, SessionId, Slot, identity,
+    DatedBy, DiaryId, DiaryRow, Fingerprint, FingerprintId, Format, ImportId, Micros, Moment,
+    PerformanceId, PianoAndPlayer, PianoId, PlayerId, ReadOptions, SessionId, Slot, Take, identity,
 };
 use crate::store::{ImportRecord, KnownRow, KnownTake, Reader, RowRecord, TakeRecord};
+use crate::tracker::analyst;
 use crate::tracker::audio::Transcription;
 use crate::tracker::write::Takes;
 
@@ -22,6 +26,10 @@ pub struct Arrival {
     pub takes: Takes,
     pub parts: Vec<Part>,
     pub rows: Vec<Row>,
+    /// The start as written and the length of each row of a diary that is not practice.
+    pub left_out: BTreeSet<(Micros, Micros)>,
+    /// The days in what was not read of a diary. `None` could be any.
+    pub unread: BTreeSet<Option<NaiveDate>>,
     /// The start of the first take, and how that is known.
     pub start: Moment,
     pub dated_by: DatedBy,
@@ -37,6 +45,20 @@ pub struct Part {
     /// From the start of the file's first take.
     pub start: Micros,
     pub fingerprint: Fingerprint,
+}
+
+impl Part {
+    /// Also gives the time from the first press to the last release. The takes of a MIDI file share
+    /// its clock, and those of a text file follow one another.
+    pub fn of_each(takes: &[Take], format: Format, options: &ReadOptions) -> (Vec<Self>, Micros) {
+        let mut span = Micros::ZERO;
+        let part = |take: &Take| {
+            let start = if format == Format::Midi { take.offset - takes[0].offset } else { span };
+            span = span.max(start + analyst::length(take, format));
+            Self { start, fingerprint: Fingerprint::of_take(&take.notes, format, options) }
+        };
+        (takes.iter().map(part).collect(), span)
+    }
 }
 
 /// A row of a diary that has been checked and dated.
@@ -58,6 +80,8 @@ pub struct Plan {
     pub actions: VecDeque<Action>,
     /// The diary that the file is a later state of.
     pub diary: Option<DiaryId>,
+    /// The diary that the file is a copy of.
+    pub original: Option<DiaryId>,
     /// The session of the file's known takes, if they have a date but no time.
     pub undated: Option<SessionId>,
     /// The piano and player that the file's earlier self was imported under, which it keeps.
@@ -75,6 +99,10 @@ pub enum Action {
     AddTake { part: usize, first_note: usize, removed: Option<FingerprintId> },
     /// The take is a fuller or corrected state of a performance.
     UpdateTake(TakeUpdate),
+    /// The takes replace those of an earlier reading of the file.
+    Reread(Rereading),
+    /// The row is another file's.
+    PassRow { row: usize },
     /// The row is known. If it is recorded already, the record is `known`.
     SkipRow { row: usize, known: Option<KnownRow>, performance: Option<PerformanceId> },
     /// The row is new, or this part of it is.
@@ -138,10 +166,11 @@ impl Action {
             Self::SkipTake { part, .. }
             | Self::AddTake { part, .. }
             | Self::UpdateTake(TakeUpdate { part, .. }) => Some(part),
-            Self::SkipRow { row, .. } | Self::AddRow { row, .. } | Self::UpdateRow { row, .. } => {
-                Some(row)
-            }
-            Self::RemoveRow(..) | Self::RetireRow(_) => None,
+            Self::PassRow { row }
+            | Self::SkipRow { row, .. }
+            | Self::AddRow { row, .. }
+            | Self::UpdateRow { row, .. } => Some(row),
+            Self::Reread(_) | Self::RemoveRow(..) | Self::RetireRow(_) => None,
         }
     }
 }
@@ -155,8 +184,22 @@ impl Arrival {
         parts: Vec<Part>,
         (start, dated_by): (Moment, DatedBy),
     ) -> Self {
-        let (heard, rows, plan, import, next) = Default::default();
-        Self { report, record, heard, takes, parts, rows, start, dated_by, plan, import, next }
+        let (heard, rows, left_out, unread, plan, import, next) = Default::default();
+        Self {
+            report,
+            record,
+            heard,
+            takes,
+            parts,
+            rows,
+            left_out,
+            unread,
+            start,
+            dated_by,
+            plan,
+            import,
+            next,
+        }
     }
 
     pub fn file_name(&self) -> &str {

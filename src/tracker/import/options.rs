@@ -25,6 +25,10 @@ pub struct ImportOptions {
     pub dry_run: bool,
     /// How the files are read.
     pub read: ReadOptions,
+    /// Corrects a known recording even if `read` holds only defaults, which otherwise leave it as it is.
+    pub reread: bool,
+    /// Removes the entries whose rows a diary no longer has, even if they are more than a few.
+    pub remove_many: bool,
     /// A program that turns sound into MIDI, run as `PROGRAM in.wav out.mid`. Without it, that is
     /// `PIANOLOG_TRANSCRIBER`, or else the model, once that has been set up.
     pub transcriber: Option<PathBuf>,
@@ -35,6 +39,11 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
+    /// Whether the caller has said nothing of how files are read.
+    pub(crate) fn is_read_as_usual(&self) -> bool {
+        !self.reread && self.read == ReadOptions::default()
+    }
+
     /// False if the caller named another piano or player. Only that makes a known file other
     /// playing; a change of the defaults does not.
     pub(crate) fn allows(&self, who: PianoAndPlayer) -> bool {

@@ -13,14 +13,14 @@ use super::{ImportOutcome, ImportedFile};
 use crate::error::{Error, Result};
 use crate::formats::{self, Content, date_in_name};
 use crate::model::{
-    DatedBy, DiaryLength, DiaryRow, Fingerprint, Format, Micros, Moment, Sha256, Slot, Take, When,
-    fold, identity,
+    DatedBy, Diary, DiaryLength, DiaryRow, Format, Micros, Moment, Sha256, Slot, Take, When, fold,
+    identity,
 };
 use crate::store::{Filing, ImportRecord, RowRecord, Store};
 use crate::tracker::files::{Found, Loaded};
 use crate::tracker::names::{tidy_name, tidy_note};
 use crate::tracker::write::Takes;
-use crate::tracker::{analyst, audio, clock};
+use crate::tracker::{audio, clock};
 
 /// A file that has something to compare with the log, or else the last word on it.
 pub enum Read {
@@ -79,17 +79,23 @@ impl<'a, 'b> FileReader<'a, 'b> {
             report.warnings.push(Error::format(cause).with_hint());
             return Ok(Read::Finished(Box::new(report)));
         }
-        let reading =
-            formats::read(&loaded.bytes, &self.context.options.read).map_err(Error::format)?;
+        let place = (location.as_deref(), found.is_named());
+        let options =
+            store.read(|db| unchanged::options_for(db, self.context, place, &loaded.bytes))?;
+        let reading = formats::read(&loaded.bytes, &options).map_err(Error::format)?;
+        // A live take cannot be imported again with other options.
+        if let Some(doubt) = reading.doubt.filter(|_| self.context.options.live_take.is_none()) {
+            return Err(Error::format(doubt));
+        }
         report.warnings.extend(reading.warnings);
-        let (takes, rows) = match reading.content {
-            Content::Takes(takes) => (takes, Vec::new()),
-            Content::Diary(diary) => (
-                Vec::new(),
-                diary.rows.into_iter().map(|row| self.row(row)).collect::<Result<_>>()?,
-            ),
-            _ => (Vec::new(), Vec::new()),
+        let (takes, diary) = match reading.content {
+            Content::Takes(takes) => (takes, Diary::default()),
+            Content::Diary(diary) => (Vec::new(), diary),
+            Content::Score(_) => Default::default(),
         };
+        let rows = diary.rows.into_iter().map(|row| self.row(row)).collect::<Result<Vec<_>>>()?;
+        let left_out = diary.left_out.into_iter().filter_map(|row| self.row(row).ok());
+        let left_out = left_out.map(|row| (row.record.wall_clock, row.slot.length)).collect();
         if takes.is_empty() && rows.is_empty() {
             report.warnings.extend(
                 found.is_named().then(|| "it holds no playing, so nothing was stored".into()),
@@ -99,7 +105,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
                 return Ok(Read::Finished(Box::new(report)));
             }
         }
-        let (parts, span) = self.parts(&takes, reading.format);
+        let (parts, span) = Part::of_each(&takes, reading.format, &options);
         let (start, dated_by) = match rows.first() {
             Some(Row { slot, .. }) => (slot.start, slot.dated_by),
             None => self.date((&report.name, reading.start), &file, takes.first(), span)?,
@@ -118,7 +124,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
             path: found.name(),
             sha256: file.sha256,
             format: reading.format,
-            options: self.context.options.read.clone(),
+            options,
             parts: takes.len() + rows.len(),
             span,
             sound: file.sound,
@@ -128,7 +134,13 @@ impl<'a, 'b> FileReader<'a, 'b> {
         let takes =
             Takes::new(reading.format, takes, Some((Arc::clone(&loaded.bytes), file.sha256)));
         let arrival = Arrival::new(report, record, takes, parts, (start, dated_by));
-        Ok(Read::Arrived(Box::new(Arrival { heard: file.heard, rows, ..arrival })))
+        Ok(Read::Arrived(Box::new(Arrival {
+            heard: file.heard,
+            rows,
+            left_out,
+            unread: diary.unread,
+            ..arrival
+        })))
     }
 
     /// Gives the bytes to read, which for a sound recording are its transcription. If there is
@@ -194,25 +206,10 @@ impl<'a, 'b> FileReader<'a, 'b> {
             self.next_start.map(|start| clock::later(start, earlier.span).unwrap_or(start));
         (report.outcome, report.skipped) = (ImportOutcome::Known, earlier.parts);
         if earlier.options != self.context.options.read && found.is_named() {
-            let advice = "it was imported before with other options; to change them, remove its performances first";
+            let advice = "it was imported before with other options, which were kept; to change them, give the right ones";
             report.warnings.push(advice.into());
         }
         Ok(true)
-    }
-
-    /// Also gives the time from the first press to the last release. The takes of a MIDI file share
-    /// its clock, and those of a text file follow one another.
-    fn parts(&self, takes: &[Take], format: Format) -> (Vec<Part>, Micros) {
-        let mut span = Micros::ZERO;
-        let part = |take: &Take| {
-            let start = if format == Format::Midi { take.offset - takes[0].offset } else { span };
-            span = span.max(start + analyst::length(take, format));
-            Part {
-                start,
-                fingerprint: Fingerprint::of_take(&take.notes, format, &self.context.options.read),
-            }
-        };
-        (takes.iter().map(part).collect(), span)
     }
 
     /// The time of the first press. A MIDI file's date is taken to be that, but a sound recording's
@@ -273,11 +270,7 @@ impl<'a, 'b> FileReader<'a, 'b> {
             Some(_) => written.note.as_deref().map(str::trim).filter(|note| !note.is_empty()),
             None => tidy_note(written.note.as_deref())?,
         };
-        let wall_clock = match when {
-            When::Date(day) => day.and_time(NaiveTime::MIN),
-            When::Local(time) => time,
-            When::Exact(instant) => instant.naive_local(),
-        };
+        let wall_clock = when.wall_clock().unwrap_or(when.date().and_time(NaiveTime::MIN));
         let player = written.player.as_deref().map(fold).unwrap_or_default();
         let record = RowRecord {
             identity: identity::of_row(

@@ -69,7 +69,7 @@ impl Work for Import<'_, '_> {
             identify::identify(db, self.context, file)?;
         }
         for action in &file.plan.actions {
-            write::takes::key_of(db, self.context, action)?.map(|key| file.takes.request(key));
+            write::request(db, self.context, action, &mut file.takes)?;
         }
         Ok(())
     }

@@ -2,4 +2,5 @@
 
 pub mod backup;
 pub mod check;
+mod misread;
 pub mod reanalyse;

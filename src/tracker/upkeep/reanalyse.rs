@@ -1,5 +1,6 @@
 //! Applying today's readers, repertoire and estimators to what was stored earlier.
 
+use super::misread::mend_misread_files;
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{Filter, Logged, Origin, PerformanceId, PianoAndPlayer, Played, StoredEntry};
 use crate::store::{Reader, Store, Writer};
@@ -45,8 +46,8 @@ impl Tracker {
         mut progress: impl FnMut(&Reanalysis),
     ) -> Result<Reanalysis> {
         let (store, mut warnings) = (self.begin_step(), Vec::new());
-        let (songs, ids) =
-            store.read(|db| Ok((db.songs()?, db.performance_ids(&scope(filter)?)?)))?;
+        let selected = |db: &Reader| db.performance_ids(&scope(filter)?);
+        let (songs, mut ids) = store.read(|db| Ok((db.songs()?, selected(db)?)))?;
         batch::each(store, NAME, songs, |db, song| match song_file::read_again(db, song.id) {
             Err(error) if !error.is_of_log() => {
                 warnings.push(format!("{:?}: {error}", song.title));
@@ -54,7 +55,12 @@ impl Tracker {
             }
             result => result,
         })?;
+        let mended = mend_misread_files(store, NAME, &ids)?;
+        if mended > 0 {
+            ids = store.read(selected)?;
+        }
         let mut state = run(store, NAME, ids, &mut progress)?;
+        state.changed = state.performances.min(state.changed + mended);
         state.warnings.splice(..0, warnings);
         Ok(state)
     }

@@ -1,32 +1,35 @@
 //! Tells which rows of a diary are new, which are known, and which correct earlier ones.
 //!
-//! Two people can write the same row, so a row is known as part of a diary. A file is a later state
-//! of a diary if it lies in the same place and shares a row with it, or if the two nearly agree on
-//! the dates that both cover. Two pupils' files can nearly agree too, so a new file whose rows could be
-//! anyone's must agree in full with one that still exists under quite another name.
+//! Each row belongs to the file that first gave it, and only that file corrects or removes it. A file
+//! that shares at least half of its rows with another, on the dates that both cover, is a copy of it.
+//! A file and its copies are compared as one, so that no row counts twice.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
-use super::comparison::Comparison;
-use super::exported;
-use crate::error::{ErrorKind, Result, unless};
-use crate::model::{DiaryId, Micros, SessionId, Slot, fold};
-use crate::store::{KnownRow, Reader, RowRecord};
+use super::comparison::{Comparison, Facts};
+use super::{exported, unchanged};
+use crate::error::Result;
+use crate::model::{DiaryId, fold};
+use crate::store::{ImportRecord, KnownDiary, KnownRow, Reader, RowRecord};
 use crate::tracker::format_1;
-use crate::tracker::import::arrival::{Action, Arrival, Plan, Row, file_name, is_gone};
+use crate::tracker::import::arrival::{Action, Arrival, Plan, is_gone};
 use crate::tracker::import::context::ImportContext;
 
-/// Two files nearly agree if they share this many rows for each one that differs.
-const SHARED_PER_DIFFERENCE: usize = 4;
+/// More entries than this are removed, or moved to other days, only with the user's consent.
+const FEW: usize = 3;
 
-/// An earlier diary that has some of the file's rows.
-struct Candidate<'a> {
-    id: DiaryId,
-    location: Option<String>,
-    /// Whether its rows were picked from the file as this one's are.
-    has_same_selection: bool,
-    comparison: Comparison<'a>,
+/// A file beside the rows that the log has of it and of its copies.
+struct Matcher<'a> {
+    file: &'a Arrival,
+    rows: Comparison<'a>,
+    /// The diary that the file is a later state of.
+    own: Option<&'a KnownDiary>,
+    /// That diary, and those whose files have gone and may have been renamed to this one.
+    ours: BTreeSet<DiaryId>,
+    /// Whether the text is as it was, so that only the options differ.
+    is_same_text: bool,
+    may_change_many: bool,
 }
 
 pub fn identify(
@@ -35,177 +38,186 @@ pub fn identify(
     file: &Arrival,
     plan: &mut Plan,
 ) -> Result<()> {
-    let records: Vec<_> = file.rows.iter().map(|row| &row.record).collect();
-    let mut others = candidates(db, context, &records, &file.selection())?;
-    let is_here = |other: &Candidate| file.is_at(other.location.as_deref());
-    others.sort_by_key(|other| {
-        Reverse((Some(other.id) == plan.diary, is_here(other), other.comparison.shared(), other.id))
-    });
-    let could_be_anyones = db.latest_import_at(file.record.filing.location.as_deref())?.is_none()
-        && !file.rows.iter().any(|row| is_personal(context, row));
-    // Where the other file lies, if it still exists and could be another person's.
-    let neighbour = |other: &Candidate| {
-        let is_doubtful = could_be_anyones && !is_here(other) && Some(other.id) != plan.diary;
-        other.location.clone().filter(|path| is_doubtful && !is_gone(Some(path)))
+    let (own, diaries) = relatives(db, context, file, plan.diary)?;
+    let own = diaries.iter().find(|diary| Some(diary.id) == own);
+    (plan.diary, plan.original) =
+        (own.map(|own| own.id), diaries.first().map(|first| first.original));
+    let mut known = Vec::new();
+    for diary in &diaries {
+        known.extend(db.diary_rows(diary.id, context.options.piano, context.options.player)?);
+    }
+    known.sort_by_key(|old| Some(old.diary) != plan.diary);
+    let gone = diaries.iter().filter(|diary| is_gone(diary.location.as_deref()));
+    let latest = unchanged::latest_at(db, file.record.filing.location.as_deref())?;
+    let mut matcher = Matcher {
+        file,
+        rows: Comparison::new(&file.rows, &known),
+        own,
+        ours: gone.map(|diary| diary.id).chain(plan.diary).collect(),
+        is_same_text: latest.is_some_and(|import| import.sha256 == file.record.sha256),
+        may_change_many: context.options.remove_many,
     };
-    let is_earlier_self = |other: &Candidate| {
-        let (shared, differing) = (other.comparison.shared(), other.comparison.differing());
-        if neighbour(other).is_some_and(|path| !named_alike(file_name(&path), file.file_name())) {
-            return differing == 0;
-        }
-        is_here(other)
-            || Some(other.id) == plan.diary
-            || shared >= SHARED_PER_DIFFERENCE * differing
-            || differing == 1 && is_gone(other.location.as_deref())
-    };
-    let mut actions: Vec<Option<Action>> = file.rows.iter().map(|_| None).collect();
-    if let Some(at) = others.iter().position(is_earlier_self) {
-        let mut earlier = others.remove(at);
-        plan.warnings.extend(neighbour(&earlier).map(|path| {
-            format!(
-                "it was taken for another state of {path}, so the rows that they share count once; \
-                 if it is someone else's, import it with --player"
-            )
-        }));
-        // An older copy, found beside the diary itself, must not take corrections back.
-        let is_older_copy = !is_here(&earlier) && earlier.comparison.ends_earlier();
-        // Rows that another `--where` or `--sheet` leaves out have been neither corrected nor deleted.
-        if earlier.has_same_selection {
-            earlier.comparison.pair_corrections();
-        }
-        plan.who = earlier
-            .comparison
-            .pairs
-            .iter()
-            .flatten()
-            .map(|old| old.who)
-            .find(|&who| context.options.allows(who));
-        let left = earlier.comparison.unpaired();
-        for (row, old) in earlier.comparison.pairs.into_iter().enumerate() {
-            actions[row] = old.map(|old| follow(row, records[row], old, is_older_copy));
-        }
-        if !is_older_copy {
-            plan.diary = Some(earlier.id);
-            let left = left.into_iter().filter(|(old, _)| old.record.line > 0);
-            plan.actions.extend(left.map(|(old, is_covered)| {
-                match is_covered && earlier.has_same_selection {
-                    true => Action::RemoveRow(old),
-                    false => Action::RetireRow(old),
-                }
-            }));
-        }
-    } else {
+    matcher.pair_corrections();
+    matcher.settle_missing(plan);
+    plan.who =
+        matcher.rows.paired().map(|(_, old)| old.who).find(|&who| context.options.allows(who));
+
+    let mut actions: Vec<_> = (0..file.rows.len()).map(|row| matcher.follow(row)).collect();
+    if matcher.rows.paired().next().is_none() {
         format_1::imports::adopt_rows(db, context, file, &mut actions)?;
     }
-    let unknown: Vec<_> = (0..actions.len()).filter(|&row| actions[row].is_none()).collect();
-    let mut repeated = 0;
-    for (row, slot) in unknown.iter().copied().zip(lacking(db, context, file, &unknown)?) {
-        let is_elsewhere = others.iter().any(|other| other.comparison.pairs[row].is_some());
-        actions[row] = Some(match slot {
-            Some(slot) if !(is_elsewhere && is_personal(context, &file.rows[row])) => {
-                repeated += usize::from(is_elsewhere);
-                Action::AddRow { row, slot }
-            }
-            _ => Action::SkipRow { row, known: None, performance: None },
+    exported::add_lacking(db, context, file, &mut actions)?;
+    plan.actions.extend(actions.into_iter().flatten());
+    let copied = matcher.rows.paired().filter(|(_, old)| !matcher.ours.contains(&old.diary));
+    let differing: Vec<_> =
+        copied.clone().filter(|(new, old)| new.identity != old.record.identity).collect();
+    if let Some((new, old)) =
+        differing.first().copied().or(copied.clone().next().filter(|_| own.is_none()))
+    {
+        let path = db.diary(old.diary)?.location.unwrap_or("an earlier import".into());
+        plan.warnings.push(match differing.len() {
+            0 => format!("the rows that it shares with {path} count once; if they are someone else's, give --player"),
+            count => format!(
+                "line {}: this row differs from the one in {path}, which was kept ({count} in all); \
+                 correct it there, or if it is someone else's, give --player",
+                new.line
+            ),
         });
     }
-    if repeated > 0 {
-        plan.warnings.push(format!(
-            "{repeated} of its rows equal rows of another diary, but the two differ elsewhere, so they were \
-             counted as someone else's; --player says whose a diary is"
-        ));
-    }
-    plan.actions.extend(actions.into_iter().flatten());
     Ok(())
 }
 
-/// Whether one name only adds to the other or differs in its figures, as those of copies and of
-/// later exports do.
-fn named_alike(one: &str, other: &str) -> bool {
-    let [one, other] = [one, other].map(|name| {
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        fold(stem).replace(|letter: char| !letter.is_alphabetic(), "")
-    });
-    one.contains(&other) || other.contains(&one)
-}
-
-fn candidates<'a>(
-    db: &Reader,
-    context: &ImportContext,
-    records: &'a [&'a RowRecord],
-    selection: &str,
-) -> Result<Vec<Candidate<'a>>> {
-    let mut ids = BTreeSet::new();
-    for record in records {
-        ids.extend(db.diaries_with_row(record.identity)?);
-    }
-    let mut candidates = Vec::new();
-    for id in ids {
-        let mut rows = Vec::new();
-        for row in db.diary_rows(id)? {
-            // The user may have moved it to the piano or player that they now name.
-            let is_now_theirs = || -> Result<bool> {
-                let entry = row
-                    .performance
-                    .map(|id| unless(ErrorKind::NotFound, db.entry(id)))
-                    .transpose()?;
-                Ok(entry.flatten().is_some_and(|entry| context.options.allows(entry.who)))
-            };
-            if context.options.allows(row.who) || is_now_theirs()? {
-                rows.push(row);
-            }
-        }
-        let comparison = Comparison::new(records, rows);
-        if comparison.shared() > 0 {
-            let (location, picked_by) = db.diary(id)?;
-            candidates.push(Candidate {
-                id,
-                location,
-                has_same_selection: picked_by == selection,
-                comparison,
-            });
-        }
-    }
-    Ok(candidates)
-}
-
-/// The action for a row that has an earlier self.
-fn follow(row: usize, new: &RowRecord, old: KnownRow, is_older_copy: bool) -> Action {
-    let performance = old.performance;
-    if is_older_copy {
-        Action::SkipRow { row, known: None, performance: None }
-    } else if old.record == (RowRecord { line: old.record.line, ..new.clone() }) {
-        Action::SkipRow { row, known: Some(old), performance }
-    } else {
-        Action::UpdateRow { row, old: Some(old), performance }
-    }
-}
-
-/// Whether the row can only be one person's: it says whose it is, or it is timed to the second.
-fn is_personal(context: &ImportContext, row: &Row) -> bool {
-    context.options.player.is_some()
-        || row.player.as_deref().is_some_and(|name| fold(name) != "default")
-        || row.record.wall_clock.0 % Micros::from_secs(60).0 != 0
-}
-
-/// What the log lacks of each of these rows. That is all of it, unless the row is an exported
-/// session, and either the file as a whole is this log's own export or the row is personal.
-fn lacking(
+/// The diary that the file is a later state of, and all the diaries to compare it with.
+fn relatives(
     db: &Reader,
     context: &ImportContext,
     file: &Arrival,
-    rows: &[usize],
-) -> Result<Vec<Option<Slot>>> {
-    let rows = || rows.iter().map(|&row| &file.rows[row]);
-    let rest = |row: &Row| match row.written.exported_session {
-        Some(id) => exported::lacking(db, row, SessionId(id), context.who),
-        None => Ok(Some(row.slot)),
-    };
-    let rests = rows().map(rest).collect::<Result<Vec<_>>>()?;
-    let absent = rows().zip(&rests).filter(|(row, rest)| **rest == Some(row.slot)).count();
-    let is_own_export = rests.len() - absent >= SHARED_PER_DIFFERENCE * absent;
-    let choose = |(row, rest): (&Row, _)| {
-        if is_own_export || is_personal(context, row) { rest } else { Some(row.slot) }
-    };
-    Ok(rows().zip(rests).map(choose).collect())
+    begun: Option<DiaryId>,
+) -> Result<(Option<DiaryId>, Vec<KnownDiary>)> {
+    let ImportRecord { filing, options, .. } = &file.record;
+    let mut ids = BTreeSet::from_iter(db.diaries_at(filing.location.as_deref())?);
+    for row in &file.rows {
+        ids.extend(db.diaries_with_row(row.record.identity)?);
+    }
+    let weight = exported::shared_per_difference(context, file).unwrap_or(1);
+    let (mut own, mut originals) = (None, BTreeSet::new());
+    for id in ids {
+        let diary = db.diary(id)?;
+        let known = db.diary_rows(id, context.options.piano, context.options.player)?;
+        let (rows, location) = (Comparison::new(&file.rows, &known), diary.location.as_deref());
+        let (shared, is_here) = (rows.paired().count(), file.is_at(location) || begun == Some(id));
+        let sheets = [&diary.sheet, &options.sheet].map(|sheet| sheet.as_deref().map(fold));
+        let is_other_sheet = matches!(&sheets, [Some(one), Some(other)] if one != other);
+        let is_copy = || shared > 0 && shared >= weight * rows.differing();
+        if is_here && !known.is_empty() && !is_other_sheet || !is_here && is_copy() {
+            originals.insert(diary.original);
+            let may_be_own = is_here || is_gone(location) || location == filing.location.as_deref();
+            own = own.max(may_be_own.then_some((is_here, shared, id)));
+        }
+    }
+    let mut diaries = Vec::new();
+    for original in originals {
+        diaries.extend(db.diary_and_copies(original)?);
+    }
+    Ok((own.map(|(.., id)| id), diaries))
+}
+
+impl Matcher<'_> {
+    /// Whether the row is in the file, but is no longer taken for practice.
+    fn is_left_out(file: &Arrival, old: &KnownRow) -> bool {
+        old.length.is_some_and(|length| file.left_out.contains(&(old.record.wall_clock, length)))
+    }
+
+    /// Pairs rows that have been edited with their earlier selves.
+    fn pair_corrections(&mut self) {
+        let Self { file, ref mut rows, ref ours, .. } = *self;
+        let (shared, end) = (rows.shared_span(), *rows.known_span().end());
+        let has_moved = |(new, old): (&RowRecord, &KnownRow)| {
+            ours.contains(&old.diary) && new.line != old.record.line
+        };
+        let is_in_place = !rows.paired().any(has_moved) && (shared.is_some() || self.is_same_text);
+        let inside = shared.map(|span| *span.start()..*span.end()).unwrap_or_default();
+        let is_inside = |old: &KnownRow| inside.contains(&old.record.wall_clock);
+        let is_taken = |old: &KnownRow| !Self::is_left_out(file, old);
+        let is_ours =
+            |old: &KnownRow| ours.contains(&old.diary) && old.record.line > 0 && is_taken(old);
+        // A row that may only have gone unread must not be taken for another.
+        let is_free =
+            |old: &KnownRow| is_taken(old) && !file.unread.contains(&Some(old.record.day()));
+        // A row that is later than all known ones is new, unless it stands where one of them stood.
+        let is_late = |row: &Facts| row.record.wall_clock > end;
+
+        rows.pair(|row| (row.record.wall_clock, row.song.clone(), row.player.clone()), is_free);
+        rows.pair(|row| (row.record.wall_clock, row.record.line, row.player.clone()), is_ours);
+        let day = |row: &Facts| (is_late(row), row.record.day(), row.player.clone());
+        rows.pair(day, |old| is_free(old) && (is_ours(old) || is_inside(old)));
+
+        // What remains can only have moved to another day, with its length and song unchanged.
+        let lost = rows.missing.iter().filter(|old| is_ours(old)).count();
+        let may_move = |old: &KnownRow| {
+            is_free(old) && (lost <= FEW || self.may_change_many || self.is_same_text)
+        };
+        let gist = |row: &Facts| (row.length, row.song.clone(), row.player.clone());
+        rows.pair(
+            |row| (row.record.line, gist(row)),
+            |old| may_move(old) && is_in_place && is_ours(old),
+        );
+        let is_only =
+            lost == 1 && rows.inserted() == 1 && rows.paired().count() + 1 == file.rows.len();
+        let is_gap = |old: &KnownRow| is_inside(old) && !file.unread.contains(&None);
+        let is_moved = |old: &KnownRow| may_move(old) && (is_gap(old) || is_only && is_ours(old));
+        rows.pair(|row| (is_late(row), gist(row)), is_moved);
+    }
+
+    /// Removes the entries whose rows were deleted, and keeps the rest.
+    fn settle_missing(&self, plan: &mut Plan) {
+        let (Some(own), file) = (self.own, self.file) else { return };
+        let (shared, is_here) = (self.rows.shared_span(), file.is_at(own.location.as_deref()));
+        let is_same_choice = own.filters == file.record.options.filters;
+        let is_narrower = !is_same_choice
+            && !file.record.options.filters.is_empty()
+            && self.rows.inserted() == 0
+            && self.rows.paired().any(|(_, old)| old.record.line > 0);
+        let (mut deleted, mut unread) = (Vec::new(), 0);
+        let present = |old: &&KnownRow| old.diary == own.id && old.record.line > 0;
+        for old in self.rows.missing.iter().copied().filter(present) {
+            let start = old.record.wall_clock;
+            // Exports roll on, so a row that is older than every shared one has not been deleted.
+            let is_covered = |span: &RangeInclusive<_>| {
+                start > *span.start() && (is_here || start <= *span.end())
+            };
+            let is_deleted = self.is_same_text || shared.as_ref().is_some_and(is_covered);
+            let is_unread =
+                file.unread.contains(&None) || file.unread.contains(&Some(old.record.day()));
+            match Self::is_left_out(file, old) {
+                true if is_narrower => plan.actions.push_back(Action::RemoveRow(old.clone())),
+                true if is_same_choice => deleted.push(old),
+                false if is_deleted && is_unread => unread += old.performance.iter().count(),
+                false if is_deleted => deleted.push(old),
+                _ => plan.actions.push_back(Action::RetireRow(old.clone())),
+            }
+        }
+        let entries = deleted.iter().filter(|old| old.performance.is_some()).count();
+        if entries <= FEW || self.may_change_many {
+            plan.actions.extend(deleted.into_iter().cloned().map(Action::RemoveRow));
+        } else {
+            plan.warnings.push(format!("it no longer gives {entries} of its entries, which were kept; to remove them, import it with --yes"));
+        }
+        plan.warnings.extend((unread > 0).then(|| {
+            format!("kept {unread} of its entries, since their rows may be among what was not read")
+        }));
+    }
+
+    /// The action for a row that has an earlier self.
+    fn follow(&self, row: usize) -> Option<Action> {
+        let (old, new) = (self.rows.pairs[row]?.clone(), &self.file.rows[row].record);
+        let performance = old.performance;
+        Some(if !self.ours.contains(&old.diary) {
+            Action::PassRow { row }
+        } else if old.record == (RowRecord { line: old.record.line, ..new.clone() }) {
+            Action::SkipRow { row, known: Some(old), performance }
+        } else {
+            Action::UpdateRow { row, old: Some(old), performance }
+        })
+    }
 }

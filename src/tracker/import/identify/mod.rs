@@ -5,11 +5,13 @@ mod diary;
 mod exported;
 mod overlap;
 mod recording;
+pub mod reread;
 mod text;
 pub mod unchanged;
 
 use chrono::NaiveTime;
 
+use self::reread::Rereading;
 use super::ImportOptions;
 use super::arrival::{Action, Arrival, Plan};
 use super::context::ImportContext;
@@ -26,6 +28,7 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
         basis: basis(db, file)?,
         ..Plan::default()
     };
+    let add_take = |part| Action::AddTake { part, first_note: 0, removed: None };
     match (file.record.format, live_take) {
         // A live take is known by its token, since a player may well repeat a few notes exactly.
         (_, Some(token)) if db.knows_hash(token)? => {
@@ -36,11 +39,7 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
             }))
         }
         _ if context.options.again || live_take.is_some() => {
-            let takes = (0..file.takes.len()).map(|part| Action::AddTake {
-                part,
-                first_note: 0,
-                removed: None,
-            });
+            let takes = (0..file.takes.len()).map(add_take);
             let rows = file
                 .rows
                 .iter()
@@ -48,11 +47,17 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
                 .map(|(row, new)| Action::AddRow { row, slot: new.slot });
             plan.actions.extend(takes.chain(rows));
         }
-        (Format::Midi, _) => {
-            plan.actions = recording::identify(db, context, file, &|_| Ok(false))?.into()
-        }
         (Format::Diary, _) => diary::identify(db, context, file, &mut plan)?,
-        _ => plan.actions = text::identify(db, context, file, &mut plan.who)?.into(),
+        (format, _) => match Rereading::of_import(db, context, file)? {
+            Some(rereading) => {
+                let new = (rereading.parts..file.takes.len()).map(add_take);
+                plan.actions.extend([Action::Reread(rereading)].into_iter().chain(new));
+            }
+            None if format == Format::Midi => {
+                plan.actions = recording::identify(db, context, file, &|_| Ok(false))?.into()
+            }
+            None => plan.actions = text::identify(db, context, file, &mut plan.who)?.into(),
+        },
     }
     plan.actions.retain(|action| action.item().is_none_or(|item| item >= file.next));
     file.plan = plan;

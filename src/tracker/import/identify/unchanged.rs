@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 
+use super::reread::corrected_import;
 use crate::error::Result;
 use crate::model::{Format, ImportId, ReadOptions, Sha256};
 use crate::store::{ImportRecord, Reader};
@@ -24,22 +25,29 @@ pub fn earlier_import(
     file: &Candidate,
 ) -> Result<Option<ImportRecord>> {
     let options = context.options;
-    if options.again || options.live_take.is_some() {
+    if options.again
+        || options.live_take.is_some()
+        || corrected_import(db, context, file)?.is_some()
+    {
         return Ok(None);
     }
     let is_routine = !file.is_named && options.read == ReadOptions::default();
     let mut earlier = db.imports_of(file.sha256)?;
+    let newest = earlier.first().map(|&(id, _)| id);
     earlier.sort_by_key(|(_, import)| import.options != options.read);
     for (id, import) in earlier {
         let has_same_options = import.options == options.read;
         let stands_for_it = match import.format {
-            // Other options make no new playing of a recording, unless they pick other channels or
-            // tracks, or correct a reading that was removed.
+            // Other options make no new playing of a recording, unless they pick another player's
+            // channels or tracks, or correct a reading that was removed.
             Format::Midi => {
-                has_same_options
+                // A reading that has been corrected since has lost its takes to the correction.
+                has_same_options && (newest == Some(id) || !db.takes_of_import(id)?.is_empty())
                     || import.options.may_share_notes_with(&options.read)
                         && (is_routine || !db.present_filings(id)?.is_empty())
             }
+            // Consent may remove what an earlier import of it kept.
+            Format::Diary if options.remove_many => false,
             // A file that has been changed and changed back is not unchanged.
             format => {
                 let latest = db.latest_import_at(file.location)?;
@@ -73,4 +81,40 @@ pub fn is_filed_alike(
         |(who, filed_on)| context.options.allows(who) && day.is_none_or(|day| day == filed_on);
     Ok(import.filing.who.zip(import.filing.day).is_some_and(fits)
         || db.present_filings(id)?.into_iter().any(fits))
+}
+
+/// The options to read a changed file with. Where none are given, a recording that has grown keeps
+/// those that it was last given, and so does a diary that is found in a folder.
+pub fn options_for(
+    db: &Reader,
+    context: &ImportContext,
+    (location, is_named): (Option<&str>, bool),
+    bytes: &[u8],
+) -> Result<ReadOptions> {
+    let given = &context.options.read;
+    let latest = if context.options.is_read_as_usual() { latest_at(db, location)? } else { None };
+    Ok(match latest.filter(|import| import.options != *given) {
+        Some(import)
+            if import.format == Format::Diary && !is_named || has_grown(db, &import, bytes)? =>
+        {
+            import.options
+        }
+        _ => given.clone(),
+    })
+}
+
+pub fn latest_at(db: &Reader, location: Option<&str>) -> Result<Option<ImportRecord>> {
+    db.latest_import_at(location)?.map(|id| db.import(id)).transpose()
+}
+
+/// Whether these bytes are an import's MIDI file with more playing at its end.
+pub fn has_grown(db: &Reader, import: &ImportRecord, bytes: &[u8]) -> Result<bool> {
+    /// The track's length before its events, and its end mark after them, are written anew.
+    const HEAD: usize = 22;
+    const END_MARK: usize = 4;
+    let size = db.source_size(import.sha256)?.filter(|&size| {
+        import.format == Format::Midi && (HEAD + END_MARK..bytes.len()).contains(&size)
+    });
+    let Some(size) = size else { return Ok(false) };
+    Ok(bytes[HEAD..].starts_with(&db.source_bytes(import.sha256)?[HEAD..size - END_MARK]))
 }

@@ -1,6 +1,7 @@
 //! Turns a file's actions into changes. Each leaves the log right by itself, so a large file can be written
 //! over several transactions, and an interrupted one is completed by importing it again.
 
+pub mod reread;
 mod rows;
 pub mod takes;
 
@@ -9,7 +10,8 @@ use super::context::ImportContext;
 use super::{ImportOutcome, identify};
 use crate::error::Result;
 use crate::model::{SessionId, identity};
-use crate::tracker::write::Transaction;
+use crate::store::Reader;
+use crate::tracker::write::{Takes, Transaction};
 
 /// A file with more takes or rows than this is never compared with the log under the write lock.
 const MOST_IDENTIFIED_UNDER_LOCK: usize = 300;
@@ -48,7 +50,7 @@ impl<'a> FileWriter<'a> {
         };
         while let Some(action) = file.plan.actions.pop_front() {
             let key = takes::key_of(db, self.context, &action)?;
-            if key.is_some_and(|key| !file.takes.request(key)) {
+            if !request(db, self.context, &action, &mut file.takes)? {
                 file.plan.actions.push_front(action);
                 break;
             }
@@ -66,6 +68,8 @@ impl<'a> FileWriter<'a> {
                 Action::UpdateTake(update) => {
                     key.map(|key| takes::update(db, file, import, key, &update)).transpose()?;
                 }
+                Action::Reread(rereading) => reread::write(db, file, import, &rereading)?,
+                Action::PassRow { .. } => file.report.skipped += 1,
                 Action::SkipRow { row, known, performance } => {
                     rows::skip(db, self.context, file, row, known, performance)?
                 }
@@ -95,8 +99,22 @@ impl<'a> FileWriter<'a> {
             report.outcome = ImportOutcome::PassedOver;
         } else if report.performances.is_empty() && report.corrected + report.removed == 0 {
             report.outcome = ImportOutcome::Known;
-            report.warnings.clear();
+            // A diary that adds nothing may still have rows that were passed over or held back.
+            report.warnings.retain(|_| !file.rows.is_empty());
         }
         Ok(true)
+    }
+}
+
+/// Asks for the analyses that an action needs, and says whether they are all there.
+pub fn request(
+    db: &Reader,
+    context: &ImportContext,
+    action: &Action,
+    takes: &mut Takes,
+) -> Result<bool> {
+    match action {
+        Action::Reread(rereading) => reread::request(db, rereading, takes),
+        _ => Ok(takes::key_of(db, context, action)?.is_none_or(|key| takes.request(key))),
     }
 }

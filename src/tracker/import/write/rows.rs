@@ -18,6 +18,7 @@ use crate::tracker::write::{Change, Transaction};
 fn diary(db: &Writer, file: &mut Arrival) -> Result<DiaryId> {
     let id =
         db.keep_diary(file.plan.diary, file.record.filing.location.as_deref(), &file.selection())?;
+    file.plan.original.take().map(|original| db.mark_as_copy(id, original)).transpose()?;
     Ok(*file.plan.diary.insert(id))
 }
 
@@ -38,7 +39,7 @@ pub fn skip(
     file.report.skipped += 1;
     let (diary, row) = (diary(db, file)?, &file.rows[row]);
     match known {
-        Some(known) if known.record == row.record => Ok(()),
+        Some(known) if known.record == row.record && known.diary == diary => Ok(()),
         Some(known) => db.remember_row(Some(known.id), diary, performance, known.who, &row.record),
         None => {
             let (piano, player) = row.known_piano_and_player(db, context.who)?;
