@@ -216,6 +216,16 @@ fn other_options_correct_what_a_diary_gave() {
 }
 
 #[test]
+fn watsons_daily_totals_are_not_whole_days_even_without_their_tags() {
+    let log = Log::new();
+    log.feed(
+        "import -",
+        "from,to,project,time\n2026-03-01 00:00:00,2026-03-01 23:59:59,piano,900.0",
+    );
+    assert_eq!(minutes(&log), [15.0]);
+}
+
+#[test]
 fn a_hidden_sheet_keeps_its_entries() {
     let log = Log::new();
     for name in ["months.xlsx", "months-hidden.xlsx"] {

@@ -69,7 +69,10 @@ pub fn tidy_watson_totals(
     options: &ReadOptions,
 ) -> Result<()> {
     let found = ["from", "to", "tag", "time", "project"].map(|name| header.named(name));
-    let [Some(from), Some(to), tag @ Some(_), Some(time), Some(_)] = found else { return Ok(()) };
+    let [Some(from), Some(to), tag, Some(time), Some(_)] = found else { return Ok(()) };
+    if tag.is_none() && !rows.iter().all(|row| row.text(to).ends_with("23:59:59")) {
+        return Ok(());
+    }
     let days = |row: &Row, at| dates::days_in(row.cell(Some(at)).into_iter());
     if let Some(row) = rows.iter().find(|row| days(row, from) != days(row, to)) {
         let cause = "the row is a total of several days; export with `watson log --csv`";
