@@ -38,6 +38,25 @@ fn sorted(mut keys: Vec<u8>) -> Vec<u8> {
 }
 
 #[test]
+fn a_debrief_follows_a_take_of_a_song_and_ends_with_the_presses() {
+    let log = common::study::log_with_study();
+    assert!(Command::new("mkfifo").arg(log.path("piano")).status().unwrap().success());
+    let recorder = Recorder::start(&log, "--device piano --gap 3600");
+    recorder.wait_for("Listening to piano", 1);
+    let mut pipe = File::options().write(true).open(log.path("piano")).unwrap();
+    for (sent, key) in (1..).zip(common::study::keys()) {
+        pipe.write_all(&[0x90, key, 64, 0x80, key, 0]).unwrap();
+        log.wait_for_journalled(2 * sent);
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    drop(pipe);
+    let said = recorder.succeeds().stdout;
+    let places =
+        ["Stored performance 1", "bars 1-16, 1 run-through", "presses"].map(|it| said.find(it));
+    assert!(places[0].is_some() && places.is_sorted(), "{said}");
+}
+
+#[test]
 fn a_performance_through_a_named_pipe_counts_as_importing_it_does() {
     let (log, imported) = (Log::new(), Log::new());
     let performance = midi::wandering(6, 120);

@@ -9,6 +9,8 @@
 mod habits;
 mod rate;
 
+use std::collections::BTreeSet;
+
 use chrono::NaiveDate;
 
 use crate::model::{BarPractice, BarTally, Hands, Trouble};
@@ -25,7 +27,7 @@ const RECENT_PLAYS: u32 = 5;
 const STALE_DAYS: i64 = 14;
 /// A trouble spot needs this many plays, and as many in a row without a fault mend it.
 const LEAST_PLAYS: u32 = 3;
-/// It must go wrong in this many plays, and in as many different goes.
+/// It must go wrong in this many plays.
 const LEAST_FAILURES: u32 = 2;
 /// It must also go wrong this many times as often as the rest of the piece.
 const WORSE_THAN_REST: f64 = 2.0;
@@ -47,28 +49,30 @@ type Take = (NaiveDate, BarTally);
 struct Window<'a> {
     attempts: Vec<&'a BarTally>,
     sum: BarTally,
+    days: BTreeSet<NaiveDate>,
 }
 
 impl<'a> Window<'a> {
     fn of(takes: impl IntoIterator<Item = &'a Take>, plays: u32) -> Self {
         let mut window = Self::default();
-        for (_, attempt) in takes {
+        for (day, attempt) in takes {
             if window.sum.plays >= plays {
                 break;
             }
             window.sum += attempt;
             window.attempts.push(attempt);
+            window.days.insert(*day);
         }
         window
     }
 
     /// Whether so many failures are a third of enough plays. The repeats of one performance are no
-    /// sign that anything keeps happening.
+    /// sign that anything keeps happening, so those of a single day must be from different goes.
     fn recurs(&self, failures: u32) -> bool {
         let goes = self.attempts.iter().filter(|it| !it.is_repeat()).map(|it| it.plays);
         self.sum.plays >= LEAST_PLAYS
             && failures >= LEAST_FAILURES.max(self.sum.plays.div_ceil(3))
-            && goes.sum::<u32>() >= LEAST_FAILURES
+            && (self.days.len() > 1 || goes.sum::<u32>() >= LEAST_PLAYS)
     }
 }
 
@@ -206,9 +210,19 @@ impl Piece {
         let slips = |tally: &BarTally| Rate::new(tally.slips, tally.chances());
         let other_slips = slips(all).minus(slips(&window.sum));
         habits::repeated(&window.attempts).into_iter().filter(move |habit| {
-            let rest = if habit.is_struck() { other_slips } else { rest };
+            let own = Rate::new(habit.plays, window.sum.plays);
+            let stands_out = |rest: Rate| self.stands_out(own, rest, ONE_NOTE);
+            // Where many wrong keys are struck, some come up again by chance, but not every time.
+            let its_other_slips =
+                || Rate::new(window.sum.slips.saturating_sub(habit.times), window.sum.chances());
             window.recurs(habit.plays)
-                && self.stands_out(Rate::new(habit.plays, window.sum.plays), rest, ONE_NOTE)
+                && match habit.is_struck() {
+                    true => {
+                        stands_out(other_slips)
+                            && (habit.plays >= window.sum.plays || stands_out(its_other_slips()))
+                    }
+                    false => stands_out(rest),
+                }
         })
     }
 }
@@ -220,15 +234,15 @@ pub fn judge(bars: &mut [BarPractice]) {
     let verdict = |(own, bar): (&Plays, &BarPractice)| {
         let (mistakes, stops) = (piece.mistakes(own).cloned(), piece.stops(own).cloned());
         let is_current = |habit: &Repeated| habit.plays_among(&own.now.attempts) > 0;
-        // Outside a trouble spot a note must stand out by itself, or a rough piece would be all red.
-        let mut repeated = Vec::new();
-        for (window, all) in own.evidence.iter().zip(&piece.evidence) {
-            if mistakes.is_some() {
-                let found = habits::repeated(&window.attempts).into_iter();
-                repeated.extend(found.filter(|habit| window.recurs(habit.plays)));
-            } else if window.recurs(window.sum.faulty_plays) {
-                repeated.extend(piece.habits(window, all));
-            }
+        let windows = own.evidence.iter().zip(&piece.evidence);
+        let faulty = windows.filter(|(window, _)| window.recurs(window.sum.faulty_plays));
+        let mut repeated =
+            Vec::from_iter(faulty.flat_map(|(window, all)| piece.habits(window, all)));
+        // In a trouble spot it is enough that most plays have it.
+        if mistakes.is_some() {
+            let plays = own.evidence[0].sum.plays;
+            let found = habits::repeated(&own.evidence[0].attempts).into_iter();
+            repeated.extend(found.filter(|habit| 3 * habit.plays >= 2 * plays));
         }
         repeated.retain(is_current);
         let trouble = (mistakes.is_some() || stops.is_some()).then(|| Trouble {

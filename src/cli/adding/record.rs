@@ -15,9 +15,9 @@ use crate::cli::terminal::live_line::LiveLine;
 use crate::cli::terminal::{console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{self, MidiEndpoint, TakeStatus};
-use crate::render::Wording;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
+use crate::render::{Wording, phrases, terminal};
 use crate::tracker::Tracker;
 use crate::tracker::record::{LiveRecording, RecordEvent, RecordOptions, StoredTake};
 
@@ -120,7 +120,9 @@ fn list() -> Result<()> {
 /// Stores what a recorder left behind. A failure is only a warning, so the command goes on.
 pub fn recover(log: &mut Tracker) {
     for outcome in log.recover_takes() {
-        match outcome.and_then(|take| Ok(summary(take, wording(log)?))) {
+        match outcome
+            .and_then(|take| Ok(summary(StoredTake { debrief: None, ..take }, wording(log)?)))
+        {
             Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
             Ok(None) => {}
             Err(error) => console::warning(error),
@@ -139,7 +141,12 @@ fn summary(take: StoredTake, wording: Wording) -> Option<String> {
         console::warning(format_args!("performance {}: {warning}", played.id));
     }
     let song = played.song.map_or(String::new(), |title| format!(", {title}"));
-    let (start, totals) = (played.started_at.brief(), wording.totals(played.totals));
+    let totals = match take.debrief {
+        // The presses and travel end the debrief.
+        Some(_) => phrases::time(played.totals),
+        None => wording.totals(played.totals),
+    };
+    let start = played.started_at.brief();
     Some(format!("performance {} ({start}{song}): {totals}.", played.id))
 }
 
@@ -223,10 +230,16 @@ impl Monitor {
     fn stored(&mut self, outcome: Result<Box<StoredTake>>) {
         self.is_delayed = false;
         self.unstored.pop_front();
-        match outcome.map(|take| summary(*take, self.wording)) {
-            // Recording goes on even if standard output has been closed.
-            Ok(Some(summary)) => drop(output::line(format_args!("Stored {summary}"))),
-            Ok(None) => {}
+        match outcome {
+            Ok(mut take) => {
+                take.debrief.take_if(|debrief| debrief.pieces.is_empty());
+                let debrief = take.debrief.as_ref().map(|it| terminal::debrief(it, self.wording));
+                // Recording goes on even if standard output has been closed.
+                if let Some(summary) = summary(*take, self.wording) {
+                    let _ = output::line(format_args!("Stored {summary}"));
+                    let _ = output::styled(&debrief.unwrap_or_default());
+                }
+            }
             Err(error) => {
                 console::error(error.with_hint());
                 self.outcome = self.outcome.clone().and(Ok(ExitCode::FAILURE));

@@ -29,6 +29,8 @@ pub struct Page {
     pub studio: Option<Studio>,
     /// The goals and the next steps, on a page of exactly one player.
     pub plan: Option<Plan>,
+    /// On how many days of the calendar that player met the daily goal that held then.
+    pub days_goal_met: usize,
     /// The time at the piano.
     pub practice: Practice,
     /// The same, day by day.

@@ -77,6 +77,16 @@ impl BarPractice {
         periods.map(|takes| (period(&takes[0]), takes.iter().map(|(_, take)| take).sum())).collect()
     }
 
+    /// How it went in each week in which it was played with its main hands, in context if it was.
+    pub(crate) fn weeks(&self) -> Vec<BarTally> {
+        let hands = Occasion::main_hands([&self.total].into_iter());
+        let weeks =
+            self.takes.chunk_by(|one, next| Period::monday_of(one.0) == Period::monday_of(next.0));
+        weeks
+            .flat_map(|takes| Occasion::of(takes.iter().map(|it| &it.1), hands).0.into_values())
+            .collect()
+    }
+
     /// How these bars together went in each period, against the period before. Hands together are
     /// kept apart from each hand alone.
     pub fn progress(bars: &[Self], by: By) -> Vec<(Period, Progress)> {

@@ -77,7 +77,7 @@ fn of_practice(page: &Page, wording: Wording) -> Markup {
     html! {
         @if let Some(players) = &page.studio { (studio::section(players, wording)) }
         @if has_playing { (playing::tiles(page, wording)) }
-        @if let Some(plan) = &page.plan { (progress::plan(plan, &page.calendar, wording)) }
+        @if let Some(plan) = &page.plan { (progress::plan(plan, page, wording)) }
         @if has_playing {
             (playing::calendar(page, wording))
         } @else {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::songs::title;
 use super::{heading, legends};
-use crate::model::{BarPractice, By, Calendar, Occasion, Plan, SongPractice};
+use crate::model::{BarPractice, By, Occasion, Page, Plan, SongPractice};
 use crate::render::phrases::{self, Wording, advice, debrief};
 use crate::render::svg;
 use crate::render::words::{duration, plain};
@@ -14,7 +14,7 @@ const TROUBLE_SPOTS_NAMED: usize = 5;
 const MET_GOALS_SHOWN: usize = 5;
 
 /// The daily goal, the goals for songs, and what to practise next. It is empty if there are none.
-pub fn plan(plan: &Plan, calendar: &Calendar, wording: Wording) -> Markup {
+pub fn plan(plan: &Plan, page: &Page, wording: Wording) -> Markup {
     let (mut met, open): (Vec<_>, Vec<_>) =
         plan.goals.iter().partition(|goal| goal.met_on().is_some());
     met.sort_by_key(|goal| std::cmp::Reverse(goal.met_on()));
@@ -23,7 +23,7 @@ pub fn plan(plan: &Plan, calendar: &Calendar, wording: Wording) -> Markup {
         .goals
         .iter()
         .filter_map(|goal| Some(advice::readiness(goal, goal.readiness.as_ref()?)));
-    let habit = habit(plan, calendar);
+    let habit = habit(plan, page);
     let has_goals = !(habit.is_empty() && plan.goals.is_empty());
     html! {
         @if has_goals || !plan.next.is_empty() {
@@ -66,12 +66,12 @@ pub fn plan(plan: &Plan, calendar: &Calendar, wording: Wording) -> Markup {
 }
 
 /// The goal of time, and how often it was met within the calendar.
-fn habit(plan: &Plan, calendar: &Calendar) -> String {
+fn habit(plan: &Plan, page: &Page) -> String {
     let weekly = plan.days_a_week.map(|days| format!("{} a week", phrases::days(days.into())));
     let Some(goal) = plan.daily_goal else { return weekly.map(|it| it + ".").unwrap_or_default() };
-    let met = calendar.days.iter().filter(|(_, day)| day.practice() >= goal).count();
+    let met = page.days_goal_met;
     let weekly = weekly.map(|weekly| format!(", {weekly}")).unwrap_or_default();
-    let played = phrases::days(calendar.days.len());
+    let played = phrases::days(page.calendar.days.len());
     format!("{} a day{weekly}: met on {met} of the {played} played.", duration(goal))
 }
 

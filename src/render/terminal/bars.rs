@@ -124,14 +124,10 @@ fn unevenness(tally: &BarTally) -> String {
     tally.unevenness_ms().map_or("-".into(), |ms| format!("{ms:.0} ms"))
 }
 
-fn weeks_played(bar: &BarPractice) -> Vec<(Period, BarTally)> {
-    bar.history(By::Week).into_iter().filter(|(_, week)| week.plays > 0).collect()
-}
-
 /// The few bars whose share of wrong notes has fallen furthest from their first week to their last.
 fn most_improved<'a>(bars: &[&'a BarPractice]) -> Vec<&'a BarPractice> {
-    let with_fall = |bar: &&'a BarPractice| match &weeks_played(bar)[..] {
-        [(_, first), .., (_, last)] if first.faulty_plays > 1 => {
+    let with_fall = |bar: &&'a BarPractice| match &bar.weeks()[..] {
+        [first, .., last] if first.faulty_plays > 1 => {
             Some((first.wrong_share()? - last.wrong_share()?, *bar))
         }
         _ => None,
@@ -145,10 +141,10 @@ fn most_improved<'a>(bars: &[&'a BarPractice]) -> Vec<&'a BarPractice> {
 fn list(screen: &mut Screen, bars: &[&BarPractice], shown: usize) {
     let mut has_changes = false;
     let row = |bar: &&BarPractice| {
-        let weeks = weeks_played(bar);
+        let weeks = bar.weeks();
         has_changes |= weeks.len() > 1;
         let change = |words: fn(&BarTally) -> String| match weeks.as_slice() {
-            [(_, first), .., (_, last)] => format!("{:>4} → {}", words(first), words(last)).into(),
+            [first, .., last] => format!("{:>4} → {}", words(first), words(last)).into(),
             _ => Text::default(),
         };
         [

@@ -46,10 +46,10 @@ impl Reader<'_> {
         let sql = format!(
             "SELECT day, session_id, t.rowid FROM bar_tallies t
              JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
-             WHERE {} ORDER BY day DESC, p.started_us DESC, p.id DESC",
-            conditions(&Scope { song: Some(song), ..*scope })
+             WHERE t.song_id = ? AND {} ORDER BY day DESC, p.started_us DESC, p.id DESC",
+            conditions(&Scope { song: None, ..*scope })
         );
-        let rows: Vec<(Day, SessionId, i64)> = self.all(&sql, [], |row| Ok(row.try_into()?))?;
+        let rows: Vec<(Day, SessionId, i64)> = self.all(&sql, [song], |row| Ok(row.try_into()?))?;
         for (Day(day), session, row) in rows {
             let sql = "SELECT score_id, bars FROM bar_tallies WHERE rowid = ?";
             let found = self.first(sql, [row], |row| Ok(row.try_into()?))?;

@@ -9,8 +9,8 @@ use super::RecordOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{Capture, Finished, JournalFolder};
 use crate::model::{
-    Micros, Moment, Performance, PerformanceId, PianoId, PlayerId, ReadOptions, SongChoice, SongId,
-    When,
+    Debrief, Filter, Micros, Moment, Performance, PerformanceId, PianoId, PlayerId, ReadOptions,
+    SongChoice, SongId, When,
 };
 use crate::store::LOCK_TIMEOUT;
 use crate::tracker::write::{Change, commit};
@@ -53,6 +53,8 @@ pub type LiveTake = Finished<TakeLabel>;
 pub struct StoredTake {
     /// `None` if the log had it already.
     pub performance: Option<Performance>,
+    /// How it went.
+    pub debrief: Option<Debrief>,
     /// What is doubtful about it.
     pub warnings: Vec<String>,
 }
@@ -216,7 +218,9 @@ impl Tracker {
         warnings.extend(file.warnings);
         warnings.extend(clock::misdated_warning((!is_plausible(capture.started_at)).into()));
         let performance = file.performances.first().map(|&id| self.performance(id)).transpose()?;
-        Ok(StoredTake { performance, warnings })
+        // The take is stored by now, whatever becomes of its debrief.
+        let own = Filter { performance: file.performances.first().copied(), ..Filter::default() };
+        Ok(StoredTake { performance, debrief: self.debrief(&own).ok(), warnings })
     }
 }
 

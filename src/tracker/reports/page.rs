@@ -51,6 +51,13 @@ fn page(db: &Reader, scope: &Scope, audience: Option<Audience>) -> Result<Page> 
     let only_player = players.first().filter(|_| players.len() == 1);
     let plan =
         only_player.map(|&player| next::plan(db, player, scope, next::Extent::Day)).transpose()?;
+    let mut days_goal_met = 0;
+    if let Some(&player) = only_player {
+        for (day, totals) in &calendar.days {
+            let goal = db.daily_goal(player, *day)?.0;
+            days_goal_met += usize::from(goal.is_some_and(|goal| totals.practice() >= goal));
+        }
+    }
     // Different pupils' tempos and mistakes in one song do not add up to anyone's progress.
     let songs = if audience.is_none() || only_player.is_some() {
         bars::with_recent_bars(db, scope, songs)?
@@ -63,6 +70,7 @@ fn page(db: &Reader, scope: &Scope, audience: Option<Audience>) -> Result<Page> 
         players: players.into_iter().map(name).collect::<Result<_>>()?,
         studio: (audience == Some(Audience::Teacher)).then(|| studio(db, scope)).transpose()?,
         plan,
+        days_goal_met,
         practice,
         calendar,
         travel: travel(db, scope)?,

@@ -182,6 +182,26 @@ fn a_bar_that_the_rest_of_the_piece_has_left_behind_is_trouble() {
 }
 
 #[test]
+fn wrong_keys_that_differ_every_time_are_no_habit() {
+    let (score, mut random) = (doodle(), Rng::with_seed(1));
+    let wrong = |bar| if bar == 6 { WEAK } else { 0.0 };
+    let takes = (0..20).map(|_| run_through(&score, &mut random, wrong, None));
+    let bars = day_by_day(&score, takes).pop().unwrap();
+    assert!(bars[5].trouble.as_ref().unwrap().habits.iter().all(|it| !it.kind.is_struck()));
+}
+
+#[test]
+fn the_repeats_of_one_performance_show_no_habit() {
+    let score = unfolded(YANKEE_DOODLE, LeftHand::Alberti, (1..=8).chain(1..=16).chain(1..=8));
+    let mut learner = Learner::at(0.6).plays(&score, 1..=32, Hands::Both);
+    for (note, _) in learner.notes.iter_mut().zip(&learner.bars).filter(|(_, bar)| **bar == 5) {
+        note.key = if note.key == key(65) { key(66) } else { note.key };
+    }
+    let days = day_by_day(&score, vec![learner.notes; 2]);
+    assert_eq!([spots(&days[0]), spots(&days[1])], [vec![], vec![6]]);
+}
+
+#[test]
 fn a_habit_is_named_by_its_note_and_hand() {
     let score = doodle();
     let mut learner = Learner::at(0.6).plays(&score, 1..=16, Hands::Both);

@@ -24,10 +24,11 @@ fn subjects(note: &WrongNote) -> impl Iterator<Item = Subject> + use<> {
     note.mistake.played().map(Subject::Struck).into_iter().chain(missed)
 }
 
-/// A mistake, and the number of plays that have it.
+/// A mistake, with how often it was made and in how many plays.
 #[derive(Clone, Copy)]
 pub struct Repeated {
     subject: Subject,
+    pub times: u32,
     pub plays: u32,
 }
 
@@ -74,6 +75,7 @@ pub fn repeated(attempts: &[&BarTally]) -> Vec<Repeated> {
     same_subject
         .map(|same| Repeated {
             subject: same[0].0,
+            times: same.len() as u32,
             plays: same.chunk_by(PartialEq::eq).map(plays).sum(),
         })
         .collect()
