@@ -81,6 +81,7 @@ pub mod log {
     };
     pub use crate::tracker::playing::timer::{Timer, TimerStart, TimerStop};
     pub use crate::tracker::repertoire::goals::GoalOptions;
+    pub use crate::tracker::repertoire::learning::discover::Discovery;
     pub use crate::tracker::studio::services::{AddedService, ServiceEntry};
     pub use crate::tracker::{AddedSongs, Edit, Findings, LogEntry, Reanalysis, SongOptions};
 }
@@ -107,7 +108,7 @@ pub mod piano {
 /// A performance on a grid of beats and bars.
 pub mod notation {
     pub use crate::model::{
-        Beat, BeatChoice, Doubt, Grid, Metre, TempoSummary, TimingSummary, WrittenNote,
+        Barring, Beat, BeatChoice, Doubt, Grid, Metre, TempoSummary, TimingSummary, WrittenNote,
     };
     pub use crate::tracker::quantise::Quantised;
 }

@@ -254,3 +254,31 @@ mod on_a_pipe {
         assert!(player.wait().unwrap().success());
     }
 }
+
+#[test]
+fn the_score_itself_is_played_whole_or_by_bars_and_hands_at_any_tempo() {
+    let log = Log::new();
+    log.write("minuet.musicxml", include_bytes!("../examples/songs/minuet-in-g.musicxml"));
+    log.ok("song add minuet.musicxml --title Minuet");
+    assert_eq!(presses(&written(&log, "--song Minuet --score")).len(), 101);
+
+    let passage = written(&log, "--song Minuet --bars 1-2 --hands right --tempo 60");
+    let struck =
+        |&(at, message): &(u32, MidiMessage)| Some((at, presses(&[(at, message)]).first()?.0));
+    assert_eq!(
+        Vec::from_iter(passage.iter().filter_map(struck)),
+        [
+            (0, 74),
+            (1000, 67),
+            (1500, 69),
+            (2000, 71),
+            (2500, 72),
+            (3000, 74),
+            (4000, 67),
+            (5000, 67)
+        ]
+    );
+    log.ok("song add --title Scales");
+    assert!(log.fails("play --song Scales --score -o x.mid").contains("no score"));
+    assert!(log.fails("play --song Minuet --tempo 5 -o x.mid").contains("10 to 400"));
+}

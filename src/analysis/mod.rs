@@ -4,6 +4,7 @@ pub mod engrave;
 pub mod fingering;
 pub mod follow;
 pub mod health;
+pub mod learn;
 pub mod quantise;
 pub mod scales;
 pub mod tally;

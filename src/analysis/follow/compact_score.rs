@@ -30,6 +30,8 @@ pub struct CompactScore {
 pub struct CompactBar {
     pub written: u32,
     pub start: Quarters,
+    /// As `Score::is_unsure` says.
+    pub is_unsure: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +54,11 @@ impl CompactScore {
     pub fn new(score: &Score) -> Self {
         let bounded = |time: Quarters| Quarters(time.0.clamp(-LATEST, LATEST));
         let bars = score.bars.iter();
-        let bars = bars.map(|bar| CompactBar { written: bar.written, start: bounded(bar.start) });
+        let bars = bars.map(|bar| CompactBar {
+            written: bar.written,
+            start: bounded(bar.start),
+            is_unsure: score.is_unsure(bar.written),
+        });
         let (fermatas, harmonies) = (score.fermatas.clone(), score.harmonies.clone());
         let mut compact = Self { bars: bars.collect(), notes: Vec::new(), fermatas, harmonies };
         let Some(last_bar) = score.bars.len().checked_sub(1) else { return compact };
@@ -102,7 +108,7 @@ impl CompactScore {
         let bars = self
             .bars
             .iter()
-            .map(|bar| (bar.written, (bar.start - replace(&mut time, bar.start)).0));
+            .map(|bar| (bar.written, (bar.start - replace(&mut time, bar.start)).0, bar.is_unsure));
         let bars: Vec<PackedBar> = bars.collect();
         let (mut time, mut bar) = (Quarters::ZERO, 0);
         let notes = self.notes.iter().map(|note| {
@@ -137,8 +143,8 @@ impl CompactScore {
         let mut compact =
             Self { bars: Vec::new(), notes: Vec::with_capacity(notes.len()), fermatas, harmonies };
         let mut time = 0;
-        for (written, later) in bars {
-            compact.bars.push(CompactBar { written, start: advance(&mut time, later)? });
+        for (written, later, is_unsure) in bars {
+            compact.bars.push(CompactBar { written, start: advance(&mut time, later)?, is_unsure });
         }
         let (mut time, mut bar) = (0, 0_u32);
         for (key, flags, later, bars_later, finger, ornament) in notes {
@@ -161,8 +167,8 @@ impl CompactScore {
     }
 }
 
-/// The written bar, and the time since the bar before.
-type PackedBar = (u32, i64);
+/// The written bar, the time since the bar before, and whether it is unsure.
+type PackedBar = (u32, i64, bool);
 /// The key, flags, the time and bars since the note before, the finger or 0, and the ornament.
 type PackedNote = (u8, u8, i64, u32, u8, Option<u8>);
 

@@ -21,6 +21,7 @@ mod cursor;
 mod evidence;
 mod figures;
 mod grams;
+mod guide;
 mod index;
 mod lead_in;
 mod lead_sheet;
@@ -49,6 +50,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use barring::score_of_take;
+pub use guide::{Guide, Pass, pauses};
 pub use template::Template;
 pub use trouble::judge;
 
@@ -64,6 +66,9 @@ use traceback::{GOOD_FIT, Run, matched};
 
 /// Up to this many performances scan the stored grams. More make it worth building the whole index.
 const MOST_SCANS: usize = 4;
+
+/// A run of this many matches is more than a bar or two of a stock accompaniment.
+const SURE_RUN: usize = 24;
 
 /// The songs that have scores, ready to be recognised.
 #[derive(Debug, Default)]
@@ -89,18 +94,18 @@ struct KnownSong {
     folded: OnceLock<Reference>,
 }
 
+impl KnownSong {
+    fn new(id: SongId, template: Template, is_copy: bool) -> Self {
+        Self { id, template, is_copy, reference: OnceLock::new(), folded: OnceLock::new() }
+    }
+}
+
 impl Repertoire {
     pub fn new(mut songs: Vec<(SongId, Template)>) -> Self {
         songs.sort_by_key(|&(id, _)| id);
         let mut seen = HashSet::new();
         let copies: Vec<bool> = songs.iter().map(|(_, template)| !seen.insert(template)).collect();
-        let song = |((id, template), is_copy)| KnownSong {
-            id,
-            template,
-            is_copy,
-            reference: OnceLock::new(),
-            folded: OnceLock::new(),
-        };
+        let song = |((id, template), is_copy)| KnownSong::new(id, template, is_copy);
         let mut repertoire =
             Self { songs: songs.into_iter().zip(copies).map(song).collect(), ..Self::default() };
         let total = repertoire.gram_count() as f32;
@@ -135,12 +140,29 @@ impl Repertoire {
         Following { passages: whole.into_iter().collect(), ..self.place(observed, &runs) }
     }
 
-    /// The runs that can be believed, through any songs in any keys.
-    fn recognise(&self, observed: &Observations, notes: &[Note]) -> Vec<Run> {
+    /// How many presses each song matches in runs that are long and three quarters right. It takes
+    /// no second look, and so is much quicker than `follow`.
+    pub fn matches_as_written(&self, notes: &[Note]) -> BTreeMap<SongId, usize> {
+        let mut matches = BTreeMap::new();
+        for run in self.first_look(&Observations::new(notes)).1 {
+            let count = run.matches().count();
+            if count >= SURE_RUN && 4 * count >= 3 * run.verdicts.len() {
+                *matches.entry(self.id(run.song)).or_default() += count;
+            }
+        }
+        matches
+    }
+
+    fn first_look(&self, observed: &Observations) -> (Vec<Shortlist>, Vec<Run>) {
         self.scans.fetch_add(1, Ordering::Relaxed);
         let shortlists = self.shortlists(observed, Keys::WRITTEN);
         let runs = search::runs(self, observed, Sought::Shortlisted(&shortlists));
-        let runs = evidence::convincing(self, observed, runs);
+        (shortlists, evidence::convincing(self, observed, runs))
+    }
+
+    /// The runs that can be believed, through any songs in any keys.
+    fn recognise(&self, observed: &Observations, notes: &[Note]) -> Vec<Run> {
+        let (shortlists, runs) = self.first_look(observed);
         let runs = transposed::reconsider(self, observed, runs);
         let runs = octaves::reconsider(self, observed, &shortlists, runs);
         if self.has_lead_sheets { melody::add_runs(self, observed, notes, runs) } else { runs }

@@ -154,6 +154,11 @@ impl Reference {
         self.bars[self.notes[note as usize].bar as usize].written
     }
 
+    /// Whether a note is in a bar of a learned song where a difference is no mistake yet.
+    pub fn is_unsure(&self, note: u32) -> bool {
+        self.bars[self.notes[note as usize].bar as usize].is_unsure
+    }
+
     /// The notes of one pass through a bar.
     pub fn notes_of_bar(&self, bar: u32) -> Range<usize> {
         let before = |bar: u32| self.notes.partition_point(|note| note.bar < bar);

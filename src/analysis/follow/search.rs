@@ -34,6 +34,8 @@ const RETURN: Cost = Cost { in_flow: 10.0, after_pause: 6.0 };
 const LEAVE: Cost = Cost { in_flow: 10.0, after_pause: 1.0 };
 /// Going to another place in the song, before the cost of the distance.
 const JUMP: Cost = Cost { in_flow: 7.0, after_pause: 3.0 };
+/// The same in a score that has slips of its own, where a like passage often fits a little better.
+const RELUCTANT_JUMP: Cost = Cost { in_flow: 20.0, after_pause: 3.0 };
 /// Starting within a bar costs extra, and starting at the top of the song costs less.
 const MID_BAR: f32 = 0.7;
 const FROM_THE_TOP: f32 = 1.5;
@@ -57,16 +59,21 @@ const STUMBLE: usize = 16;
 pub enum Sought<'a> {
     Shortlisted(&'a [Shortlist]),
     Given(Candidate),
+    /// A song whose score is itself only a take.
+    Draft(Candidate),
 }
 
 pub fn runs(repertoire: &Repertoire, observed: &Observations, sought: Sought) -> Vec<Run> {
     let (shortlists, given) = match sought {
         Sought::Shortlisted(shortlists) => (shortlists, None),
-        Sought::Given(song) => (&[Shortlist { from: 0, songs: vec![song] }][..], Some(song)),
+        Sought::Given(song) | Sought::Draft(song) => {
+            (&[Shortlist { from: 0, songs: vec![song] }][..], Some(song))
+        }
     };
     let mut search = Search {
         repertoire,
         observed,
+        jump: if matches!(sought, Sought::Draft(_)) { RELUCTANT_JUMP } else { JUMP },
         cursors: Vec::new(),
         offers: Vec::new(),
         unknown: Unknown { score: 0.0, node: None, last_song: given },
@@ -96,6 +103,7 @@ struct Unknown {
 struct Search<'a> {
     repertoire: &'a Repertoire,
     observed: &'a Observations,
+    jump: Cost,
     /// Best first, followed by those just seeded.
     cursors: Vec<Cursor>,
     /// A reused buffer for the next generation of cursors.
@@ -137,12 +145,13 @@ impl Search<'_> {
         let key_cost = song.key_cost() * if keeps_key { 0.5 } else { 1.0 };
         let cost = if returns { RETURN.after(pause) } else { ENTER.after(pause) + key_cost };
         let entered = self.unknown.score - cost;
+        let jumping = self.jump.after(pause);
         let (cursors, unknown) = (&mut self.cursors, &self.unknown);
         let first_new = cursors.len();
         let mut put = |position: Position, doubt: f32| {
             let entry = (entered - start_cost(reference, position), unknown.node);
             let jump = from.map(|from| {
-                (from.score - JUMP.after(pause) - jump_cost(reference, &from, position), from.node)
+                (from.score - jumping - jump_cost(reference, &from, position), from.node)
             });
             let (score, node) = jump.filter(|jump| jump.0 >= entry.0).unwrap_or(entry);
             let same = |other: &Cursor| (other.hands, other.end) == (position.hands, position.step);

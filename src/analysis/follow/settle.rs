@@ -24,7 +24,7 @@ const STRUCK_WITH: f32 = 0.03;
 pub enum AlignedNote {
     /// This one of `Reference::notes`.
     Written(u32),
-    /// An extra note of an ornament or of a lead sheet's accompaniment, near this one.
+    /// An extra note that is no mistake, such as one of an ornament, near this one.
     Ornament(u32),
     /// A note that the score does not have, near this one.
     Slip(u32),
@@ -83,6 +83,7 @@ pub fn settle(reference: &Reference, observed: &Observations, run: &Run) -> Vec<
         let marked = [near, during].into_iter().any(|note| reference.embellishes(note, press.key));
         match (marked || press.in_trill, is_brushed(presses, at)) {
             (true, false) => AlignedNote::Ornament(if companion.is_some() { near } else { during }),
+            _ if reference.is_unsure(near) => AlignedNote::Ornament(near),
             _ => AlignedNote::Slip(near),
         }
     };

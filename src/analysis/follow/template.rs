@@ -17,7 +17,7 @@ use crate::model::Score;
 
 /// The tag that follows the checksum. Raise it with any change to the bytes, or to how grams,
 /// chords or hands are worked out. Bytes with another tag are treated as absent.
-const LAYOUT: u8 = 5;
+const LAYOUT: u8 = 6;
 const CHECKSUM_BYTES: usize = size_of::<u32>();
 /// A gap of this size is followed by no gram, so that longer gaps can be written in several parts.
 const BRIDGE: u16 = u16::MAX;

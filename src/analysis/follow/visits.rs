@@ -226,6 +226,7 @@ impl<'a> Coverage<'a> {
             while matched.next_if(|&&played| (played as usize) < at).is_some() {}
             matched.peek().is_none_or(|&&played| played as usize != at)
         };
-        due(tried.start..tried.end.min(self.passed)).filter(is_missed).collect()
+        let is_sure = !self.reference.bars[bar as usize].is_unsure;
+        due(tried.start..tried.end.min(self.passed)).filter(|_| is_sure).filter(is_missed).collect()
     }
 }

@@ -240,7 +240,7 @@ const EXACT_AGREEMENT: f64 = 0.999;
 const LEAST_ON_BEAT: f64 = 0.1;
 
 /// Whether the notes were sequenced on the file's grid or played to its click.
-pub(super) fn fits_the_notes(take: &Take) -> bool {
+pub fn fits_the_notes(take: &Take) -> bool {
     let Some(grid) = FileGrid::new(take, None) else { return false };
     let mut onsets: Vec<Micros> = take.notes.iter().map(|note| note.onset).collect();
     onsets.dedup_by(|later, first| *later - *first < Note::LOOSE_CHORD_TOLERANCE);

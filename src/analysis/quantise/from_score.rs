@@ -42,7 +42,7 @@ impl Alignment {
     /// `None` when too few notes match.
     pub(super) fn new(notes: &[Note], run: ScoreRun) -> Option<Self> {
         let bars = &run.score.bars;
-        let marks = marks(notes, run);
+        let marks = without_strays(&marks(notes, run));
         let pace = usual_pace(&marks)?;
         let follows = |a: &MatchedNote, b: &MatchedNote| {
             let step = b.start - a.start;
@@ -101,6 +101,19 @@ fn marks(notes: &[Note], run: ScoreRun) -> Vec<MatchedNote> {
             inside.then_some(MatchedNote { note, time: played.onset, start, bar })
         })
         .collect()
+}
+
+/// Leaves out each note that is matched two or more chords back while the playing goes on. In quick
+/// figures that is a wrong match to an earlier note of its key.
+fn without_strays(marks: &[MatchedNote]) -> Vec<MatchedNote> {
+    const AROUND: usize = 4;
+    let is_stray = |at: usize| {
+        let ahead = marks[at.saturating_sub(AROUND)..at].iter().map(|mark| mark.start);
+        let ahead = ahead.filter(|&start| start > marks[at].start);
+        ahead.clone().min() < ahead.clone().max()
+            && marks.get(at + 1).map(|next| next.start) >= ahead.max()
+    };
+    (0..marks.len()).filter(|&at| !is_stray(at)).map(|at| marks[at]).collect()
 }
 
 /// The median seconds to a quarter note.

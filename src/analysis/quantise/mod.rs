@@ -25,12 +25,14 @@ mod tuplets;
 use std::ops::RangeInclusive;
 
 pub use events::{quantise_events, to_events};
+pub use file_grid::fits_the_notes;
 pub use summary::summarise;
 
 use crate::model::{
     BeatChoice, BeatSource, Hand, Match, Metre, Quantisation, QuantiseOptions, Score, Take,
 };
 use detect::network::{Model, SHIPPED};
+use detect::written;
 use from_score::Alignment;
 
 /// The tempos that a hint may name, in beats a minute.
@@ -98,6 +100,10 @@ pub fn quantise_with(
     }
     let take = input.take;
     let aligned = || input.run.and_then(|run| Alignment::new(&take.notes, run));
+    let learned = || {
+        input.run.filter(|&run| !written::is_too_quick(&take.notes, run))?;
+        guided(input, options)
+    };
     let from_file = options.beats == BeatChoice::File
         || options.beats == BeatChoice::Auto && !take.events.is_empty();
     let idle = |option, beats| Err(QuantiseError::IdleOption { option, beats });
@@ -106,14 +112,22 @@ pub fn quantise_with(
         _ if from_file => return file_grid::quantise(input, options),
         BeatChoice::Score if options.bpm.is_some() => return idle("bpm", BeatSource::Score),
         BeatChoice::Score if options.metre.is_some() => return idle("metre", BeatSource::Score),
-        BeatChoice::Score => Some(aligned().ok_or(QuantiseError::NoScore)?),
+        BeatChoice::Score => match learned() {
+            Some(read) => return Ok(read),
+            None => Some(aligned().ok_or(QuantiseError::NoScore)?),
+        },
         // A hint means that the user rejects the usual choice, so it leads to detection.
         BeatChoice::Auto if options.bpm.is_none() && file_grid::fits_the_notes(take) => {
             let read = file_grid::quantise(input, options)?;
             return Ok(swung(take, &read, options).unwrap_or(read));
         }
         BeatChoice::Auto if options.bpm.is_none() && options.metre.is_none() => {
-            aligned().filter(Alignment::is_one_run)
+            if let Some(read) = learned() {
+                return Ok(read);
+            }
+            // A learned song may have folded a repeat that this take plays.
+            let is_learned = input.run.is_some_and(|run| run.score.learned.is_some());
+            aligned().filter(|it| it.is_one_run() || is_learned && it.draft.doubt.is_none())
         }
         _ => None,
     };
@@ -123,9 +137,19 @@ pub fn quantise_with(
     })
 }
 
+/// Detection that is guided by a learned song, if most of the playing is of one. Hints are ignored.
+pub fn guided(input: &QuantiseInput, options: &QuantiseOptions) -> Option<Quantisation> {
+    let run = input.run.filter(|run| run.score.learned.is_some())?;
+    let (metre, bpm) = written::pulse(&input.take.notes, run)?;
+    let pulse = QuantiseOptions { metre: Some(metre), bpm: Some(bpm), ..options.clone() };
+    let draft = detect::read(&SHIPPED, input, &pulse, Some(run));
+    let read = draft.finish(BeatSource::Score, input, options.grid);
+    Some(swung(input.take, &read, options).unwrap_or(read))
+}
+
 fn detected(model: &Model, input: &QuantiseInput, options: &QuantiseOptions) -> Quantisation {
     let detect = |options: &QuantiseOptions| {
-        detect::read(model, input, options).finish(BeatSource::Detect, input, options.grid)
+        detect::read(model, input, options, None).finish(BeatSource::Detect, input, options.grid)
     };
     let read = detect(options);
     let Some(straight) = swung(input.take, &read, options) else { return read };

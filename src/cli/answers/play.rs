@@ -12,7 +12,7 @@ use crate::cli::options::args::{FilterArgs, IdArg};
 use crate::cli::options::values;
 use crate::cli::terminal::{console, output, signals};
 use crate::error::{Error, Result};
-use crate::model::{BarRange, Filter, Micros};
+use crate::model::{BarRange, Filter, Hands, Micros};
 use crate::render::columns::passages::time_in_take;
 use crate::render::phrases::counted;
 use crate::tracker::Tracker;
@@ -28,7 +28,8 @@ pub enum Command {
 Examples:
   pianolog play last
   pianolog play 31 --from 1:30 --to 2:10 -o excerpt.mid
-  pianolog play --song Nocturne --bars 21-24 --take first,latest -o progress.wav")]
+  pianolog play --song Nocturne --bars 21-24 --take first,latest -o progress.wav
+  pianolog play --song Nocturne --bars 21-24 --hands left --tempo 60")]
     Play(Play),
 }
 
@@ -50,6 +51,15 @@ pub struct Play {
     /// Which take of the song or its bars; several are played in turn [default: latest]
     #[arg(long, value_delimiter = ',')]
     take: Vec<TakeChoice>,
+    /// Play the song's score, and no take of it
+    #[arg(long, requires = "song", conflicts_with_all = ["id", "performance", "take"])]
+    score: bool,
+    /// Play the score at this many quarter notes a minute
+    #[arg(long, value_name = "BPM", alias = "bpm", value_parser = values::bpm, requires = "song", conflicts_with_all = ["id", "performance", "take"])]
+    tempo: Option<f64>,
+    /// Play one hand of the score
+    #[arg(long, alias = "hand", requires = "song", conflicts_with_all = ["id", "performance", "take"])]
+    hands: Option<Hands>,
     /// Write a .mid or .wav file in place of playing
     #[arg(long, short, value_name = "FILE", conflicts_with_all = ["device", "port"])]
     output: Option<PathBuf>,
@@ -88,6 +98,15 @@ impl Play {
         let (id, filter) =
             (self.id.map(|id| id.performance(log)).transpose()?, self.filter.resolve(log)?);
         let filter = Filter { performance: id.or(filter.performance), ..filter };
+        let wants_score = self.score || self.tempo.is_some() || self.hands.is_some();
+        if let Some(song) = filter.song.filter(|_| wants_score) {
+            return log.score_excerpt(
+                song,
+                self.bars.as_ref(),
+                self.hands.unwrap_or_default(),
+                self.tempo,
+            );
+        }
         let is_search = filter.song.is_some() || self.bars.is_some() || !self.take.is_empty();
         if let Some(id) = filter.performance.filter(|_| !is_search) {
             return log.excerpt(id, self.from, self.to);

@@ -7,4 +7,5 @@ pub mod piano;
 pub mod player;
 pub mod session;
 pub mod song;
+pub mod song_learn;
 pub mod song_show;

@@ -5,9 +5,10 @@ use clap::Subcommand;
 use crate::cli::LogLocation;
 use crate::cli::options::args::{FormatArgs, IdArg, ListArgs};
 use crate::cli::options::edit::{ChangeArgs, RemoveArgs, minding_keys};
+use crate::cli::options::values;
 use crate::cli::terminal::output;
 use crate::error::Result;
-use crate::model::Filter;
+use crate::model::{Filter, Micros};
 use crate::render::columns::passages::PASSAGES;
 use crate::render::columns::playing::{PERFORMANCES, SONG_SHARES};
 use crate::render::phrases::counted;
@@ -36,6 +37,15 @@ pub enum Command {
         id: IdArg,
         #[command(flatten)]
         changes: ChangeArgs,
+    },
+    /// Cut a recording in two where the player or the piece changed
+    #[command(after_help = "Example:\n  pianolog performance split 31 12:40")]
+    Split {
+        /// As `performance list` shows it, or last
+        id: IdArg,
+        /// Where the second part begins, counted from the first note, like 90 or 1:30
+        #[arg(value_parser = values::offset)]
+        time: Micros,
     },
     /// Remove performances
     #[command(alias = "remove", after_help = "Example:\n  pianolog performance rm 31 32 --yes")]
@@ -78,6 +88,11 @@ impl Command {
                 let edit = |log: &mut Tracker| log.edit_performance(id, &changes);
                 let session = minding_keys(&mut log, changes.only_range_can_lose_presses(), edit)?;
                 output::line(format_args!("Changed performance {id}, in session {session}."))
+            }
+            Self::Split { id, time } => {
+                let id = id.performance(&log)?;
+                let [first, second] = log.split_performance(id, time)?;
+                output::line(format_args!("Split performance {id} into {first} and {second}."))
             }
             Self::Rm(remove) => {
                 let ids = remove.ids(|id| id.performance(&log))?;

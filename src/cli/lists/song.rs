@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, Args, Subcommand};
 
+use super::song_learn::{BarringArgs, Discover, Learn};
 use super::song_show;
 use crate::cli::LogLocation;
 use crate::cli::options::args::{self, ListArgs};
@@ -36,13 +37,15 @@ Examples:
         #[command(flatten)]
         song: SongArgs,
     },
+    Learn(Learn),
+    Discover(Discover),
     /// List the repertoire
     #[command(alias = "ls", after_help = "Example:\n  pianolog song list")]
     List(ListArgs),
     Show(song_show::Show),
-    /// Change a song's title, composer, state or score; what was logged keeps the score that was played
-    #[command(group = ArgGroup::new("what").args(["title", "composer", "state", "score"]).required(true).multiple(true),
-              after_help = "Examples:\n  pianolog song edit Nocturne --state kept\n  pianolog song edit Nocturne --score fingered.musicxml")]
+    /// Change a song's title, composer, state, player, score or bars; what was logged keeps the score that was played
+    #[command(group = ArgGroup::new("what").args(["title", "composer", "state", "player", "no_player", "score", "metre", "tempo", "upbeat", "first_bar"]).required(true).multiple(true),
+              after_help = "Examples:\n  pianolog song edit Nocturne --state kept\n  pianolog song edit Nocturne --score fingered.musicxml\n  pianolog song edit Waltz --metre 3/4 --upbeat 1")]
     Edit {
         /// Title or id
         song: String,
@@ -51,6 +54,8 @@ Examples:
         score: Option<PathBuf>,
         #[command(flatten)]
         changes: SongArgs,
+        #[command(flatten)]
+        bars: BarringArgs,
     },
     /// Remove a song; its playing keeps its time, wear and travel
     #[command(alias = "remove", after_help = "Example:\n  pianolog song rm Nocturne --yes")]
@@ -74,6 +79,12 @@ pub struct SongArgs {
     /// Whether it is being learnt, kept up or left aside [default: learning]
     #[arg(long, alias = "status")]
     state: Option<SongState>,
+    /// The one player whose song it is, and who gets its playing
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
+    /// Make it anyone's song again
+    #[arg(long, conflicts_with = "player")]
+    no_player: bool,
     /// Look for it in earlier recordings, without asking
     #[arg(long, alias = "reanalyze")]
     reanalyse: bool,
@@ -85,9 +96,17 @@ pub struct SongArgs {
 }
 
 impl SongArgs {
-    fn options(self) -> SongOptions {
+    fn options(self, log: &Tracker) -> Result<SongOptions> {
+        let player = self.player.map(|name| log.find_player(&name)).transpose()?.map(|it| it.id);
+        let player = (player.is_some() || self.no_player).then_some(player);
         let read = ReadOptions { repeats: !self.no_repeats, ..self.read.options() };
-        SongOptions { title: self.title, composer: self.composer, state: self.state, read }
+        Ok(SongOptions {
+            title: self.title,
+            composer: self.composer,
+            state: self.state,
+            player,
+            read,
+        })
     }
 }
 
@@ -97,7 +116,7 @@ impl Command {
             if matches!(self, Self::Add { .. }) { location.create()? } else { location.open()? };
         match self {
             Self::Add { paths, song } if paths.is_empty() => {
-                let before = log.songs()?;
+                let (before, song) = (log.songs()?, song.options(&log)?);
                 let added = log.add_song(
                     song.title.as_deref().unwrap_or_default(),
                     song.composer.as_deref(),
@@ -105,8 +124,8 @@ impl Command {
                 if before.contains(&added) {
                     output::line(known(&added))
                 } else {
-                    if song.state.is_some() {
-                        log.edit_song(added.id, &song.options(), None)?;
+                    if song.state.is_some() || song.player.is_some() {
+                        log.edit_song(added.id, &song, None)?;
                     }
                     output::line(new(&added))
                 }
@@ -127,14 +146,16 @@ impl Command {
                     "No songs. Add one with `pianolog song add`.",
                 )
             }
+            Self::Learn(learn) => learn.run(&mut log),
+            Self::Discover(discover) => discover.run(&mut log),
             Self::Show(show) => show.run(&log),
-            Self::Edit { song, score, changes } => {
+            Self::Edit { song, score, changes, bars } => {
                 let (song, has_new_score, reanalyse) =
                     (log.song_titled(&song)?, score.is_some(), changes.reanalyse);
-                let score = score.map(args::input).transpose()?;
-                log.edit_song(song.id, &changes.options(), score)?
-                    .into_iter()
-                    .for_each(console::warning);
+                let (score, changes) =
+                    (score.map(args::input).transpose()?, changes.options(&log)?);
+                bars.barring().map(|barring| log.correct_bars(song.id, &barring)).transpose()?;
+                log.edit_song(song.id, &changes, score)?.into_iter().for_each(console::warning);
                 output::line(format_args!("Changed song {}.", song.id))?;
                 if has_new_score { offer_reanalysis(&mut log, reanalyse) } else { Ok(()) }
             }
@@ -178,7 +199,8 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<E
     let (reanalyse, inputs, progress) =
         (song.reanalyse, args::inputs(paths)?, Progress::new("files"));
     let (mut lines, mut done, mut added, mut passed_over, mut failed) = (Vec::new(), 0, 0, 0, 0);
-    log.add_song_files(inputs, &song.options(), |name, result, files| {
+    let options = song.options(log)?;
+    log.add_song_files(inputs, &options, |name, result, files| {
         done += 1;
         progress.set(done, files);
         match result {

@@ -34,15 +34,20 @@ pub fn harmless(message: impl Display) -> String {
     message.to_string().split("\n  ").map(plain).collect::<Vec<_>>().join("\n  ")
 }
 
-/// Asks a yes-or-no question. Returns `None` if there is no terminal to ask on.
-pub fn ask(question: &str) -> Option<bool> {
+/// Asks for a line of text. Returns `None` if there is no terminal to ask on.
+pub fn ask_for(question: &str) -> Option<String> {
     if !stdin().is_terminal() || !stderr().is_terminal() {
         return None;
     }
-    let _ = write!(stderr(), "{} [y/N] ", harmless(question));
+    let _ = write!(stderr(), "{} ", harmless(question));
     let answer = signals::unless_cancelled(|| stdin().lines().next()).ok().flatten();
-    let answer = answer.and_then(|line| line.ok()).unwrap_or_default();
-    Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Some(answer.and_then(|line| line.ok()).unwrap_or_default().trim().into())
+}
+
+/// The same for a yes-or-no question.
+pub fn ask(question: &str) -> Option<bool> {
+    let answer = ask_for(&format!("{question} [y/N]"))?;
+    Some(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Succeeds if the user wants `what` removed.

@@ -42,7 +42,7 @@ use tree::{Element, Tree};
 
 pub use container::sniff;
 pub use mark::{Marks, mark};
-pub use write::write;
+pub use write::{with_title, write};
 
 /// What a MusicXML file holds for a pianist.
 #[derive(Clone, Debug, PartialEq)]

@@ -83,7 +83,13 @@ pub fn play(printed: &[PrintedBar], order: &[Step]) -> Result<Score, FormatError
     let notes = timed(&presses(&notes), &tempo::map(printed, order));
     fermatas.sort();
     fermatas.dedup();
-    Ok(Score { harmonies: harmony::of_lead_sheet(printed, &bars), bars, notes, fermatas })
+    Ok(Score {
+        harmonies: harmony::of_lead_sheet(printed, &bars),
+        bars,
+        notes,
+        fermatas,
+        learned: None,
+    })
 }
 
 /// What one key is doing.

@@ -18,7 +18,17 @@ pub fn write(sheet: &Sheet) -> String {
     let mut writer = XmlWriter { xml: String::new(), division, is_swung: sheet.is_swung };
     // Writing to a string cannot fail.
     let _ = writer.sheet(sheet);
-    writer.xml
+    with_title(&writer.xml, &sheet.title)
+}
+
+/// Gives a title to what `write` made of a sheet that had none.
+pub fn with_title(xml: &str, title: &str) -> String {
+    let title: String = title.chars().filter(|&c| is_allowed_in_xml(c)).collect();
+    if title.trim().is_empty() {
+        return xml.into();
+    }
+    let work = format!("<work><work-title>{}</work-title></work>", partial_escape(&title));
+    xml.replacen("<identification>", &format!("{work}\n<identification>"), 1)
 }
 
 struct XmlWriter {
@@ -44,10 +54,6 @@ impl XmlWriter {
             "\"http://www.musicxml.org/dtds/partwise.dtd\">\n",
             "<score-partwise version=\"3.1\">\n",
         );
-        let title: String = sheet.title.chars().filter(|&c| is_allowed_in_xml(c)).collect();
-        if !title.trim().is_empty() {
-            writeln!(self.xml, "<work><work-title>{}</work-title></work>", partial_escape(&title))?;
-        }
         self.xml += concat!(
             "<identification><encoding><software>pianolog</software>",
             "<supports element=\"accidental\" type=\"yes\"/><supports element=\"beam\" type=\"yes\"/>",

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use crate::model::{ScoreId, SongId};
+use crate::model::{PlayerId, ScoreId, SongId};
 
 /// A piece in the repertoire.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -18,6 +18,8 @@ pub struct Song {
     pub state: SongState,
     /// Unknown for a song that was added by the first version of pianolog.
     pub added_on: Option<NaiveDate>,
+    /// The one player whose song it is, if it is not anyone's.
+    pub player: Option<PlayerId>,
     #[serde(skip)]
     pub(crate) score: Option<ScoreId>,
 }
@@ -26,7 +28,12 @@ impl Song {
     /// A new song that has nothing but its title.
     pub(crate) fn titled(title: String) -> Self {
         let (id, state) = Default::default();
-        Self { id, title, composer: None, state, added_on: None, score: None }
+        Self { id, title, composer: None, state, added_on: None, player: None, score: None }
+    }
+
+    /// Whether it belongs on this player's lists. Every song is on those of all players together.
+    pub(crate) fn is_for(&self, player: Option<PlayerId>) -> bool {
+        self.player.zip(player).is_none_or(|(own, player)| own == player)
     }
 
     /// Whether its notes are known, so that it can be recognised and logging it adds wear.

@@ -19,7 +19,7 @@ pub use key::{Key, Keyboard, NoteNames};
 pub use note::{Note, Velocity};
 pub use passage::{BarTally, Following, Hands, Match, MissedNote, Passage, Placement};
 pub use read_options::{DateOrder, DiaryField, ReadOptions};
-pub use score::{Bar, BarRange, Harmony, PackedHarmony, Score, ScoreNote};
+pub use score::{Bar, BarRange, Harmony, Learned, PackedHarmony, Score, ScoreNote};
 pub use take::{Format, Pedal, PedalMove, Take, TextEvent};
 pub use tempo::{Metre, TempoMap, Ticks};
 pub use time::{Micros, Quarters};

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Learned;
+
 /// Choices for reading a file. They are stored with each import, so that the file can be read again
 /// in the same way.
 ///
@@ -45,6 +47,10 @@ pub struct ReadOptions {
     /// The sheet of a workbook to read. By default, every visible sheet that is a diary is read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheet: Option<String>,
+    /// Marks a score that the log wrote for itself. The file does not say so, so that a copy which
+    /// the player has corrected is a real score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) learned: Option<Learned>,
 }
 
 impl Default for ReadOptions {
@@ -62,6 +68,7 @@ impl Default for ReadOptions {
             filters: Vec::new(),
             columns: Vec::new(),
             sheet: None,
+            learned: None,
         }
     }
 }

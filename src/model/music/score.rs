@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Metre, Note, ParseError, Quarters};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +18,32 @@ pub struct Score {
     pub fermatas: Vec<Quarters>,
     /// The chord symbols of a lead sheet, in order. A score that writes out its accompaniment has none.
     pub harmonies: Vec<Harmony>,
+    /// Set if it was written down from playing.
+    pub learned: Option<Learned>,
+}
+
+/// How far a score that was learned from playing can be trusted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Learned {
+    /// How many recordings of the song the log had at the time.
+    pub recordings: usize,
+    /// The values of `Bar::written`, in order, on whose notes too few takes have agreed.
+    pub unsure: Vec<u32>,
+    /// Whether the player has put its bars right.
+    pub is_corrected: bool,
+}
+
+impl Score {
+    /// Whether playing that differs from this written bar may well be right.
+    pub fn is_unsure(&self, written: u32) -> bool {
+        self.learned.as_ref().is_some_and(|it| it.unsure.binary_search(&written).is_ok())
+    }
+
+    /// The pass through a bar that holds a written time.
+    pub fn bar_at(&self, time: Quarters) -> Option<&Bar> {
+        self.bars[..self.bars.partition_point(|bar| bar.start <= time)].last()
+    }
 }
 
 /// What a chord symbol asks for. Pitch classes count from C, which is 0.

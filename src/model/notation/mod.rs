@@ -5,8 +5,8 @@ mod quantisation;
 mod sheet;
 
 pub use quantisation::{
-    Beat, BeatChoice, BeatSource, Doubt, Grid, Quantisation, QuantiseOptions, QuantisedBar,
-    QuantisedNote, TempoSummary, TimingSummary, WrittenNote,
+    Barring, Beat, BeatChoice, BeatSource, Doubt, Grid, Quantisation, QuantiseOptions,
+    QuantisedBar, QuantisedNote, TempoSummary, TimingSummary, WrittenNote,
 };
 pub use sheet::{
     Beam, Entry, Head, NoteValue, Pitch, Register, Sheet, SheetBar, Staff, Tonality, Tuplet,

@@ -87,6 +87,21 @@ pub struct QuantiseOptions {
     pub title: Option<String>,
 }
 
+/// Corrections to the bars of a song that was learned from playing. Start from [`Barring::default`]
+/// and set the fields you need.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Barring {
+    /// The time signature.
+    pub metre: Option<Metre>,
+    /// Roughly how many beats a minute it is played at, which says what note value the beat has.
+    pub bpm: Option<f64>,
+    /// The beats from the first note to the first bar line, or 0 if it is on a downbeat.
+    pub upbeat: Option<f64>,
+    /// The number of the first whole bar.
+    pub first_bar: Option<i16>,
+}
+
 /// How a performance lay against the grid of its quantisation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]

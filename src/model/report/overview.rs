@@ -32,6 +32,8 @@ pub struct Overview {
     pub log_is_empty: bool,
     /// How many songs the log has.
     pub songs: usize,
+    /// Whether a piece recurs in the latest playing that has no song.
+    pub can_discover: bool,
 }
 
 impl Overview {

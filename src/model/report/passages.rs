@@ -23,4 +23,6 @@ pub struct TimedPassage {
     pub is_run_through: bool,
     /// The sum of its bars.
     pub tally: BarTally,
+    /// How far above the written keys it was played.
+    pub semitones: i8,
 }

@@ -2,6 +2,7 @@
 
 use super::bars::wrong;
 use crate::model::{Micros, TimedPassage};
+use crate::render::phrases::counted;
 use crate::render::table::{Cell, Column};
 
 /// `play --from --to` with a row's times gives exactly its notes.
@@ -17,12 +18,22 @@ pub const PASSAGES: &[Column<TimedPassage>] = &[
     Column::glance("Wrong", |it| {
         it.bars.as_ref().map_or(Cell::Empty, |_| Cell::Decimal(wrong(&it.tally)))
     }),
-    Column::glance("What", |passage| match passage.goes {
-        _ if passage.is_run_through => Cell::text("run-through"),
-        ..2 => Cell::Empty,
-        goes => Cell::text(format!("{goes} goes")),
-    }),
+    Column::glance("What", what),
 ];
+
+fn what(passage: &TimedPassage) -> Cell<'static> {
+    let goes = match passage.goes {
+        _ if passage.is_run_through => Some("run-through".into()),
+        ..2 => None,
+        goes => Some(format!("{goes} goes")),
+    };
+    let key = (passage.semitones != 0).then(|| {
+        let distance = counted(passage.semitones.unsigned_abs().into(), "semitone", "semitones");
+        format!("{distance} {}", if passage.semitones > 0 { "up" } else { "down" })
+    });
+    let words = Vec::from_iter(goes.into_iter().chain(key));
+    if words.is_empty() { Cell::Empty } else { Cell::text(words.join(", ")) }
+}
 
 /// The same as `time_in_take`, with any fraction of a second: `1:30.4`.
 fn exact_time(time: Micros) -> String {

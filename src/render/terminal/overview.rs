@@ -63,6 +63,10 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
         screen.gap();
         screen.line("Others have played: pianolog report today --player NAME");
     }
+    if overview.can_discover {
+        screen.gap();
+        screen.line("A piece that is no song yet keeps coming back: pianolog song discover");
+    }
     next::dated_pieces(&mut screen, &overview.plan.goals);
     screen.heading(&next::title(&overview.plan));
     next::list(&mut screen, overview.plan.today(), 1, wording);

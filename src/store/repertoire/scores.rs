@@ -64,6 +64,7 @@ impl Reader<'_> {
         Ok(Score {
             fermatas: fermatas.into_iter().map(Quarters).collect(),
             harmonies: harmonies.into_iter().map(Harmony::unpack).collect(),
+            learned: self.score_origin(id)?.options.learned,
             ..self.bars_and_notes(id)?
         })
     }

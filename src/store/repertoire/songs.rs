@@ -9,14 +9,21 @@ use crate::store::sums::slices::conditions;
 use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
-const SELECT: &str = "SELECT id, title, composer, state, added_on, score_id FROM songs";
+const SELECT: &str = "SELECT id, title, composer, state, added_on, score_id, player_id FROM songs";
 
 fn song(row: &Row) -> Result<Song> {
-    let (id, title, composer, state, added_on, score): (_, _, _, String, Option<Day>, _) =
-        row.try_into()?;
+    let (id, title, composer, state, added_on, score, player): (
+        _,
+        _,
+        _,
+        String,
+        Option<Day>,
+        _,
+        _,
+    ) = row.try_into()?;
     let state = SongState::ALL.into_iter().find(|each| each.name() == state);
     let state = state.ok_or_else(|| Error::damaged("a song has an unknown state"))?;
-    Ok(Song { id, title, composer, state, added_on: added_on.map(|Day(day)| day), score })
+    Ok(Song { id, title, composer, state, added_on: added_on.map(|Day(day)| day), score, player })
 }
 
 impl Reader<'_> {
@@ -61,10 +68,19 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn put_song(&mut self, song: &Song) -> Result<i64> {
-        let Song { id, title, composer, state, added_on, score } = song;
+        let Song { id, title, composer, state, added_on, score, player } = song;
         self.put(
-            "songs (id, title, folded, composer, state, added_on, score_id)",
-            params![id, title, fold(title), composer, state.name(), added_on.map(Day), score],
+            "songs (id, title, folded, composer, state, added_on, score_id, player_id)",
+            params![
+                id,
+                title,
+                fold(title),
+                composer,
+                state.name(),
+                added_on.map(Day),
+                score,
+                player
+            ],
         )
     }
 }

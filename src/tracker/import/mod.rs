@@ -19,6 +19,7 @@ pub(super) mod write;
 
 use std::path::Path;
 
+use super::playing::attribute;
 use super::{Input, Tracker, files};
 use crate::error::Result;
 pub use options::ImportOptions;
@@ -90,10 +91,17 @@ impl Tracker {
         let mut copy = options.dry_run.then(|| self.store.scratch_copy()).transpose()?;
         let name = Some(name.as_str()).filter(|_| copy.is_none() && options.live_take.is_none());
         let store = copy.as_mut().unwrap_or(self.begin_step());
+        let mut added = Vec::new();
         work::run(store, name, &found, options, listener, &mut |file| {
             summary.add(file);
+            added.extend(&file.performances);
             progress(file, &summary);
         })?;
+        if !options.dry_run {
+            // A recorder's take is safe by now, and must not be stored again if this fails.
+            attribute::after_import(store, name, &added, options.player.is_some())
+                .or_else(|error| options.live_take.as_ref().map(drop).ok_or(error))?;
+        }
         Ok(summary)
     }
 }

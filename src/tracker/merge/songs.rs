@@ -118,7 +118,9 @@ impl Repertoire {
             song.title = free_name(&song.title, &merger.label, |title| {
                 Ok(db.song_titled(title)?.is_some_and(|holder| holder.id != song.id))
             })?;
-            song.score = unless(ErrorKind::NotFound, db.song(song.id))?.and_then(|ours| ours.score);
+            if let Some(ours) = unless(ErrorKind::NotFound, db.song(song.id))? {
+                (song.score, song.player) = (ours.score, ours.player);
+            }
             let is_wanted =
                 fields.get("score").is_some_and(|it| !it.is_null() && Some(it) != before.as_ref());
             if (is_wanted || is_own)

@@ -208,6 +208,7 @@ pub fn song_from(id: SongId, fields: &Fields) -> Result<Song> {
         composer: get(fields, "composer")?,
         state: SongState::ALL.into_iter().find(|each| each.name() == state).unwrap_or_default(),
         added_on: day(fields, "added_on")?,
+        player: None,
         score: None,
     })
 }

@@ -88,6 +88,13 @@ impl Excerpt {
         Self::new(performance, take, notes, span, bars)
     }
 
+    /// Notes that begin at zero, and come from no performance.
+    pub(super) fn of_score(notes: &[Note]) -> Self {
+        let end = notes.iter().map(|note| note.release).max().unwrap_or_default();
+        let length = Duration::from_micros(end.0.unsigned_abs());
+        Self { sources: Vec::new(), length, messages: Sequence::of(notes, &[]) }
+    }
+
     /// This excerpt and then, after two seconds, another.
     pub fn followed_by(mut self, next: Self) -> Self {
         let start = self.length + GAP;
@@ -96,7 +103,7 @@ impl Excerpt {
         Self { length: start + next.length, ..self }
     }
 
-    /// Where its parts come from, in order.
+    /// Where its parts come from, in order. A score has none.
     pub fn sources(&self) -> &[ExcerptSource] {
         &self.sources
     }

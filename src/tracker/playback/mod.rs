@@ -1,11 +1,12 @@
 //! Finding a moment in the log and hearing it again.
 //!
-//! An [`Excerpt`] is cut from a performance by time, or found among the attempts at a song's bars.
-//! It can be played on the piano, or written as MIDI or as sound.
+//! An [`Excerpt`] is cut from a performance by time, or found among the attempts at a song's bars, or
+//! made from the song's score. It can be played on the piano, or written as MIDI or as sound.
 
 mod attempts;
 mod excerpt;
 mod passages;
+mod score;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;

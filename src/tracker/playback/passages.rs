@@ -22,6 +22,7 @@ const FEWEST_NOTES: usize = 12;
 struct Stretch<'a> {
     notes: Range<usize>,
     song: Option<SongId>,
+    semitones: i8,
     goes: Vec<Go<'a>>,
     /// The values of `Bar::written` that the goes play.
     bars: Option<RangeInclusive<u32>>,
@@ -40,7 +41,7 @@ impl Tracker {
             for bars in &recording.bars {
                 names.insert(bars.song, BarNames::of(db, bars.score)?);
             }
-            for Stretch { notes: own, song, goes, bars } in stretches(&recording) {
+            for Stretch { notes: own, song, semitones, goes, bars } in stretches(&recording) {
                 let from = round_start(notes, own.start);
                 if let Some(last) = timeline.last_mut() {
                     last.to = last.to.min(from);
@@ -56,6 +57,7 @@ impl Tracker {
                     goes: goes.len(),
                     is_run_through: names.is_some_and(|names| matches!(goes[..], [go] if go.is_run_through(names.0.len()))),
                     tally: goes.iter().flat_map(|go| go.0).sum::<BarTally>(),
+                    semitones,
                 });
             }
             Ok(timeline)
@@ -72,6 +74,7 @@ fn stretches(recording: &Recording) -> Vec<Stretch<'_>> {
     let (mut stretches, mut go_ends) = (Vec::<Stretch>::new(), Micros(i64::MIN));
     for (at, note) in notes.iter().enumerate() {
         let song = recording.passage_of(at).map(|passage| passage.song);
+        let semitones = recording.passage_of(at).map_or(0, |passage| passage.semitones);
         let go = goes.next_if(|(time, _)| time.start <= note.onset && song.is_some());
         let bars = go.as_ref().and_then(|(_, go)| go.span());
         let after_pause = at > 0 && is_pause(&notes[at - 1], note);
@@ -91,13 +94,21 @@ fn stretches(recording: &Recording) -> Vec<Stretch<'_>> {
             Some(last)
                 if is_struck_with
                     || is_in_go
-                    || last.song == song && !after_pause && goes_on(last) =>
+                    || (last.song, last.semitones) == (song, semitones)
+                        && !after_pause
+                        && goes_on(last) =>
             {
                 last.notes.end = at + 1;
                 let ends = last.bars.iter().chain(&bars).flat_map(|it| [*it.start(), *it.end()]);
                 last.bars = ends.clone().min().zip(ends.max()).map(|(low, high)| low..=high);
             }
-            _ => stretches.push(Stretch { notes: at..at + 1, song, goes: Vec::new(), bars }),
+            _ => stretches.push(Stretch {
+                notes: at..at + 1,
+                song,
+                semitones,
+                goes: Vec::new(),
+                bars,
+            }),
         }
         if let Some(((time, go), last)) = go.zip(stretches.last_mut()) {
             go_ends = time.end;

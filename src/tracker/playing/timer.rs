@@ -1,5 +1,6 @@
 //! A timer for pianos with no MIDI. It is a row in the log, so it needs no running process.
 
+use super::attribute;
 use super::log::{self, LogEntry};
 use crate::error::{Error, Result};
 use crate::model::{
@@ -7,7 +8,7 @@ use crate::model::{
 };
 use crate::store::Reader;
 use crate::tracker::studio::settings;
-use crate::tracker::write::{Change, Transaction};
+use crate::tracker::write::{Change, Transaction, commit};
 use crate::tracker::{Tracker, clock};
 
 /// A timer that is running. A log has at most one.
@@ -77,7 +78,8 @@ impl Tracker {
     /// Starts the timer. One that is running for another song, piano or player is stopped at that
     /// moment, and what it logged is returned.
     pub fn start_timer(&mut self, options: &TimerStart) -> Result<Option<Performance>> {
-        self.change("the start of the timer", |db| {
+        let (store, name) = (self.begin_step(), Some("the start of the timer"));
+        let stopped = commit(store, name, |db| {
             let (start, who) =
                 (instant(options.at)?, settings::who(db, options.piano, options.player)?);
             let song = options.song.map(|id| db.song(id)).transpose()?;
@@ -102,15 +104,22 @@ impl Tracker {
             };
             db.apply(Change::Timer(Some((start, who, options.song))))?;
             Ok(stopped)
-        })
+        })?;
+        stopped
+            .as_ref()
+            .map(|logged| attribute::after_timer(store, name, logged.id))
+            .transpose()?;
+        Ok(stopped)
     }
 
-    /// Stops the timer, and logs its time.
+    /// Stops the timer, and logs its time. What was recorded meanwhile gets its song.
     pub fn stop_timer(&mut self, options: &TimerStop) -> Result<Performance> {
-        self.change("the stopping of the timer", |db| {
+        let (store, name) = (self.begin_step(), Some("the stopping of the timer"));
+        let logged = commit(store, name, |db| {
             let running = running(db)?;
             stop(db, &running, instant(options.at)?, options)
-        })
+        })?;
+        attribute::after_timer(store, name, logged.id).map(|()| logged)
     }
 
     /// Stops the timer without logging anything, and returns it.

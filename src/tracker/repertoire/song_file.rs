@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::learning::{self, discover::UNTITLED};
 use super::songs::put_song;
 use crate::analysis::follow::{Template, score_of_take};
 use crate::error::{Error, Result};
@@ -38,7 +39,22 @@ impl SongFile {
         let (mut scores, mut credits, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for reading in readings {
             match reading.content {
-                Content::Score(score) => scores.push(score),
+                Content::Score(score) => {
+                    scores.push(Score { learned: options.learned.clone(), ..score })
+                }
+                Content::Takes(takes)
+                    if format == Format::Midi
+                        && matches!(&takes[..], [only] if learning::is_performed(only)) =>
+                {
+                    let file = learning::of_take(takes[0].notes.clone())?;
+                    let credits = vec![(reading.title, reading.composer)];
+                    return Ok(Self {
+                        name: name.into(),
+                        credits,
+                        warnings: reading.warnings,
+                        ..file
+                    });
+                }
                 Content::Takes(takes) => {
                     scores.extend(takes.iter().map(|take| score_of_take(take, format)))
                 }
@@ -95,12 +111,26 @@ impl SongFile {
         let mut to_add = Vec::new();
         for (part, own) in self.titles().iter().enumerate() {
             match self.title_and_song(db, part, options.title.as_deref(), own.as_deref())? {
+                (title, Some(song)) if self.supersedes(db, &song)? => {
+                    to_add.push((part, title, Some(song)))
+                }
                 (_, Some(song)) if song.has_score() => songs.known.push(song),
                 (title, unscored) => to_add.push((part, title, unscored)),
             }
         }
         for (part, title, unscored) in to_add {
-            let song = unscored.unwrap_or_else(|| Song::titled(title));
+            let song = match unscored {
+                Some(song) => song,
+                None if self.options.learned.is_some() => Song::titled(title),
+                // A title that the player chose gives way only to another that they choose.
+                None => match learning::superseded_by(db, &self.scores[part])? {
+                    Some(song) if options.title.is_none() && !song.title.starts_with(UNTITLED) => {
+                        song
+                    }
+                    Some(song) => Song { title, ..song },
+                    None => Song::titled(title),
+                },
+            };
             let song = Song {
                 score: Some(self.store_score(db, part)?),
                 composer: song
@@ -108,11 +138,17 @@ impl SongFile {
                     .or(given.clone())
                     .or_else(|| tidy_name("composer", self.credits[part].1.as_deref()?).ok()),
                 state: options.state.unwrap_or(song.state),
+                player: options.player.unwrap_or(song.player),
                 ..song
             };
             songs.added.push(put_song(db, song)?);
         }
         Ok(songs)
+    }
+
+    /// Whether this is a real score, and the song has only a learned one.
+    fn supersedes(&self, db: &Writer, song: &Song) -> Result<bool> {
+        Ok(self.options.learned.is_none() && learning::learned(db, song)?.is_some())
     }
 
     fn numbered(&self, title: &str, part: usize) -> String {
@@ -137,7 +173,7 @@ impl SongFile {
 
     /// Chooses the title for one of the file's songs, and finds the existing song that it matches,
     /// if any. A song matches if it came from this same file, or if it has that title and
-    /// either the same score or none.
+    /// the same score, a learned one or none.
     fn title_and_song(
         &self,
         db: &Writer,
@@ -148,10 +184,11 @@ impl SongFile {
         let is_from_here = |song: &Song| -> Result<bool> {
             Ok(song.score.map(|id| db.score_origin(id)).transpose()? == Some(self.origin(part)))
         };
+        let is_learned = |song: &Song| learning::learned(db, song).map(|it| it.is_some());
         if let Some(title) = given {
             let title = tidy_name("title", &self.numbered(&tidy_name("title", title)?, part))?;
             return match db.song_titled(&title)? {
-                Some(song) if song.has_score() && !is_from_here(&song)? => {
+                Some(song) if song.has_score() && !is_from_here(&song)? && !is_learned(&song)? => {
                     Err(Error::invalid(format!(
                         "{:?} has another score already; hint: choose another title, or replace the score with \
                      `pianolog song edit {} --score FILE`",
@@ -179,10 +216,16 @@ impl SongFile {
         let has_these_notes = |song: &Song| -> Result<bool> {
             Ok(song.score.map(|id| db.score(id)).transpose()?.as_ref() == Some(&self.scores[part]))
         };
+        // A learned song has changed since, if it came from this file at all.
+        let is_earlier_self = |song: &Song| -> Result<bool> {
+            Ok(learning::superseded_by(db, &self.scores[part])?.is_some_and(|it| it.id == song.id))
+        };
         let mut title = first.clone();
         loop {
             match (db.song_titled(&title)?, others.next()) {
-                (Some(song), Some(other)) if song.has_score() && !has_these_notes(&song)? => {
+                (Some(song), Some(other))
+                    if song.has_score() && !has_these_notes(&song)? && !is_earlier_self(&song)? =>
+                {
                     title = format!("{first} ({other})")
                 }
                 (song, _) => return Ok((title, song)),

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::learning;
 use super::song_file::SongFile;
 use crate::error::{Error, Result};
-use crate::model::{ReadOptions, Song, SongId, SongState};
+use crate::model::{PlayerId, ReadOptions, Song, SongId, SongState};
 use crate::tracker::files::{self, Found, Input};
 use crate::tracker::names::{find, tidy_name};
+use crate::tracker::playing::attribute;
 use crate::tracker::write::{Change, Transaction, commit};
 use crate::tracker::{Tracker, clock};
 
@@ -25,6 +27,8 @@ pub struct SongOptions {
     pub composer: Option<String>,
     /// In place of `learning`, or of the state that the song has.
     pub state: Option<SongState>,
+    /// Whose song it is, or `Some(None)` to make it anyone's.
+    pub player: Option<Option<PlayerId>>,
     /// How the file is read.
     pub read: ReadOptions,
 }
@@ -97,11 +101,12 @@ impl Tracker {
                 added(&found.name(), result.map_err(|error| error.about(found.name())), all.len());
             }
         }
-        Ok(())
+        learning::catch_up(store, Some("the addition of songs"), false, &mut |_| {})
     }
 
-    /// Changes a song's title, composer, state or score, and gives any warnings from reading the new
-    /// score. A blank composer removes the present one.
+    /// Changes a song's title, composer, state, player or score, and gives any warnings from reading
+    /// the new score. A blank composer removes the present one. A new player gets the default player's
+    /// recordings of the song.
     pub fn edit_song(
         &mut self,
         id: SongId,
@@ -112,9 +117,13 @@ impl Tracker {
             SongFile::read(&name, &bytes, &options.read).map_err(|error| error.about(name))
         };
         let file = score.map(|input| read(input.read()?)).transpose()?;
-        self.change(format!("the edit of song {id}"), |db| {
+        let name = format!("the edit of song {id}");
+        let (store, name) = (self.begin_step(), Some(name.as_str()));
+        commit(store, name, |db| {
             let mut song = db.song(id)?;
             song.state = options.state.unwrap_or(song.state);
+            song.player = options.player.unwrap_or(song.player);
+            song.player.map(|id| db.player(id)).transpose()?;
             if let Some(title) = &options.title {
                 song.title = tidy_name("title", title)?;
                 if let Some(other) = db.song_titled(&song.title)?.filter(|other| other.id != id) {
@@ -140,6 +149,11 @@ impl Tracker {
             }
             db.apply(Change::Song(song))
         })?;
+        if options.player.is_some() {
+            let ids = store.read(|db| db.performances_of_song(id))?;
+            attribute::to_players(store, name, &ids)?;
+        }
+        learning::catch_up(store, name, false, &mut |_| {})?;
         Ok(file.map(|file| file.warnings).unwrap_or_default())
     }
 

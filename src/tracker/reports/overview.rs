@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::model::{Overview, Period, PlayerId, Scope, Totals};
 use crate::store::Detail;
 use crate::tracker::Tracker;
+use crate::tracker::repertoire::learning::discover;
 
 /// The debrief on the home screen tells of this many pieces.
 const PIECES_DEBRIEFED: usize = 3;
@@ -40,6 +41,7 @@ impl Tracker {
                 latest.map(|(_, id)| debrief(db, &Scope::of_session(id), PIECES_DEBRIEFED));
             Ok(Overview {
                 songs,
+                can_discover: discover::has_something(db)?,
                 debrief: debrief.transpose()?.flatten(),
                 today,
                 week,

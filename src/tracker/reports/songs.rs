@@ -44,12 +44,16 @@ impl SongTotals {
         let summed = |song: Song| {
             let daily = self.0.remove(&song.id).unwrap_or_default();
             let last_played = daily.last_played();
-            let neglected = last_played < Some(end) && neglect.applies_to(db, &song)?;
+            let neglected = last_played < Some(end)
+                && song.is_for(scope.player)
+                && neglect.applies_to(db, &song)?;
             Ok(SongPractice { song, practice: daily.practice(), last_played, neglected })
         };
         let is_wanted = |song: &Song| scope.song.is_none_or(|id| id == song.id);
         let mut songs =
             db.songs()?.into_iter().filter(is_wanted).map(summed).collect::<Result<Vec<_>>>()?;
+        // Another player's song stays if it was played, so that the rows add up.
+        songs.retain(|it| it.song.is_for(scope.player) || it.last_played.is_some());
         songs.sort_by_key(|song| {
             Reverse((song.practice.totals.practice(), song.practice.totals.presses))
         });

@@ -155,7 +155,13 @@ impl<'a> Judge<'a> {
     fn trial(&self, pulse: Pulse) -> Trial {
         let (shape, lattice) = (pulse.shape(), Lattice::new(pulse, self.style(), &self.rhythms));
         let manner = Manner::of(self.style())[0];
-        let tracker = BeatTracker { lattice: &lattice, beat: pulse.beat, manner, width: WIDTH };
+        let tracker = BeatTracker {
+            lattice: &lattice,
+            beat: pulse.beat,
+            manner,
+            width: WIDTH,
+            expected: &[],
+        };
         let mut trial = Trial::default();
         for range in excerpts(self.evidence.len()) {
             let excerpt = self.passage.part(range.clone());

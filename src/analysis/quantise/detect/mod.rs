@@ -5,7 +5,7 @@
 //! `Pulse`, which is a metre and a rough tempo, the `BeatTracker` then finds the likeliest path
 //! through a `Lattice` of the positions in one bar, given the `evidence` of the network and of each
 //! chord's `accent`. `choice` finds the pulse by tracking excerpts in several, for each of the
-//! performance's `sections`.
+//! performance's `sections`. The tracker may also be told what a learned song has `written`.
 //!
 //! Time and memory grow in line with the number of notes. The steps are these.
 //!
@@ -45,11 +45,12 @@ mod sections;
 pub mod sound;
 mod tracker;
 mod votes;
+pub mod written;
 
 use std::cmp::min_by;
 
-use super::QuantiseInput;
 use super::draft::Draft;
+use super::{QuantiseInput, ScoreRun};
 use crate::model::{Doubt, Metre, QuantiseOptions, Quarters};
 use accent::{Accent, accents};
 use chords::Chord;
@@ -60,6 +61,7 @@ use network::{Model, Odds};
 use sections::Section;
 use sound::Sound;
 use tracker::{BeatTracker, Manner, Track};
+use written::Expected;
 
 /// The hypotheses kept for each chord of the whole performance.
 const WIDTH: usize = 60;
@@ -82,7 +84,13 @@ impl Passage<'_> {
     }
 }
 
-pub(super) fn read(model: &Model, input: &QuantiseInput, options: &QuantiseOptions) -> Draft {
+/// With a `guide`, the options give the pulse that `written::pulse` found.
+pub(super) fn read(
+    model: &Model,
+    input: &QuantiseInput,
+    options: &QuantiseOptions,
+    guide: Option<ScoreRun>,
+) -> Draft {
     let mut draft = Draft::default();
     let chords = chords::chords(&input.take.notes, input.hands);
     if chords.is_empty() {
@@ -94,7 +102,8 @@ pub(super) fn read(model: &Model, input: &QuantiseInput, options: &QuantiseOptio
     for section in &sections {
         let passage = passage.part(section.chords.clone());
         let lattice = Lattice::new(section.pulse, section.style, &model.rhythms(section.style));
-        let track = track(model, passage, section, &lattice);
+        let expected = guide.map(|run| written::expected(passage.chords, run, section.pulse.metre));
+        let track = track(model, passage, section, &lattice, &expected.unwrap_or_default());
         append(&mut draft, passage.chords, &track, &lattice, section.pulse.metre);
     }
     if let [Section { runner_up: Some(Pulse { metre, beat }), .. }] = sections[..] {
@@ -106,13 +115,19 @@ pub(super) fn read(model: &Model, input: &QuantiseInput, options: &QuantiseOptio
 
 /// Tracks a passage in each manner of playing, and then once more in the manner that fitted best,
 /// with the rhythms of that first pass made likelier.
-fn track(model: &Model, passage: Passage, section: &Section, lattice: &Lattice) -> Track {
+fn track(
+    model: &Model,
+    passage: Passage,
+    section: &Section,
+    lattice: &Lattice,
+    expected: &[Expected],
+) -> Track {
     let (pulse, accents) = (section.pulse, accents(passage, section.pulse));
     let odds = passage.odds(model, Some((pulse, &accents)));
     let of_chord = |(odds, accent)| accented(evidence(model, odds), accent, lattice.shape);
     let evidence: Vec<_> = odds.iter().zip(accents).map(of_chord).collect();
     let follow = |lattice: &Lattice, manner: Manner| {
-        BeatTracker { lattice, beat: pulse.beat, manner, width: WIDTH }
+        BeatTracker { lattice, beat: pulse.beat, manner, width: WIDTH, expected }
             .track(passage.chords, &evidence)
     };
     let [first, others @ ..] =

@@ -9,6 +9,7 @@ use super::chords::Chord;
 use super::classes::{BEAT, Genre, Place, Style};
 use super::evidence::Evidence;
 use super::lattice::{Landing, Lattice};
+use super::written::Expected;
 
 /// The degrees of freedom of the timing error, whose tails are heavy.
 const TAILS: f32 = 6.0;
@@ -124,6 +125,8 @@ pub struct BeatTracker<'a> {
     pub manner: Manner,
     /// How many hypotheses are kept for each chord.
     pub width: usize,
+    /// One per chord, or none.
+    pub expected: &'a [Expected],
 }
 
 /// The chord that is to be placed next.
@@ -133,6 +136,7 @@ struct NextChord<'a> {
     evidence: &'a Evidence,
     /// The cost of its being loose.
     loose: f32,
+    expected: Expected,
 }
 
 fn ln(value: f32) -> f32 {
@@ -151,7 +155,8 @@ impl BeatTracker<'_> {
             if index > 0 {
                 let gap = chords[index].since(&chords[index - 1]);
                 let loose = looseness(&chords[index - 1..]) + evidence[Place::Loose as usize];
-                self.advance(&mut beam, &survivors, &NextChord { gap, evidence, loose });
+                let expected = self.expected.get(index).copied().unwrap_or_default();
+                self.advance(&mut beam, &survivors, &NextChord { gap, evidence, loose, expected });
             }
             cost += beam.close(&mut survivors);
             history.push(survivors.iter().map(|kept| (kept.landing, kept.parent)).collect());
@@ -181,7 +186,11 @@ impl BeatTracker<'_> {
             let is_long = node.position > 0 && (upbeat > BEAT || 2 * upbeat >= bar);
             let opening =
                 self.edge_cost(index) + if is_long { self.manner.long_upbeat } else { 0.0 };
-            let cost = opening + evidence[node.place as usize];
+            let misplaced = self
+                .expected
+                .first()
+                .map_or(0.0, |it| it.cost(self.lattice, Landing { length: 1, node: index }));
+            let cost = opening + misplaced + evidence[node.place as usize];
             for octaves in [-0.4f32, -0.2, 0.0, 0.2, 0.4] {
                 beam.offer(Hypothesis {
                     cost: cost + STRAYING_COST * octaves * octaves,
@@ -221,6 +230,7 @@ impl BeatTracker<'_> {
                 let cost = RESTART_COST + ln(next.gap) + self.edge_cost(index);
                 let cost = from.cost + cost + next.evidence[node.place as usize];
                 let landing = Landing { length: length as u16, node: index };
+                let cost = cost + next.expected.cost(self.lattice, landing);
                 beam.offer(Hypothesis { cost, lag: 0.0, landing, ..from });
             }
         }
@@ -233,7 +243,8 @@ impl BeatTracker<'_> {
         let octaves = log2(from.beat / self.beat);
         let base = from.cost + STRAYING_COST * next.gap.min(2.0) * (octaves * octaves).min(1.0);
         let landing = Landing { length: 0, ..from.landing };
-        beam.offer(Hypothesis { cost: base + next.loose, lag: elapsed, landing, ..from });
+        let cost = base + next.loose + next.expected.cost(self.lattice, landing);
+        beam.offer(Hypothesis { cost, lag: elapsed, landing, ..from });
 
         let on_time = 0.5 * ln(manner.variance(elapsed, elapsed)) + 1.0;
         let pause = manner.pause + ln(elapsed.max(BREATH));
@@ -242,11 +253,15 @@ impl BeatTracker<'_> {
         let part = from.beat / BEAT as f32;
         for transition in &self.lattice.node(from.landing.node).transitions {
             let due = f32::from(transition.to.length) * part;
-            if due > 1.6 * elapsed + 2.0 * manner.jitter {
+            if due > 1.6 * elapsed + 2.0 * manner.jitter
+                && transition.to.length > next.expected.length()
+            {
                 break;
             }
             let [place, step] = transition.outputs.map(usize::from);
-            let known = base + transition.cost + next.evidence[step] + next.evidence[place];
+            let unexpected = next.expected.cost(self.lattice, transition.to);
+            let known =
+                base + transition.cost + unexpected + next.evidence[step] + next.evidence[place];
             if known + on_time > beam.limit() {
                 continue;
             }
@@ -267,6 +282,7 @@ impl BeatTracker<'_> {
                 // The bar may be cut short, so that this beat starts the next one.
                 let instead = next.evidence[Place::Downbeat as usize] - next.evidence[place];
                 let landing = Landing { node: 0, ..transition.to };
+                let instead = instead + next.expected.cost(self.lattice, landing) - unexpected;
                 beam.offer(Hypothesis {
                     cost: cost + manner.short_bar + instead,
                     landing,

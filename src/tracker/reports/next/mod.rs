@@ -99,6 +99,9 @@ pub(super) fn plan(db: &Reader, player: PlayerId, scope: &Scope, extent: Extent)
     let goals = goals.map(|it| goals::progress(&mut studies, it)).collect::<Result<Vec<_>>>()?;
     let mut songs = db.songs()?;
     songs.retain(|song| is_wanted(song.id) && song.state != SongState::Shelved);
+    songs.retain(|song| {
+        song.is_for(Some(player.id)) || goals.iter().any(|it| it.goal.song == song.id)
+    });
 
     let daily_goal = db.daily_goal(player.id, super::today(db)?)?.0;
     let minutes = daily_goal.map_or_else(|| usual_minutes(&studies), whole_minutes);

@@ -1,0 +1,96 @@
+//! Sorts unnamed playing into the pieces that recur.
+//!
+//! Stretches of playing come longest first, and each is followed through those that were kept before
+//! it. One that is mostly new is kept in its turn, as the first take of a piece. So memory grows with
+//! the amount of different music, and not with how often it was played.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::analysis::follow::{Repertoire, Template, score_of_take};
+use crate::model::{Format, Micros, Note, SongId, Take};
+
+/// A piece does not go on after a silence as long as this.
+const SILENCE: Micros = Micros::from_secs(4);
+/// The share of a take that known pieces must match, and the share of a whole piece. That has no
+/// slips, and another tune over a like accompaniment may match well over half of it.
+const OF_A_TAKE: f32 = 0.5;
+const OF_A_PIECE: f32 = 0.8;
+/// Fewer notes than this are no piece.
+pub const SHORTEST_PIECE: usize = 32;
+
+/// The parts of these notes that lie between silences, and are long enough to be a piece.
+pub fn stretches(notes: &[Note]) -> Vec<Range<usize>> {
+    let (mut starts, mut released) = (vec![0], None);
+    for (at, note) in notes.iter().enumerate() {
+        starts.extend(released.is_some_and(|time| note.onset - time >= SILENCE).then_some(at));
+        released = released.max(Some(note.release));
+    }
+    starts.push(notes.len());
+    starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|it| it.len() >= SHORTEST_PIECE).collect()
+}
+
+/// Finds pieces among stretches of playing, each of which the caller knows by a `T`.
+pub struct Finder<T> {
+    templates: Vec<(SongId, Template)>,
+    /// For each template, the stretches that are mostly of its piece.
+    pieces: Vec<Vec<T>>,
+}
+
+impl<T> Default for Finder<T> {
+    fn default() -> Self {
+        Self { templates: Vec::new(), pieces: Vec::new() }
+    }
+}
+
+impl<T: Send + Sync> Finder<T> {
+    /// Takes the next few dozen stretches. The pieces so far are indexed once for each call.
+    pub fn add(&mut self, mut stretches: Vec<(T, Vec<Note>)>) {
+        stretches.sort_by_key(|(_, notes)| std::cmp::Reverse(notes.len()));
+        let (known, count) = (Repertoire::new(self.templates.clone()), self.templates.len());
+        let found: Vec<_> =
+            stretches.par_iter().map(|(_, notes)| piece_of(&known, notes)).collect();
+        let mut recent = None;
+        for ((stretch, notes), found) in stretches.into_iter().zip(found) {
+            if let Some(piece) = found.or_else(|| piece_of(recent.as_ref()?, &notes)) {
+                self.pieces[piece].push(stretch);
+                continue;
+            }
+            self.templates.push((SongId(self.pieces.len() as i64), template_of(notes)));
+            self.pieces.push(vec![stretch]);
+            recent = Some(Repertoire::new(self.templates[count..].to_vec()));
+        }
+    }
+
+    /// The stretches of each piece, including those that were played only once.
+    pub fn finish(self) -> Vec<Vec<T>> {
+        self.pieces
+    }
+}
+
+/// Playing as a score to follow other playing by. Its bars mean nothing.
+pub fn template_of(notes: Vec<Note>) -> Template {
+    Template::new(&score_of_take(&Take { notes, ..Take::default() }, Format::Midi))
+}
+
+/// The song that these notes are mostly of, in any key.
+pub fn main_song(repertoire: &Repertoire, notes: &[Note]) -> Option<SongId> {
+    let (following, mut matches) = (repertoire.follow(notes), BTreeMap::new());
+    for passage in following.passages {
+        let placements = following.placements[passage.notes].iter().flatten();
+        *matches.entry(passage.song).or_default() += placements.filter(|it| it.in_score).count();
+    }
+    most_matched(matches, OF_A_PIECE * notes.len() as f32)
+}
+
+fn piece_of(repertoire: &Repertoire, notes: &[Note]) -> Option<usize> {
+    most_matched(repertoire.matches_as_written(notes), OF_A_TAKE * notes.len() as f32)
+        .map(|song| song.0 as usize)
+}
+
+fn most_matched(matches: BTreeMap<SongId, usize>, needed: f32) -> Option<SongId> {
+    let is_known = matches.values().sum::<usize>() as f32 >= needed;
+    matches.into_iter().max_by_key(|&(_, count)| count).filter(|_| is_known).map(|(song, _)| song)
+}

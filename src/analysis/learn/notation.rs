@@ -1,0 +1,147 @@
+//! Reads the rhythm, metre and bars of a consensus, and lays it out on the page.
+
+use std::collections::BTreeSet;
+
+use super::hearing::Hearing;
+use super::{rhythm, vote};
+use crate::analysis::engrave::{SheetOptions, engrave};
+use crate::analysis::fingering::finger;
+use crate::analysis::follow::{Guide, Repertoire, Template};
+use crate::analysis::quantise::{QuantiseError, ScoreRun};
+use crate::model::{
+    Bar, Barring, HandSpan, Learned, Match, Metre, Note, Quantisation, QuantisedBar, Quarters,
+    Score, Sheet, SongId, Tonality,
+};
+
+/// A bar's notes are sure once this many takes have gone through it.
+const AGREEING_TAKES: usize = 3;
+/// A song keeps its metre, beat and bar lines once it has been learned from this many recordings, so
+/// that its bars keep their numbers.
+const SETTLING_RECORDINGS: usize = 5;
+/// A piece's key is that of so many of its first notes.
+const OPENING: usize = 200;
+
+/// The page for the consensus of these takes, which has notes, and how far it can be trusted.
+///
+/// `before` is the song as it was last learned. The player's corrections to it are kept, except those
+/// that `barring` replaces.
+pub fn notate(
+    consensus: Vec<Note>,
+    takes: &[Vec<Note>],
+    before: Option<&Score>,
+    barring: &Barring,
+) -> Result<(Sheet, Learned), QuantiseError> {
+    let earlier = before.and_then(|score| score.learned.clone()).unwrap_or_default();
+    let is_corrected = earlier.is_corrected || *barring != Barring::default();
+    let settled = before.filter(|_| is_corrected || earlier.recordings >= SETTLING_RECORDINGS);
+    let (notes, mut read) = reading(consensus, takes, settled, barring)?;
+    if let Some(beats) = barring.upbeat {
+        begin_with_upbeat(&mut read, beats);
+    }
+
+    let bars = read.printed_bars();
+    let bar_of = |note: usize| bars.partition_point(|bar| bar.start <= read.notes[note].start) - 1;
+    let matches = before.map_or_else(Vec::new, |score| matches(score, &notes));
+    let earlier_bar = |note: usize| before?.bar_at((*matches.get(note)?)?.start);
+    let was_sure = |bar: &Bar| before.is_some_and(|score| !score.is_unsure(bar.written));
+    let heard = vote::takes_through(&notes, &Hearing::of_all(&Guide::new(&notes), &[], takes));
+    let mut unsure: BTreeSet<u32> = (0..notes.len()).map(|note| bar_of(note) as u32).collect();
+    for (note, &takes) in heard.iter().enumerate() {
+        if takes >= AGREEING_TAKES || earlier_bar(note).is_some_and(was_sure) {
+            unsure.remove(&(bar_of(note) as u32));
+        }
+    }
+
+    // A note on a bar line may be in either bar, so the numbers are carried over by several notes.
+    let shift_at =
+        |note| Some(earlier_bar(note)?.label.parse::<i64>().ok()? - bars[bar_of(note)].number);
+    let mut shifts: Vec<i64> = (0..notes.len()).filter_map(shift_at).take(9).collect();
+    shifts.sort_unstable();
+    let keeps_numbers = earlier.is_corrected && *barring == Barring::default();
+    let shift = match barring.first_bar {
+        Some(number) => i64::from(number) - 1,
+        None if keeps_numbers => shifts.get(shifts.len() / 2).copied().unwrap_or(0),
+        None => 0,
+    };
+    let mut sheet = sheet_of(&notes, &read);
+    sheet.bars.iter_mut().for_each(|bar| bar.number += shift);
+    Ok((sheet, Learned { unsure: unsure.into_iter().collect(), is_corrected, ..earlier }))
+}
+
+/// The key that a piece begins in.
+pub fn key_of(notes: &[Note]) -> Option<Tonality> {
+    let notes = &notes[..notes.len().min(OPENING)];
+    let read = rhythm::read(notes, (Some(Metre::COMMON), Some(80.0)), None).ok()?;
+    sheet_of(notes, &read).bars.first().map(|bar| bar.key)
+}
+
+fn sheet_of(notes: &[Note], read: &Quantisation) -> Sheet {
+    engrave(notes, &finger(notes, HandSpan::MEDIUM), &[], read, &SheetOptions::default())
+}
+
+/// The notes as they were last timed, and their rhythm. The bars follow those of `settled`, unless
+/// `barring` gives another pulse.
+fn reading(
+    consensus: Vec<Note>,
+    takes: &[Vec<Note>],
+    settled: Option<&Score>,
+    barring: &Barring,
+) -> Result<(Vec<Note>, Quantisation), QuantiseError> {
+    let metre = barring.metre.or(settled.and_then(|score| Some(score.bars.first()?.metre)));
+    // To a guide whose bars are all unsure the tracker is held only loosely, so the rhythm can improve.
+    let guide = settled.filter(|_| barring.metre.is_none() && barring.bpm.is_none()).map(|score| {
+        let unsure = (0..score.bars.len() as u32).collect();
+        Score { learned: Some(Learned { unsure, ..Learned::default() }), ..score.clone() }
+    });
+    let read = |notes: &[Note], hints| {
+        let matches = guide.as_ref().map_or_else(Vec::new, |score| matches(score, notes));
+        rhythm::read(
+            notes,
+            hints,
+            guide.as_ref().map(|score| ScoreRun { score, matches: &matches }),
+        )
+    };
+    let first = read(&consensus, (metre, barring.bpm))?;
+    let short_bars = |read: &Quantisation| {
+        read.bars.iter().skip(1).filter(|bar| bar.length < bar.metre.bar_length()).count()
+    };
+    // Strict time has lost some of the stress that shows a bar line, so it must not break more bars.
+    let voted = rhythm::voted(&consensus, &first, takes)
+        .and_then(|(notes, hints)| Some((read(&notes, hints).ok()?, notes)))
+        .filter(|(second, _)| short_bars(second) <= short_bars(&first));
+    Ok(voted.map_or((consensus, first), |(second, notes)| (notes, second)))
+}
+
+fn matches(score: &Score, notes: &[Note]) -> Vec<Option<Match>> {
+    let song = SongId(0);
+    let following = Repertoire::new(vec![(song, Template::new(score))]).follow_song(notes, song);
+    following.placements.iter().map(|placed| placed.and_then(|it| it.matched)).collect()
+}
+
+/// Draws the bar lines afresh in the opening metre, the first of them so many beats after the first note.
+fn begin_with_upbeat(read: &mut Quantisation, beats: f64) {
+    /// An upbeat is rounded to this many parts of a beat, which hold triplets and sixteenths.
+    const PARTS: i64 = 12;
+    let metre = read.bars[0].metre;
+    let (beat, full) = (metre.beat_length().0, metre.bar_length().0);
+    let parts =
+        ((beats * PARTS as f64).round() as i64).rem_euclid(PARTS * i64::from(metre.beats()));
+    let upbeat = parts * beat / PARTS;
+    // The first bar begins with the beat in which the first note falls.
+    let opening = (upbeat + beat - 1) / beat * beat;
+    let first = read.notes.iter().map(|note| note.start).min().unwrap_or_default();
+    let shift = Quarters(opening - upbeat) - first;
+    read.notes.iter_mut().for_each(|note| note.start += shift);
+    read.beats.iter_mut().for_each(|beat| beat.position += shift);
+
+    let end = read.notes.iter().map(|note| note.start + note.length).max().unwrap_or_default();
+    let bar = |number, start, length| QuantisedBar {
+        number,
+        start: Quarters(start),
+        length: Quarters(length),
+        metre,
+    };
+    let whole = (1..).zip((opening..end.0).step_by(full as usize));
+    read.bars = Vec::from_iter((opening > 0).then(|| bar(0, 0, opening)));
+    read.bars.extend(whole.map(|(number, start)| bar(number, start, full)));
+}
