@@ -34,6 +34,58 @@ fn a_misread_note_is_named_as_its_key_would_write_it() {
 }
 
 #[test]
+fn a_dismissed_spot_stays_dismissed_for_its_player_and_can_be_taken_back() {
+    let log = four_flawed_days();
+    let spots = |flags: &str| {
+        let bars = table(&log, &format!("report bars --song Study {flags}"), "trouble bar");
+        Vec::from_iter(bars.iter().filter_map(|it| it.strip_prefix("1 "))).join(" ")
+    };
+    log.ok("song dismiss study --bars 7");
+    log.ok("undo");
+    assert_eq!(spots(""), "12 7");
+    log.ok("song dismiss study --bars 7");
+    play(&log, &flawed(100), 6);
+    log.ok("reanalyse");
+    assert_eq!(spots(""), "12");
+    assert!(
+        !log.ok("report next").contains("Bar 7")
+            && log.ok("session show last").contains("0% wrong")
+    );
+    assert!(log.ok("report bars --song Study").contains("Dismissed as right: 7."));
+    assert!(
+        log.rows("goal list --format csv").is_empty() && log.fails("goal rm 2").contains("no goal")
+    );
+
+    log.ok("player add Pupil");
+    log.ok("session edit 1 2 3 --player Pupil");
+    assert_eq!(spots("--player Pupil"), "12 7");
+    log.ok("undo");
+    assert!(log.fails("song dismiss study --bars 17").contains("no bar"));
+    assert!(log.fails("song dismiss study --bars 12 --restore").contains("nothing is dismissed"));
+    log.ok("song dismiss study --bars 6-8 --restore");
+    assert_eq!(spots(""), "12 7");
+    log.assert_sound();
+}
+
+#[test]
+fn a_dismissal_travels_in_a_merge_and_so_does_taking_it_back() {
+    let log = four_flawed_days();
+    let after = |change: &str| {
+        log.ok(change);
+        log.ok("export log -o sent.db");
+        let said = log.ok("--db teacher.db merge sent.db --player Pupil");
+        (
+            said,
+            table(&log, "--db teacher.db report bars --song Study --bars 7", "trouble dismissed"),
+        )
+    };
+    let (said, bar) = after("song dismiss Study --bars 7");
+    assert!(said.contains("1 dismissed spot") && !said.contains("goal"), "{said}");
+    assert_eq!(bar, ["0 1"]);
+    assert_eq!(after("song dismiss Study --bars 7 --restore").1, ["1 0"]);
+}
+
+#[test]
 fn progress_is_over_the_bars_that_both_days_share() {
     let log = log_with_study();
     play(&log, &clean(1..=8, 60), 2);

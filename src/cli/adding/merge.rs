@@ -104,6 +104,7 @@ pub fn additions(merged: &MergedLog) -> String {
         (merged.songs, "song", "songs"),
         (merged.goals, "goal", "goals"),
         (merged.daily_goals, "daily goal", "daily goals"),
+        (merged.dismissals, "dismissed spot", "dismissed spots"),
         (merged.services, "service", "services"),
     ];
     let counts = counts.into_iter().filter(|count| count.0 > 0);

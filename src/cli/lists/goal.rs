@@ -1,4 +1,4 @@
-//! `pianolog goal` and `pianolog today`.
+//! `pianolog goal`, `pianolog today` and `pianolog song dismiss`.
 
 use chrono::NaiveDate;
 use clap::{Args, Subcommand};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::{BarRange, GoalId, PlayerId, SongState, When};
 use crate::render::columns::goals::GOALS;
 use crate::render::columns::overview::TODAY;
-use crate::render::phrases::advice::{passage, target};
+use crate::render::phrases::advice::{passage, ranges, target};
 use crate::render::table::OutputFormat;
 use crate::render::{phrases, terminal};
 use crate::tracker::repertoire::goals::GoalOptions;
@@ -89,6 +89,42 @@ pub struct Add {
     /// Whose goal it is (name or id) [default: the default player]
     #[arg(long)]
     player: Option<String>,
+}
+
+/// Say that some bars are right as played, so that they are never trouble
+///
+/// Scores have misprints, and editions differ. The mistakes and stops in these bars no longer count,
+/// in past playing too. `report bars` lists what is dismissed.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pianolog song dismiss Nocturne --bars 84
+  pianolog song dismiss Nocturne --bars 84 --restore")]
+pub struct Dismiss {
+    /// Title or id
+    song: String,
+    /// A bar or a passage, like 21-24
+    #[arg(long, alias = "bar", value_name = "RANGE")]
+    bars: BarRange,
+    /// Judge them by the score again
+    #[arg(long)]
+    restore: bool,
+    /// Whose playing (name or id) [default: the default player]
+    #[arg(long)]
+    player: Option<String>,
+}
+
+impl Dismiss {
+    pub fn run(self, log: &mut Tracker) -> Result<()> {
+        let (song, player) = (log.match_song(&self.song)?, find_player(log, self.player)?);
+        if self.restore {
+            let bars = log.restore_dismissed(song.id, &self.bars, player)?;
+            return output::line(format_args!("Restored {}, {}.", song.title, ranges(&bars)));
+        }
+        log.dismiss(song.id, &self.bars, player)?;
+        let spot = passage(&song.title, &Some(self.bars));
+        output::line(format_args!("Dismissed {spot}: right as played. --restore takes that back."))
+    }
 }
 
 impl Command {

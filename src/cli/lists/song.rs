@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, Args, Subcommand};
 
+use super::goal::Dismiss;
 use super::song_learn::{BarringArgs, Discover, Learn};
 use super::song_show;
 use crate::cli::LogLocation;
@@ -57,6 +58,7 @@ Examples:
         #[command(flatten)]
         bars: BarringArgs,
     },
+    Dismiss(Dismiss),
     /// Remove a song; its playing keeps its time, wear and travel
     #[command(alias = "remove", after_help = "Example:\n  pianolog song rm Nocturne --yes")]
     Rm {
@@ -149,6 +151,7 @@ impl Command {
             Self::Learn(learn) => learn.run(&mut log),
             Self::Discover(discover) => discover.run(&mut log),
             Self::Show(show) => show.run(&log),
+            Self::Dismiss(dismiss) => dismiss.run(&mut log),
             Self::Edit { song, score, changes, bars } => {
                 let (song, has_new_score, reanalyse) =
                     (log.song_titled(&song)?, score.is_some(), changes.reanalyse);

@@ -24,6 +24,9 @@ pub struct Goal {
     pub set_on: NaiveDate,
     /// When it should be met.
     pub due_on: Option<NaiveDate>,
+    /// Whether it asks for nothing, and only says that its bars are right as they are played.
+    #[serde(skip)]
+    pub(crate) is_dismissal: bool,
 }
 
 /// The practice that is asked for from a day on, until a later goal takes its place.

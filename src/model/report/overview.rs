@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use crate::model::{Debrief, Plan, ScalePractice, SongPractice, Totals};
+use crate::model::{Debrief, Micros, Plan, ScalePractice, SongPractice, Totals};
 
 /// What bare `pianolog` shows, for one player.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -14,6 +14,8 @@ pub struct Overview {
     pub today: NaiveDate,
     /// Monday to Sunday of this week.
     pub week: [Totals; 7],
+    /// The daily goal that held, or holds, on each of those days.
+    pub week_goals: [Option<Micros>; 7],
     /// The days of practice since the last break. The player's rest days are no break.
     pub streak: usize,
     /// The latest day of practice, if there has been one.

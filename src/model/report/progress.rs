@@ -50,6 +50,13 @@ impl BarTally {
         self.turn.is_some_and(|turn| turn.is_repeat)
     }
 
+    /// Takes whatever was played as right.
+    pub(crate) fn forgive(&mut self) {
+        (self.slips, self.missed, self.wrong_keys, self.stops) = (0, 0, 0, 0);
+        self.wrong_notes.clear();
+        self.rate_as_one_attempt();
+    }
+
     /// Fills in the counts of plays that follow from the rest of a single attempt's tally.
     pub(crate) fn rate_as_one_attempt(&mut self) {
         let mistakes = self.mistakes();

@@ -54,6 +54,8 @@ pub struct BarPractice {
     pub recent: BarTally,
     /// Why it is a trouble spot, if it is one.
     pub trouble: Option<Trouble>,
+    /// Whether it has been called right as played, so that its mistakes and stops are not counted.
+    pub is_dismissed: bool,
     /// `Bar::written`.
     #[serde(skip)]
     pub(crate) written: u32,

@@ -47,6 +47,7 @@ pub const BARS: &[Column<BarPractice>] = &[
         let words = bar.trouble.as_ref().map(|it| phrases::advice::trouble(it, NoteNames::Letters));
         words.map_or(Cell::Empty, Cell::text)
     }),
+    Column::data("dismissed", |bar| flag(bar.is_dismissed)),
 ];
 
 /// A bar's section and label, a period, and how the bar went in it.

@@ -61,6 +61,16 @@ pub fn bars(bars: &[BarPractice], extent: Extent, filter: &str, wording: Wording
     if !spots.is_empty() {
         screen.gap();
         list(&mut screen, &spots, shown);
+        screen.gap();
+        screen.paragraph(
+            QUIET,
+            "If the score is wrong and you are right: pianolog song dismiss SONG --bars N",
+        );
+    }
+    let dismissed = BarPractice::ranges(bars, |at| bars[at].is_dismissed);
+    if !dismissed.is_empty() {
+        let names = Vec::from_iter(dismissed.iter().map(|bars| plain(&bars.to_string())));
+        screen.paragraph(QUIET, &format!("Dismissed as right: {}.", names.join(", ")));
     }
     screen.heading("Week by week");
     periods(&mut screen, bars, By::Week, shown);

@@ -7,7 +7,7 @@ use chrono::Datelike;
 use super::screen::Align::{Fit, Left, Right};
 use super::screen::{BAR, GOOD, QUIET, Screen, Text, bar, styled};
 use super::{debrief, next};
-use crate::model::{Micros, Overview, ScalePractice, SongPractice, Totals};
+use crate::model::{Debrief, Micros, Overview, ScalePractice, SongPractice, Totals};
 use crate::render::phrases::{self, WEEKDAYS, Wording};
 use crate::render::scale::Scale;
 use crate::render::words::{duration, plain};
@@ -35,7 +35,8 @@ pub fn overview(overview: &Overview, wording: Wording) -> String {
     let lapse = overview.last_practised.filter(|_| overview.streak == 0);
     let lapse = lapse.map(|day| format!("; last played {}", wording.last_played(Some(day))));
     screen.field("Streak", &(phrases::days(overview.streak) + &lapse.unwrap_or_default()));
-    if let Some(latest) = &overview.debrief {
+    let has_news = |it: &&Debrief| !it.pieces.is_empty() || it.totals.presses > 0;
+    if let Some(latest) = overview.debrief.as_ref().filter(has_news) {
         screen.heading(&format!("Latest session, {}", wording.last_played(Some(latest.day))));
         debrief::write(&mut screen, latest, wording);
     }
@@ -118,15 +119,16 @@ fn week(screen: &mut Screen, overview: &Overview, weekday: usize) {
     let times = overview.week.map(|day| day.practice());
     let sum = duration(times.into_iter().sum());
     let goal = overview.plan.daily_goal;
-    let met = |time: Micros| goal.is_some_and(|goal| time >= goal);
+    let met = |day: usize| overview.week_goals[day].is_some_and(|goal| times[day] >= goal);
     screen.gap();
     let days_a_week = overview.plan.days_a_week;
     let played = overview.week.iter().filter(|&&day| day != Totals::default()).count();
     let mut words = match goal {
         None => sum,
-        Some(goal) => {
-            let days = phrases::days(times.into_iter().filter(|&time| met(time)).count());
-            let wanted = Micros(goal.0 * i64::from(days_a_week.unwrap_or(7)));
+        Some(_) => {
+            let days = phrases::days((0..7).filter(|&day| met(day)).count());
+            let every_day: Micros = overview.week_goals.into_iter().flatten().sum();
+            let wanted = Micros(every_day.0 * i64::from(days_a_week.unwrap_or(7)) / 7);
             format!("{sum} of {}, goal met on {days}", duration(wanted))
         }
     };
@@ -145,8 +147,8 @@ fn week(screen: &mut Screen, overview: &Overview, weekday: usize) {
         ],
         totals => [
             WEEKDAYS[day].into(),
-            bar(if met(times[day]) { GOOD } else { BAR }, scale.share(times[day].0), BAR_WIDTH),
-            styled(GOOD, if met(times[day]) { "✓" } else { "" }),
+            bar(if met(day) { GOOD } else { BAR }, scale.share(times[day].0), BAR_WIDTH),
+            styled(GOOD, if met(day) { "✓" } else { "" }),
             phrases::time(totals).into(),
         ],
     };

@@ -26,6 +26,7 @@ pub(in crate::store) const MIGRATIONS: &[&str] = &[
         include_str!("../../../migrations/0003/merging.sql"),
         include_str!("../../../migrations/0003/undo.sql"),
         include_str!("../../../migrations/0003/learning.sql"),
+        include_str!("../../../migrations/0003/dismissals.sql"),
         include_str!("../../../migrations/0003/diaries.sql"),
         include_str!("../../../migrations/0003/sound.sql"),
     ),

@@ -1,25 +1,32 @@
-//! Goals.
+//! Goals, and the dismissals that are kept with them.
 
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
-use crate::model::{BarRange, Goal, GoalId};
+use crate::model::{BarRange, Goal, GoalId, SongId};
 use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 const SELECT: &str =
-    "SELECT id, player_id, song_id, first_bar, last_bar, tempo, days, set_on, due_on FROM goals";
+    "SELECT id, player_id, song_id, first_bar, last_bar, tempo, days, set_on, due_on,
+                             is_dismissal FROM goals";
 
 fn goal(row: &Row) -> Result<Goal> {
-    let (id, player, song, first, last, tempo, days, Day(set_on), due_on) = row.try_into()?;
+    let (id, player, song, first, last, tempo, days, Day(set_on), due_on, is_dismissal) =
+        row.try_into()?;
     let bars = Option::zip(first, last).map(|(first, last)| BarRange { first, last });
     let due_on = Option::map(due_on, |Day(day)| day);
-    Ok(Goal { id: GoalId(id), player, song, bars, tempo, days, set_on, due_on })
+    Ok(Goal { id: GoalId(id), player, song, bars, tempo, days, set_on, due_on, is_dismissal })
 }
 
 impl Reader<'_> {
     pub fn goals(&self) -> Result<Vec<Goal>> {
-        self.all(&format!("{SELECT} ORDER BY id"), [], goal)
+        self.all(&format!("{SELECT} WHERE NOT is_dismissal ORDER BY id"), [], goal)
+    }
+
+    /// Every player's dismissals in a song.
+    pub fn dismissals(&self, song: SongId) -> Result<Vec<Goal>> {
+        self.all(&format!("{SELECT} WHERE is_dismissal AND song_id = ? ORDER BY id"), [song], goal)
     }
 
     pub fn goal(&self, id: GoalId) -> Result<Goal> {
@@ -32,7 +39,8 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn put_goal(&mut self, goal: &Goal) -> Result<i64> {
         self.put(
-            "goals (id, player_id, song_id, first_bar, last_bar, tempo, days, set_on, due_on)",
+            "goals (id, player_id, song_id, first_bar, last_bar, tempo, days, set_on, due_on,
+                    is_dismissal)",
             params![
                 goal.id,
                 goal.player,
@@ -43,6 +51,7 @@ impl Writer<'_> {
                 goal.days,
                 Day(goal.set_on),
                 goal.due_on.map(Day),
+                goal.is_dismissal,
             ],
         )
     }

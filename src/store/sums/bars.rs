@@ -9,7 +9,9 @@ use rusqlite::params;
 
 use super::slices::conditions;
 use crate::error::Result;
-use crate::model::{BarTally, PerformanceId, Scope, ScoreId, SessionId, SongBars, SongId};
+use crate::model::{
+    BarTally, PerformanceId, PlayerId, Scope, ScoreId, SessionId, SongBars, SongId,
+};
 use crate::store::values::{Day, Json};
 use crate::store::{Reader, Writer};
 use row::BarRow;
@@ -18,6 +20,7 @@ use row::BarRow;
 pub struct StoredBars {
     pub day: NaiveDate,
     pub session: SessionId,
+    pub player: PlayerId,
     pub score: ScoreId,
     pub attempts: Vec<BarTally>,
 }
@@ -44,17 +47,20 @@ impl Reader<'_> {
     ) -> Result<()> {
         // The tallies are fetched one by one, so that those which are not visited are never read.
         let sql = format!(
-            "SELECT day, session_id, t.rowid FROM bar_tallies t
+            "SELECT day, session_id, player_id, t.rowid FROM bar_tallies t
              JOIN performances p ON p.id = t.performance_id JOIN sessions s ON s.id = session_id
              WHERE t.song_id = ? AND {} ORDER BY day DESC, p.started_us DESC, p.id DESC",
             conditions(&Scope { song: None, ..*scope })
         );
-        let rows: Vec<(Day, SessionId, i64)> = self.all(&sql, [song], |row| Ok(row.try_into()?))?;
-        for (Day(day), session, row) in rows {
+        let rows: Vec<(Day, SessionId, PlayerId, i64)> =
+            self.all(&sql, [song], |row| Ok(row.try_into()?))?;
+        for (Day(day), session, player, row) in rows {
             let sql = "SELECT score_id, bars FROM bar_tallies WHERE rowid = ?";
             let found = self.first(sql, [row], |row| Ok(row.try_into()?))?;
             let Some((score, bars)) = found else { continue };
-            if visit(StoredBars { day, session, score, attempts: bar_tallies(bars) })?.is_break() {
+            if visit(StoredBars { day, session, player, score, attempts: bar_tallies(bars) })?
+                .is_break()
+            {
                 break;
             }
         }

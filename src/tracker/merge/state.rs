@@ -49,11 +49,12 @@ pub fn state_of(db: &Reader, Entity { kind, id }: Entity) -> Result<Option<Field
                 }))
             }
             Kind::Goal => {
-                let Goal { player, song, bars, tempo, days, set_on, due_on, .. } =
+                let Goal { player, song, bars, tempo, days, set_on, due_on, is_dismissal, .. } =
                     db.goal(GoalId(id))?;
                 fields(json!({
                     "player": player, "song": song, "bars": bars.map(|bars| (bars.first, bars.last)),
                     "tempo": tempo, "days": days, "since": set_on, "due": due_on,
+                    "dismissal": is_dismissal,
                 }))
             }
             Kind::DailyGoal => {
@@ -185,6 +186,7 @@ pub fn change_to(Entity { kind, id }: Entity, fields: &Fields) -> Result<Change<
             days: get(fields, "days")?,
             set_on: since()?,
             due_on: day(fields, "due")?,
+            is_dismissal: get::<Option<bool>>(fields, "dismissal")? == Some(true),
         }),
         Kind::DailyGoal => Change::DailyGoal(DailyGoal {
             id,

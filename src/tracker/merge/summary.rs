@@ -104,6 +104,8 @@ pub struct MergedLog {
     pub goals: usize,
     /// How many goals of minutes a day were added.
     pub daily_goals: usize,
+    /// How many trouble spots were dismissed.
+    pub dismissals: usize,
     /// How many services were added.
     pub services: usize,
     /// How many entries of any kind were corrected, or made longer.
@@ -127,8 +129,11 @@ impl MergedLog {
             (None, _, Kind::Performance) => self.performances += 1,
             (None, _, Kind::Song) => self.songs += 1,
             (None, _, Kind::Service) => self.services += 1,
-            (None, _, Kind::Goal) => self.goals += 1,
             (None, Some(goal), Kind::DailyGoal) if !is_undated(goal) => self.daily_goals += 1,
+            (None, Some(fields), Kind::Goal) if fields.get("dismissal") == Some(&true.into()) => {
+                self.dismissals += 1;
+            }
+            (None, _, Kind::Goal) => self.goals += 1,
             (None, ..) => {}
             (_, Some(_), _) => self.corrected += 1,
             (_, None, _) => self.removed += 1,

@@ -11,8 +11,8 @@ use crate::analysis::engrave::spell_in_score;
 use crate::analysis::follow::judge;
 use crate::error::{Error, Result};
 use crate::model::{
-    BarPractice, BarRange, BarTally, Go, HabitKind, RunThrough, Scope, Score, ScoreId, SessionId,
-    Song, SongId,
+    BarPractice, BarRange, BarTally, Go, HabitKind, PlayerId, RunThrough, Scope, Score, ScoreId,
+    SessionId, Song, SongId,
 };
 use crate::store::Reader;
 use crate::tracker::repertoire::goals::score_of;
@@ -38,6 +38,8 @@ pub struct Take {
 pub struct History {
     song: SongId,
     pub score: ScoreId,
+    /// The indices of the bars that are right as a player plays them.
+    dismissed: Vec<(PlayerId, Range<usize>)>,
     /// The bars of the score in written order, with no playing in them.
     pub bars: Vec<BarPractice>,
     /// In the order played.
@@ -57,7 +59,16 @@ impl History {
             ..BarPractice::default()
         };
         let bars = labels.into_iter().zip(sections).map(unplayed).collect();
-        let history = Self { song: song.id, score, bars, takes: Vec::new() };
+        let mut history =
+            Self { song: song.id, score, dismissed: Vec::new(), bars, takes: Vec::new() };
+        for dismissal in db.dismissals(song.id)? {
+            // A new score may lack the bars.
+            let Ok(passage) = history.passage(dismissal.bars.as_ref()) else { continue };
+            if scope.player.is_none_or(|player| player == dismissal.player) {
+                history.bars[passage.clone()].iter_mut().for_each(|bar| bar.is_dismissed = true);
+            }
+            history.dismissed.push((dismissal.player, passage));
+        }
         let (mut takes, mut days) = (Vec::<Take>::new(), 0);
         history.each_take(db, scope, |take| {
             days += usize::from(takes.last().is_none_or(|later| later.day != take.day));
@@ -88,6 +99,10 @@ impl History {
             };
             let mut attempts = stored.attempts;
             attempts.retain_mut(|it| places.get(&it.bar).map(|&at| it.bar = at).is_some());
+            for (_, bars) in self.dismissed.iter().filter(|(player, _)| *player == stored.player) {
+                let own = attempts.iter_mut().filter(|it| bars.contains(&(it.bar as usize)));
+                own.for_each(BarTally::forgive);
+            }
             Ok(visit(Take { day: stored.day, session: stored.session, attempts }))
         })
     }

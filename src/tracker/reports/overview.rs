@@ -31,6 +31,10 @@ impl Tracker {
                     Ok(())
                 },
             )?;
+            let mut week_goals = [None; 7];
+            for (goal, day) in week_goals.iter_mut().zip(monday.iter_days()) {
+                *goal = db.daily_goal(player.id, day)?.0;
+            }
             let lately = own.on_days(first_of(Overview::RECENT_DAYS, today), today);
             let mut recent_songs = songs::practised(db, &lately)?;
             let songs = recent_songs.len();
@@ -45,6 +49,7 @@ impl Tracker {
                 debrief: debrief.transpose()?.flatten(),
                 today,
                 week,
+                week_goals,
                 streak: db.streak(&player, today)?,
                 last_practised: db.last_practised(player.id, today)?,
                 plan: next::plan(db, player.id, &own, next::Extent::Day)?,

@@ -30,6 +30,8 @@ use study::Studies;
 const GOAL_DAYS: u64 = 365;
 /// The day's plan draws on this many of the latest songs, and as many of those that are due.
 const SONGS_IN_PLAN: usize = 4;
+/// Beyond the plan, trouble is looked for in this many more.
+const MORE_SONGS: usize = 20;
 /// After this many days away it begins with gentle run-throughs of so many songs.
 const AWAY_DAYS: i64 = 7;
 const WARM_UPS: usize = 2;
@@ -103,8 +105,9 @@ pub(super) fn plan(db: &Reader, player: PlayerId, scope: &Scope, extent: Extent)
         song.is_for(Some(player.id)) || goals.iter().any(|it| it.goal.song == song.id)
     });
 
-    let daily_goal = db.daily_goal(player.id, super::today(db)?)?.0;
-    let minutes = daily_goal.map_or_else(|| usual_minutes(&studies), whole_minutes);
+    let daily_goal = db.daily_goal(player.id, today(db)?)?.0;
+    let held = db.daily_goal(player.id, end)?.0.or(daily_goal);
+    let minutes = held.map_or_else(|| usual_minutes(&studies), whole_minutes);
     let next = Planner { studies, songs: &songs, goals: &goals, extent }.suggestions(minutes)?;
     Ok(Plan { daily_goal, days_a_week: player.days_a_week, goals, minutes, next })
 }
@@ -168,7 +171,8 @@ impl<'a> Planner<'a> {
         }
         minutes::fit(&mut planned, minutes);
         if self.extent == Extent::Everything {
-            let (trouble, named) = self.for_trouble(others, &[])?;
+            let (trouble, named) =
+                self.for_trouble(&others[..others.len().min(MORE_SONGS)], &[])?;
             waiting.retain(|it| it.reason != Reason::Review);
             let later = waiting.into_iter().chain(trouble).chain(named).chain(more_due);
             let later = later.filter(|it| it.reason != Reason::Mended);
