@@ -151,8 +151,12 @@ fn the_flag_or_the_name_dates_a_recording_before_its_tag_does() {
 }
 
 #[test]
-fn the_header_gives_the_time_of_a_day_in_the_name_and_androids_gives_the_end() {
-    for (name, file) in [("Lesson 2026-03-02.m4a", "tones.m4a"), ("Voice 001.m4a", "android.m4a")] {
+fn each_phones_header_gives_the_start_even_where_the_name_gives_the_day() {
+    for (name, file) in [
+        ("Lesson 2026-03-02.m4a", "tones.m4a"),
+        ("Voice 001.m4a", "android.m4a"),
+        ("IMG_0042.MOV", "shared.mov"),
+    ] {
         let log = listening();
         log.write(name, sample(file));
         log.ok(&format!("import '{name}' {HEARD}"));

@@ -113,3 +113,23 @@ fn an_import_that_is_killed_goes_on_from_its_finished_windows() {
     assert!(onset_f(&heard, &played, 1.0) >= 0.97);
     assert!(heard.keys().contains(&108) && finished().is_none());
 }
+
+#[test]
+#[ignore = "needs the model, and the programs that .ci/transcriber installs"]
+fn the_same_notes_on_strings_are_no_practice_unless_any_sound_is_asked_for() {
+    let (played, heard) = (rendered(), Log::new());
+    let take = std::fs::read(played.path("take.mid")).unwrap();
+    let mut strings = midly::Smf::parse(&take).unwrap();
+    let message = midly::MidiMessage::ProgramChange { program: 48.into() };
+    let kind = midly::TrackEventKind::Midi { channel: 0.into(), message };
+    strings.tracks[0].insert(0, midly::TrackEvent { delta: 0.into(), kind });
+    strings.save(played.path("strings.mid")).unwrap();
+    run(&played, &format!("fluidsynth -niq -F strings.wav {SOUNDFONT} strings.mid"));
+    run(&played, "ffmpeg -v error -i strings.wav -t 14 radio.flac");
+
+    let import = format!("import '{}'", played.path("radio.flac").display());
+    let said = heard.run(&import).stderr;
+    assert!(said.contains("do not sound like a piano") && heard.presses() == 0, "{said}");
+    heard.ok(&format!("{import} --any-sound"));
+    assert!(heard.presses() > 0);
+}

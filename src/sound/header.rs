@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use chrono::{DateTime, TimeDelta};
+use regex_lite::Regex;
 use symphonia::core::io::{MediaSource, ReadOnlySource};
 
 use crate::model::Micros;
@@ -18,6 +20,13 @@ const MOST_CHUNKS: usize = 1000;
 const MOST_METADATA: u64 = 1 << 16;
 /// The length that a WAV file gives when it runs to the end, however far that is.
 const OPEN_ENDED: [u8; 4] = [0xFF; 4];
+
+static APPLE_DATE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?s)com\.apple\.quicktime\.creationdate.*?(\d{4}-\d\d-\d\dT[\d:]{8}[-+][\d:]{4,5})",
+    )
+    .expect("the pattern is well formed")
+});
 
 /// The file's bytes, for symphonia.
 ///
@@ -70,30 +79,35 @@ pub fn header_date(path: &Path, length: Micros) -> Option<String> {
         });
     }
     let movie = find(file, 0, b"moov", mp4_box)?;
+    let metadata = [content(file, movie, &[b"meta"]), content(file, movie, &[b"udta"])].concat();
+    // An iPhone keeps the time of filming here, and dates the header anew when a video is shared.
+    if let Some(found) = APPLE_DATE.captures(&metadata) {
+        return Some(found[1].into());
+    }
     let at = find(file, movie, b"mvhd", mp4_box)?;
     let seconds = match read(file, at)? {
         [0] => u32::from_be_bytes(read(file, at + 4)?).into(),
         _ => i64::from_be_bytes(read(file, at + 4)?),
     };
     let created = DateTime::from_timestamp(seconds.checked_add(MP4_EPOCH)?, 0)?;
-    // Android writes this header last, with the time at which the recording stopped.
-    let before = if is_from_android(file, movie) { length.seconds().round() as i64 } else { 0 };
+    // Android writes this header last, with the time at which the recording stopped. It puts its
+    // version among the metadata, and has its own names for a track's handler.
+    let handler = content(file, movie, &[b"trak", b"mdia", b"hdlr"]);
+    let is_android = metadata.contains("com.android.")
+        || ["SoundHandle\0", "VideoHandle\0"].iter().any(|name| handler.contains(name));
+    let before = if is_android { length.seconds().round() as i64 } else { 0 };
     Some(created.checked_sub_signed(TimeDelta::seconds(before))?.to_rfc3339())
 }
 
-/// Android puts its version among the metadata, and has its own names for a track's handler.
-fn is_from_android(file: &File, movie: u64) -> bool {
-    let holds = |path: &[&[u8; 4]], text: &[u8]| {
-        let at = path.iter().try_fold(movie, |at, name| find(file, at, name, mp4_box))?;
-        let len = u64::from(u32::from_be_bytes(read(file, at - 8)?)).min(MOST_METADATA);
-        let mut content = Vec::new();
-        file.take(len).read_to_end(&mut content).ok()?;
-        content.windows(text.len()).any(|part| part == text).then_some(())
-    };
-    let handler = [b"trak", b"mdia", b"hdlr"];
-    (holds(&[b"meta"], b"com.android.").or_else(|| holds(&[b"udta"], b"com.android.")))
-        .or_else(|| holds(&handler, b"SoundHandle\0").or_else(|| holds(&handler, b"VideoHandle\0")))
-        .is_some()
+/// The start of the MP4 box at this path, as text. It is empty if there is no such box.
+fn content(file: &File, from: u64, path: &[&[u8; 4]]) -> String {
+    let mut bytes = Vec::new();
+    if let Some(at) = path.iter().try_fold(from, |at, name| find(file, at, name, mp4_box))
+        && let Some(len) = read(file, at - 8).map(u32::from_be_bytes)
+    {
+        let _ = file.take(MOST_METADATA.min(len.into())).read_to_end(&mut bytes);
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// A chunk's name, and the distances from its start to its content and to the next chunk.

@@ -14,6 +14,9 @@ const SAME_SOUND: Micros = Micros::from_millis(120);
 const SHORT: Micros = Micros::from_millis(80);
 /// More notes than this near each other are playing, however much is said over it.
 const MOST_NOTES: usize = 10;
+/// Syllables are seldom taken for notes, so this many short ones within `PHRASE` are staccato.
+const STACCATO_NOTES: usize = 6;
+const PHRASE: Micros = Micros::from_secs(10);
 const LEAST_SYLLABLES: usize = 3;
 /// A longer note is taken for talk only if there is no other within this time.
 const ALONE: Micros = Micros::from_secs(5);
@@ -27,10 +30,12 @@ pub fn without_talk(notes: &[Note], swells: &[Micros]) -> Vec<Note> {
         let syllables = near.iter().filter(is_syllable).count();
         syllables >= LEAST_SYLLABLES && 3 * syllables >= near.len()
     };
+    let short = |notes: &[Note]| notes.iter().filter(|at| at.release - at.onset < SHORT).count();
     let is_among_short_notes = |note: &Note| {
         let near = around(notes, onset, note.onset, NEAR);
-        let short = near.iter().filter(|near| near.release - near.onset < SHORT);
-        near.len() <= MOST_NOTES && 2 * short.count() >= near.len()
+        near.len() <= MOST_NOTES
+            && 2 * short(near) >= near.len()
+            && short(around(notes, onset, note.onset, PHRASE)) < STACCATO_NOTES
     };
     let mut played = notes.to_vec();
     played.retain(|note| !(is_among_short_notes(note) && is_amid_talk(note)));
@@ -69,6 +74,7 @@ mod tests {
     fn playing_under_talk_stays() {
         let slow: Vec<_> = (0..6).map(|bar| (bar * 3000, 2500)).collect();
         let staccato: Vec<_> = (0..60).map(|note| (note * 150, 40)).collect();
-        assert_eq!((kept(&slow, true), kept(&staccato, true)), (6, 60));
+        let counted: Vec<_> = (0..10).map(|note| (note * 1500, 40)).collect();
+        assert_eq!([slow, staccato, counted].map(|notes| kept(&notes, true)), [6, 60, 10]);
     }
 }

@@ -201,6 +201,10 @@ impl<'a, 'b> FileReader<'a, 'b> {
         else {
             return Ok(false);
         };
+        // A recording of which nothing was kept cannot be undone, and so is heard again on request.
+        if earlier.parts == 0 && self.context.options.any_sound {
+            return Ok(false);
+        }
         // A skipped file keeps its place, so that a second run dates the rest as the first would.
         self.next_start =
             self.next_start.map(|start| clock::later(start, earlier.span).unwrap_or(start));
