@@ -6,7 +6,7 @@ usage: bench.py CORPUS [--bin PATH] [--old-bin PATH] [--work DIR] [PART...]
   import     a folder of recordings into a new log, against mido merely reading them
   follow     the same with the scores in the repertoire, and with ten times as many
   merge      twelve rooms' logs into one, against importing their recordings
-  locks      how long a writer waits during an import, a dry run and a long diary
+  locks      how long a writer waits during an import, a dry run, a long diary, a merge and a reanalysis
   edits      moving and removing 1,000 takes of one file, against 100
   years      reports on a generated one-year and ten-year log (about 5 GB, kept in --work)
 
@@ -113,7 +113,7 @@ class Bench:
         (reading, importing), log = self.race(None), self.log("import")
         again = median(lambda: log.time("import", self.recordings), 7)
         notes = log.presses()
-        report("import, times faster than mido reads", reading / importing, at_least=10,
+        report("import, times faster than mido reads", reading / importing, at_least=13,
                detail=f"{notes:,} notes, {importing:.3f} s against {reading:.2f} s")
         report("unchanged folder, times faster than import", importing / again, at_least=5, detail=f"{again:.3f} s")
         report("bytes a note, kept files included", log.path.stat().st_size / notes, at_most=60)
@@ -172,14 +172,23 @@ class Bench:
         starts = (first + datetime.timedelta(hours=3 * row) for row in range(100_000))
         diary.write_text("date,minutes\n" + "".join(f"{start:%Y-%m-%d %H:%M},20\n" for start in starts))
         days = self.diary_of(range(60))
-        for what, args in [("an import", [days, "--again"]), ("a dry run", [days, "--again", "--dry-run"]), ("a diary of 100,000 rows", [diary])]:
-            log, waits = self.log("locks").reset(), []
+        full = self.log("full").reset()
+        full.run("import", days, "--again")
+        full.run("song", "add", self.scores)
+        for what, start, args in [
+            ("an import", None, ["import", days, "--again"]),
+            ("a dry run", None, ["import", days, "--again", "--dry-run"]),
+            ("a diary of 100,000 rows", None, ["import", diary]),
+            ("a merge", None, ["merge", full.path, "--player", "Pupil"]),
+            ("a reanalysis", full, ["reanalyse"]),
+        ]:
+            log, waits = self.log("locks").reset(start), []
             log.run("log", "--minutes", 1)
-            with subprocess.Popen(log.command(["import", *args]), stdout=subprocess.DEVNULL) as importing:
-                while importing.poll() is None:
+            with subprocess.Popen(log.command(args), stdout=subprocess.DEVNULL) as working:
+                while working.poll() is None:
                     waits.append(log.time("log", "--minutes", 1, "--at", "1980-01-01"))
                     time.sleep(0.1)
-            if importing.returncode:
+            if working.returncode:
                 sys.exit(f"{what} failed")
             report(f"longest wait of a writer during {what}, s", max(waits), at_most=1, detail=f"{len(waits)} tries")
 

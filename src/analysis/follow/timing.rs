@@ -14,7 +14,7 @@ use crate::model::Micros;
 /// by this many quarter notes.
 const WAIT_RATIO: f32 = 1.5;
 const WAIT_QUARTERS: f32 = 1.5;
-/// That lateness is kept within these seconds, so that it suits very fast and very slow playing.
+/// The limits of that lateness in seconds, which matter in very fast and very slow playing.
 const WAIT_SECONDS: Range<f32> = 0.8..2.0;
 /// A longer wait, in seconds, is a break from playing and not a stop in the music.
 pub const LONGEST_STOP: f32 = 15.0;

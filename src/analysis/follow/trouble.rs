@@ -31,8 +31,9 @@ const LEAST_PLAYS: u32 = 3;
 const LEAST_FAILURES: u32 = 2;
 /// It must also go wrong this many times as often as the rest of the piece.
 const WORSE_THAN_REST: f64 = 2.0;
-/// It is mended once it goes wrong no more than this many times as often, or with this much evidence,
-/// in nats, that it now goes like the rest. So one lucky play does not take it off the list.
+/// A spot is mended once it goes wrong at most this many times as often as the rest, or once there is
+/// this much evidence, in nats, that it goes like the rest. So one lucky play does not take it off the
+/// list.
 const STILL_WORSE: f64 = 1.5;
 const MENDED: f64 = 1.0;
 /// The evidence needed against chance, in nats, beyond what picks one bar out of those played.

@@ -40,7 +40,8 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
     Workbook::of(bytes).is_some()
 }
 
-/// Whether a workbook has a diary in it. One that cannot be opened may have, so that is a yes.
+/// Whether a workbook may hold a diary. A damaged workbook counts, so that reading it reports the
+/// damage.
 pub fn sniff_workbook(bytes: &[u8], options: &ReadOptions) -> bool {
     let has_diary = |sheets: Vec<Sheet>| sheets.iter().any(|sheet| is_wanted(sheet, options));
     Workbook::of(bytes).is_some_and(|kind| kind.sheets(bytes).map_or(true, has_diary))

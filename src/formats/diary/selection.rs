@@ -27,7 +27,7 @@ pub struct Selection {
     lists: Vec<usize>,
     /// The columns that say what was done, if the rows must name the piano.
     activities: Vec<usize>,
-    /// Those that are headed so, if the piano is an activity of its own in them.
+    /// The columns with such a heading in which some row names the piano as its activity.
     with_piano: Vec<usize>,
 }
 

@@ -50,8 +50,8 @@ impl Hashes<'_> {
     }
 }
 
-/// Whose diary this was in format 1, and for each of its rows, whether that format counted it.
-/// Two players' diaries can share rows, so it is taken for the one who has the most of them.
+/// The diary's player in format 1, and whether that format counted each row. Two players' diaries can
+/// share rows, so the player with the most of the rows is chosen.
 fn counted_rows(
     db: &Reader,
     context: &ImportContext,

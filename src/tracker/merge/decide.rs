@@ -17,7 +17,7 @@ pub struct Ours {
 /// What another log says of an entity, with our ids in its fields.
 #[derive(Clone, Debug)]
 pub struct Claim {
-    /// The uids that its maker knows it by, and its version there.
+    /// The entity's uids and version in the log that made it.
     pub uids: Vec<Uid>,
     pub version: i64,
     /// Whether the other log is that maker.
@@ -26,7 +26,7 @@ pub struct Claim {
     pub state: Published,
     /// The other log's own view of something that it received. The inner `None` is a removal.
     pub view: Option<Option<Fields>>,
-    /// The state that it had when it was made, where all of its kind begin alike.
+    /// The state in which every new piano or player begins.
     pub blank: Option<Fields>,
     /// Every uid that the other log knows it by.
     pub aliases: Vec<Alias>,

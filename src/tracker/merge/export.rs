@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::incoming::{IncomingLog, Item, Items};
 use super::merger::Merger;
-use super::state::PIANO_DETAILS;
-use super::{MergedLog, people, take_in};
+use super::people::{free_name, our_default};
+use super::state::{PIANO_DETAILS, change_to, get};
+use super::{MergedLog, take_in};
 use crate::error::Result;
 use crate::model::{
     Coverage, Entity, Fields, Filter, Kind, LogId, Micros, Moment, Scope, ServiceId, Settings,
-    SongState, When,
+    SongState, When, fold,
 };
 use crate::store::{CopyKind, Detail, Reader, Store};
 use crate::tracker::write::{Change, Transaction, commit};
@@ -41,7 +42,7 @@ impl Tracker {
                 let Settings { piano, player, .. } = part.settings()?;
                 part.apply(Change::Settings(Settings { piano, player, ..incoming.settings }))?;
                 part.set_lineage(&incoming.lineage)?;
-                people::copy(part, &mut merger, &items)?;
+                copy_people(part, &mut merger, &items)?;
                 note_coverage(part, &merger, filter, scope)
             })?;
             take_in(&mut part, &mut merger, &items, false)?;
@@ -51,6 +52,28 @@ impl Tracker {
         })?;
         part.save_copy(target, CopyKind::Export, |_| Ok(())).map(|()| report)
     }
+}
+
+/// Gives an export its pianos and players. The log's defaults, or else the first that it holds, take
+/// the places of the blank ones, so that `--player` and `--piano` name them when it is merged.
+fn copy_people(db: &mut Transaction, merger: &mut Merger, items: &Items) -> Result<()> {
+    for kind in [Kind::Player, Kind::Piano] {
+        let mut present = Vec::from_iter(items[&kind].iter().filter(|it| it.state.is_some()));
+        present.sort_by_key(|item| !merger.incoming.settings.is_default(item.entity));
+        let mut names = HashSet::new();
+        for item in present {
+            let mut plan = merger.plan(db, kind, None, &merger.claim(item))?;
+            let Some(fields) = &mut plan.decision.state else { continue };
+            let name =
+                free_name(&get::<String>(fields, "name")?, "", |it| Ok(names.contains(&fold(it))))?;
+            let id = if names.is_empty() { our_default(db, kind)? } else { 0 };
+            names.insert(fold(&name));
+            fields.insert("name".into(), json!(name));
+            let id = db.apply(change_to(kind.of(id), fields)?)?;
+            merger.record(db, item, plan, Some(id))?;
+        }
+    }
+    Ok(())
 }
 
 /// Notes the days of which the part has all the playing, for each piano and player.
@@ -99,8 +122,8 @@ fn is_of_playing(scope: &Scope) -> bool {
     scope.song.is_some() || scope.session.is_some() || scope.performance.is_some()
 }
 
-/// What the scope selects. Removals stay in, as bare ids that say nothing else, so that the part
-/// carries them; what it merely leaves out has no trace in it.
+/// The entities that the scope selects. Removed entities are included as bare ids, so that the export
+/// carries their removal. Unselected entities leave no trace.
 fn select(db: &Reader, incoming: &IncomingLog, scope: &Scope) -> Result<Items> {
     let (mut performances, mut needed) = (HashSet::new(), HashSet::<Entity>::new());
     db.each_slice(scope, Detail::Sums, |slice| {

@@ -43,8 +43,8 @@ pub fn fault(error: Error) -> Error {
 }
 
 impl Item {
-    /// Its state as its maker last gave it. What the other log has changed in something that it
-    /// received is that log's own view.
+    /// The entity's state as its maker last gave it, without any changes that the other log made to a
+    /// received entity.
     pub fn published(&self) -> Option<&Fields> {
         let present = self.state.as_ref()?;
         self.history.source().map_or(Some(present), |source| source.state.as_ref())

@@ -293,7 +293,7 @@ impl<'a> Merger<'a> {
         users.into_iter().try_fold(false, |is_needed, user| Ok(is_needed || !is_theirs(user)?))
     }
 
-    /// Whether a log other than the one that brought it has made it too.
+    /// Whether a third log has also made this entity.
     pub fn is_shared(&self, plan: &Plan) -> bool {
         let is_others =
             |it: &Receipt| it.log != self.sender.log && !self.sender.kin.contains(&it.log);

@@ -9,11 +9,13 @@
 mod decide;
 mod export;
 pub(super) mod incoming;
+mod matches;
 pub(super) mod merger;
 mod people;
 mod performances;
 mod recognise;
 mod recordings;
+mod refile;
 mod songs;
 mod state;
 mod summary;

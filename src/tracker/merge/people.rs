@@ -3,7 +3,7 @@
 //! They meet by a name that the caller gives, or by an earlier merge, and never by their own names
 //! alone. A merge renames one only when the caller gives its log another name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
@@ -11,14 +11,13 @@ use super::decide::{Claim, Published};
 use super::incoming::{Item, Items};
 use super::merger::{Merger, is_played};
 use super::recognise::Lines;
-use super::state::{PIANO_DETAILS, blank, change_to, get, performance_from, state_of};
+use super::refile::refile;
+use super::state::{PIANO_DETAILS, blank, change_to, state_of};
 use super::summary::Naming;
 use crate::error::{Error, Result};
-use crate::model::{
-    DEFAULT_NAME, Entity, Fields, History, Kind, LogId, PerformanceId, PlayerId, Receipt, fold,
-};
+use crate::model::{DEFAULT_NAME, Entity, History, Kind, LogId, PlayerId, fold};
 use crate::store::Reader;
-use crate::tracker::write::{Change, PerformanceChange, Transaction};
+use crate::tracker::write::Transaction;
 
 /// A field of a receipt, which says that the user has named the piano or player.
 const IS_NAMED: &str = "is_named";
@@ -40,7 +39,7 @@ enum Match {
     /// Ours has been used for nothing, so it takes over their details too.
     Adopted(i64),
     New(String),
-    /// It is ours for this merge only, since it has nothing new.
+    /// They have nothing new, so the match holds for this merge and is not remembered.
     Passing(i64),
     Unneeded,
 }
@@ -94,7 +93,7 @@ fn named(db: &Reader, kind: Kind, name: &str) -> Result<Option<i64>> {
     })
 }
 
-fn our_default(db: &Reader, kind: Kind) -> Result<i64> {
+pub fn our_default(db: &Reader, kind: Kind) -> Result<i64> {
     let settings = db.settings()?;
     Ok(if kind == Kind::Piano { settings.piano.0 } else { settings.player.0 })
 }
@@ -246,7 +245,7 @@ impl<'a> Meeting<'a> {
         Ok(Some(&naming.file))
     }
 
-    /// Accepting changes says that both logs are one person's, so what has one name in both is one.
+    /// Accepting changes means that both logs are one person's, so pianos and players meet by name.
     fn same_person(
         &self,
         db: &Reader,
@@ -337,79 +336,4 @@ fn prepare(claim: &mut Claim, merger: &Merger, kind: Kind, name: &str, is_named:
         fields.retain(|name, value| !(value.is_null() && PIANO_DETAILS.contains(&name.as_str())));
         claim.view = None;
     }
-}
-
-/// Moves all that a log has brought from one piano or player to another, now that it has another name.
-fn refile(db: &mut Transaction, former: Entity, ours: i64, log: LogId) -> Result<()> {
-    let (field, mut sessions) = (former.kind.name(), HashMap::new());
-    let moved = |fields: &mut Fields| {
-        let held = fields.get_mut(field).filter(|held| **held == former.id);
-        held.map(|held| *held = json!(ours)).is_some()
-    };
-    for kind in [Kind::Performance, Kind::Service, Kind::Goal, Kind::DailyGoal] {
-        for (id, History { mut receipts, .. }) in db.histories(kind)? {
-            let source = receipts.iter_mut().find(|it| it.is_source && it.log == log);
-            if !source.and_then(|source| source.state.as_mut()).is_some_and(moved) {
-                continue;
-            }
-            db.set_receipts(kind.of(id), &receipts)?;
-            let Some(mut fields) = state_of(db, kind.of(id))? else { continue };
-            match (moved(&mut fields), kind, PerformanceId(id)) {
-                (false, ..) => {}
-                (true, Kind::Performance, id) => {
-                    let (session, state) = (
-                        db.session_of(id)?,
-                        performance_from(&fields, &db.performance_state(id)?)?,
-                    );
-                    let undated = sessions.get(&session).copied().flatten();
-                    db.apply(Change::Performance(PerformanceChange {
-                        id: Some(id),
-                        state,
-                        analysis: None,
-                        undated,
-                    }))?;
-                    sessions.insert(session, db.session_of(id)?);
-                }
-                (true, ..) => drop(db.apply(change_to(kind.of(id), &fields)?)?),
-            }
-        }
-    }
-    db.move_coverage(former, ours, log)?;
-    let (theirs, others): (Vec<Receipt>, _) =
-        db.history(former)?.receipts.into_iter().partition(|it| it.log == log);
-    db.set_receipts(former, &others)?;
-    db.settle()?;
-    let is_left_over = theirs.iter().any(|it| it.is_source)
-        && others.is_empty()
-        && db.dependants(former)?.is_empty();
-    if is_left_over
-        && state_of(db, former)?.is_some()
-        && !is_played(db, former)?
-        && !db.settings()?.is_default(former)
-    {
-        db.apply(Change::Remove(former))?;
-    }
-    Ok(())
-}
-
-/// Gives an export its pianos and players. The log's defaults, or else the first that it holds, take
-/// the places of the blank ones, so that `--player` and `--piano` name them when it is merged.
-pub fn copy(db: &mut Transaction, merger: &mut Merger, items: &Items) -> Result<()> {
-    for kind in [Kind::Player, Kind::Piano] {
-        let mut present = Vec::from_iter(items[&kind].iter().filter(|it| it.state.is_some()));
-        present.sort_by_key(|item| !merger.incoming.settings.is_default(item.entity));
-        let mut names = HashSet::new();
-        for item in present {
-            let mut plan = merger.plan(db, kind, None, &merger.claim(item))?;
-            let Some(fields) = &mut plan.decision.state else { continue };
-            let name =
-                free_name(&get::<String>(fields, "name")?, "", |it| Ok(names.contains(&fold(it))))?;
-            let id = if names.is_empty() { our_default(db, kind)? } else { 0 };
-            names.insert(fold(&name));
-            fields.insert("name".into(), json!(name));
-            let id = db.apply(change_to(kind.of(id), fields)?)?;
-            merger.record(db, item, plan, Some(id))?;
-        }
-    }
-    Ok(())
 }

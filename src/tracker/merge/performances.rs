@@ -3,34 +3,33 @@
 //! One that no uid identifies goes to the matcher of imports, so that playing counts the same whether
 //! two files meet by import or by merge.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::incoming::Item;
+use super::matches::{Matches, may_be_fuller};
 use super::merger::{Merger, Plan};
 use super::recordings::TheirFiles;
 use super::songs::rendition_here;
 use super::state::{get, performance_from};
 use crate::error::{Error, ErrorKind, Result, unless};
 use crate::model::{
-    DiaryId, DiaryRowId, Fields, FingerprintId, Format, Kind, Logged, PerformanceId,
-    PerformanceState, Played, PlayerId, Receipt, RenditionId, SessionId, StoredEntry,
+    DiaryId, Fields, FingerprintId, Kind, Logged, PerformanceId, PerformanceState, Played,
+    PlayerId, Receipt, RenditionId, SessionId, StoredEntry,
 };
 use crate::store::{KnownTake, Reader, Store};
+use crate::tracker::analyst;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate};
 use crate::tracker::import::identify::identify_sent;
 use crate::tracker::import::write::takes;
 use crate::tracker::upkeep::reanalyse;
 use crate::tracker::write::batch::{self, Job, Work};
 use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Takes, Transaction};
-use crate::tracker::{analyst, record};
 
 struct Performances<'a, 'b> {
     merger: &'a mut Merger<'b>,
     items: std::slice::Iter<'a, Item>,
     files: TheirFiles,
-    /// The performances and diary rows here that are others of the same log, since it counts them apart.
-    claimed: HashSet<i64>,
-    claimed_rows: HashSet<DiaryRowId>,
+    matches: Matches,
     /// The session here of each of their sessions that has a date but no time.
     undated: HashMap<SessionId, SessionId>,
     /// The diary here that holds the rows which this merge brings.
@@ -63,22 +62,15 @@ pub fn take_all(
     items: &[Item],
     is_dry_run: bool,
 ) -> Result<()> {
-    let mut claimed = HashSet::new();
+    let mut matches = Matches::default();
     store.read(|db| {
-        items.iter().try_for_each(|item| merger.namesakes(db, item).map(|ids| claimed.extend(ids)))
+        items.iter().try_for_each(|item| {
+            merger.namesakes(db, item).map(|ids| matches.performances.extend(ids))
+        })
     })?;
-    let (step, (files, claimed_rows, undated, diary, to_analyse)) =
-        (merger.step, Default::default());
-    let mut work = Performances {
-        merger,
-        items: items.iter(),
-        files,
-        claimed,
-        claimed_rows,
-        undated,
-        diary,
-        to_analyse,
-    };
+    let (step, (files, undated, diary, to_analyse)) = (merger.step, Default::default());
+    let mut work =
+        Performances { merger, items: items.iter(), files, matches, undated, diary, to_analyse };
     batch::run(store, step, &mut work)?;
     // A dry run's copy of the log has no files to read again.
     let to_analyse = if is_dry_run { Vec::new() } else { work.to_analyse };
@@ -189,7 +181,7 @@ impl Performances<'_, '_> {
             (get(fields, "player")?, !state.is_repeat && !self.merger.is_exporting);
         let Played::Recorded(origin, _) = theirs.played else {
             let copy = if known.is_none() && is_matched {
-                self.same_row(db, theirs.id, player)?
+                self.matches.same_row(db, self.merger, theirs.id, player)?
             } else {
                 None
             };
@@ -211,7 +203,7 @@ impl Performances<'_, '_> {
             .is_some_and(|(before, now)| before != now);
         if let Some(ours) = ours
             && !is_corrected
-            && !self.may_be_fuller(db, &theirs, &ours)?
+            && !may_be_fuller(db, self.merger, &theirs, &ours)?
         {
             return Ok(Some((plan, Notes::Unwanted)));
         }
@@ -220,7 +212,8 @@ impl Performances<'_, '_> {
         }
         let Some(file) = &job.file else { return Ok(None) };
         let own = ours.map(|ours| ours.id);
-        let is_other = |take: &KnownTake| self.is_other(db, take, file, own, player);
+        let is_other =
+            |take: &KnownTake| self.matches.is_other(db, self.merger, take, file, own, player);
         let action = if is_matched { identify_sent(db, file, &is_other)? } else { None };
         Ok(Some(match (action, own) {
             (Some(Action::UpdateTake(update)), _)
@@ -244,80 +237,8 @@ impl Performances<'_, '_> {
         }))
     }
 
-    /// MIDI is better than what was heard, and a take that has grown has more notes or lasts longer.
-    fn may_be_fuller(&self, db: &Reader, theirs: &StoredEntry, ours: &StoredEntry) -> Result<bool> {
-        let (Played::Recorded(there, _), Played::Recorded(here, _)) = (theirs.played, ours.played)
-        else {
-            return Ok(false);
-        };
-        let their_presses = self.merger.incoming.contents(|db| db.note_count(theirs.id))?;
-        Ok((!there.is_heard, their_presses, theirs.slot.length.0 / 1000)
-            > (!here.is_heard, db.note_count(ours.id)?, ours.slot.length.0 / 1000))
-    }
-
-    /// Whether a take here is other playing than theirs, however alike the two are.
-    fn is_other(
-        &self,
-        db: &Reader,
-        take: &KnownTake,
-        file: &Arrival,
-        own: Option<PerformanceId>,
-        player: PlayerId,
-    ) -> Result<bool> {
-        if own.is_some() && take.performance == own {
-            return Ok(false);
-        }
-        // Two recorders never hear the same playing, though a few notes may be equal.
-        if record::is_live(&take.file_name) && record::is_live(file.file_name()) {
-            return Ok(true);
-        }
-        let Some(id) = take.performance else { return Ok(false) };
-        let state = db.performance_state(id)?;
-        // The same tune is typed by many people.
-        let is_anothers = file.record.format != Format::Midi
-            && !self.may_be_same(db, state.who.player, player)?;
-        Ok(state.is_repeat || is_anothers || self.is_from_them(db, id)?)
-    }
-
-    fn is_from_them(&self, db: &Reader, id: PerformanceId) -> Result<bool> {
-        let receipts = db.history(id.into())?.receipts;
-        let is_sent = receipts
-            .iter()
-            .any(|it| it.is_direct && !it.is_removed && it.log == self.merger.sender.log);
-        Ok(is_sent || self.claimed.contains(&id.0))
-    }
-
-    fn may_be_same(&self, db: &Reader, ours: PlayerId, theirs: PlayerId) -> Result<bool> {
-        Ok(ours == theirs || self.merger.is_unnamed && ours == db.settings()?.player)
-    }
-
-    /// The entry here that came from the same row of a diary. The inner `None` is one that was removed.
-    fn same_row(
-        &mut self,
-        db: &Reader,
-        theirs: PerformanceId,
-        player: PlayerId,
-    ) -> Result<Option<Option<PerformanceId>>> {
-        let Some(row) = self.merger.incoming.records(|db| db.row_of(theirs))? else {
-            return Ok(None);
-        };
-        for known in db.rows_saying(row.record.identity)? {
-            let ours = known.performance.map(|id| db.entry(id)).transpose()?;
-            let is_free = ours.map_or(Ok(!self.claimed_rows.contains(&known.id)), |it| {
-                self.is_from_them(db, it.id).map(|is| !is)
-            })?;
-            if is_free
-                && self.may_be_same(db, ours.map_or(known.who, |it| it.who).player, player)?
-            {
-                self.claimed_rows.extend(ours.is_none().then_some(known.id));
-                return Ok(Some(known.performance));
-            }
-        }
-        Ok(None)
-    }
-
     fn note_match(&mut self, db: &Reader, job: &Incoming, id: Option<i64>) -> Result<()> {
-        self.claimed.extend(id);
+        self.matches.performances.extend(id);
         if let Some((id, (theirs, _))) =
             id.zip(job.theirs.as_ref()).filter(|(_, (it, _))| !it.slot.start.has_time())
         {
@@ -390,8 +311,8 @@ impl Performances<'_, '_> {
         Ok(id)
     }
 
-    /// The version of its song that a logged entry is counted with: theirs if it is their song too,
-    /// else the one that it has, and else the song's present one.
+    /// The version of a song that a logged entry is counted with. The other log's version comes first,
+    /// then the entry's present version, and then the song's latest.
     fn rendition(
         &mut self,
         db: &Transaction,

@@ -172,8 +172,8 @@ fn edit_group(
     Ok(to_analyse)
 }
 
-/// A session's note is put on each of its performances, so that it outlasts any one of them. A note
-/// that others share stays behind when a performance leaves them.
+/// A session's note is put on each of its performances, so that removing one keeps the note. A
+/// performance that moves to another session leaves a shared note behind.
 fn edit_note(
     db: &mut Transaction,
     entries: &[StoredEntry],

@@ -68,7 +68,8 @@ tables! {
     Last: [2, 3, DISTANCES], WIDTH;
     /// How long ago it started.
     LastOnset: [2, TIME.count()], WIDTH;
-    /// Whether it is in this chord, and how it ends against this note's end if so, else its start.
+    /// When that last note was released. Within a chord, this is measured from the new note's release,
+    /// and otherwise from the new note's onset.
     LastRelease: [2, 2, OFFSETS], WIDTH;
     /// Whether it is in this chord, and how much louder it is.
     LastLouder: [2, 2, LOUDERS], WIDTH;

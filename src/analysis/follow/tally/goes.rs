@@ -25,7 +25,7 @@ const JUST_PLAYED: usize = 8;
 
 struct Leg {
     attempts: Range<usize>,
-    /// Whether its go carries on from before it, so that it got the go no further.
+    /// Whether the playing went back to an earlier bar afterwards, so that this leg gained no ground.
     is_detour: bool,
 }
 

@@ -47,7 +47,8 @@ pub struct Voice {
     pub held: f32,
     /// How much harder it is struck than the two, in MIDI velocity.
     pub stress: f32,
-    /// The seconds for which it is the bass of its hand, and its length over that of the note before.
+    /// How many seconds the note stays the bass of its hand, and its length divided by the previous
+    /// note's.
     pub reach: f32,
     pub lengthening: f32,
 }

@@ -115,7 +115,7 @@ fn a_file_without_a_usable_grid_is_refused_with_the_reason() {
     let endless = sequenced(&map(&[(0, 1)], &[]), &[(0, 1 << 40)]);
     assert!(matches!(read(&endless, &file), Err(QuantiseError::TooManyBeats { notes: 1, .. })));
     let hinted = read(&endless, &QuantiseOptions { bpm: Some(90.0), ..file });
-    assert!(hinted.unwrap_err().to_string().starts_with("--bpm has no effect"));
+    assert!(hinted.unwrap_err().to_string().starts_with("a given bpm has no effect"));
 }
 
 #[test]

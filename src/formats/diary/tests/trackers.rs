@@ -165,5 +165,5 @@ fn any_column_can_be_given_a_field() {
     let options = mapping(&[(DiaryField::Date, "päivä"), (DiaryField::Minutes, "Piano")]);
     assert_eq!(lines(rows_with(&options, habits).unwrap().0), ["2026-01-31 | 25"]);
     let error = rows_with(&mapping(&[(DiaryField::Minutes, "Harp")]), habits).unwrap_err();
-    assert!(error.cause.contains("--column names a column \"Harp\""), "{error}");
+    assert!(error.cause.contains("no column \"Harp\""), "{error}");
 }

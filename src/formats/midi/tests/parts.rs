@@ -111,7 +111,7 @@ fn hands_can_be_given_to_tracks_outright() {
     assert_eq!(hands(&tracks, &given("", "1,2")), [Some(Right); 2]);
     let refusal = |options| read(&file(&tracks), &options).unwrap_err().cause;
     assert!(refusal(given("3", "")).ends_with("with notes are 1 (\"Right hand\"), 2"));
-    assert!(refusal(given("1", "1")).contains("both name track 1"));
+    assert!(refusal(given("1", "1")).contains("track 1 is given to both hands"));
 }
 
 #[test]
