@@ -26,7 +26,7 @@ fn a_late_entry_joins_two_sessions_and_its_removal_splits_them() {
     log.ok("log --minutes 10 --at '2026-03-01 10:30'");
     assert_eq!(sessions(&log), ["1 03-01T10:00 earlier; later", "3 03-01T11:40"]);
     log.ok("performance rm 4 --yes");
-    assert_eq!(sessions(&log), ["1 03-01T10:00 earlier; later", "4 03-01T11:00", "3 03-01T11:40"]);
+    assert_eq!(sessions(&log), ["1 03-01T10:00 earlier", "4 03-01T11:00 later", "3 03-01T11:40"]);
     log.assert_sound();
 }
 

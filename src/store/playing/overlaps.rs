@@ -89,7 +89,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn set_overlap(&mut self, id: PerformanceId, overlap: Micros) -> Result<()> {
+    pub(super) fn set_overlap(&mut self, id: PerformanceId, overlap: Micros) -> Result<()> {
         // A typed-in entry has one row of totals.
         let sql = "UPDATE performance_totals SET overlap_us = ?1 WHERE performance_id = ?2 AND overlap_us <> ?1";
         if self.run(sql, params![overlap, id])? > 0 {

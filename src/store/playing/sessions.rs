@@ -259,6 +259,8 @@ impl Writer<'_> {
         self.set_session_span(session, &span)?;
         for (entry, _) in moves {
             self.touch(entry.id)?;
+            // What still overlaps is found again before the commit.
+            self.set_overlap(entry.id, Micros::ZERO)?;
         }
         let mut near = if has_time { self.sessions_near(who, &span)? } else { Vec::new() };
         if !near.contains(&session) {

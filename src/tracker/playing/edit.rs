@@ -7,7 +7,7 @@ use super::log;
 use crate::error::{Error, Result};
 use crate::model::{
     DatedBy, Logged, Micros, PerformanceId, PerformanceState, PianoId, Played, PlayerId, SessionId,
-    Slot, SongChoice, StoredEntry, When,
+    Slot, SongChoice, StoredEntry, When, join_notes,
 };
 use crate::store::{Reader, Writer};
 use crate::tracker::studio::settings;
@@ -173,7 +173,7 @@ fn edit_group(
 }
 
 /// A session's note is put on each of its performances, so that removing one keeps the note. A
-/// performance that moves to another session leaves a shared note behind.
+/// performance that moves to another session leaves a shared or replaced note behind.
 fn edit_note(
     db: &mut Transaction,
     entries: &[StoredEntry],
@@ -192,6 +192,11 @@ fn edit_note(
         let (leaving, staying): (Vec<_>, Vec<_>) =
             states.into_iter().partition(|(id, ..)| *id == entries[0].id);
         let is_shared = staying.iter().any(|(.., state)| state.note == leaving[0].2.note);
+        if edit.note.is_some() && !is_shared {
+            let (id, _, state) = &staying[0];
+            let note = join_notes(state.note.clone(), leaving[0].2.note.as_deref());
+            db.apply(Change::performance(Some(*id), PerformanceState { note, ..state.clone() }))?;
+        }
         states = if edit.note.is_some() || is_shared { leaving } else { Vec::new() };
     } else if edit.note.is_none() {
         return Ok(());
