@@ -201,7 +201,7 @@ fn a_take_that_the_log_refuses_becomes_a_midi_file_and_troubles_no_other_command
     }
     let first = log.run("session list");
     assert!(
-        first.code == Some(0) && first.stderr.contains(".mid, for `pianolog import`"),
+        first.code == Some(0) && first.stderr.contains(".mid; `pianolog import` reads it"),
         "{first:?}"
     );
     assert_eq!(log.run("session list").stderr, "");

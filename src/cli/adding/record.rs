@@ -125,7 +125,7 @@ pub fn recover(log: &mut Tracker) {
         {
             Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
             Ok(None) => {}
-            Err(error) => console::warning(error),
+            Err(error) => console::warning(error.with_hint()),
         }
     }
 }

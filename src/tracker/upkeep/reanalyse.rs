@@ -125,7 +125,11 @@ impl Work for Reanalyser<'_> {
                 Ok(take) => redo.take = Some((origin, Takes::new(origin.format, vec![take], None))),
                 Err(error) if error.is_of_log() => return Err(error),
                 Err(error) => {
-                    self.state.warnings.push(format!("performance {}: {error}", redo.id));
+                    self.state.warnings.push(format!(
+                        "performance {}: {}",
+                        redo.id,
+                        error.with_hint()
+                    ));
                     redo.is_given_up = true;
                 }
             }
