@@ -168,6 +168,8 @@ fn a_grown_file_adds_only_what_is_new_and_is_kept_once() {
     }
     assert_eq!(log.column("export performances", "id"), ["1", "2", "3"]);
     assert_eq!(log.column("export performances", "started_at")[2], "2026-03-01T10:03:20+00:00");
+    // The earlier states are kept only for as long as their imports can be undone.
+    log.ok("undo --forget");
     assert_eq!(log.column("query 'SELECT count(*) AS n FROM sources' --format csv", "n"), ["1"]);
     log.write("older copy.mid", file(&all[..115]));
     log.ok("import 'older copy.mid'");

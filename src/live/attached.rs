@@ -147,7 +147,7 @@ mod tests {
         assert!(matches!(chosen("organ"), Err(EndpointError::Missing(_))));
         assert_eq!(
             chosen("pad").unwrap_err().to_string(),
-            "several MIDI inputs are attached; choose one:\n  --port \"Pad 2\"\n  --port \"Pad\""
+            "several MIDI inputs are attached; hint: choose one:\n  --port \"Pad 2\"\n  --port \"Pad\""
         );
     }
 }
