@@ -20,13 +20,10 @@ fn some_file(random: &mut Rng) -> (&'static str, Vec<u8>, ImportOptions) {
         (midi::wandering(seed, 60), midi::later(&midi::wandering(seed + 9, 60), 90));
     match random.u8(..8) {
         0 => ("tune.txt", TUNE.into(), options),
+        // Each has its own name, since a file of one name would correct the one before it.
         1 => {
-            let diary = format!("date,minutes\n2026-04-0{},20\n2026-04-09,5\n", seed + 1);
-            (
-                "diary.csv",
-                diary.into(),
-                ImportOptions { player: Some(PlayerId(1)), ..Default::default() },
-            )
+            let diary = format!("date,minutes\n2026-04-0{0},20\n2026-04-1{0},5\n", seed + 1);
+            (["a.csv", "b.csv", "c.csv", "d.csv"][seed as usize], diary.into(), Default::default())
         }
         2 | 3 => ("both.mid", midi::file(&[right, left].concat()), options),
         _ => ("right.mid", midi::file(&right[..random.usize(30..=60)]), options),
