@@ -134,6 +134,12 @@ impl Log {
         self.rows(line).iter().map(|row| row[name].clone()).collect()
     }
 
+    /// The keys of every stored note, by performance and then in order of playing.
+    #[track_caller]
+    pub fn keys(&self) -> Vec<u8> {
+        self.column("export notes", "key").iter().map(|key| key.parse::<u8>().unwrap()).collect()
+    }
+
     /// The presses of the whole log.
     #[track_caller]
     pub fn presses(&self) -> i64 {

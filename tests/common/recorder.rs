@@ -51,12 +51,6 @@ impl Log {
             || journalled() == messages,
         );
     }
-
-    /// The keys of every stored note, by performance and then in order of playing.
-    #[track_caller]
-    pub fn keys(&self) -> Vec<u8> {
-        self.column("export notes", "key").iter().map(|key| key.parse().unwrap()).collect()
-    }
 }
 
 /// Killed when dropped, so that a failing test leaves nothing running.
