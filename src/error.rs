@@ -1,21 +1,92 @@
-//! The one error type of the library.
+//! The one error type of the library, and the message that errors and warnings share.
 
 use std::any::TypeId;
 use std::fmt::{self, Display};
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
 /// A result whose error is pianolog's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, in words for the user: the cause and, where there is one, the way out.
-/// A call that fails changes nothing in the log.
+/// The words of an error or a warning, which suit any interface.
+///
+/// It dereferences to its text, and `{}` writes that. Flags and commands are named only in its
+/// hint, which `{:#}` adds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    text: String,
+    hint: Option<String>,
+}
+
+impl Message {
+    /// Which flag or command of the `pianolog` program helps.
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
+    pub(crate) fn hinted(text: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { text: text.into(), hint: Some(hint.into()) }
+    }
+
+    /// Changes the text, and keeps the hint.
+    pub(crate) fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
+        Self { text: reword(self.text), ..self }
+    }
+
+    /// Puts the name of the file or thing concerned in front.
+    pub(crate) fn about(self, subject: impl Display) -> Self {
+        self.reworded(|text| format!("{subject}: {text}"))
+    }
+}
+
+impl Deref for Message {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.hint().filter(|_| f.alternate()) {
+            Some(hint) => write!(f, "{}; {hint}", self.text),
+            None => f.write_str(&self.text),
+        }
+    }
+}
+
+impl PartialEq<&str> for Message {
+    fn eq(&self, text: &&str) -> bool {
+        self.text == *text
+    }
+}
+
+impl From<String> for Message {
+    fn from(text: String) -> Self {
+        Self { text, hint: None }
+    }
+}
+
+impl From<&str> for Message {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<Error> for Message {
+    fn from(error: Error) -> Self {
+        error.message
+    }
+}
+
+/// What went wrong, in words for the user: the cause and, where there is one, the way out. It is
+/// written as its [`Message`] is. A call that fails changes nothing in the log.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
-    /// Which command or flag helps, which only the program shows.
-    hint: Option<String>,
+    message: Message,
     is_damage: bool,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
@@ -24,7 +95,7 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        self.message.fmt(f)
     }
 }
 
@@ -62,17 +133,19 @@ impl Error {
         self.kind
     }
 
-    /// What follows `; hint: ` in the message is for the command line, and is kept apart.
-    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        let whole = message.to_string();
-        let (message, hint) = whole.split_once("; hint: ").unzip();
-        let (message, hint) = (message.unwrap_or(&whole).into(), hint.map(Into::into));
-        Self { kind, message, hint, is_damage: false, source: None }
+    /// What it says.
+    pub fn message(&self) -> &Message {
+        &self.message
     }
 
-    /// The message as the program shows it.
-    pub(crate) fn with_hint(&self) -> String {
-        self.hint.iter().fold(self.message.clone(), |message, hint| format!("{message}; {hint}"))
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
+        Self { kind, message: message.into(), is_damage: false, source: None }
+    }
+
+    /// Names the flag or command that helps.
+    pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.message.hint = Some(hint.into());
+        self
     }
 
     /// Keeps the failure that led to this one, for [`std::error::Error::source`].
@@ -82,21 +155,21 @@ impl Error {
 
     /// Takes its message from `cause`, which is plain text or an error that becomes the source.
     pub(crate) fn of<C: Display + Into<Cause> + 'static>(kind: ErrorKind, cause: C) -> Self {
-        let error = Self::new(kind, &cause);
+        let error = Self::new(kind, cause.to_string());
         let is_text = [TypeId::of::<String>(), TypeId::of::<&str>()].contains(&TypeId::of::<C>());
         if is_text { error } else { error.caused_by(cause) }
     }
 
-    pub(crate) fn invalid(message: impl Display) -> Self {
+    pub(crate) fn invalid(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Invalid, message)
     }
 
-    pub(crate) fn not_found(message: impl Display) -> Self {
+    pub(crate) fn not_found(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::NotFound, message)
     }
 
-    pub(crate) fn format(cause: impl Display + Into<Cause> + 'static) -> Self {
-        Self::of(ErrorKind::Format, cause)
+    pub(crate) fn format(message: impl Into<Message>) -> Self {
+        Self::new(ErrorKind::Format, message)
     }
 
     pub(crate) fn io(path: &Path, cause: impl Display + Into<Cause> + 'static) -> Self {
@@ -113,7 +186,10 @@ impl Error {
 
     /// Only for stored data that is corrupt or contradicts itself.
     pub(crate) fn damaged(what: impl Display) -> Self {
-        let message = format!("the log is damaged ({what}); hint: `pianolog check` says how far");
+        let message = Message::hinted(
+            format!("the log is damaged ({what})"),
+            "`pianolog check` says how far",
+        );
         Self { is_damage: true, ..Self::new(ErrorKind::Database, message) }
     }
 
@@ -123,7 +199,7 @@ impl Error {
 
     /// Puts the name of the file or thing concerned in front.
     pub(crate) fn about(self, subject: impl Display) -> Self {
-        Self { message: format!("{subject}: {}", self.message), ..self }
+        Self { message: self.message.about(subject), ..self }
     }
 
     /// Whether it is not the input that failed, so that going on to other input is pointless.

@@ -60,7 +60,7 @@ mod tracker;
 pub use chrono;
 
 pub use cancel::Cancel;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Message, Result};
 pub use model::{Filter, ParseError, QuantiseOptions, When};
 pub use tracker::{ImportOptions, OpenOptions, Tracker, calc};
 

@@ -158,3 +158,21 @@ fn a_recording_is_a_stream_of_notes_and_stored_takes() -> pianolog::Result<()> {
     assert_eq!((stored, log.wear(&Filter::default())?.presses()), (1, 2));
     Ok(())
 }
+
+#[test]
+fn errors_and_warnings_name_flags_and_commands_only_in_their_hints() {
+    let mut log = Tracker::in_memory().unwrap();
+    let mut options = ImportOptions::default();
+    options.at = day("2026-03-01");
+    let diary = log.import_bytes("diary.csv", b"date,minutes\n2026-03-02,20\n", &options).unwrap();
+    let ambiguous = log.import_bytes("other.csv", b"date,minutes\n02/03/2026,20\n", &options);
+    let (warning, error) = (&diary.warnings[0], ambiguous.unwrap_err());
+    for (message, flag) in [(warning, "--at"), (error.message(), "--date-order")] {
+        assert!(!message.to_string().contains("--"), "{message}");
+        assert!(message.hint().unwrap().contains(flag) && format!("{message:#}").contains(flag));
+    }
+
+    // A user's own words are never taken for a hint.
+    let error = log.find_player("Ann; hint: Bea").unwrap_err();
+    assert_eq!(error.to_string(), r#"there is no player "Ann; hint: Bea""#);
+}

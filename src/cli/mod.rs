@@ -142,7 +142,7 @@ pub fn main() -> ExitCode {
         if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        console::error(error.with_hint());
+        console::error(&error);
         ExitCode::FAILURE
     })
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::error::Message;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
     /// A line of text, counted from 1.
@@ -15,20 +17,20 @@ pub enum Location {
 pub struct FormatError {
     pub location: Option<Location>,
     /// What was found and what to do about it.
-    pub cause: String,
+    pub cause: Message,
 }
 
 impl FormatError {
     /// A fault of the file as a whole.
-    pub fn new(cause: impl Into<String>) -> Self {
+    pub fn new(cause: impl Into<Message>) -> Self {
         Self { location: None, cause: cause.into() }
     }
 
-    pub fn at_line(line: usize, cause: impl Into<String>) -> Self {
+    pub fn at_line(line: usize, cause: impl Into<Message>) -> Self {
         Self { location: Some(Location::Line(line)), cause: cause.into() }
     }
 
-    pub fn at_byte(byte: usize, cause: impl Into<String>) -> Self {
+    pub fn at_byte(byte: usize, cause: impl Into<Message>) -> Self {
         Self { location: Some(Location::Byte(byte)), cause: cause.into() }
     }
 }
@@ -44,9 +46,12 @@ impl fmt::Display for Location {
 
 impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.location {
-            Some(location) => write!(f, "{location}: {}", self.cause),
-            None => f.write_str(&self.cause),
-        }
+        Message::from(self.clone()).fmt(f)
+    }
+}
+
+impl From<FormatError> for Message {
+    fn from(FormatError { location, cause }: FormatError) -> Self {
+        location.into_iter().fold(cause, Self::about)
     }
 }

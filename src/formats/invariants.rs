@@ -49,7 +49,7 @@ pub fn unzipped(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
 }
 
 fn check_error(error: &FormatError, bytes: &[u8]) {
-    check_printable(&error.cause);
+    check_printable(&format!("{error:#}"));
     match error.location {
         Some(Location::Line(line)) => assert!((1..=bytes.len() + 1).contains(&line), "{error}"),
         Some(Location::Byte(byte)) => assert!(byte <= bytes.len(), "{error}"),
@@ -62,8 +62,9 @@ fn check_printable(text: &str) {
 }
 
 fn check_reading(reading: &Reading) {
-    let texts = reading.warnings.iter().chain(&reading.title).chain(&reading.composer);
+    let texts = reading.title.iter().chain(&reading.composer);
     texts.for_each(|text| check_printable(text));
+    reading.warnings.iter().for_each(|warning| check_printable(&format!("{warning:#}")));
     match &reading.content {
         Content::Takes(takes) => takes.iter().for_each(check_take),
         Content::Score(score) => check_score(score),

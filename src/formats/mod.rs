@@ -20,6 +20,7 @@ mod one_take;
 mod tests;
 mod text;
 
+use crate::error::Message;
 use crate::model::{Diary, Format, Key, ReadOptions, Score, Take, When};
 
 pub use diary::length_with_units;
@@ -42,9 +43,9 @@ pub struct Reading {
     /// When the first press was played, if the recorder wrote its clock into the file.
     pub start: Option<When>,
     /// Why the content may not be what the pianist played, and which option would settle that.
-    pub doubt: Option<String>,
+    pub doubt: Option<Message>,
     /// Warnings of what was left out or may have been lost. The caller adds the file's name.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -151,7 +152,7 @@ fn read_as(
         composer,
         start: None,
         doubt: None,
-        warnings,
+        warnings: warnings.into_iter().map(Message::from).collect(),
     };
     let mut readings = match format {
         Format::Midi => vec![midi::read(bytes, options, purpose)?],
@@ -173,9 +174,10 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
     const KNOWN: &str = "pianolog reads MIDI, MusicXML, fingered text, solfège, event text, and \
                          diaries (CSV, .xlsx or .ods) with a header such as date,minutes,song,note";
     if bytes.starts_with(foreign::SQLITE) {
-        return FormatError::new(
-            "this is a database; hint: if it is another pianolog log, bring it in with `pianolog merge`",
-        );
+        return FormatError::new(Message::hinted(
+            "this is a database",
+            "if it  is another pianolog log, bring it in with `pianolog merge`",
+        ));
     }
     if let Some(kind) = foreign::kind(bytes) {
         return FormatError::new(format!("this is {kind}; {KNOWN}"));
@@ -187,10 +189,10 @@ fn unknown(bytes: &[u8], options: &ReadOptions) -> FormatError {
             Ok(Content::Diary(diary)) if diary.rows.is_empty() => {
                 FormatError::new("the table has no entries; check the dates that were exported")
             }
-            Ok(_) => FormatError::new(
-                "the table may not be about practice; hint: if it is, name the column that says how long \
-                 you played with --column duration=COLUMN",
-            ),
+            Ok(_) => FormatError::new(Message::hinted(
+                "the table may not be about practice",
+                "if it is, name the column that says how long you played with --column duration=COLUMN",
+            )),
         };
     }
     match text::first_stray_line(&text) {

@@ -143,7 +143,7 @@ fn other_files_are_named_for_what_they_are() {
     ] {
         assert_eq!(sniff(&bytes), None, "{kind}");
         let error = read(&bytes, &ReadOptions::default()).unwrap_err();
-        assert!(error.cause.contains(kind), "{error}");
+        assert!(format!("{error:#}").contains(kind), "{error}");
     }
 }
 

@@ -146,8 +146,8 @@ mod tests {
         assert_eq!(chosen("Grand:MIDI 2 32:1").unwrap(), "Grand:MIDI 2");
         assert!(matches!(chosen("organ"), Err(EndpointError::Missing(_))));
         assert_eq!(
-            chosen("pad").unwrap_err().to_string(),
-            "several MIDI inputs are attached; hint: choose one:\n  --port \"Pad 2\"\n  --port \"Pad\""
+            format!("{:#}", chosen("pad").unwrap_err().message()),
+            "several MIDI inputs are attached; choose one:\n  --port \"Pad 2\"\n  --port \"Pad\""
         );
     }
 }

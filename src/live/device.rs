@@ -242,8 +242,9 @@ mod tests {
 
     #[test]
     fn a_busy_or_forbidden_device_says_what_to_do() {
-        let said =
-            |kind: ErrorKind| explain(Path::new("/dev/snd/midiC1D0"), kind.into()).to_string();
+        let said = |kind: ErrorKind| {
+            format!("{:#}", explain(Path::new("/dev/snd/midiC1D0"), kind.into()).message())
+        };
         let busy = said(ErrorKind::ResourceBusy);
         assert!(busy.starts_with("/dev/snd/midiC1D0 is busy") && busy.contains("--port"), "{busy}");
         assert_eq!(busy.contains("--features ports"), !cfg!(feature = "ports"));

@@ -17,3 +17,9 @@ pub use report::*;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ParseError(pub(crate) String);
+
+impl From<ParseError> for crate::error::Message {
+    fn from(error: ParseError) -> Self {
+        error.0.into()
+    }
+}

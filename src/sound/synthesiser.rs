@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustysynth::{Synthesizer, SynthesizerSettings};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Where Linux distributions and Homebrew keep the default SoundFont, and then any others.
 const SYSTEM_FILES: [&str; 2] =
@@ -45,8 +45,9 @@ impl SoundFont {
             Error::not_found(
                 "no SoundFont is installed. There are free \
                  pianos at freepats.zenvoid.org, and on Debian or Ubuntu `sudo apt install \
-                 timgm6mb-soundfont` installs a default; hint: name an .sf2 file with --soundfont",
+                 timgm6mb-soundfont` installs a default",
             )
+            .with_hint("name an .sf2 file with --soundfont")
         })?;
         let file = File::open(&path)
             .map_err(|cause| Error::io(&path, format!("cannot read it: {cause}")))?;
@@ -65,9 +66,8 @@ impl SoundFont {
         out: &mut dyn Write,
     ) -> Result<()> {
         if length.as_secs() > MOST_HOURS * 3600 {
-            return Err(Error::invalid(format!(
-                "a WAV file holds at most {MOST_HOURS} hours; hint: choose a part with --from and --to"
-            )));
+            return Err(Error::invalid(format!("a WAV file holds at most {MOST_HOURS} hours"))
+                .with_hint("choose a part with --from and --to"));
         }
         // Rendering twice finds the peak without keeping the sound in memory.
         let (frames, mut peak) = (frame_at(length), 0.0_f32);
@@ -97,7 +97,8 @@ impl SoundFont {
         let mut settings = SynthesizerSettings::new(RATE as i32);
         // The sustain pedal keeps many notes sounding.
         settings.maximum_polyphony = 256;
-        let mut synthesiser = Synthesizer::new(&self.0, &settings).map_err(Error::format)?;
+        let mut synthesiser = Synthesizer::new(&self.0, &settings)
+            .map_err(|cause| Error::of(ErrorKind::Format, cause))?;
         let (mut messages, mut left, mut right) =
             (messages.iter().peekable(), [0.0; BLOCK], [0.0; BLOCK]);
         for start in (0..frames).step_by(BLOCK) {

@@ -179,7 +179,8 @@ pub fn takes_of(import: &ImportRecord, bytes: &[u8]) -> Result<Vec<Take>> {
 
 pub fn take_at(takes: &[Take], origin: Origin) -> Result<Take> {
     takes.get(origin.part).and_then(|take| take.tail(origin.first_note)).ok_or_else(|| {
-        Error::format("its file no longer divides into the same performances; hint: remove them and import it with --again")
+        Error::format("its file no longer divides into the same performances")
+            .with_hint("remove them and import it with --again")
     })
 }
 

@@ -7,7 +7,7 @@ use chrono::{
     Offset, TimeDelta, TimeZone,
 };
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::model::{Micros, Moment, When};
 
 pub fn now() -> Result<Moment> {
@@ -82,14 +82,14 @@ fn from_local_time(time: NaiveDateTime) -> Option<DateTime<FixedOffset>> {
 }
 
 /// Says so if a clock that was plainly wrong has dated this many performances.
-pub fn misdated_warning(performances: usize) -> Option<String> {
+pub fn misdated_warning(performances: usize) -> Option<Message> {
     let subject = if performances == 1 {
         "1 performance was".into()
     } else {
         format!("{performances} performances were")
     };
     (performances > 0).then(|| {
-        format!("{subject} dated by a clock that was plainly wrong; set the clock, and correct the dates")
+        format!("{subject} dated by a clock that was plainly wrong; set the clock, and correct the dates").into()
     })
 }
 

@@ -79,7 +79,9 @@ fn walk(folder: &Path, seen: &mut HashSet<PathBuf>, found: &mut Vec<Found>) {
                 let path = error.path().unwrap_or(folder).to_owned();
                 let leads_nowhere = path.is_symlink() && !path.exists();
                 found.push(match error.io_error().filter(|_| !leads_nowhere) {
-                    Some(cause) => Found::Unreadable(path, Error::new(ErrorKind::Io, cause)),
+                    Some(cause) => {
+                        Found::Unreadable(path, Error::new(ErrorKind::Io, cause.to_string()))
+                    }
                     None => Found::PassedOver(path),
                 });
                 continue;

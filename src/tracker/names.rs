@@ -108,12 +108,12 @@ pub(super) fn find<T>(
     }
     let near: Vec<_> = suggestions(typed, items.iter().map(|item| label(item).1));
     let near: Vec<_> = near.iter().map(|name| format!("{name:?}")).collect();
-    Err(Error::not_found(match near.is_empty() {
-        true => format!(
-            "there is no {kind} {typed:?}; hint: see `pianolog {kind} list`, or add it with `pianolog {kind} add`"
-        ),
-        false => format!("there is no {kind} {typed:?}; did you mean {}?", near.join(" or ")),
-    }))
+    let unknown = format!("there is no {kind} {typed:?}");
+    Err(match near.is_empty() {
+        true => Error::not_found(unknown)
+            .with_hint(format!("see `pianolog {kind} list`, or add it with `pianolog {kind} add`")),
+        false => Error::not_found(format!("{unknown}; did you mean {}?", near.join(" or "))),
+    })
 }
 
 /// Tidies a name, and refuses it if it is taken. `holder` looks up who has a name, and `own` is the
@@ -141,15 +141,14 @@ pub(super) fn check_unused(
     playing: &Scope,
 ) -> Result<()> {
     if db.first_day(playing)?.is_some() {
-        return Err(Error::invalid(format!(
-            "this {kind} has sessions; hint: see `pianolog session list --{kind} NAME`, and move them with \
+        return Err(Error::invalid(format!("this {kind} has sessions")).with_hint(format!(
+            "see `pianolog session list --{kind} NAME`, and move them with \
              `pianolog session edit ID... --{kind} OTHER`, or remove them, first"
         )));
     }
     if is_default {
-        return Err(Error::invalid(format!(
-            "this is the default {kind}; hint: choose another first with `pianolog config {kind} NAME`"
-        )));
+        return Err(Error::invalid(format!("this is the default {kind}"))
+            .with_hint(format!("choose another first with `pianolog config {kind} NAME`")));
     }
     Ok(())
 }

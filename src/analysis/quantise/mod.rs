@@ -28,6 +28,7 @@ pub use events::{quantise_events, to_events};
 pub use file_grid::fits_the_notes;
 pub use summary::summarise;
 
+use crate::error::Message;
 use crate::model::{
     BeatChoice, BeatSource, Hand, Match, Metre, Quantisation, QuantiseOptions, Score, Take,
 };
@@ -59,26 +60,38 @@ pub struct ScoreRun<'a> {
 /// Why a performance cannot be quantised as asked.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum QuantiseError {
-    #[error("its file has no tempo map to take beats from; hint: use --beats detect")]
+    #[error("its file has no tempo map to take beats from")]
     NoTempoMap,
-    #[error(
-        "too little of it matches the score of one song; hint: add the score with `song add` and run \
-         `reanalyse`, or use --beats detect"
-    )]
+    #[error("too little of it matches the score of one song")]
     NoScore,
-    #[error(
-        "its file spreads {notes} notes over more than {limit} beats; hint: check the file's tempo and \
-         measure numbers, or use --beats detect"
-    )]
+    #[error("its file spreads {notes} notes over more than {limit} beats")]
     TooManyBeats { notes: usize, limit: usize },
-    #[error(
-        "{0} is not a tempo to look for; hint: give --bpm from {min} to {max}",
-        min = HINTED_BPM.start(),
-        max = HINTED_BPM.end()
-    )]
+    #[error("{0} is not a tempo to look for")]
     Tempo(f64),
-    #[error("a given {option} has no effect on beats taken from the {}; hint: leave out --{option}, or use --beats detect", beats.name())]
+    #[error("a given {option} has no effect on beats taken from the {}", beats.name())]
     IdleOption { option: &'static str, beats: BeatSource },
+}
+
+impl From<QuantiseError> for Message {
+    fn from(error: QuantiseError) -> Self {
+        const DETECT: &str = "use --beats detect";
+        let hint = match error {
+            QuantiseError::NoTempoMap => DETECT.into(),
+            QuantiseError::NoScore => {
+                format!("add the score with `song add` and run `reanalyse`, or {DETECT}")
+            }
+            QuantiseError::TooManyBeats { .. } => {
+                format!("check the file's tempo and measure numbers, or {DETECT}")
+            }
+            QuantiseError::Tempo(_) => {
+                format!("give --bpm from {} to {}", HINTED_BPM.start(), HINTED_BPM.end())
+            }
+            QuantiseError::IdleOption { option, .. } => {
+                format!("leave out --{option}, or {DETECT}")
+            }
+        };
+        Self::hinted(error.to_string(), hint)
+    }
 }
 
 /// Quantises a performance. The same input always gives the same result.

@@ -105,11 +105,11 @@ impl Import {
                 listening.take();
                 progress.set(summary.done(), summary.files);
                 for warning in &file.warnings {
-                    progress.pause(|| console::warning(format_args!("{}: {warning}", file.name)));
+                    progress.pause(|| console::warning(format_args!("{}: {warning:#}", file.name)));
                 }
                 let verdict = match &file.outcome {
                     ImportOutcome::Failed(error) => {
-                        return progress.pause(|| console::error(error.with_hint()));
+                        return progress.pause(|| console::error(error));
                     }
                     ImportOutcome::Added => wording.totals(file.totals),
                     ImportOutcome::Known => "imported before".into(),

@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::cli::LogLocation;
 use crate::cli::terminal::{console, output};
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::render::phrases::counted;
 use crate::tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
 
@@ -59,11 +59,13 @@ impl Merge {
             &paths,
             &MergeOptions { player, piano, name_after_file, accept_changes, dry_run },
             |merged| {
-                for warning in merged.warnings.iter().cloned().chain(differences(merged)) {
-                    console::warning(format_args!("{}: {warning}", merged.name));
+                for warning in
+                    merged.warnings.iter().cloned().chain(differences(merged).map(Message::from))
+                {
+                    console::warning(format_args!("{}: {warning:#}", merged.name));
                 }
                 match &merged.failure {
-                    Some(error) => console::error(error.with_hint()),
+                    Some(error) => console::error(error),
                     None => printed = printed.clone().and(output::line(account(merged, dry_run))),
                 }
             },

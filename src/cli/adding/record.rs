@@ -125,7 +125,7 @@ pub fn recover(log: &mut Tracker) {
         {
             Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
             Ok(None) => {}
-            Err(error) => console::warning(error.with_hint()),
+            Err(error) => console::warning(error),
         }
     }
 }
@@ -138,7 +138,7 @@ fn wording(log: &Tracker) -> Result<Wording> {
 fn summary(take: StoredTake, wording: Wording) -> Option<String> {
     let played = take.performance?;
     for warning in take.warnings {
-        console::warning(format_args!("performance {}: {warning}", played.id));
+        console::warning(format_args!("performance {}: {warning:#}", played.id));
     }
     let song = played.song.map_or(String::new(), |title| format!(", {title}"));
     let totals = match take.debrief {
@@ -241,7 +241,7 @@ impl Monitor {
                 }
             }
             Err(error) => {
-                console::error(error.with_hint());
+                console::error(error);
                 self.outcome = self.outcome.clone().and(Ok(ExitCode::FAILURE));
             }
         }

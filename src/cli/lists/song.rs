@@ -209,7 +209,7 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<E
         match result {
             Ok(Some(songs)) => {
                 for warning in &songs.warnings {
-                    progress.pause(|| console::warning(format_args!("{name}: {warning}")));
+                    progress.pause(|| console::warning(format_args!("{name}: {warning:#}")));
                 }
                 added += songs.added.len();
                 lines.extend(songs.added.iter().map(new).chain(songs.known.iter().map(known)));
@@ -217,7 +217,7 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<E
             Ok(None) => passed_over += 1,
             Err(error) => {
                 failed += 1;
-                progress.pause(|| console::error(error.with_hint()));
+                progress.pause(|| console::error(error));
             }
         }
     })?;

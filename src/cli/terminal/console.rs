@@ -28,10 +28,10 @@ pub fn say(message: impl Display) {
     let _ = writeln!(stderr(), "{}", harmless(message));
 }
 
-/// Removes control characters, since messages quote file names and titles. A line break is kept only
+/// Writes a message with its hint. Removes control characters, since messages quote file names and titles. A line break is kept only
 /// before an indented line, which is how our own messages continue.
 pub fn harmless(message: impl Display) -> String {
-    message.to_string().split("\n  ").map(plain).collect::<Vec<_>>().join("\n  ")
+    format!("{message:#}").split("\n  ").map(plain).collect::<Vec<_>>().join("\n  ")
 }
 
 /// Asks for a line of text. Returns `None` if there is no terminal to ask on.

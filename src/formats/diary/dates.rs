@@ -11,6 +11,7 @@ use chrono::{Days, FixedOffset, NaiveDate, NaiveTime, Timelike};
 use regex_lite::Regex;
 
 use super::length::number;
+use crate::error::Message;
 use crate::formats::calendar::{self, pattern};
 use crate::formats::decode::{folded, quoted};
 use crate::model::DateOrder;
@@ -69,7 +70,7 @@ impl Date {
     }
 
     /// The day that is meant. If that is in doubt, the error is a phrase to follow the quoted cell.
-    pub fn day(self, order: Option<DateOrder>) -> Result<NaiveDate, String> {
+    pub fn day(self, order: Option<DateOrder>) -> Result<NaiveDate, Message> {
         let (day_first, month_first, has_stops) = match self {
             Self::Sure(date) => return Ok(date),
             Self::Figures { day_first, month_first, has_stops } => {
@@ -81,17 +82,19 @@ impl Date {
                 "does not have the {first} first, as the other dates or the given order do; write \
                  all the dates one way"
             )
+            .into()
         };
         match (order, day_first, month_first) {
             (Some(DateOrder::DayFirst), ..) => day_first.ok_or_else(|| out_of_order("day")),
             (Some(DateOrder::MonthFirst), ..) => month_first.ok_or_else(|| out_of_order("month")),
             // Where dates have full stops, the day comes first.
-            (None, Some(one), Some(other)) if one != other && !has_stops => Err(format!(
-                "is ambiguous: it could be {} or {}; hint: give --date-order dmy if the day comes first, \
-                 or --date-order mdy if the month does",
-                one.format("%-d %B"),
-                other.format("%-d %B"),
-            )),
+            (None, Some(one), Some(other)) if one != other && !has_stops => {
+                let [one, other] = [one, other].map(|day| day.format("%-d %B"));
+                Err(Message::hinted(
+                    format!("is ambiguous: it could be {one} or {other}"),
+                    "give --date-order dmy if the day comes first, or --date-order mdy if the month does",
+                ))
+            }
             (None, ..) => day_first.or(month_first).ok_or_else(|| out_of_order("day")),
         }
     }

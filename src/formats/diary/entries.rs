@@ -10,6 +10,7 @@ use super::length::{self, Unit};
 use super::selection::Selection;
 use super::table::{Fault, Row};
 use super::{Result, dates, sessions, trackers};
+use crate::error::Message;
 use crate::formats::decode::{folded, is_listed, quoted};
 use crate::formats::{FormatError, counted, some_of};
 use crate::model::{Diary, DiaryRow, Micros, ReadOptions, When};
@@ -26,7 +27,7 @@ pub fn read(
     mut layout: Layout,
     options: &ReadOptions,
     diary: &mut Diary,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let is_export = sessions::is_export(header);
     let mut body = header.body.clone().peekable();
     if let Some(length) = &mut layout.length
@@ -89,7 +90,7 @@ pub fn read(
             Ok(None) => untimed.push(remark("passed over a row that gives no practice time")),
             Err(Fault::Row(_)) if is_header(row) => return Err(remark(SECOND_TABLE)),
             Err(Fault::Row(cause)) => unreadable.push(remark(&cause)),
-            Err(Fault::Table(cause)) => return Err(remark(&cause)),
+            Err(Fault::Table(cause)) => return Err(FormatError::at_line(row.line, cause)),
         }
         let days = dates::days_in(date.into_iter().chain(row.cell(layout.start)));
         let has_figures = row.cells.iter().any(|cell| cell.contains(char::is_numeric));
@@ -98,7 +99,7 @@ pub fn read(
     }
     if let Some(first) = unreadable.first().filter(|_| taken.is_empty()) {
         let others = if unreadable.len() > 1 { "; no other row can be read either" } else { "" };
-        return Err(FormatError { cause: format!("{}{others}", first.cause), ..first.clone() });
+        return Err(FormatError { cause: format!("{}{others}", first.cause).into(), ..*first });
     }
     if !layout.has_times() {
         take_midnights_for_days(&mut taken, rows.iter().filter_map(|row| row.cell(layout.date)));
@@ -110,16 +111,18 @@ pub fn read(
     let outcomes = [(unreadable, "; the row was passed over"), (contradicted, "")];
     let kinds = outcomes.into_iter().chain([(untimed, ""), (undated, "")]);
     let mut warnings: Vec<_> =
-        kinds.filter_map(|(found, outcome)| summary(&found, outcome)).collect();
+        kinds.filter_map(|(found, outcome)| summary(&found, outcome)).map(Message::from).collect();
     let others = some_of(others.into_iter().map(quoted));
     if !others.is_empty() {
-        warnings.push(format!("left out what does not name the piano: {others}; --where takes it"));
+        let text = format!("left out what does not name the piano: {others}");
+        warnings.push(Message::hinted(text, "--where takes it"));
     } else if taken.is_empty() && !options.filters.is_empty() {
-        warnings.push(format!("--where left out {}", counted(rows.len(), "row")));
+        let text = format!("the filter left out {}", counted(rows.len(), "row"));
+        warnings.push(Message::hinted(text, "check --where"));
     }
     let unknown = some_of(header.unknown().map(quoted));
     if !is_export && !unknown.is_empty() {
-        warnings.push(format!("columns that were not read: {unknown}"));
+        warnings.push(format!("columns that were not read: {unknown}").into());
     }
     diary.rows.extend(taken);
     Ok(warnings)

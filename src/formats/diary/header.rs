@@ -6,6 +6,7 @@ use super::Result;
 use super::dates;
 use super::length::Unit;
 use super::table::{DELIMITERS, Row, Rows};
+use crate::error::Message;
 use crate::formats::FormatError;
 use crate::formats::decode::{folded, is_listed, quoted, split_camel_case};
 use crate::model::DiaryField;
@@ -160,9 +161,8 @@ impl<'a> Header<'a> {
     pub fn find_columns(&self, flag: &str, name: &str) -> Result<Vec<usize>> {
         Some(columns_called(&self.row, name)).filter(|found| !found.is_empty()).ok_or_else(|| {
             let all = self.row.cells.iter().map(|cell| quoted(cell)).collect::<Vec<_>>().join(", ");
-            let cause =
-                format!("there is no column {}, only {all}; hint: check {flag}", quoted(name));
-            FormatError::at_line(self.row.line, cause)
+            let cause = format!("there is no column {}, only {all}", quoted(name));
+            FormatError::at_line(self.row.line, Message::hinted(cause, format!("check {flag}")))
         })
     }
 

@@ -262,7 +262,10 @@ impl Layout {
         let cell = quoted(cell.or(time).unwrap_or_default());
         let next_day = TimeDelta::days((of_time.is_next_day || of_date.is_next_day).into());
         let day = match (of_date.date.map(|date| date.day(self.order)), on) {
-            (Some(day), _) => day.map_err(|why| Fault::Table(format!("{cell} {why}")))? + next_day,
+            (Some(day), _) => {
+                day.map_err(|why| Fault::Table(why.reworded(|why| format!("{cell} {why}"))))?
+                    + next_day
+            }
             (None, Some(start)) => start.date(),
             (None, None) => return Err("the row has no date; write one like 2026-01-31".into()),
         };

@@ -67,11 +67,11 @@ impl LengthColumn {
         match self.seconds(cell).map(Micros::from_secs_f64) {
             Ok(length) if length <= MAX_DIARY_ENTRY => Ok(length),
             Ok(_) if self.unit == Unit::Unstated && number(cell).is_some() => {
-                Err(Fault::Table(about_cell(NO_UNIT)))
+                Err(Fault::Table(about_cell(NO_UNIT).into()))
             }
             Ok(_) => Err(Fault::Row(about_cell("is more than 24 hours; correct it"))),
             Err(NOT_A_LENGTH) => Err(Fault::Row(about_cell(NOT_A_LENGTH))),
-            Err(ambiguity) => Err(Fault::Table(about_cell(ambiguity))),
+            Err(ambiguity) => Err(Fault::Table(about_cell(ambiguity).into())),
         }
     }
 

@@ -25,6 +25,7 @@ use self::workbook::{Sheet, Workbook};
 use super::decode::{self, folded, quoted};
 use super::limits::{MAX_DIARY_ROWS, SNIFF_BYTES};
 use super::{Content, FormatError, Reading, some_of};
+use crate::error::Message;
 use crate::model::{Diary, Format, Micros, ReadOptions};
 
 pub use sessions::is_other_export;
@@ -104,17 +105,13 @@ fn is_wanted(sheet: &Sheet, options: &ReadOptions) -> bool {
 }
 
 /// Reads every sheet that is a diary, since people keep one for each month or year.
-fn read_sheets(sheets: &[Sheet], options: &ReadOptions, diary: &mut Diary) -> Result<Vec<String>> {
+fn read_sheets(sheets: &[Sheet], options: &ReadOptions, diary: &mut Diary) -> Result<Vec<Message>> {
     let names = |sheets: &[&Sheet]| some_of(sheets.iter().map(|sheet| quoted(&sheet.name)));
     let (mut wanted, mut others): (Vec<_>, Vec<_>) =
         sheets.iter().partition(|sheet| is_wanted(sheet, options));
     if let Some(name) = options.sheet.as_ref().filter(|_| wanted.is_empty()) {
-        let cause = format!(
-            "there is no sheet {}, only {}; hint: check --sheet",
-            quoted(name),
-            names(&others)
-        );
-        return Err(FormatError::new(cause));
+        let cause = format!("there is no sheet {}, only {}", quoted(name), names(&others));
+        return Err(FormatError::new(Message::hinted(cause, "check --sheet")));
     }
     let unread =
         others.iter().flat_map(|sheet| Rows::new(&sheet.text, ',')).flat_map(|row| row.cells);
@@ -131,27 +128,26 @@ fn read_sheets(sheets: &[Sheet], options: &ReadOptions, diary: &mut Diary) -> Re
     }
     let mut warnings = Vec::new();
     for sheet in &wanted {
-        let about = |remark: &dyn std::fmt::Display| match sheets.len() {
-            1 => remark.to_string(),
-            _ => format!("sheet {}: {remark}", quoted(&sheet.name)),
+        let about = |remark: Message| match sheets.len() {
+            1 => remark,
+            _ => remark.about(format_args!("sheet {}", quoted(&sheet.name))),
         };
         let found = read_table(&sheet.text, options, diary);
-        let found = found.map_err(|fault| FormatError::new(about(&fault)))?;
-        warnings.extend(found.iter().map(|warning| about(warning)));
+        let found = found.map_err(|fault| FormatError::new(about(fault.into())))?;
+        warnings.extend(found.into_iter().map(about));
     }
     if !others.is_empty() {
-        warnings.push(format!("hidden or other sheets were not read: {}", names(&others)));
+        warnings.push(format!("hidden or other sheets were not read: {}", names(&others)).into());
     }
     Ok(warnings)
 }
 
-fn read_table(text: &str, options: &ReadOptions, diary: &mut Diary) -> Result<Vec<String>> {
-    const OTHER: &str =
-        "this is a report or export that cannot be imported; only `export sessions` can";
+fn read_table(text: &str, options: &ReadOptions, diary: &mut Diary) -> Result<Vec<Message>> {
+    const OTHER: &str = "this is a report or export that cannot be imported";
     const NO_HEADER: &str =
         "the diary has no header; start it with a row such as date,minutes,song,note";
     if is_other_export(text) {
-        return Err(FormatError::new(OTHER));
+        return Err(FormatError::new(Message::hinted(OTHER, "only `export sessions` can")));
     }
     let header = Header::find(text, &options.columns).ok_or(FormatError::new(NO_HEADER))?;
     for (_, name) in &options.columns {
@@ -172,15 +168,22 @@ fn check_columns(header: &Header, layout: &Layout) -> Result<()> {
     let is_clock =
         |cell: &str| cell.contains(':') && !cell.starts_with("0:") && !cell.starts_with("00:");
     let cause = if layout.date.or(layout.start).is_none() {
-        "the table has no column for the date; head one \"date\"; hint: or give --column date=COLUMN"
+        Message::hinted(
+            "the table has no column for the date; head one \"date\"",
+            "or give --column date=COLUMN",
+        )
     } else if !layout.has_length() {
-        "the table has no column of lengths to say how long you played; head one \"minutes\", or two \
-         \"start\" and \"end\"; hint: or give --column minutes=COLUMN"
+        Message::hinted(
+            "the table has no column of lengths to say how long you played; head one \"minutes\", \
+             or two \"start\" and \"end\"",
+            "or give --column minutes=COLUMN",
+        )
     } else if layout.start.is_none()
         && header.body.clone().any(|row| row.cell(layout.bare_time).is_some_and(is_clock))
     {
         "the time column could hold times of day or lengths; head it \"duration\", or add a column \
          \"minutes\""
+            .into()
     } else {
         return Ok(());
     };

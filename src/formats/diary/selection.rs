@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::Result;
 use super::header::{Header, Role, columns_called, is_only_piano, names_piano, role};
 use super::table::Row;
+use crate::error::Message;
 use crate::formats::decode::{folded, quoted};
 use crate::formats::{FormatError, some_of};
 use crate::model::ReadOptions;
@@ -124,7 +125,8 @@ fn several<'a>(
 fn refusal(what: &str, [heading, values]: [String; 2], field: &str) -> FormatError {
     let [pick, map] =
         [format!("{heading}=VALUE"), format!("{field}={heading}")].map(|flag| quoted(&flag));
-    FormatError::new(format!(
-        "the rows are of several {what}: {values}; hint: pick yours with --where {pick}, or take all with --column {map}"
+    FormatError::new(Message::hinted(
+        format!("the rows are of several {what}: {values}"),
+        format!("pick yours with --where {pick}, or take all with --column {map}"),
     ))
 }

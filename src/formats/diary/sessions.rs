@@ -55,10 +55,13 @@ pub fn entry(header: &Header<'_>, layout: &Layout, row: &Row<'_>) -> Result<Diar
 }
 
 fn not_as_exported(cell: &str, column: &str) -> Fault {
-    Fault::Table(format!(
-        "{} is not a value for {column}; correct it, or export the sessions again",
-        quoted(cell)
-    ))
+    Fault::Table(
+        format!(
+            "{} is not a value for {column}; correct it, or export the sessions again",
+            quoted(cell)
+        )
+        .into(),
+    )
 }
 
 /// Takes off the apostrophe that keeps a spreadsheet from running text as a formula.

@@ -3,6 +3,7 @@
 //! The `csv` crate lets one stray quote swallow every row after it, and takes no space before a
 //! quoted cell. Typed files have both, so here a quote that does not close a cell is only a quote.
 
+use crate::error::Message;
 use std::borrow::Cow;
 
 pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
@@ -16,7 +17,7 @@ pub enum Fault {
     /// The row is passed over, and the others are read.
     Row(String),
     /// The other rows may be misread too, so the file is refused.
-    Table(String),
+    Table(Message),
 }
 
 impl<T: Into<String>> From<T> for Fault {

@@ -29,6 +29,7 @@ use self::timeline::Timeline;
 use self::track::{Action, CHANNELS, Event, Track};
 use super::limits::MidiCounts;
 use super::{Content, FormatError, Purpose, Reading, counted};
+use crate::error::Message;
 use crate::model::{DrumChannels, Format, Micros, ReadOptions, When};
 
 const MOST_DAMAGE_WARNINGS: usize = 5;
@@ -68,7 +69,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Rea
         }
         warnings.extend(parts.drop_accompaniment(&mut events));
     } else {
-        warnings.extend(keep_chosen(&mut events, options));
+        warnings.extend(keep_chosen(&mut events, options).map(Message::from));
     }
     let tempo_map = Arc::new(tempo_map);
     let split_after = options.split_after_s.map(Micros::from_secs_f64);
@@ -76,14 +77,12 @@ pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Rea
     pedals::share_out(pedals::moves(&events, &tempo_map), &mut takes);
     let notes = takes.iter().map(|take| take.notes.len()).sum();
     let ensemble = parts.ensemble(notes).filter(|_| takes_all);
-    warnings.extend(
-        ensemble
-            .as_ref()
-            .map(|list| format!("several instruments play, and all were taken: {list}; {CHOOSE}")),
-    );
+    warnings.extend(ensemble.as_ref().map(|list| {
+        Message::hinted(format!("several instruments play, and all were taken: {list}"), CHOOSE)
+    }));
     // One pianist can split a keyboard between two sounds, but hardly between more.
     let doubt = ensemble.filter(|_| parts.instruments().len() > 2).map(|list| {
-        format!("several instruments play, and none is a piano: {list}; hint: {CHOOSE}")
+        Message::hinted(format!("several instruments play, and none is a piano: {list}"), CHOOSE)
     });
     let start = clock.zip(takes.first()).and_then(|((tick, time), first)| {
         let lead = first.offset - tempo_map.time_at(tick);
@@ -105,7 +104,7 @@ struct File {
     /// For each track, its name if it holds notes.
     names: Vec<Option<String>>,
     title: Option<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Message>,
     /// Whether all the tracks sound at the same time.
     together: bool,
 }
@@ -143,18 +142,19 @@ impl File {
                 damage.push(FormatError::at_byte(sequence.end, cause));
             }
         }
-        if let Some(first) = damage.first_mut().filter(|_| counts.notes == 0) {
-            first.cause += ", and no note can be read; copy or export the file again";
-            return Err(first.clone());
+        if let Some(first) = damage.first().filter(|_| counts.notes == 0) {
+            let cause =
+                format!("{}, and no note can be read; copy or export the file again", first.cause);
+            return Err(FormatError { cause: cause.into(), ..*first });
         }
         let shown = damage.iter().take(MOST_DAMAGE_WARNINGS);
         let mut warnings: Vec<_> =
-            shown.map(|at| format!("{at}; notes may have been lost")).collect();
+            shown.map(|at| format!("{at}; notes may have been lost").into()).collect();
         if damage.len() > warnings.len() {
-            warnings.push(format!(
-                "the file is damaged in {} more places",
-                damage.len() - warnings.len()
-            ));
+            warnings.push(
+                format!("the file is damaged in {} more places", damage.len() - warnings.len())
+                    .into(),
+            );
         }
         let together = matches!(&sequences[..], [only] if !only.tracks_in_turn);
         Ok(Self { timeline, names, title, warnings, together })
@@ -162,7 +162,7 @@ impl File {
 }
 
 /// Drops what channels play while they are drums, unless they are chosen, and warns of each.
-fn drop_drums(events: &mut Vec<Event>, options: &ReadOptions) -> Vec<String> {
+fn drop_drums(events: &mut Vec<Event>, options: &ReadOptions) -> Vec<Message> {
     let (mut drums, mut dropped) = (DrumChannels::default(), [0; CHANNELS]);
     events.retain(|event| match event.action {
         Action::Drums(switch) => {
@@ -180,9 +180,8 @@ fn drop_drums(events: &mut Vec<Event>, options: &ReadOptions) -> Vec<String> {
     });
     let warning = |(channel, notes)| {
         let notes = counted(notes, "note");
-        format!(
-            "left out {notes} on channel {channel}, which is percussion; --channel {channel} takes it"
-        )
+        let text = format!("left out {notes} on channel {channel}, which is percussion");
+        Message::hinted(text, format!("--channel {channel} takes it"))
     };
     (1..).zip(dropped).filter(|&(_, notes)| notes > 0).map(warning).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::{self, Instrument};
 use super::track::{Action, CHANNELS, Event};
+use crate::error::Message;
 use crate::formats::decode::{folded, quoted};
 use crate::formats::{FormatError, counted, some_of};
 use crate::model::{Hand, Micros, Note, ReadOptions, TempoMap};
@@ -113,19 +114,21 @@ impl<'a> Parts<'a> {
                         Some(name) => format!("{} ({})", track + 1, quoted(name)),
                         None => (track + 1).to_string(),
                     }));
-                    return Err(FormatError::new(format!(
-                        "--{} names {}, but the tracks with notes are {tracks}",
-                        hand.name(),
-                        quoted(wanted)
+                    let (hand, wanted) = (hand.name(), quoted(wanted));
+                    let cause =
+                        format!("there is no track {wanted}; the tracks with notes are {tracks}");
+                    return Err(FormatError::new(Message::hinted(
+                        cause,
+                        format!("check --{hand}"),
                     )));
                 }
                 for &track in found {
                     if hands[track].replace(hand).is_some_and(|other| other != hand) {
-                        let cause = format!(
-                            "track {} is given to both hands; hint: check --left and --right",
-                            track + 1
-                        );
-                        return Err(FormatError::new(cause));
+                        let cause = format!("track {} is given to both hands", track + 1);
+                        return Err(FormatError::new(Message::hinted(
+                            cause,
+                            "check --left and --right",
+                        )));
                     }
                 }
             }
@@ -192,7 +195,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Drops the instruments beside the piano, and names those that do not merely double it.
-    pub fn drop_accompaniment(&self, events: &mut Vec<Event>) -> Option<String> {
+    pub fn drop_accompaniment(&self, events: &mut Vec<Event>) -> Option<Message> {
         let best = self.best;
         if self.parts.values().all(|part| part.sound == best) {
             return None;
@@ -206,9 +209,8 @@ impl<'a> Parts<'a> {
             part.sound < best && !doubled.contains(&(part.presses, part.key_sum))
         });
         (!others.is_empty()).then(|| {
-            format!(
-                "took the piano's part and left out {others}; --channel or --track chooses others"
-            )
+            let text = format!("took the piano's part and left out {others}");
+            Message::hinted(text, "--channel or --track chooses others")
         })
     }
 

@@ -110,7 +110,7 @@ impl<'a> Tree<'a> {
 
     fn fault(&self, offset: usize, cause: impl Into<String>) -> FormatError {
         let breaks = self.source.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        FormatError::at_line(breaks + 1, cause)
+        FormatError::at_line(breaks + 1, cause.into())
     }
 
     /// Expands entities. Text with one that cannot be resolved stays as it is written.

@@ -9,6 +9,7 @@ use super::endings::Endings;
 use super::passes::Passes;
 use super::printed::PrintedBar;
 use super::signs::{Jump, Landmark, Repeat};
+use crate::error::Message;
 use crate::formats::FormatError;
 
 /// How many bars repeats may add to those that are printed.
@@ -113,8 +114,9 @@ pub fn order(bars: &[PrintedBar], warnings: &mut Vec<String>) -> Result<Vec<Step
 }
 
 pub fn too_long(excess: String) -> FormatError {
-    FormatError::new(format!(
-        "the repeats {excess}; hint: mend them, or add the score with --no-repeats"
+    FormatError::new(Message::hinted(
+        format!("the repeats {excess}"),
+        "mend them, or add the score with --no-repeats",
     ))
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::lines::{Line, lines};
 use super::{Parsed, miscount, stated_count};
+use crate::error::Message;
 use crate::formats::{FormatError, limits};
 use crate::model::{Key, Micros, Note, Take, TempoMap, TextEvent, Ticks};
 
@@ -77,9 +78,8 @@ pub fn takes(songs: Vec<Vec<TextEvent>>, bpm: Option<f64>) -> Result<Vec<Take>, 
         Some(bpm) if TEMPOS.contains(&bpm) => Micros::from_secs_f64(60.0 / bpm),
         Some(bpm) => {
             let (slowest, fastest) = TEMPOS.into_inner();
-            let cause =
-                format!("{bpm} is not a tempo; hint: give --bpm from {slowest} to {fastest}");
-            return Err(FormatError::new(cause));
+            let hint = format!("give --bpm from {slowest} to {fastest}");
+            return Err(FormatError::new(Message::hinted(format!("{bpm} is not a tempo"), hint)));
         }
     };
     let tempo_map = Arc::new(TempoMap::new(DIVISION, vec![(Ticks(0), quarter)], Vec::new()));

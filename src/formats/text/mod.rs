@@ -10,6 +10,7 @@ mod tests;
 
 use self::lines::{Line, Word};
 use super::{Content, FormatError, Reading, counted, decode, limits};
+use crate::error::Message;
 use crate::model::{Format, Keyboard, Take, TextEvent};
 
 pub use events::write_events;
@@ -38,17 +39,18 @@ fn read_only<T>(
     bytes: &[u8],
     parser: fn(&str) -> Result<Parsed<T>, FormatError>,
 ) -> Result<Vec<T>, FormatError> {
-    parse(bytes, parser).map(|parsed| parsed.songs).map_err(|mut error| {
-        let other = match super::sniff(bytes).filter(|&found| found != expected) {
+    parse(bytes, parser).map(|parsed| parsed.songs).map_err(|error| {
+        let (other, command) = match super::sniff(bytes).filter(|&found| found != expected) {
             None => return error,
-            Some(Format::Fingered) => "fingered text, which is for `calc travel`",
-            Some(Format::Solfege) => "solfège, which is for `calc presses`",
-            Some(Format::Events) => "event text, which is for `calc quantise`",
-            Some(Format::Midi | Format::Diary) => "a file for `import`",
-            Some(Format::MusicXml) => "a score, which is for `song add`",
+            Some(Format::Fingered) => ("fingered text", "calc travel"),
+            Some(Format::Solfege) => ("solfège", "calc presses"),
+            Some(Format::Events) => ("event text", "calc quantise"),
+            Some(Format::Midi) => ("MIDI", "import"),
+            Some(Format::Diary) => ("a diary", "import"),
+            Some(Format::MusicXml) => ("a score", "song add"),
         };
-        error.cause += &format!("; this looks like {other}");
-        error
+        let text = format!("{}; this looks like {other}", error.cause);
+        FormatError { cause: Message::hinted(text, format!("that is for `{command}`")), ..error }
     })
 }
 
@@ -73,6 +75,7 @@ fn reading(format: Format, Parsed { mut songs, unread_line }: Parsed<Take>) -> R
             "line {line}: this and what follows come after the mark that ends the input, and were \
              not read; take that mark out to have them counted"
         )
+        .into()
     }));
     Reading { warnings, ..Reading::new(format, Content::Takes(songs)) }
 }

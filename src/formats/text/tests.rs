@@ -76,7 +76,7 @@ fn releases_pair_with_presses_first_in_first_out_at_the_chosen_tempo() {
     assert_eq!(write_events(&read_events(text.as_bytes()).unwrap()), text);
     let at = |bpm| formats::read(text.as_bytes(), &ReadOptions { bpm, ..Default::default() });
     assert_eq!(takes(at(Some(60.0)).unwrap())[0].length(), Micros::from_secs(4));
-    assert!(at(Some(0.0)).unwrap_err().cause.contains("--bpm"));
+    assert!(at(Some(0.0)).unwrap_err().cause.hint().unwrap().contains("--bpm"));
 }
 
 #[test]
@@ -109,7 +109,14 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
 
 #[test]
 fn a_calculator_refuses_another_format_and_keys_that_it_cannot_print() {
-    assert!(read_fingered(b"2\nDo4 Re4\n0").unwrap_err().cause.ends_with("`calc presses`"));
+    assert!(
+        read_fingered(b"2\nDo4 Re4\n0")
+            .unwrap_err()
+            .cause
+            .hint()
+            .unwrap()
+            .ends_with("`calc presses`")
+    );
     assert!(!read_solfege(b"3\nDo4 Re4\n0").unwrap_err().cause.contains("looks like"));
     let error = read_solfege(b"2\nLa0\nDo#8\n0").unwrap_err();
     assert!(error.to_string().starts_with("line 3: \"Do#8\" is not on the piano"), "{error}");

@@ -56,9 +56,8 @@ pub struct Caption {
 impl Reader<'_> {
     pub fn entry(&self, id: PerformanceId) -> Result<StoredEntry> {
         self.first(&format!("{SELECT} WHERE p.id = ?"), [id], entry)?.ok_or_else(|| {
-            Error::not_found(format!(
-                "there is no performance {id}; hint: `pianolog performance list` shows them"
-            ))
+            Error::not_found(format!("there is no performance {id}"))
+                .with_hint("`pianolog performance list` shows them")
         })
     }
 

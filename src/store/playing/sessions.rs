@@ -17,9 +17,8 @@ impl Reader<'_> {
         let sql = "SELECT note FROM performances WHERE session_id = ? ORDER BY started_us, id";
         let mut notes: Vec<Option<String>> = self.column(sql, [id])?;
         if notes.is_empty() {
-            return Err(Error::not_found(format!(
-                "there is no session {id}; hint: `pianolog session list` shows them"
-            )));
+            return Err(Error::not_found(format!("there is no session {id}"))
+                .with_hint("`pianolog session list` shows them"));
         }
         notes.dedup();
         Ok(notes.iter().fold(None, |all, note| join_notes(all, note.as_deref())))

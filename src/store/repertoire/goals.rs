@@ -31,7 +31,7 @@ impl Reader<'_> {
 
     pub fn goal(&self, id: GoalId) -> Result<Goal> {
         self.first(&format!("{SELECT} WHERE id = ?"), [id.0], goal)?.ok_or_else(|| {
-            Error::not_found(format!("there is no goal {id}; hint: see `pianolog goal list`"))
+            Error::not_found(format!("there is no goal {id}")).with_hint("see `pianolog goal list`")
         })
     }
 }

@@ -169,5 +169,6 @@ impl Writer<'_> {
 }
 
 fn no_service(id: ServiceId) -> Error {
-    Error::not_found(format!("there is no service {id}; hint: `pianolog piano show` lists them"))
+    Error::not_found(format!("there is no service {id}"))
+        .with_hint("`pianolog piano show` lists them")
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::clock;
 use super::setup::sha256_of;
 use crate::draft::{Draft, Readers};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Message, Result};
 use crate::formats;
 use crate::live::Sequence;
 use crate::model::{Micros, When};
@@ -46,7 +46,7 @@ pub struct Transcription {
     pub date: Option<When>,
     pub hearing: Hearing,
     /// What may have been lost. The caller adds the file's name.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The files that hold the notes of its pieces.
     pieces: Vec<PathBuf>,
 }
@@ -127,14 +127,13 @@ pub fn transcribe_file(
         pieces.extend(file);
     }
     progress(all, all)?;
-    let mut warnings = sound.warnings();
+    let mut warnings = Vec::from_iter(sound.warnings().into_iter().map(Message::from));
     let other_music = if any_sound { Vec::new() } else { sound::other_music(&confidence) };
     if !other_music.is_empty() {
         heard.leave_out(&other_music);
         let seconds: f64 = other_music.iter().map(|span| (span.end - span.start).seconds()).sum();
-        warnings.push(format!(
-            "left out {seconds:.0} seconds that do not sound like a piano; --any-sound keeps them"
-        ));
+        let text = format!("left out {seconds:.0} seconds that do not sound like a piano");
+        warnings.push(Message::hinted(text, "--any-sound keeps them"));
     }
     heard.retime(|time| plan.restore(time));
     let notes = sound::without_talk(&heard.notes, &plan.swells());

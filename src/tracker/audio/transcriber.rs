@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{self, Content};
 use crate::live::Sequence;
 use crate::model::{Format, Micros, ReadOptions, Take};
@@ -113,5 +113,6 @@ impl Transcriber {
 
 fn read_model() -> Result<Transkun> {
     let wheel = Download::TRANSCRIBER.open()?;
-    Transkun::read(wheel).map_err(|cause| Error::format(cause).about("the transcriber's model"))
+    Transkun::read(wheel)
+        .map_err(|cause| Error::of(ErrorKind::Format, cause).about("the transcriber's model"))
 }

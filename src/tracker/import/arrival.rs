@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use super::ImportedFile;
 use super::identify::reread::Rereading;
-use crate::error::Result;
+use crate::error::{Message, Result};
 use crate::model::{
     DatedBy, DiaryId, DiaryRow, Fingerprint, FingerprintId, Format, ImportId, Micros, Moment,
     PerformanceId, PianoAndPlayer, PianoId, PlayerId, ReadOptions, SessionId, Slot, Take, identity,
@@ -86,7 +86,7 @@ pub struct Plan {
     pub undated: Option<SessionId>,
     /// The piano and player that the file's earlier self was imported under, which it keeps.
     pub who: Option<PianoAndPlayer>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The latest take or row in the log when this was worked out, or `None` if it has not been.
     pub basis: Option<i64>,
 }

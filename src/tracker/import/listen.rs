@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::ImportOptions;
 use crate::cancel::Cancel;
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Message, Result};
 use crate::model::identity;
 use crate::store::Store;
 use crate::tracker::audio::{self, Transcriber, Transcription};
@@ -60,7 +60,7 @@ impl<'a> Listener<'a> {
     pub fn transcribe(
         &mut self,
         found: &Found,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Message>,
     ) -> Result<Option<Transcription>> {
         if is_stray_music(found) {
             warnings.push("passed over as a track of an album; name the file to import it".into());
@@ -70,7 +70,7 @@ impl<'a> Listener<'a> {
         let transcriber = match self.transcriber.get_or_insert_with(|| Transcriber::find(program)) {
             Err(error) if error.kind() == ErrorKind::NotFound && !found.is_named() => {
                 if !std::mem::replace(&mut self.has_hinted, true) {
-                    warnings.push(format!("sound recordings are passed over: {error}"));
+                    warnings.push(error.clone().about("sound recordings are passed over").into());
                 }
                 return Ok(None);
             }

@@ -10,7 +10,7 @@ use super::context::ImportContext;
 use super::identify::{unchanged, without_midnight};
 use super::listen::Listener;
 use super::{ImportOutcome, ImportedFile};
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::formats::{self, Content, date_in_name};
 use crate::model::{
     DatedBy, Diary, DiaryLength, DiaryRow, Format, Micros, Moment, Sha256, Slot, Take, When, fold,
@@ -72,11 +72,14 @@ impl<'a, 'b> FileReader<'a, 'b> {
         };
         let loaded = &file.loaded;
         if formats::sniff(&loaded.bytes) == Some(Format::MusicXml) {
-            let cause = "this is a score, not playing; hint: put it in the repertoire with `pianolog song add`";
+            let cause = Message::hinted(
+                "this is a score, not playing",
+                "put  it in the repertoire with `pianolog song add`",
+            );
             if found.is_named() {
                 return Err(Error::format(cause));
             }
-            report.warnings.push(Error::format(cause).with_hint());
+            report.warnings.push(cause);
             return Ok(Read::Finished(Box::new(report)));
         }
         let place = (location.as_deref(), found.is_named());
@@ -111,7 +114,9 @@ impl<'a, 'b> FileReader<'a, 'b> {
             None => self.date((&report.name, reading.start), &file, takes.first(), span)?,
         };
         if !rows.is_empty() && self.context.options.at.is_some() {
-            report.warnings.push("a diary has its own dates, so --at does not apply to it".into());
+            report
+                .warnings
+                .push(Message::hinted("a diary has its own dates", "--at does not apply to it"));
         }
         let is_stated = start.has_time() && matches!(dated_by, DatedBy::Given | DatedBy::FileName);
         let filing = Filing {

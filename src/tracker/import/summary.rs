@@ -1,6 +1,6 @@
 //! What an import says of each file, and of them all.
 
-use crate::error::Error;
+use crate::error::{Error, Message};
 use crate::model::{DatedBy, PerformanceId, Totals};
 
 /// What became of one file.
@@ -12,7 +12,7 @@ pub struct ImportedFile {
     /// Whether it added anything.
     pub outcome: ImportOutcome,
     /// What was left out or may have been lost.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The performances that it added or made longer.
     pub performances: Vec<PerformanceId>,
     /// The performances or diary rows in it that the log had counted before.

@@ -14,7 +14,7 @@ use super::recognise::Lines;
 use super::refile::refile;
 use super::state::{PIANO_DETAILS, blank, change_to, state_of};
 use super::summary::Naming;
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::model::{DEFAULT_NAME, Entity, History, Kind, LogId, PlayerId, fold};
 use crate::store::Reader;
 use crate::tracker::write::Transaction;
@@ -238,8 +238,10 @@ impl<'a> Meeting<'a> {
         {
             let (word, name) = (kind.name(), &naming.file);
             return Err(Error::invalid(format!(
-                "the {word} {name:?} is known from another log, so nothing was merged; hint: say whose this one \
-                 is with --{word} {name:?} or with another name"
+                "the {word} {name:?} is known from another log, so nothing was merged"
+            ))
+            .with_hint(format!(
+                "say whose this one is with --{word} {name:?} or with another name"
             )));
         }
         Ok(Some(&naming.file))
@@ -308,15 +310,11 @@ impl<'a> Meeting<'a> {
         let here = free_name(&wanted, &merger.label, is_taken)?;
         let (word, is_expected) = (kind.name(), is_unnamed && self.naming.names_one());
         if !is_free && !is_expected {
-            let flag = if is_default {
-                format!("; --{word} NAME says which {word} it is")
-            } else {
-                String::new()
-            };
-            merger
-                .report
-                .warnings
-                .push(format!("its {word} {name:?} was kept apart, as {here:?}{flag}"));
+            let text = format!("its {word} {name:?} was kept apart, as {here:?}");
+            merger.report.warnings.push(match is_default {
+                true => Message::hinted(text, format!("--{word} NAME says which {word} it is")),
+                false => text.into(),
+            });
         }
         Ok(Match::New(here))
     }

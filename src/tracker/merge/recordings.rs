@@ -39,10 +39,13 @@ impl TheirFiles {
         let Some((mut record, bytes, take)) =
             alone.and_then(|take| alone_in_a_file(record, bytes, origin, take))
         else {
-            merger.report.warnings.push(format!(
-                "its performance {} was left out, because this version reads {} differently",
-                entry.id, record.path
-            ));
+            merger.report.warnings.push(
+                format!(
+                    "its performance {} was left out, because this version reads {} differently",
+                    entry.id, record.path
+                )
+                .into(),
+            );
             return Ok(None);
         };
         // Where the file lay on another machine says nothing about the files here.

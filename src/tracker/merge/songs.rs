@@ -8,7 +8,7 @@ use super::incoming::{Item, Items, fault};
 use super::merger::Merger;
 use super::people::free_name;
 use super::state::song_from;
-use crate::error::{ErrorKind, Result, unless};
+use crate::error::{ErrorKind, Message, Result, unless};
 use crate::model::{
     Fields, Kind, RenditionId, Score, ScoreId, Sha256, Song, SongId, fold, identity,
 };
@@ -205,9 +205,12 @@ fn read_score<'a>(
                 return Ok(read.insert(Some((file, origin.part))).as_ref());
             }
             Ok(_) => "its file no longer holds it".into(),
-            Err(error) => error.to_string(),
+            Err(error) => Message::from(error),
         };
-        merger.report.warnings.push(format!("the score of {:?} was left out: {cause}", song.title));
+        merger
+            .report
+            .warnings
+            .push(cause.about(format_args!("the score of {:?} was left out", song.title)));
     }
     Ok(read.get_or_insert(None).as_ref())
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::merger::{Plan, is_undated};
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::model::Kind;
 use crate::tracker::names::tidy_name;
 
@@ -115,7 +115,7 @@ pub struct MergedLog {
     /// What the other log has changed in things that were made here. None of it was taken.
     pub differences: Vec<String>,
     /// What was left out or kept apart, and why.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 impl MergedLog {

@@ -115,9 +115,8 @@ impl Tracker {
                 .map(|note| note.key)
                 .eq(take.notes.iter().map(|note| note.key))
             {
-                return Err(Error::invalid(format!(
-                    "performance {id} needs reanalysing; hint: run `pianolog reanalyse --performance {id}` first"
-                )));
+                return Err(Error::invalid(format!("performance {id} needs reanalysing"))
+                    .with_hint(format!("run `pianolog reanalyse --performance {id}` first")));
             }
             let performance = super::playing::lists::performance(db, id)?;
             let bars = passages::bars_of(db, &recording, &attempt.notes)?;

@@ -49,9 +49,8 @@ impl Tracker {
     /// correction joined it to an older session.
     pub fn edit_sessions(&mut self, ids: &[SessionId], edit: &Edit) -> Result<Vec<SessionId>> {
         if ids.len() > 1 && edit.at.is_some() {
-            return Err(Error::invalid(
-                "several sessions cannot have one start; hint: --at moves one session at a time",
-            ));
+            return Err(Error::invalid("several sessions cannot have one start")
+                .with_hint("--at moves one session at a time"));
         }
         let name = format!("the edit of {}", named("session", ids));
         self.edit(&name, edit, |db| {
@@ -59,9 +58,8 @@ impl Tracker {
                 db.session_note(id)?;
                 let entries = db.entries_of_session(id)?;
                 if entries.len() > 1 && (edit.length.is_some() || edit.times.is_some()) {
-                    return Err(Error::invalid(format!(
-                        "session {id} has several performances; hint: change one with `pianolog performance edit`"
-                    )));
+                    return Err(Error::invalid(format!("session {id} has several performances"))
+                        .with_hint("change one with `pianolog performance edit`"));
                 }
                 Ok(entries.iter().map(|entry| entry.id).collect())
             };
@@ -154,8 +152,9 @@ fn edit_group(
             }
             Played::Recorded(..) if edit.times.is_some() || edit.length.is_some() => {
                 return Err(Error::invalid(format!(
-                    "performance {id} was recorded, so it has no times or minutes to change; hint: add minutes with `pianolog log`"
-                )));
+                    "performance {id} was recorded, so it has no times or minutes to change"
+                ))
+                .with_hint("add minutes with `pianolog log`"));
             }
             Played::Recorded(origin, choice) => {
                 if let Some(SongChoice::Given(song)) = edit.song {

@@ -104,9 +104,9 @@ pub(in crate::tracker) fn logged(
     length: Micros,
 ) -> Result<Logged> {
     if song.is_none() && times.is_some_and(|times| times > 0) {
-        return Err(Error::invalid(
-            "only a song can be played through; hint: --times needs a song",
-        ));
+        return Err(
+            Error::invalid("only a song can be played through").with_hint("--times needs a song")
+        );
     }
     let times = check_times(times.unwrap_or(song.is_some().into()), length)?;
     let score = song.map(|song| db.song(song)).transpose()?.and_then(|song| song.score);

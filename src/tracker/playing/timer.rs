@@ -89,9 +89,10 @@ impl Tracker {
                         == (&song, who.piano, who.player) =>
                 {
                     return Err(Error::invalid(format!(
-                        "this timer has been running since {}; hint: `pianolog stop` logs it",
+                        "this timer has been running since {}",
                         running.started_at.brief()
-                    )));
+                    ))
+                    .with_hint("`pianolog stop` logs it"));
                 }
                 // It has no time to log, so it is only being corrected.
                 Some(running) if running.started_at == start => None,
@@ -143,16 +144,16 @@ fn timer(db: &Reader) -> Result<Option<Timer>> {
 }
 
 fn running(db: &Reader) -> Result<Timer> {
-    timer(db)?
-        .ok_or_else(|| Error::not_found("no timer is running; hint: `pianolog start` starts one"))
+    timer(db)?.ok_or_else(|| {
+        Error::not_found("no timer is running").with_hint("`pianolog start` starts one")
+    })
 }
 
 fn instant(at: Option<When>) -> Result<Moment> {
     match at.map_or_else(clock::now, clock::moment)? {
         at if at.has_time() => Ok(at),
-        _ => Err(Error::invalid(
-            "a timer needs a time of day; hint: give one such as --at 9:30 or --at \"yesterday 7pm\"",
-        )),
+        _ => Err(Error::invalid("a timer needs a time of day")
+            .with_hint("give one such as --at 9:30 or --at \"yesterday 7pm\"")),
     }
 }
 
@@ -162,24 +163,20 @@ fn stop(
     end: Moment,
     options: &TimerStop,
 ) -> Result<Performance> {
-    const SETTLE: &str = "hint: say when you stopped with `pianolog stop --at TIME`, or drop it with `pianolog cancel`";
+    const SETTLE: &str =
+        "say when you stopped with `pianolog stop --at TIME`, or drop it with `pianolog cancel`";
     let (length, since) = (end.utc() - timer.started_at.utc(), timer.started_at.brief());
     let is_believed =
         options.confirmed || options.at.is_some() || length <= Timer::LONGEST_UNCONFIRMED;
-    let refusal = match length {
-        Micros(..=0) => {
-            Some(format!("the timer started at {since}, and must stop after that; {SETTLE}"))
-        }
-        _ if length > Timer::LONGEST => Some(format!(
-            "the timer started at {since}, and cannot run for more than a day; {SETTLE}"
-        )),
-        _ if !is_believed => Some(format!(
-            "the timer has been running for hours, since {since}; {SETTLE}, or log all of it with `pianolog stop --yes`"
-        )),
-        _ => None,
-    };
-    if let Some(refusal) = refusal {
-        return Err(Error::invalid(refusal));
+    let refusal = |text: String, hint: &str| Err(Error::invalid(text).with_hint(hint));
+    if length <= Micros::ZERO {
+        return refusal(format!("the timer started at {since}, and must stop after that"), SETTLE);
+    } else if length > Timer::LONGEST {
+        let text = format!("the timer started at {since}, and cannot run for more than a day");
+        return refusal(text, SETTLE);
+    } else if !is_believed {
+        let hint = format!("{SETTLE}, or log all of it with `pianolog stop --yes`");
+        return refusal(format!("the timer has been running for hours, since {since}"), &hint);
     }
     let entry = LogEntry {
         song: timer.song.as_ref().map(|song| song.id),

@@ -18,9 +18,8 @@ pub(super) fn cut(
         return Ok((take, range));
     }
     if from.zip(to).is_some_and(|(from, to)| from >= to) {
-        return Err(Error::invalid(
-            "the excerpt ends before it starts; hint: --from must be earlier than --to",
-        ));
+        return Err(Error::invalid("the excerpt ends before it starts")
+            .with_hint("--from must be earlier than --to"));
     }
     if range.is_empty() {
         let length = take.length();

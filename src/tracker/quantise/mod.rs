@@ -73,9 +73,8 @@ fn read_and_quantise(
     // The tempo map and the pedals are only in the kept file.
     let (take, recording) = (Rereader::default().take(db, origin)?, db.recording(id)?);
     if !are_same_presses(&recording.notes, &take) {
-        return Err(Error::invalid(format!(
-            "this version reads its file differently; hint: run `pianolog reanalyse --performance {id}` first"
-        )));
+        return Err(Error::invalid("this version reads its file differently")
+            .with_hint(format!("run `pianolog reanalyse --performance {id}` first")));
     }
     let (take, range) = excerpt::cut(take, options.from, options.to)?;
     let fingering: Vec<_> =

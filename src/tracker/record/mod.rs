@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::Tracker;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Message, Result};
 use crate::live::{Event, LiveNote, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
 use crate::model::{PianoId, PlayerId, ReadOptions, SongId};
 use store::{LiveTake, Misdated, TakeLabel, store_take};
@@ -57,7 +57,7 @@ pub enum RecordEvent {
     /// The input of this name has gone, and is waited for.
     Disconnected(String),
     /// The input cannot be opened yet, for this reason.
-    Waiting(String),
+    Waiting(Message),
     /// A key has gone down or come up.
     Note(LiveNote),
     /// The take so far. This comes at most 25 times a second.
@@ -142,7 +142,8 @@ impl Tracker {
             };
             let recorder =
                 Recorder::new(rules, journals, label, |it| tell(event_of(it)), hand_over);
-            let outcome = recorder.run(&heard).map_err(|cause| Error::new(ErrorKind::Io, cause));
+            let outcome =
+                recorder.run(&heard).map_err(|cause| Error::new(ErrorKind::Io, cause.message()));
             tell(RecordEvent::InputEnded(outcome));
         });
         Ok(LiveRecording { events, stopper, _listening: Box::new(listening) })

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::RecordOptions;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Message, Result};
 use crate::live::{Capture, Finished, JournalFolder};
 use crate::model::{
     Debrief, Filter, Micros, Moment, Performance, PerformanceId, PianoId, PlayerId, ReadOptions,
@@ -56,7 +56,7 @@ pub struct StoredTake {
     /// How it went.
     pub debrief: Option<Debrief>,
     /// What is doubtful about it.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 /// Whether a kept file is a live take, by its name.
@@ -144,7 +144,7 @@ impl Tracker {
                 Ok(mut take) => {
                     self.store_take(&mut take).map_err(|error| left_for_later(&take, error))
                 }
-                Err(error) => Err(Error::new(ErrorKind::Io, error)),
+                Err(error) => Err(Error::of(ErrorKind::Io, error)),
             };
             let log_has_failed = outcome.as_ref().is_err_and(Error::is_of_log);
             outcomes.push(outcome);
@@ -175,10 +175,10 @@ impl Tracker {
                 Ok(stored)
             }
             Err(error) => Err(match journal.replace_with_midi(&take.capture) {
-                Ok(path) => Error::format(format!(
-                    "{error}; the take is kept as {}; hint: `pianolog import` reads it",
-                    path.display()
-                )),
+                Ok(path) => {
+                    Error::format(format!("{error}; the take is kept as {}", path.display()))
+                        .with_hint("`pianolog import` reads it")
+                }
                 Err(_) => error,
             }),
         }
@@ -190,9 +190,9 @@ impl Tracker {
             // Losing the playing would be worse than filing it where it can be corrected.
             let mut unless_removed = |what: &str, found: Option<Result<i64>>| match found {
                 Some(Err(error)) if error.kind() == ErrorKind::NotFound => {
-                    warnings.push(format!(
-                        "the {what} that this take was meant for has been removed; correct it \
-                         with `pianolog performance edit`"
+                    warnings.push(Message::hinted(
+                        format!("the {what} that this take was meant for has been removed"),
+                        "correct it with `pianolog performance edit`",
                     ));
                     Ok(None)
                 }

@@ -51,13 +51,14 @@ impl Tracker {
             }
             if let Some(due) = due_on.filter(|&due| due < set_on) {
                 return Err(Error::invalid(format!(
-                    "the goal would be due on {due}, before its playing starts to count on {set_on}; \
-                     hint: give a later --due, or an earlier --since"
-                )));
+                    "the goal would be due on {due}, before its playing starts to count on {set_on}"
+                ))
+                .with_hint("give a later --due, or an earlier --since"));
             }
             let (bars, days) = (bars.clone(), days.unwrap_or(1));
             let (id, is_dismissal) = (GoalId(0), false);
-            let goal = Goal { id, player, song: song.id, bars, tempo, days, set_on, due_on, is_dismissal };
+            let goal =
+                Goal { id, player, song: song.id, bars, tempo, days, set_on, due_on, is_dismissal };
             let id = GoalId(db.apply(Change::Goal(goal.clone()))?);
             Ok(Goal { id, ..goal })
         })
@@ -161,10 +162,8 @@ pub(in crate::tracker) fn check_range(what: &str, number: Option<u16>, most: u16
 /// The song's score, for work that needs one.
 pub(in crate::tracker) fn score_of(song: &Song) -> Result<ScoreId> {
     song.score.ok_or_else(|| {
-        Error::invalid(format!(
-            "the song {:?} has no score, so its bars are unknown; hint: give it one with \
-             `pianolog song edit {} --score FILE`",
-            song.title, song.id
-        ))
+        let Song { title, id, .. } = song;
+        Error::invalid(format!("the song {title:?} has no score, so its bars are unknown"))
+            .with_hint(format!("give it one with `pianolog song edit {id} --score FILE`"))
     })
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::learning::{self, discover::UNTITLED};
 use super::songs::put_song;
 use crate::analysis::follow::{Template, score_of_take};
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::formats::{self, Content};
 use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold};
 use crate::store::{ScoreOrigin, Source, Writer};
@@ -24,7 +24,7 @@ pub struct SongFile {
     pub scores: Vec<Score>,
     /// The title and the composer that the file gives each score.
     credits: Vec<(Option<String>, Option<String>)>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 impl SongFile {
@@ -59,9 +59,8 @@ impl SongFile {
                     scores.extend(takes.iter().map(|take| score_of_take(take, format)))
                 }
                 Content::Diary(_) => {
-                    return Err(Error::format(
-                        "this is a diary, not a song; hint: use `pianolog import`",
-                    ));
+                    return Err(Error::format("this is a diary, not a song")
+                        .with_hint("use `pianolog import`"));
                 }
             }
             credits.resize(scores.len(), (reading.title, reading.composer));
@@ -189,11 +188,13 @@ impl SongFile {
             let title = tidy_name("title", &self.numbered(&tidy_name("title", title)?, part))?;
             return match db.song_titled(&title)? {
                 Some(song) if song.has_score() && !is_from_here(&song)? && !is_learned(&song)? => {
-                    Err(Error::invalid(format!(
-                        "{:?} has another score already; hint: choose another title, or replace the score with \
-                     `pianolog song edit {} --score FILE`",
-                        song.title, song.id
-                    )))
+                    let Song { title, id, .. } = song;
+                    let hint = format!(
+                        "choose another title, or replace the score with \
+                         `pianolog song edit {id} --score FILE`"
+                    );
+                    Err(Error::invalid(format!("{title:?} has another score already"))
+                        .with_hint(hint))
                 }
                 song => Ok((title, song)),
             };

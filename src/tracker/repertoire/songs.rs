@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::learning;
 use super::song_file::SongFile;
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::model::{PlayerId, ReadOptions, Song, SongId, SongState};
 use crate::tracker::files::{self, Found, Input};
 use crate::tracker::names::{find, tidy_name};
@@ -42,7 +42,7 @@ pub struct AddedSongs {
     /// The songs that were in the repertoire already, from this very file.
     pub known: Vec<Song>,
     /// What was left out or may have been lost.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 impl Tracker {
@@ -80,9 +80,9 @@ impl Tracker {
     ) -> Result<()> {
         let all = files::find(inputs);
         if options.title.is_some() && !matches!(all[..], [Found::Named(_)]) {
-            return Err(Error::invalid(
-                "a title names the song of one file, so it cannot go with a folder or several files; hint: leave out --title",
-            ));
+            let cause = "a title names the song of one file, so it cannot go with a folder or \
+                         several files";
+            return Err(Error::invalid(cause).with_hint("leave out --title"));
         }
         let store = self.begin_step();
         for found in all.chunks(FILES_AT_ONCE) {
@@ -112,7 +112,7 @@ impl Tracker {
         id: SongId,
         options: &SongOptions,
         score: Option<Input>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Message>> {
         let read = |(name, bytes): (String, Arc<[u8]>)| {
             SongFile::read(&name, &bytes, &options.read).map_err(|error| error.about(name))
         };

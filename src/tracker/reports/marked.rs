@@ -23,9 +23,12 @@ impl Tracker {
             let origin = db.score_origin(score_of(&song)?)?;
             if origin.format != Format::MusicXml {
                 return Err(Error::invalid(format!(
-                    "the song {:?} was not added from MusicXML, so it has no page to mark; hint: give it \
-                     one with `pianolog song edit {} --score FILE.musicxml`",
-                    song.title, song.id
+                    "the song {:?} was not added from MusicXML, so it has no page to mark",
+                    song.title
+                ))
+                .with_hint(format!(
+                    "give it one with `pianolog song edit {} --score FILE.musicxml`",
+                    song.id
                 )));
             }
             let bars = bars::selected(db, &song, filter, options)?;

@@ -56,8 +56,9 @@ impl Tracker {
         if kind.is_none() && keys.is_none_or(|keys| keys == piano.keys.into()) {
             return Err(Error::invalid(
                 "work on the whole piano needs its kind, since all but a tuning restart every \
-                 key's count and clear its hints; give --kind, or the --keys that were worked on",
-            ));
+                 key's count and clear its hints",
+            )
+            .with_hint("give --kind, or the --keys that were worked on"));
         }
 
         let condition = |db: &Reader| Ok((db.since_service(piano.id)?, key_hints(db, &piano)?));

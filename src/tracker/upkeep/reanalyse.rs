@@ -1,7 +1,7 @@
 //! Applying today's readers, repertoire and estimators to what was stored earlier.
 
 use super::misread::mend_misread_files;
-use crate::error::{ErrorKind, Result, unless};
+use crate::error::{ErrorKind, Message, Result, unless};
 use crate::model::{Filter, Logged, Origin, PerformanceId, PianoAndPlayer, Played, StoredEntry};
 use crate::store::{Reader, Store, Writer};
 use crate::tracker::analyst::{self, Rereader};
@@ -23,7 +23,7 @@ pub struct Reanalysis {
     /// How many of those came out differently.
     pub changed: usize,
     /// What was left as it is, and why.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 /// The same version of the song, as this player would finger it today.
@@ -50,7 +50,7 @@ impl Tracker {
         let (songs, mut ids) = store.read(|db| Ok((db.songs()?, selected(db)?)))?;
         batch::each(store, NAME, songs, |db, song| match song_file::read_again(db, song.id) {
             Err(error) if !error.is_of_log() => {
-                warnings.push(format!("{:?}: {error}", song.title));
+                warnings.push(error.about(format_args!("{:?}", song.title)).into());
                 Ok(())
             }
             result => result,
@@ -125,11 +125,8 @@ impl Work for Reanalyser<'_> {
                 Ok(take) => redo.take = Some((origin, Takes::new(origin.format, vec![take], None))),
                 Err(error) if error.is_of_log() => return Err(error),
                 Err(error) => {
-                    self.state.warnings.push(format!(
-                        "performance {}: {}",
-                        redo.id,
-                        error.with_hint()
-                    ));
+                    let error = error.about(format_args!("performance {}", redo.id));
+                    self.state.warnings.push(error.into());
                     redo.is_given_up = true;
                 }
             }

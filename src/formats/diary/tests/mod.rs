@@ -12,7 +12,7 @@ type Rows = (Vec<DiaryRow>, Vec<String>);
 fn rows_with(options: &ReadOptions, bytes: impl AsRef<[u8]>) -> Result<Rows, FormatError> {
     let reading = read(bytes.as_ref(), options)?;
     let Content::Diary(diary) = reading.content else { panic!("not a diary: {reading:?}") };
-    Ok((diary.rows, reading.warnings))
+    Ok((diary.rows, reading.warnings.iter().map(|warning| format!("{warning:#}")).collect()))
 }
 
 fn rows_in(date_order: Option<DateOrder>, text: &str) -> Result<Rows, FormatError> {
@@ -52,7 +52,7 @@ fn lines(rows: Vec<DiaryRow>) -> Vec<String> {
 fn assert_refused(text: &str, line: usize, cause: &str) {
     let error = rows_in(None, text).expect_err(text);
     assert_eq!(error.location, Some(Location::Line(line)), "{error}");
-    assert!(error.cause.contains(cause), "{error}");
+    assert!(format!("{error:#}").contains(cause), "{error}");
 }
 
 #[test]
@@ -373,14 +373,16 @@ fn other_tables_are_not_diaries() {
     ] {
         assert_eq!(sniff(text.as_bytes()), None, "{text}");
     }
-    assert!(rows_in(None, performances).unwrap_err().cause.contains("export sessions"));
+    assert!(
+        rows_in(None, performances).unwrap_err().cause.hint().unwrap().contains("export sessions")
+    );
     assert_eq!(sniff(b"date,minutes\n"), Some(Format::Diary));
 }
 
 #[test]
 fn a_table_that_may_be_any_log_is_read_once_its_lengths_are_named() {
     let text = "date,time\n2026-01-31,0:20";
-    assert!(rows_in(None, text).unwrap_err().cause.contains("--column duration="));
+    assert!(rows_in(None, text).unwrap_err().cause.hint().unwrap().contains("--column duration="));
     assert!(rows_in(None, "start,end,tag1").unwrap_err().cause.contains("no entries"));
     let columns = vec![(crate::model::DiaryField::Duration, "time".into())];
     let (rows, _) = rows_with(&ReadOptions { columns, ..Default::default() }, text).unwrap();

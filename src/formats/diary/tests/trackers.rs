@@ -112,7 +112,7 @@ fn of_several_activities_only_the_piano_is_practice() {
 
 #[test]
 fn activities_that_are_not_plainly_the_piano_or_several_people_are_refused() {
-    let advice = |text: &str| rows_in(None, text).unwrap_err().cause;
+    let advice = |text: &str| format!("{:#}", rows_in(None, text).unwrap_err());
     let unnamed = ACTIVITIES.replace("Piano", "Bach");
     assert!(advice(&unnamed).contains("--where \"activity name=VALUE"));
     let columns = vec![(DiaryField::Song, "activity name".into())];

@@ -92,7 +92,11 @@ fn channels_and_tracks_can_be_chosen_and_percussion_is_left_out() {
         let reading =
             read(&bytes, &ReadOptions { channels, tracks, ..Default::default() }).unwrap();
         assert_eq!(presses(&reading).iter().map(|press| press.0).collect::<Vec<_>>(), keys);
-        assert!(reading.warnings.concat().contains(warning), "{:?}", reading.warnings);
+        assert!(
+            reading.warnings.iter().any(|it| format!("{it:#}").contains(warning)),
+            "{:?}",
+            reading.warnings
+        );
     }
 }
 

@@ -43,7 +43,10 @@ fn a_channel_is_drums_from_the_message_that_makes_it_so() {
         let bytes = file(&[&events.concat()]);
         let found = reading(&bytes).unwrap();
         assert_eq!(keys(&found), [60, 42][..2 - usize::from(is_drums)], "{setup:02x?}");
-        assert_eq!(found.warnings.concat().contains("--channel 3"), is_drums);
+        assert_eq!(
+            found.warnings.iter().any(|it| it.hint() == Some("--channel 3 takes it")),
+            is_drums
+        );
         let chosen = ReadOptions { channels: vec![3], ..Default::default() };
         assert_eq!(keys(&read(&bytes, &chosen).unwrap()), [60, 42]);
     }

@@ -68,7 +68,7 @@ fn open(xml: &str) -> ScoreFile {
 }
 
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    read(bytes.as_ref(), true).unwrap_err().to_string()
+    format!("{:#}", read(bytes.as_ref(), true).unwrap_err())
 }
 
 /// Something about each press, joined by spaces.

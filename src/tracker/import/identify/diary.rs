@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use super::comparison::{Comparison, Facts};
 use super::{exported, unchanged};
-use crate::error::Result;
+use crate::error::{Message, Result};
 use crate::model::{DiaryId, fold};
 use crate::store::{ImportRecord, KnownDiary, KnownRow, Reader, RowRecord};
 use crate::tracker::format_1;
@@ -75,14 +75,15 @@ pub fn identify(
         differing.first().copied().or(copied.clone().next().filter(|_| own.is_none()))
     {
         let path = db.diary(old.diary)?.location.unwrap_or("an earlier import".into());
-        plan.warnings.push(match differing.len() {
-            0 => format!("the rows that it shares with {path} count once; if they are someone else's, give --player"),
+        let text = match differing.len() {
+            0 => format!("the rows that it shares with {path} count once"),
             count => format!(
                 "line {}: this row differs from the one in {path}, which was kept ({count} in all); \
-                 correct it there, or if it is someone else's, give --player",
+                 correct it there",
                 new.line
             ),
-        });
+        };
+        plan.warnings.push(Message::hinted(text, "if this diary is someone else's, give --player"));
     }
     Ok(())
 }
@@ -201,10 +202,12 @@ impl Matcher<'_> {
         if entries <= FEW || self.may_change_many {
             plan.actions.extend(deleted.into_iter().cloned().map(Action::RemoveRow));
         } else {
-            plan.warnings.push(format!("it no longer gives {entries} of its entries, which were kept; to remove them, import it with --yes"));
+            let text = format!("it no longer gives {entries} of its entries, which were kept");
+            plan.warnings.push(Message::hinted(text, "to remove them, import it with --yes"));
         }
         plan.warnings.extend((unread > 0).then(|| {
             format!("kept {unread} of its entries, since their rows may be among what was not read")
+                .into()
         }));
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{ErrorKind, Result, unless};
+use crate::error::{ErrorKind, Message, Result, unless};
 use crate::model::{
     DatedBy, DiaryId, HandSpan, Keyboard, Logged, NOTE_SEPARATOR, PerformanceId, PerformanceState,
     Piano, PianoAndPlayer, PianoId, Played, Player, PlayerId, Sha256, Slot, Song, SongChoice,
@@ -160,15 +160,15 @@ fn piano_and_player(
     db: &mut Transaction,
     row: &Row,
     usual: PianoAndPlayer,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> Result<PianoAndPlayer> {
     let (mut piano, mut player) = row.known_piano_and_player(db, usual)?;
     if let (None, Some(name)) = (piano, &row.piano) {
-        warnings.push(format!("it names a piano {name:?}, which was added"));
+        warnings.push(format!("it names a piano {name:?}, which was added").into());
         piano = Some(PianoId(db.apply(Change::Piano(Piano::new(name.clone(), Keyboard::FULL)))?));
     }
     if let (None, Some(name)) = (player, &row.player) {
-        warnings.push(format!("it names a player {name:?}, who was added"));
+        warnings.push(format!("it names a player {name:?}, who was added").into());
         let new = Player::new(name.clone(), HandSpan::MEDIUM);
         player = Some(PlayerId(db.apply(Change::Player(new))?));
     }

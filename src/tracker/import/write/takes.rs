@@ -1,6 +1,6 @@
 //! Writes the takes of a recording or a text file.
 
-use crate::error::{ErrorKind, Result, unless};
+use crate::error::{ErrorKind, Message, Result, unless};
 use crate::model::{
     DatedBy, FingerprintId, ImportId, Logged, Micros, Moment, Origin, PerformanceId,
     PerformanceState, Played, Scope, SessionId, Slot, StoredEntry, Tally, Totals, join_notes,
@@ -186,14 +186,15 @@ pub fn update(
 /// Says what is doubtful about the takes that the file added.
 pub fn add_warnings(db: &Writer, context: &ImportContext, file: &mut Arrival) -> Result<()> {
     let keys = file.takes.iter().flat_map(|take| &take.notes).map(|note| note.key);
-    file.report.warnings.extend(analyst::range_warning(db.piano(context.who.piano)?.keys, keys));
+    let outside = analyst::range_warning(db.piano(context.who.piano)?.keys, keys);
+    file.report.warnings.extend(outside.map(Message::from));
     if file.report.dated_by == Some(DatedBy::FileName)
         && file.start.utc() > clock::now()?.utc() + FURTHEST_AHEAD
     {
-        file.report.warnings.push(
-            "the date in its name is in the future; `pianolog session edit --at` corrects it"
-                .into(),
-        );
+        file.report.warnings.push(Message::hinted(
+            "the date in its name is in the future",
+            "`pianolog session edit --at` corrects it",
+        ));
     }
     Ok(())
 }

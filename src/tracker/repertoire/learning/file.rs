@@ -21,10 +21,10 @@ pub fn is_performed(take: &Take) -> bool {
 pub fn of_take(mut notes: Vec<Note>) -> Result<SongFile> {
     if notes.len() > MOST_NOTES {
         return Err(Error::invalid(format!(
-            "a song is learned from at most {MOST_NOTES} notes, and that playing has {}; hint: choose a part \
-             of it with `pianolog song learn --from --to`",
+            "a song is learned from at most {MOST_NOTES} notes, and that playing has {}",
             notes.len()
-        )));
+        ))
+        .with_hint("choose a part of it with `pianolog song learn --from --to`"));
     }
     let fingering = finger(&notes, HandSpan::MEDIUM);
     notes.iter_mut().zip(fingering).for_each(|(note, it)| note.hand = Some(it.finger.hand()));
