@@ -91,16 +91,24 @@ fn the_technicians_month_ends_with_both_services_on_record() {
 #[test]
 fn the_documented_columns_are_the_printed_ones() {
     let log = beside_the_examples();
+    log.ok("song add examples/songs");
     log.ok("import examples/practice");
-    let commands = page("docs/commands.md");
-    let exports = ["sessions", "performances", "notes", "beats", "services"];
-    for name in
-        exports.map(|what| format!("export {what}")).into_iter().chain(["quantise ID".into()])
+    let mut checked = 0;
+    for (name, asking) in
+        [("columns", "{} --format csv"), ("schema", "query 'SELECT * FROM {}' --format csv")]
     {
-        let csv = log.ok(&name.replace("ID", "1 --format csv"));
-        let row = format!("| `{name}` | `{}` |", csv.lines().next().unwrap().replace(',', "`, `"));
-        assert!(commands.contains(&row), "{row}");
+        // Such a row begins with what to ask for, and ends with its columns.
+        let page = page(&format!("docs/{name}.md"));
+        let tables = page.split("## Meanings").next().unwrap();
+        for row in tables.lines().filter(|line| line.starts_with("| `")) {
+            let quoted: Vec<_> = row.split('`').collect();
+            let subject = quoted[1].replace("ID", "1").replace("SONG", "minuet");
+            let csv = log.ok(&asking.replace("{}", &subject));
+            assert_eq!(csv.lines().next().unwrap(), quoted[quoted.len() - 2], "{subject}");
+            checked += 1;
+        }
     }
+    assert!(checked > 20);
 }
 
 /// This command and all below it, each with its help and whether it is a last one.
@@ -143,22 +151,33 @@ fn every_command_is_documented_has_an_example_and_is_in_the_manual_page() {
     assert!(log.ok("completions zsh").contains("--service-interval"));
 }
 
+/// What a link must put after `#` to reach this heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches(['#', ' ']).to_lowercase();
+    words.replace(' ', "-").replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "")
+}
+
 #[test]
-fn every_link_between_pages_leads_somewhere() {
-    let mut pages: Vec<PathBuf> =
-        fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+fn every_link_between_pages_leads_to_its_page_and_heading() {
+    let docs = walkdir::WalkDir::new(root().join("docs")).into_iter();
+    let mut pages: Vec<PathBuf> = docs.map(|entry| entry.unwrap().into_path()).collect();
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
-    pages.extend(["README.md", "CHANGELOG.md"].map(|name| root().join(name)));
+    pages.extend(["README.md", "CHANGELOG.md", "examples/README.md"].map(|name| root().join(name)));
     for path in pages {
         for link in fs::read_to_string(&path).unwrap().split("](").skip(1) {
-            let target = link.split([')', '#']).next().unwrap();
+            let link = link.split(')').next().unwrap();
             // The fuzz targets are left out of the published crate.
-            let is_elsewhere = target.starts_with("http") || target.contains("fuzz");
-            assert!(
-                is_elsewhere || path.with_file_name(target).exists() || target.is_empty(),
-                "{}: {target}",
-                path.display()
-            );
+            if link.starts_with("http") || link.contains("fuzz") {
+                continue;
+            }
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_section = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == section)
+            };
+            let leads_there = target.exists() && (section.is_empty() || has_section());
+            assert!(leads_there, "{}: {link}", path.display());
         }
     }
 }

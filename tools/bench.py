@@ -10,7 +10,7 @@ usage: bench.py CORPUS [--bin PATH] [--old-bin PATH] [--work DIR] [PART...]
   edits      moving and removing 1,000 takes of one file, against 100
   years      reports on a generated one-year and ten-year log (about 5 GB, kept in --work)
 
-CORPUS has the folders recordings/ and scores/ of docs/corpus.md. Needs mido, and Linux for the memory figures.
+CORPUS has the folders recordings/ and scores/ of docs/methods/corpus.md. Needs mido, and Linux for the memory figures.
 Exits with 1 if a target is missed.
 """
 import argparse

@@ -12,7 +12,7 @@ usage: score.py CORPUS [--bin PATH] [--each] [TASK...]
   pop         beats and downbeats of syncopated pop arrangements
   rehearsals  share of the notes of real practice sittings that get their song
 
-docs/corpus.md gives the layout of CORPUS and where its data comes from. This needs only Python 3.10.
+docs/methods/corpus.md gives the layout of CORPUS and where its data comes from. This needs only Python 3.10.
 """
 import argparse
 import bisect

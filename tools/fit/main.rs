@@ -1,4 +1,4 @@
-//! Fits the tables behind the hand and finger estimates, and measures them. See docs/travel.md.
+//! Fits the tables behind the hand and finger estimates, and measures them. See docs/methods/corpus.md.
 
 mod corpus;
 mod descent;

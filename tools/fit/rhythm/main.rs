@@ -1,4 +1,4 @@
-//! Fits the model behind beat detection. See docs/quantising.md.
+//! Fits the model behind beat detection. See docs/methods/corpus.md.
 //!
 //! The `corpus` and the `composer` give written `Piece`s. `examples` arranges them and has a simulated `Player` perform
 //! them, which yields endless takes whose true rhythm is known. `fit` learns from those.
