@@ -8,14 +8,14 @@ use pianolog::internals::formats::{self, Content};
 
 use crate::Result;
 use crate::detect::classes::{BEAT, Shape};
-use crate::learner::{Backing, tunes};
+use crate::learner::{Backing, read_tunes};
 use crate::model::{Hand, HandSpan, Metre, Micros, Quarters, ReadOptions, Take, Velocity};
 use crate::piece::{Piece, Written};
 
 pub struct Sources {
     pub written: Vec<Piece>,
     pub pop: Vec<Piece>,
-    /// The traditional tunes of the tests, with each of their accompaniments.
+    /// Traditional tunes, with each of their accompaniments.
     pub tunes: Vec<Piece>,
 }
 
@@ -42,7 +42,7 @@ impl Sources {
                 sources.pop.extend(played(&take(path)?, &beats));
             }
         }
-        for tune in tunes() {
+        for tune in read_tunes(include_str!("tunes.txt")) {
             let lead = tune.metre.bar_length() - tune.bars[0].0;
             sources.tunes.extend(Backing::ALL.map(|backing| {
                 let notes = tune.written(backing).into_iter().map(|note| Written {

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::super::{quantise_events, summarise, to_events};
-use super::learner::{Backing, tunes};
+use super::learner::{Backing, tune, tunes};
 use super::*;
 use crate::model::{BeatSource, Grid, Metre, TempoMap, TextEvent, Ticks};
 
@@ -149,11 +149,11 @@ fn auto_leaves_the_grid_of_free_playing() {
 
 #[test]
 fn as_event_text_an_upbeat_ends_the_first_measure() {
-    let tune = tunes().into_iter().find(|tune| tune.name == "Auld Lang Syne").unwrap();
+    let tune = tune("God Rest You Merry");
     let (take, options) = (tune.play(Backing::HeldBass, 1).take, from(BeatChoice::Detect));
     let events = to_events(&take, &read(&take, &options).unwrap(), &options);
     let presses = events.iter().filter(|event| event.press).map(|event| event.tick);
-    assert_eq!(presses.take(4).collect::<Vec<_>>(), [1440, 1920, 1920, 2640]);
+    assert_eq!(presses.take(4).collect::<Vec<_>>(), [1440, 1920, 1920, 2400]);
 }
 
 fn any_spans() -> impl Strategy<Value = Vec<(i64, i64)>> {

@@ -52,7 +52,15 @@ pub struct Played {
 }
 
 pub fn tunes() -> Vec<Tune> {
-    include_str!("tunes.txt").lines().filter(|line| !line.starts_with('#')).map(Tune::new).collect()
+    read_tunes(include_str!("tunes.txt"))
+}
+
+pub fn read_tunes(text: &'static str) -> Vec<Tune> {
+    text.lines().filter(|line| !line.starts_with('#')).map(Tune::new).collect()
+}
+
+pub fn tune(name: &str) -> Tune {
+    tunes().into_iter().find(|tune| tune.name == name).unwrap()
 }
 
 fn key(name: &str) -> u8 {
