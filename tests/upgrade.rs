@@ -3,10 +3,21 @@
 mod common;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use common::{Log, Row};
 use rusqlite::Connection;
+
+fn kept(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/logs").join(name)
+}
+
+/// The log as its release left it. The first command upgrades it.
+fn old_log(name: &str) -> Log {
+    let (log, dump) = (Log::new(), fs::read_to_string(kept(name).join("log.sql")).unwrap());
+    Connection::open(log.db()).unwrap().execute_batch(&dump).unwrap();
+    log
+}
 
 fn format_of(log: &Log) -> i64 {
     Connection::open(log.db())
@@ -16,9 +27,9 @@ fn format_of(log: &Log) -> i64 {
 }
 
 /// Each CSV file is named for the command that printed it. Columns may have been added since.
-fn assert_says_the_same(log: &Log, kept: &Path) {
+fn assert_says_the_same(log: &Log, name: &str) {
     let mut compared = 0;
-    for path in fs::read_dir(kept).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(kept(name)).unwrap().map(|entry| entry.unwrap().path()) {
         let Some(command) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".csv") else {
             continue;
         };
@@ -45,17 +56,14 @@ fn a_log_of_every_format_opens_whole_and_still_knows_what_it_has_imported() {
     let newest = Log::new();
     newest.ok("log --minutes 1");
     for format in 1..=format_of(&newest) {
-        let (log, kept) = (
-            Log::new(),
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/logs/v{format}")),
-        );
-        let dump = fs::read_to_string(kept.join("log.sql")).unwrap();
-        Connection::open(log.db()).unwrap().execute_batch(&dump).unwrap();
+        let name = format!("v{format}");
+        let log = old_log(&name);
         assert_eq!(format_of(&log), format);
-        assert_says_the_same(&log, &kept);
+        assert_says_the_same(&log, &name);
         log.assert_sound();
 
-        for path in fs::read_dir(kept.join("imported")).unwrap().map(|entry| entry.unwrap().path())
+        for path in
+            fs::read_dir(kept(&name).join("imported")).unwrap().map(|entry| entry.unwrap().path())
         {
             let (name, bytes) =
                 (path.file_name().unwrap().to_str().unwrap(), fs::read(&path).unwrap());
@@ -72,6 +80,76 @@ fn a_log_of_every_format_opens_whole_and_still_knows_what_it_has_imported() {
         assert_eq!(log.run("reanalyse").stderr, "");
         assert_eq!(log.ok("export wear"), wear);
         log.assert_sound();
+    }
+}
+
+const TEACHER: &str = "studio/teacher";
+const PUPIL: &str = "studio/pupil";
+
+#[test]
+fn a_teachers_log_and_a_pupils_keep_their_steps_to_undo_and_their_timers() {
+    for name in [TEACHER, PUPIL] {
+        let log = old_log(name);
+        // A step is final after 30 days, and the dump only gets older.
+        let renew = "UPDATE undo_steps SET at_us = unixepoch() * 1000000";
+        Connection::open(log.db()).unwrap().execute_batch(renew).unwrap();
+        assert_says_the_same(&log, name);
+        assert!(log.ok("stop --at '2026-03-10 18:25'").contains("25 min"));
+        log.ok("undo");
+        assert!(log.ok("undo").contains("the start of the timer"));
+        assert!(log.ok("undo").contains("the removal of performance"));
+        assert_eq!(log.column("export performances --since 2026-03-09", "logged_s"), ["60.000"]);
+        log.ok("undo");
+        assert_says_the_same(&log, name);
+        log.assert_sound();
+    }
+}
+
+#[test]
+fn logs_that_were_merged_both_ways_have_no_news_for_each_other_whichever_is_upgraded_first() {
+    let has_no_news = |from: &Path, to: &Log| {
+        let said = to.run(&format!("merge '{}'", from.display()));
+        assert!(said.stdout.contains("nothing new") && said.stderr.is_empty(), "{said:?}");
+    };
+    for teacher_is_first in [true, false] {
+        let (teacher, pupil) = (old_log(TEACHER), old_log(PUPIL));
+        if teacher_is_first {
+            has_no_news(&pupil.db(), &teacher);
+            assert_eq!(format_of(&pupil), 2);
+        } else {
+            has_no_news(&old_log("studio/lesson").db(), &pupil);
+        }
+        teacher.ok("export log --player Pupil -o lesson.db");
+        has_no_news(&teacher.path("lesson.db"), &pupil);
+        has_no_news(&pupil.db(), &teacher);
+        assert_says_the_same(&teacher, TEACHER);
+        assert_says_the_same(&pupil, PUPIL);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_killed_upgrade_leaves_a_log_that_opens_and_a_whole_copy() {
+    for sign in [".part", ".v2.backup"] {
+        let log = old_log("v2");
+        // This keeps the copying busy, and then the command waits for its input.
+        let padding = "CREATE TABLE padding AS SELECT zeroblob(5e7)";
+        Connection::open(log.db()).unwrap().execute_batch(padding).unwrap();
+        let mut child =
+            log.command("import -").stdin(std::process::Stdio::piped()).spawn().unwrap();
+        let has = |ending: &str| {
+            let mut files = fs::read_dir(log.folder()).unwrap();
+            files.any(|file| file.unwrap().file_name().to_str().unwrap().ends_with(ending))
+        };
+        common::recorder::wait_until(|| sign.into(), || has(sign) || has(".v2.backup"));
+        child.kill().unwrap();
+        child.wait().unwrap();
+
+        assert_says_the_same(&log, "v2");
+        log.assert_sound();
+        log.ok("restore log.db.v2.backup");
+        assert_eq!(format_of(&log), 2);
+        assert_says_the_same(&log, "v2");
     }
 }
 
