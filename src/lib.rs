@@ -75,10 +75,11 @@ pub mod music {
 /// What a log holds, and the options and results of changing it.
 pub mod log {
     pub use crate::model::{
-        Cost, DatedBy, Goal, GoalId, Moment, NoteRow, Performance, PerformanceId, Piano, PianoId,
-        Player, PlayerId, Service, ServiceId, ServiceKind, Session, SessionId, Settings, Song,
-        SongChoice, SongId, SongState, SqlValue, Totals, Units,
+        Cost, DatedBy, Goal, GoalId, Mark, MarkId, Moment, NoteRow, Performance, PerformanceId,
+        Piano, PianoId, Player, PlayerId, Service, ServiceId, ServiceKind, Session, SessionId,
+        Settings, Song, SongChoice, SongId, SongState, SqlValue, Totals, Units,
     };
+    pub use crate::tracker::marks::MarkOptions;
     pub use crate::tracker::playing::timer::{Timer, TimerStart, TimerStop};
     pub use crate::tracker::repertoire::goals::GoalOptions;
     pub use crate::tracker::repertoire::learning::discover::Discovery;

@@ -5,6 +5,7 @@ pub mod fingering;
 pub mod follow;
 pub mod health;
 pub mod learn;
+pub mod marks;
 pub mod quantise;
 pub mod scales;
 pub mod tally;

@@ -6,7 +6,7 @@ use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Add playing", &["import", "record", "log", "start", "stop", "cancel", "merge"]),
-    ("See and hear it", &["today", "report", "play", "quantise", "export", "query"]),
+    ("See and hear it", &["today", "report", "play", "mark", "quantise", "export", "query"]),
     ("Keep lists", &["song", "goal", "piano", "player", "config"]),
     ("Put things right", &["session", "performance", "undo", "reanalyse"]),
     ("Keep the log safe", &["backup", "restore", "check"]),
@@ -38,7 +38,11 @@ mod tests {
     #[test]
     fn every_command_is_in_a_group() {
         let program = crate::cli::Cli::command();
-        let all: BTreeSet<_> = program.get_subcommands().map(Command::get_name).collect();
+        let all: BTreeSet<_> = program
+            .get_subcommands()
+            .filter(|it| !it.is_hide_set())
+            .map(Command::get_name)
+            .collect();
         assert_eq!(all, GROUPS.iter().flat_map(|group| group.1).copied().collect());
     }
 }

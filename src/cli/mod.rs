@@ -21,7 +21,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::error::Result;
 use adding::{import, log, merge, record, timer};
 use answers::{calc, export, play, quantise, query};
-use lists::{config, goal, performance, piano, player, session, song};
+use lists::{config, goal, mark, performance, piano, player, session, song};
 use options::location::LogLocation;
 use terminal::{console, signals};
 use upkeep::{backup, check, reanalyse, undo};
@@ -65,6 +65,10 @@ enum Command {
     Record(record::Record),
     #[command(flatten)]
     Play(play::Command),
+    Mark(mark::Marks),
+    /// The plural of each list's command is an alias, but this one must not make a mark.
+    #[command(hide = true, about = "List marks", long_about = None)]
+    Marks(mark::List),
     #[command(flatten)]
     Goal(goal::Command),
     /// Show practice, progress, wear and travel, or make a page of them all
@@ -159,6 +163,8 @@ fn run(Cli { db, command }: Cli) -> Result<ExitCode> {
     match command {
         Command::Timer(command) => command.run(location),
         Command::Play(command) => command.run(location),
+        Command::Mark(command) => command.run(location),
+        Command::Marks(command) => command.run(location),
         Command::Goal(command) => command.run(location),
         Command::Import(command) => return command.run(location),
         Command::Log(command) => command.run(location),

@@ -23,6 +23,10 @@ const VERSION: u32 = 1;
 pub(super) const ENTRY_LEN: usize = 15;
 /// An empty journal younger than this may be one that its writer is about to lock.
 const RECENT: Duration = Duration::from_secs(60);
+/// How Windows is asked to share a file, and its error for one that is not shared.
+#[cfg(windows)]
+const SHARE_READ_AND_DELETE: u32 = 0x1 | 0x4;
+const SHARING_VIOLATION: i32 = 32;
 
 #[derive(Serialize, Deserialize)]
 struct Header<Label> {
@@ -103,7 +107,12 @@ impl JournalFolder {
         header.push(b'\n');
 
         let path = self.0.join(format!("{id}.{EXTENSION}"));
-        let mut file = self.open_file(&path, File::options().write(true).truncate(true))?;
+        let mut how = File::options();
+        // A lock on Windows would keep readers out, so there the file is closed to other writers.
+        #[cfg(windows)]
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut how, SHARE_READ_AND_DELETE);
+        let mut file = self.open_file(&path, how.write(true).truncate(true))?;
+        #[cfg(not(windows))]
         file.lock()?;
         file.write_all(&header)?;
         // A power cut loses a synced file unless its folder is synced too, where that is possible.
@@ -125,11 +134,27 @@ impl JournalFolder {
         {
             let _ = fs::remove_file(self.echo_log()).and_then(|()| fs::remove_dir(&self.0));
         }
+        self.paths().into_iter().filter_map(|path| Journal::claim(path).transpose())
+    }
+
+    /// The takes that are not stored yet, as far as they have been written, whoever holds them.
+    pub fn unstored<Label: DeserializeOwned>(&self) -> Vec<(Capture, Label)> {
+        let read = |path: PathBuf| {
+            let bytes = fs::read(&path).ok()?;
+            let (header, messages) = divide(&bytes);
+            let (started_at, label) = read_header(header)?;
+            Some((Capture { id: id_of(&path), started_at, messages: Sequence(messages) }, label))
+        };
+        self.paths().into_iter().filter_map(read).collect()
+    }
+
+    /// Oldest first.
+    fn paths(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
         paths.sort();
-        paths.into_iter().filter_map(|path| Journal::claim(path).transpose())
+        paths
     }
 }
 
@@ -190,10 +215,8 @@ impl Journal {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(JournalError::Unreadable(path, error)),
         };
-        let header_len = bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        let (header, entries) = bytes.split_at(header_len);
-        let messages: Vec<_> = entries.as_chunks().0.iter().map_while(decode).collect();
-        let journal = Self { path, file, header_len, entries: messages.len() };
+        let (header, messages) = divide(&bytes);
+        let journal = Self { path, file, header_len: header.len(), entries: messages.len() };
         if header.is_empty() {
             if !is_recent(&journal.file) {
                 journal.discard();
@@ -206,7 +229,7 @@ impl Journal {
                 Ok(None)
             }
             Some((started_at, label)) => {
-                let id = journal.path.file_stem().unwrap_or_default().to_string_lossy().into();
+                let id = id_of(&journal.path);
                 let capture = Capture { id, started_at, messages: Sequence(messages) };
                 Ok(Some(Finished {
                     capture,
@@ -230,6 +253,17 @@ impl Journal {
     }
 }
 
+fn id_of(journal: &Path) -> String {
+    journal.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+/// A journal's header, which is empty if it is not whole, and its sound entries.
+fn divide(bytes: &[u8]) -> (&[u8], Vec<(Duration, Message)>) {
+    let header_len = bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    let (header, entries) = bytes.split_at(header_len);
+    (header, entries.as_chunks().0.iter().map_while(decode).collect())
+}
+
 fn is_recent(file: &File) -> bool {
     let modified = file.metadata().and_then(|metadata| metadata.modified());
     modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < RECENT)
@@ -237,7 +271,12 @@ fn is_recent(file: &File) -> bool {
 
 fn read_unless_locked(path: &Path) -> io::Result<Option<(File, Vec<u8>)>> {
     // Network file systems lock only what is open for writing.
-    let mut file = File::options().read(true).write(true).open(path)?;
+    let mut file = match File::options().read(true).write(true).open(path) {
+        Err(error) if cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION) => {
+            return Ok(None);
+        }
+        opened => opened?,
+    };
     match file.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => return Ok(None),

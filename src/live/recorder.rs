@@ -11,6 +11,8 @@ use super::echo::EchoFilter;
 use super::error::EndpointError;
 use super::feed::Event;
 use super::journal::{Finished, Journal, JournalFolder};
+use super::sequence::Capture;
+use crate::model::{GestureWatch, Micros};
 
 /// A message is written within this time, so a recorder that is killed loses no more.
 const WRITE_EVERY: Duration = Duration::from_millis(40);
@@ -27,6 +29,8 @@ pub enum Update {
     Waiting(EndpointError),
     Note(LiveNote),
     Playing(TakeStatus),
+    /// The marking gesture has been played, and this is the take up to its end.
+    Gesture(Capture),
     /// The open take cannot be journalled, and is only in memory. This is sent once per take.
     Unprotected(io::Error),
 }
@@ -42,6 +46,7 @@ struct JournalState {
 
 pub struct Recorder<Label, Tell, HandOver> {
     cutter: Cutter,
+    gesture: GestureWatch,
     folder: Option<JournalFolder>,
     label: Label,
     disk: JournalState,
@@ -65,7 +70,7 @@ where
         hand_over: HandOver,
     ) -> Self {
         let (cutter, disk) = (Cutter::new(rules), JournalState::default());
-        Self { cutter, folder, label, disk, tell, hand_over }
+        Self { cutter, gesture: GestureWatch::default(), folder, label, disk, tell, hand_over }
     }
 
     /// Records until the input ends or [`Event::Stop`] comes. Between takes it never wakes.
@@ -89,6 +94,7 @@ where
                     }
                     if let Some(note) = self.cutter.push(at, message) {
                         (self.tell)(Update::Note(note));
+                        self.watch_for_gesture(note);
                     }
                     if self.cutter.capture().is_some() {
                         self.disk.write_due.get_or_insert_with(|| Instant::now() + WRITE_EVERY);
@@ -116,6 +122,14 @@ where
         };
         self.finish_take();
         outcome
+    }
+
+    fn watch_for_gesture(&mut self, LiveNote { time, key, velocity }: LiveNote) {
+        if velocity.is_some() {
+            self.gesture.press(Micros::from_secs_f64(time.as_secs_f64()), key);
+        } else if let Some((_, capture)) = self.gesture.release(key).zip(self.cutter.capture()) {
+            (self.tell)(Update::Gesture(capture.clone()));
+        }
     }
 
     fn save_if_due(&mut self) {
@@ -158,6 +172,7 @@ where
         let JournalState { journal, .. } = std::mem::take(&mut self.disk);
         let (label, is_on_disk) = (self.label.clone(), saved && journal.is_some());
         let began = self.cutter.began();
+        self.gesture = GestureWatch::default();
         if let Some(capture) = self.cutter.close() {
             (self.hand_over)(Finished { capture, label, journal, is_on_disk, began });
         }

@@ -10,7 +10,7 @@ use chrono::NaiveDate;
 use super::words::{count, distance, duration, plain};
 use crate::model::{
     DEFAULT_NAME, Distance, Filter, FilterNames, Finger, Hand, Key, KeySet, Micros, NoteNames,
-    Pedal, Settings, SongPractice, Totals, Travel, Units, Wear, When,
+    Pedal, Scale, ScaleKind, Settings, SongPractice, Totals, Travel, Units, Wear, When,
 };
 pub use pianos::*;
 pub use studio::*;
@@ -43,6 +43,12 @@ impl Wording {
 
     pub fn keys(self, keys: impl Into<KeySet>) -> String {
         self.key_runs(keys.into()).join(", ")
+    }
+
+    /// The key of a piece, as in `F# minor`.
+    pub fn tonality(self, key: Scale) -> String {
+        let mode = if key.kind == ScaleKind::Major { "major" } else { "minor" };
+        format!("{} {mode}", key.tonic_name(self.names))
     }
 
     pub fn distance(self, length: Distance) -> String {

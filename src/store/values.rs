@@ -9,8 +9,8 @@ use rusqlite::{ErrorCode, Row};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{
     Counts, DatedBy, DiaryId, DiaryRowId, Finger, FingerprintId, Format, GoalId, Hand, HandSpan,
-    ImportId, Key, Kind, LogId, Metre, Micros, Moment, PerformanceId, PianoId, PlayerId, Quarters,
-    RenditionId, ScoreId, ServiceId, SessionId, SongId, Velocity,
+    ImportId, Key, Kind, LogId, MarkId, Metre, Micros, Moment, PerformanceId, PianoId, PlayerId,
+    Quarters, RenditionId, ScoreId, ServiceId, SessionId, SongId, Velocity,
 };
 
 impl From<rusqlite::Error> for Error {
@@ -88,6 +88,7 @@ wrapped_integers!(
     RenditionId,
     ServiceId,
     GoalId,
+    MarkId,
     DiaryId,
     DiaryRowId,
     SessionId,

@@ -7,6 +7,7 @@ pub(crate) mod clock;
 mod files;
 mod format_1;
 mod import;
+pub(crate) mod marks;
 pub(crate) mod merge;
 mod musescore;
 pub(crate) mod names;

@@ -23,13 +23,17 @@ pub const SHORTEST_PIECE: usize = 32;
 
 /// The parts of these notes that lie between silences, and are long enough to be a piece.
 pub fn stretches(notes: &[Note]) -> Vec<Range<usize>> {
+    between_silences(notes).into_iter().filter(|it| it.len() >= SHORTEST_PIECE).collect()
+}
+
+pub fn between_silences(notes: &[Note]) -> Vec<Range<usize>> {
     let (mut starts, mut released) = (vec![0], None);
     for (at, note) in notes.iter().enumerate() {
         starts.extend(released.is_some_and(|time| note.onset - time >= SILENCE).then_some(at));
         released = released.max(Some(note.release));
     }
     starts.push(notes.len());
-    starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|it| it.len() >= SHORTEST_PIECE).collect()
+    starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 /// Finds pieces among stretches of playing, each of which the caller knows by a `T`.

@@ -17,8 +17,8 @@ mod rhythm;
 mod timing;
 mod vote;
 
-pub use discover::{Finder, SHORTEST_PIECE, main_song, stretches, template_of};
-pub use notation::{key_of, notate};
+pub use discover::{Finder, SHORTEST_PIECE, between_silences, main_song, stretches, template_of};
+pub use notation::{key_of, notate, tempo_of};
 
 use super::follow::Guide;
 use crate::model::Note;

@@ -7,10 +7,10 @@ use super::{rhythm, vote};
 use crate::analysis::engrave::{SheetOptions, engrave};
 use crate::analysis::fingering::finger;
 use crate::analysis::follow::{Guide, Repertoire, Template};
-use crate::analysis::quantise::{QuantiseError, ScoreRun};
+use crate::analysis::quantise::{QuantiseError, ScoreRun, summarise};
 use crate::model::{
     Bar, Barring, HandSpan, Learned, Match, Metre, Note, Quantisation, QuantisedBar, Quarters,
-    Score, Sheet, SongId, Tonality,
+    Scale, ScaleKind, Score, Sheet, SongId, Take, Tonality,
 };
 
 /// A bar's notes are sure once this many takes have gone through it.
@@ -18,7 +18,7 @@ const AGREEING_TAKES: usize = 3;
 /// A song keeps its metre, beat and bar lines once it has been learned from this many recordings, so
 /// that its bars keep their numbers.
 const SETTLING_RECORDINGS: usize = 5;
-/// A piece's key is that of so many of its first notes.
+/// A piece's key and tempo are those of so many of its first notes.
 const OPENING: usize = 200;
 
 /// The page for the consensus of these takes, which has notes, and how far it can be trusted.
@@ -68,11 +68,22 @@ pub fn notate(
     Ok((sheet, Learned { unsure: unsure.into_iter().collect(), is_corrected, ..earlier }))
 }
 
-/// The key that a piece begins in.
-pub fn key_of(notes: &[Note]) -> Option<Tonality> {
+/// The major or minor scale of the key that a piece begins in.
+pub fn key_of(notes: &[Note]) -> Option<Scale> {
     let notes = &notes[..notes.len().min(OPENING)];
     let read = rhythm::read(notes, (Some(Metre::COMMON), Some(80.0)), None).ok()?;
-    sheet_of(notes, &read).bars.first().map(|bar| bar.key)
+    let Tonality { fifths, minor } = sheet_of(notes, &read).bars.first()?.key;
+    Some(Scale {
+        kind: if minor { ScaleKind::NaturalMinor } else { ScaleKind::Major },
+        tonic: (7 * i32::from(fifths) + 9 * i32::from(minor)).rem_euclid(12) as u8,
+    })
+}
+
+/// The beats a minute that a piece begins at.
+pub fn tempo_of(notes: &[Note]) -> Option<f64> {
+    let take = Take { notes: notes[..notes.len().min(OPENING)].to_vec(), ..Take::default() };
+    let read = rhythm::read(&take.notes, (None, None), None).ok()?;
+    Some(summarise(&take, &read).tempo?.bpm)
 }
 
 fn sheet_of(notes: &[Note], read: &Quantisation) -> Sheet {

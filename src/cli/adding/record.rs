@@ -9,6 +9,7 @@ use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 
 use crate::cli::LogLocation;
+use crate::cli::lists::mark::announce;
 use crate::cli::options::args::{self, WhoArgs, WordingArgs};
 use crate::cli::options::reading::MidiArgs;
 use crate::cli::terminal::live_line::LiveLine;
@@ -24,7 +25,8 @@ use crate::tracker::record::{LiveRecording, RecordEvent, RecordOptions, StoredTa
 /// Listen to the piano and store whatever is played
 ///
 /// Leave it running: a performance starts at the first note and ends after a silence. It carries on
-/// when the piano is switched off and on again. Ctrl-C stores the take and stops.
+/// when the piano is switched off and on again. Striking its top five black keys together marks what
+/// was just played. Ctrl-C stores the take and stops.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -189,6 +191,8 @@ impl Monitor {
                     self.playing = None;
                     self.unstored.push_back(is_on_disk);
                 }
+                RecordEvent::Marked(Ok(mark)) => drop(output::line(announce(&mark, self.wording))),
+                RecordEvent::Marked(Err(error)) => console::warning(error),
                 RecordEvent::Delayed(cause) => self.delayed(&cause),
                 RecordEvent::Stored(outcome) => self.stored(outcome),
                 RecordEvent::Redated(takes) => console::say(format_args!(

@@ -22,7 +22,7 @@ use crate::tracker::playback::{Excerpt, ExcerptSource, PianoOutput, SoundFont, T
 pub enum Command {
     /// Hear something again on the piano, or write it as MIDI or sound
     ///
-    /// Name a performance, or a song and perhaps some of its bars. `performance show` lists what was
+    /// Name a performance, a mark, or a song and perhaps some of its bars. `performance show` lists what was
     /// played when. Ctrl-C stops, and leaves no key or pedal down.
     #[command(after_help = "\
 Examples:
@@ -36,10 +36,10 @@ Examples:
 #[derive(Args)]
 #[command(group = ArgGroup::new("what").args(["id", "song", "performance"]).required(true).multiple(true))]
 pub struct Play {
-    /// The performance, as `performance list` shows it, or `last`
+    /// The performance, as `performance list` shows it, `last`, or a mark
     #[arg(conflicts_with = "performance")]
     id: Option<IdArg>,
-    /// Start so long after the performance's first note, like 90 or 1:30
+    /// Start so long after its first note, like 90 or 1:30
     #[arg(long, value_name = "TIME", value_parser = values::offset, conflicts_with_all = ["song", "bars", "take"])]
     from: Option<Micros>,
     /// Stop so long after it
@@ -95,8 +95,9 @@ impl Command {
 
 impl Play {
     fn excerpt(&self, log: &Tracker) -> Result<Excerpt> {
-        let (id, filter) =
-            (self.id.map(|id| id.performance(log)).transpose()?, self.filter.resolve(log)?);
+        let (times, filter) = ((self.from, self.to), self.filter.resolve(log)?);
+        let named = self.id.as_ref().map(|id| id.playing(log, times)).transpose()?;
+        let (id, (from, to)) = named.map_or((None, times), |(id, times, _)| (Some(id), times));
         let filter = Filter { performance: id.or(filter.performance), ..filter };
         let wants_score = self.score || self.tempo.is_some() || self.hands.is_some();
         if let Some(song) = filter.song.filter(|_| wants_score) {
@@ -109,7 +110,7 @@ impl Play {
         }
         let is_search = filter.song.is_some() || self.bars.is_some() || !self.take.is_empty();
         if let Some(id) = filter.performance.filter(|_| !is_search) {
-            return log.excerpt(id, self.from, self.to);
+            return log.excerpt(id, from, to);
         }
         let find = |choice| log.find_take(&filter, self.bars.as_ref(), choice);
         let first = find(self.take.first().copied().unwrap_or_default())?;

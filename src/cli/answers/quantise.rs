@@ -26,7 +26,7 @@ Examples:
   pianolog quantise 31 --from 12:40 --to 14:05 --title Evening -o evening.pdf
   pianolog quantise 31 --beats file --grid 1/8t --format csv")]
 pub struct Quantise {
-    /// The performance, as `performance list` shows it
+    /// The performance, as `performance list` shows it, `last`, or a mark
     id: IdArg,
     /// Where the beats come from: the file's own grid, the playing itself, or the song's score
     #[arg(long, default_value = "auto")]
@@ -47,7 +47,7 @@ pub struct Quantise {
     /// Stop at this time into the performance
     #[arg(long, value_name = "TIME", value_parser = values::offset)]
     to: Option<Micros>,
-    /// The title of the written file [default: the song, or the recording's name]
+    /// The title of the written file [default: the mark's name, the song, or the recording's name]
     #[arg(long)]
     title: Option<String>,
     /// Write the result to a .musicxml, .pdf (needs MuseScore), .mid or .txt (event text) file
@@ -82,8 +82,9 @@ impl Quantise {
         let Self { beats, grid, bpm, metre, from, to, title, .. } = self;
         let target: Option<&Path> = self.output.as_ref().map(|(path, _)| path.as_path());
         target.map(|target| output::check_target(&log, target)).transpose()?;
-        let options = QuantiseOptions { beats, grid, bpm, metre, from, to, title };
-        let quantised = log.quantise(self.id.performance(&log)?, &options)?;
+        let (id, (from, to), name) = self.id.playing(&log, (from, to))?;
+        let options = QuantiseOptions { beats, grid, bpm, metre, from, to, title: title.or(name) };
+        let quantised = log.quantise(id, &options)?;
         let mut lines = timing::summary(&quantised.quantisation, &quantised.summary(), beats);
         if let Some((path, kind)) = &self.output {
             let bytes = match kind {

@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod goal;
+pub mod mark;
 pub mod performance;
 pub mod piano;
 pub mod player;

@@ -2,12 +2,13 @@
 
 use clap::Args;
 
-use crate::cli::options::args::IdArg;
+use crate::cli::options::args::{self, IdArg};
 use crate::cli::options::values;
 use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::output;
 use crate::error::Result;
-use crate::model::{Barring, Metre, Micros, NoteNames, ScaleKind, Song, fold};
+use crate::model::{Barring, Metre, Micros, Song, fold};
+use crate::render::Wording;
 use crate::render::columns::passages::time_in_take;
 use crate::render::phrases::{counted, days};
 use crate::render::words::duration;
@@ -24,12 +25,12 @@ Examples:
   pianolog song learn last --title Nocturne
   pianolog song learn 31 --from 1:30 --to 4:10 --title Waltz")]
 pub struct Learn {
-    /// The performance, as `performance list` shows it, or `last`
+    /// The performance, as `performance list` shows it, `last`, or a mark
     id: IdArg,
     /// A new title, or that of a song with no score file
     #[arg(long, allow_hyphen_values = true)]
     title: String,
-    /// Start so long after the performance's first note, like 90 or 1:30
+    /// Start so long after its first note, like 90 or 1:30
     #[arg(long, value_name = "TIME", value_parser = values::offset)]
     from: Option<Micros>,
     /// Stop so long after it
@@ -39,8 +40,9 @@ pub struct Learn {
 
 impl Learn {
     pub fn run(self, log: &mut Tracker) -> Result<()> {
-        let (id, progress) = (self.id.performance(log)?, Progress::new("performances"));
-        let song = log.learn_song(id, (self.from, self.to), &self.title, |state| {
+        let (id, times, _) = self.id.playing(log, (self.from, self.to))?;
+        let progress = Progress::new("performances");
+        let song = log.learn_song(id, times, &self.title, |state| {
             progress.set(state.done, state.performances);
         })?;
         drop(progress);
@@ -66,9 +68,9 @@ impl Discover {
         if found.is_empty() {
             return output::line("No piece recurs in the playing that has no song.");
         }
-        let (names, mut chosen) = (log.settings()?.note_names, Vec::new());
+        let (wording, mut chosen) = (args::wording(log)?, Vec::new());
         for (number, piece) in (1..).zip(found) {
-            output::line(format_args!("Piece {number}: {}", describe(&piece, names)))?;
+            output::line(format_args!("Piece {number}: {}", describe(&piece, wording)))?;
             if self.yes {
                 chosen.push((piece, None));
             } else if let Some(title) = ask_title(log, &chosen) {
@@ -90,11 +92,8 @@ impl Discover {
     }
 }
 
-fn describe(piece: &Discovery, names: NoteNames) -> String {
-    let key = piece.key.map(|key| {
-        let mode = if key.kind == ScaleKind::Major { "major" } else { "minor" };
-        format!(", in {} {mode}", key.tonic_name(names))
-    });
+fn describe(piece: &Discovery, wording: Wording) -> String {
+    let key = piece.key.map(|key| format!(", in {}", wording.tonality(key)));
     format!(
         "{} on {}{}. Hear it with `pianolog play {} --from {} --to {}`.",
         duration(piece.time),

@@ -10,7 +10,7 @@ use super::when::{self, TypedWhen};
 use crate::cli::terminal::signals;
 use crate::error::{Error, Result};
 use crate::model::{
-    Filter, NoteNames, PerformanceId, PianoId, PlayerId, SessionId, Settings, SongId, Units,
+    Filter, Micros, NoteNames, PerformanceId, PianoId, PlayerId, SessionId, Settings, SongId, Units,
 };
 use crate::render::Wording;
 use crate::render::table::{Layout, OutputFormat};
@@ -56,9 +56,10 @@ impl FilterArgs {
             ..Filter::default()
         };
         // `last` is the latest that the other filters leave.
-        let session = self.session.map(|id| id.session_in(log, &filter)).transpose()?;
+        let session = self.session.as_ref().map(|id| id.session_in(log, &filter)).transpose()?;
         filter.session = session.map(|id| log.session(id)).transpose()?.map(|found| found.id);
-        let performance = self.performance.map(|id| id.performance_in(log, &filter)).transpose()?;
+        let performance =
+            self.performance.as_ref().map(|id| id.performance_in(log, &filter)).transpose()?;
         filter.performance =
             performance.map(|id| log.performance(id)).transpose()?.map(|found| found.id);
         let day_ends_at = log.settings()?.day_ends_at;
@@ -72,11 +73,13 @@ impl FilterArgs {
 }
 
 /// The id of a session or a performance, as it was typed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum IdArg {
     Number(i64),
     /// The one that started last.
     Last,
+    /// The one that holds the mark with this id or name.
+    Mark(String),
 }
 
 impl FromStr for IdArg {
@@ -84,35 +87,53 @@ impl FromStr for IdArg {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.trim().to_lowercase().as_str() {
+            "" => Err("give an id, as `list` shows it, or last"),
             "last" | "latest" => Ok(Self::Last),
-            number => number
-                .parse()
-                .map(Self::Number)
-                .map_err(|_| "give an id, as `list` shows it, or last"),
+            other => Ok(other.parse().map_or_else(|_| Self::Mark(text.into()), Self::Number)),
         }
     }
 }
 
+/// The times between which some playing lies in its performance, if it is not all of it.
+pub type Times = (Option<Micros>, Option<Micros>);
+
 impl IdArg {
-    pub fn session(self, log: &Tracker) -> Result<SessionId> {
+    pub fn session(&self, log: &Tracker) -> Result<SessionId> {
         self.session_in(log, &Filter::default())
     }
 
-    pub fn performance(self, log: &Tracker) -> Result<PerformanceId> {
+    pub fn performance(&self, log: &Tracker) -> Result<PerformanceId> {
         self.performance_in(log, &Filter::default())
     }
 
-    fn session_in(self, log: &Tracker, filter: &Filter) -> Result<SessionId> {
-        match self {
+    /// A performance or a mark, between times that count from its own start. Also gives a mark's name.
+    pub fn playing(
+        &self,
+        log: &Tracker,
+        (from, to): Times,
+    ) -> Result<(PerformanceId, Times, Option<String>)> {
+        let Self::Mark(typed) = self else { return Ok((self.performance(log)?, (from, to), None)) };
+        let mark = log.find_mark(typed)?;
+        let (from, length) = (from.unwrap_or_default(), mark.length());
+        if from >= length {
+            return Err(Error::invalid(format!("mark {} lasts only {length} s", mark.id.label())));
+        }
+        let times = (Some(mark.from + from), Some(mark.from + to.unwrap_or(length).min(length)));
+        Ok((mark.performance, times, mark.name))
+    }
+
+    fn session_in(&self, log: &Tracker, filter: &Filter) -> Result<SessionId> {
+        match *self {
             Self::Number(id) => Ok(SessionId(id)),
-            Self::Last => Ok(log.latest_performance(filter)?.session),
+            _ => Ok(log.performance(self.performance_in(log, filter)?)?.session),
         }
     }
 
-    fn performance_in(self, log: &Tracker, filter: &Filter) -> Result<PerformanceId> {
+    fn performance_in(&self, log: &Tracker, filter: &Filter) -> Result<PerformanceId> {
         match self {
-            Self::Number(id) => Ok(PerformanceId(id)),
+            Self::Number(id) => Ok(PerformanceId(*id)),
             Self::Last => Ok(log.latest_performance(filter)?.id),
+            Self::Mark(typed) => Ok(log.mark_named(typed)?.performance),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::args::{self, IdArg, WhoArgs};
 use super::values;
 use super::when::{self, TypedWhen};
 use crate::cli::terminal::{console, output};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Filter, Micros, SongChoice, Totals};
 use crate::render::phrases::counted;
 use crate::tracker::{Edit, Tracker};
@@ -76,8 +76,15 @@ pub struct RemoveArgs {
 
 impl RemoveArgs {
     /// The ids in order, without repeats.
-    pub fn ids<Id: Ord>(&self, resolve: impl Fn(IdArg) -> Result<Id>) -> Result<Vec<Id>> {
-        let ids: BTreeSet<_> = self.ids.iter().copied().map(resolve).collect::<Result<_>>()?;
+    pub fn ids<Id: Ord>(&self, resolve: impl Fn(&IdArg) -> Result<Id>) -> Result<Vec<Id>> {
+        let unless_mark = |id: &IdArg| match (id, resolve(id)?) {
+            (IdArg::Mark(typed), _) => Err(Error::invalid(format!(
+                "{typed:?} is a mark, and this would remove all the playing around it"
+            ))
+            .with_hint("give an id as `list` shows it, or use `pianolog mark rm`")),
+            (_, id) => Ok(id),
+        };
+        let ids: BTreeSet<_> = self.ids.iter().map(unless_mark).collect::<Result<_>>()?;
         Ok(Vec::from_iter(ids))
     }
 

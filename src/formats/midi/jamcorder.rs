@@ -1,9 +1,9 @@
-//! What a Jamcorder says of time in its MIDI files.
+//! What a Jamcorder says of time and bookmarks in its MIDI files.
 //!
 //! Its files have no tempo event, and it leaves out every silence of more than a few seconds. It
 //! writes both facts into sequencer-specific events, each a zero byte, a name and a JSON object:
 //! `jmxStoneHdr` has the tempo and the time, and `jmxSkip` has the length of a silence and the time
-//! at its end.
+//! at its end. A `jmxBookmark` stands where the player asked to keep what came before.
 
 use std::num::NonZeroU32;
 use std::ops::Range;
@@ -52,6 +52,10 @@ impl Annotation {
         let names: [&[u8]; 2] = [b"\0jmxStoneHdr", b"\0jmxSkip"];
         let json = names.into_iter().find_map(|name| data.strip_prefix(name))?;
         Self::deserialize(&mut serde_json::Deserializer::from_slice(json)).ok()
+    }
+
+    pub fn is_bookmark(data: &[u8]) -> bool {
+        data.starts_with(b"\0jmxBookmark")
     }
 
     /// The silence that was left out here.

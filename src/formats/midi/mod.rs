@@ -6,7 +6,7 @@
 //!
 //! `chunks` finds the tracks, `message` and `track` decode their events, and `timeline` puts those
 //! on one clock. `parts` tells the piano and its hands from other instruments. `presses` and
-//! `pedals` then turn the events into takes. `jamcorder` reads what that recorder says of time.
+//! `pedals` then turn the events into takes. `jamcorder` reads that recorder's own events.
 
 mod chunks;
 mod jamcorder;
@@ -56,8 +56,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Rea
              Standard MIDI File (SMF) with the piano's song conversion or a program such as ESEQ2MID",
         ));
     }
-    let File { timeline, names, title, mut warnings, together } = File::read(bytes)?;
-    let clock = timeline.clock;
+    let File { mut timeline, names, title, mut warnings, together } = File::read(bytes)?;
+    let (clock, bookmarks) = (timeline.clock, std::mem::take(&mut timeline.bookmarks));
     let (mut events, tempo_map) = timeline.finish();
     warnings.extend(drop_drums(&mut events, options));
     let mut parts = Parts::find(&events, &names, options)?;
@@ -73,7 +73,9 @@ pub fn read(bytes: &[u8], options: &ReadOptions, purpose: Purpose) -> Result<Rea
     }
     let tempo_map = Arc::new(tempo_map);
     let split_after = options.split_after_s.map(Micros::from_secs_f64);
-    let mut takes = presses::takes(&events, &tempo_map, &hands, split_after)?;
+    let bookmarks = (purpose == Purpose::Playing)
+        .then(|| bookmarks.into_iter().map(|tick| tempo_map.time_at(tick)).collect());
+    let mut takes = presses::takes(&events, &tempo_map, &hands, split_after, bookmarks)?;
     pedals::share_out(pedals::moves(&events, &tempo_map), &mut takes);
     let notes = takes.iter().map(|take| take.notes.len()).sum();
     let ensemble = parts.ensemble(notes).filter(|_| takes_all);

@@ -4,20 +4,22 @@ use std::sync::Arc;
 
 use super::track::{Action, CHANNELS, Event, SAME_INSTANT};
 use crate::formats::{FormatError, limits};
-use crate::model::{Hand, Key, Micros, Note, Take, TempoMap, Velocity};
+use crate::model::{GestureWatch, Hand, Key, Micros, Note, Take, TempoMap, Velocity};
 
 /// A placeholder for the release of a note that is still held.
 const UNRELEASED: Micros = Micros(i64::MIN);
 
-/// Builds the takes, without their pedalling. `hands` gives the hand of each track.
+/// Builds the takes, without their pedalling. `hands` gives the hand of each track. With the
+/// file's `bookmarks` it is read as playing, in which the marking gesture is a bookmark and no notes.
 pub fn takes(
     events: &[Event],
     tempo_map: &Arc<TempoMap>,
     hands: &[Option<Hand>],
     split_after: Option<Micros>,
+    mut bookmarks: Option<Vec<Micros>>,
 ) -> Result<Vec<Take>, FormatError> {
     let mut takes = Vec::new();
-    let mut builder = TakeBuilder::new();
+    let (mut builder, mut gesture) = (TakeBuilder::new(), GestureWatch::default());
     for event in events {
         let time = || tempo_map.time_at(event.tick);
         let channel = usize::from(event.channel);
@@ -28,15 +30,34 @@ pub fn takes(
                 if silence.zip(split_after).is_some_and(|(silence, split)| silence >= split) {
                     takes.extend(builder.finish(tempo_map)?);
                     limits::check_performances(takes.len() + 1)?;
+                    gesture = GestureWatch::default();
                 }
+                gesture.press(time, key);
                 builder.press(time, key, velocity, channel, hands[event.track as usize]);
             }
-            Action::Release(key) => builder.release(time(), key, channel),
-            Action::ReleaseAll => builder.release_all(time(), channel),
+            Action::Release(key) => {
+                builder.release(time(), key, channel);
+                if let Some((began, bookmarks)) = gesture.release(key).zip(bookmarks.as_mut()) {
+                    builder.take_back_from(began);
+                    bookmarks.push(began);
+                }
+            }
+            Action::ReleaseAll => {
+                builder.release_all(time(), channel);
+                gesture = GestureWatch::default();
+            }
             Action::Pedal(..) | Action::Program(_) | Action::Drums(_) => {}
         }
     }
     takes.extend(builder.finish(tempo_map)?);
+    let mut bookmarks = bookmarks.unwrap_or_default();
+    bookmarks.sort_unstable();
+    for time in bookmarks {
+        let begun = takes.partition_point(|take| take.offset < time);
+        if let Some(take) = takes[..begun].last_mut() {
+            take.bookmarks.push(time - take.offset);
+        }
+    }
     Ok(takes)
 }
 
@@ -138,6 +159,14 @@ impl TakeBuilder {
                 self.notes[index].release = time;
             }
             held &= held - 1;
+        }
+    }
+
+    /// Drops the notes that were pressed from this time on.
+    fn take_back_from(&mut self, time: Micros) {
+        while let Some(Note { key, .. }) = self.notes.pop_if(|note| note.onset >= time) {
+            self.keys[key.index()] = KeyState::default();
+            self.held.iter_mut().for_each(|held| *held &= !(1 << key.index()));
         }
     }
 

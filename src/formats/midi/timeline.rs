@@ -18,6 +18,7 @@ pub struct Timeline {
     end: Ticks,
     /// The first reading of a recorder's clock.
     pub clock: Option<(Ticks, DateTime<FixedOffset>)>,
+    pub bookmarks: Vec<Ticks>,
 }
 
 impl Timeline {
@@ -32,6 +33,7 @@ impl Timeline {
             start: Ticks(0),
             end: Ticks(0),
             clock: None,
+            bookmarks: Vec::new(),
         }
     }
 
@@ -64,6 +66,7 @@ impl Timeline {
         }
         self.metres.extend(track.metres.iter().map(|&(tick, metre)| (placed(tick), metre)));
         self.clock = self.clock.or(track.clock.map(|(tick, time)| (placed(tick), time)));
+        self.bookmarks.extend(track.bookmarks.iter().map(|&tick| placed(tick)));
         self.end = self.end.max(placed(track.length));
     }
 

@@ -60,6 +60,7 @@ pub struct Track<'a> {
     pub presses: usize,
     pub tempos: Vec<(Ticks, Micros)>,
     pub metres: Vec<(Ticks, Metre)>,
+    pub bookmarks: Vec<Ticks>,
     pub length: Ticks,
     /// The recorder's first reading of its clock.
     pub clock: Option<(Ticks, DateTime<FixedOffset>)>,
@@ -178,7 +179,7 @@ impl<'a> Track<'a> {
         MidiCounts {
             tracks: 1,
             notes: self.presses,
-            controls: self.events.len() - self.presses,
+            controls: self.events.len() - self.presses + self.bookmarks.len(),
             tempos: self.tempos.len() + self.metres.len(),
         }
     }
@@ -235,6 +236,7 @@ impl<'a> Track<'a> {
                 self.metres.extend(metre.map(|metre| (tick, metre)));
             }
             Message::Meta { kind: META_SEQUENCER, data } => {
+                self.bookmarks.extend(Annotation::is_bookmark(data).then_some(tick));
                 Annotation::of(data).into_iter().for_each(|found| self.annotate(&found));
             }
             _ => {}

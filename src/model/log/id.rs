@@ -34,6 +34,8 @@ ids! {
     SessionId,
     /// The id of a performance.
     PerformanceId,
+    /// The id of a mark.
+    MarkId,
     /// The id of one imported file.
     ImportId,
     /// The id of a diary, which outlasts changes to its file.

@@ -7,6 +7,7 @@ mod history;
 mod id;
 mod key_set;
 mod known_print;
+mod mark;
 mod moment;
 mod name;
 mod piano;
@@ -27,11 +28,12 @@ pub use entry::{
 pub use goal::{DailyGoal, Goal};
 pub use history::{Coverage, Entity, Fields, History, Identity, Kind, Lineage, Receipt, Uid};
 pub use id::{
-    DiaryId, DiaryRowId, FingerprintId, GoalId, ImportId, LogId, PerformanceId, PianoId, PlayerId,
-    RenditionId, ScoreId, ServiceId, SessionId, SongId,
+    DiaryId, DiaryRowId, FingerprintId, GoalId, ImportId, LogId, MarkId, PerformanceId, PianoId,
+    PlayerId, RenditionId, ScoreId, ServiceId, SessionId, SongId,
 };
 pub use key_set::KeySet;
 pub use known_print::KnownPrint;
+pub use mark::{Mark, StoredMark};
 pub use moment::{DatedBy, Moment};
 pub use name::suggestions;
 pub use piano::{DEFAULT_NAME, Piano};

@@ -3,6 +3,7 @@
 mod distance;
 mod drums;
 mod finger;
+mod gesture;
 mod key;
 mod note;
 mod passage;
@@ -15,6 +16,7 @@ mod time;
 pub use distance::Distance;
 pub use drums::{DrumChannels, DrumSwitch};
 pub use finger::{Finger, FingerSource, Fingering, Hand, HandSpan};
+pub use gesture::GestureWatch;
 pub use key::{Key, Keyboard, NoteNames};
 pub use note::{Note, Velocity};
 pub use passage::{BarTally, Following, Hands, Match, MissedNote, Passage, Placement};

@@ -49,6 +49,9 @@ pub struct Take {
     pub tempo_map: Option<std::sync::Arc<TempoMap>>,
     /// The lines of event text as written; empty for other formats.
     pub events: Vec<TextEvent>,
+    /// When the player asked to keep what came before, by the gesture or a recorder's bookmark. They
+    /// are in order, and may lie after the last note.
+    pub bookmarks: Vec<Micros>,
 }
 
 impl Take {
@@ -75,7 +78,9 @@ impl Take {
             has_gone_down[moved.pedal.index()]
         });
         let notes = self.notes[first..].iter().map(earlier).collect();
-        Some(Self { offset: self.offset + skipped, notes, pedalling, ..self.clone() })
+        let later = self.bookmarks.iter().filter(|&&time| time >= skipped);
+        let bookmarks = later.map(|&time| time - skipped).collect();
+        Some(Self { offset: self.offset + skipped, notes, pedalling, bookmarks, ..self.clone() })
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod bars;
 pub mod goals;
+pub mod marks;
 pub mod overview;
 pub mod passages;
 pub mod pianos;

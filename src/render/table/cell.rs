@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::{Distance, Key, KeySet, Micros, Moment};
+use crate::model::{Distance, Key, KeySet, Micros, Moment, Scale};
 use crate::render::Wording;
 use crate::render::words::{count, duration, plain};
 
@@ -22,6 +22,8 @@ pub enum Cell<'a> {
     Moment(Moment),
     KeyName(Key),
     Keys(KeySet),
+    /// The key that a piece is in.
+    Tonality(Scale),
     Text(Cow<'a, str>),
 }
 
@@ -73,6 +75,7 @@ impl<'a> Cell<'a> {
             Self::Moment(moment) => moment.to_string().into(),
             Self::KeyName(key) => wording.key(*key).into(),
             Self::Keys(keys) => wording.key_runs(*keys).join(",").into(),
+            Self::Tonality(key) => wording.tonality(*key).into(),
             Self::Text(text) => text.as_ref().into(),
         }
     }

@@ -29,6 +29,7 @@ pub(in crate::store) const MIGRATIONS: &[&str] = &[
         include_str!("../../../migrations/0003/dismissals.sql"),
         include_str!("../../../migrations/0003/diaries.sql"),
         include_str!("../../../migrations/0003/sound.sql"),
+        include_str!("../../../migrations/0003/marks.sql"),
     ),
 ];
 /// "PNLG".

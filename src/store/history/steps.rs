@@ -4,7 +4,7 @@ use rusqlite::params;
 
 use crate::error::Result;
 use crate::model::Micros;
-use crate::store::{Reader, Store, Writer};
+use crate::store::{KnownTake, Reader, Store, Writer};
 
 /// How many days a step is kept, and with it the playing that it removed.
 pub const UNDO_DAYS: i64 = 30;
@@ -66,11 +66,12 @@ impl Reader<'_> {
         )
     }
 
-    /// How many steps `undo` could take back, and whether those up to `last` hold someone's note.
+    /// How many steps `undo` could take back, and whether those up to `last` hold someone's words.
     pub fn steps_up_to(&self, last: i64) -> Result<(u32, bool)> {
         let steps = self.value("SELECT count(what) FROM undo_steps WHERE id <= ?", [last])?;
         let sql = "SELECT 1 FROM undo_rows
-                   WHERE step_id <= ? AND table_name = 'performances' AND old ->> 'note' IS NOT NULL";
+                   WHERE step_id <= ? AND (table_name = 'performances' AND old ->> 'note' IS NOT NULL
+                                           OR table_name = 'marks' AND old ->> 'name' IS NOT NULL)";
         Ok((steps, self.exists(sql, [last])?))
     }
 }
@@ -93,6 +94,17 @@ impl Writer<'_> {
                  UNION SELECT score_id FROM renditions
                  WHERE id IN (SELECT old ->> 'rendition_id' FROM old))",
             [step, after],
+        )
+        .map(drop)
+    }
+
+    /// Makes the steps forget what they did to a take that its recorder has since stored more of.
+    /// Putting its rows back would lose that playing. Its marks can still be undone.
+    pub fn leave_out_of_steps(&self, take: &KnownTake) -> Result<()> {
+        self.run(
+            "DELETE FROM undo_rows WHERE key ->> 'performance_id' = ?1
+                 OR (table_name, key ->> 'id') IN (VALUES ('performances', ?1), ('fingerprints', ?2))",
+            params![take.performance, take.id],
         )
         .map(drop)
     }

@@ -49,11 +49,24 @@ impl Reader<'_> {
         Ok(ids.into_iter().collect())
     }
 
+    /// The performances whose marks the steps changed.
+    fn with_changed_marks(&self, steps: Steps) -> Result<Vec<i64>> {
+        let sql = format!(
+            "WITH changed AS (SELECT key, old FROM undo_rows WHERE {OF_STEPS} AND table_name = 'marks')
+             SELECT performance_id FROM marks WHERE id IN (SELECT key ->> 'id' FROM changed)
+             UNION SELECT old ->> 'performance_id' FROM changed WHERE old IS NOT NULL"
+        );
+        self.column(&sql, [steps.first, steps.last, steps.after.0])
+    }
+
     /// The entities that the steps added, changed or removed.
     pub fn entities_of(&self, steps: Steps) -> Result<Vec<Entity>> {
         let mut entities = Vec::new();
         for kind in Kind::ALL {
-            let ids = self.changed_ids(steps, &table_of(kind))?;
+            let mut ids = self.changed_ids(steps, &table_of(kind))?;
+            if kind == Kind::Performance {
+                ids.extend(self.with_changed_marks(steps)?);
+            }
             entities.extend(ids.into_iter().map(|id| kind.of(id)));
         }
         Ok(entities)

@@ -105,6 +105,12 @@ impl Reader<'_> {
         self.takes_where("whole_hash IN (SELECT value FROM json_each(?))", [Json(hashes)])
     }
 
+    /// The latest take from a file of this name.
+    pub fn take_named(&self, file_name: &str) -> Result<Option<KnownTake>> {
+        let names = params![file_name, identity::of_path(file_name)];
+        Ok(self.takes_where("file_name IN (?, ?)", names)?.pop())
+    }
+
     pub fn takes_of_import(&self, import: ImportId) -> Result<Vec<KnownTake>> {
         self.takes_where("import_id = ?", [import])
     }

@@ -1,5 +1,6 @@
 //! What was played: sessions, performances and their notes.
 
+pub mod marks;
 pub mod overlaps;
 pub mod performances;
 pub mod quantisations;

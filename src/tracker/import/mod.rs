@@ -97,7 +97,7 @@ impl Tracker {
             added.extend(&file.performances);
             progress(file, &summary);
         })?;
-        if !options.dry_run {
+        if !options.dry_run && !options.is_unfinished {
             // A recorder's take is safe by now, and must not be stored again if this fails.
             attribute::after_import(store, name, &added, options.player.is_some())
                 .or_else(|error| options.live_take.as_ref().map(drop).ok_or(error))?;

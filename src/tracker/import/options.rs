@@ -36,6 +36,8 @@ pub struct ImportOptions {
     pub any_sound: bool,
     /// Set for a live take, which is known by this and not by its notes, and dated by the clock.
     pub(crate) live_take: Option<String>,
+    /// Whether that take is still being played, so that more of it is to come.
+    pub(crate) is_unfinished: bool,
 }
 
 impl ImportOptions {

@@ -242,7 +242,8 @@ impl<'a, 'b> FileReader<'a, 'b> {
             .filter(|&(when, _)| !file.heard.as_ref().is_some_and(|heard| heard.refines(when)));
         let (start, dated_by) = match (self.next_start, named.or(tagged), file.loaded.modified) {
             (Some(start), ..) if self.context.options.live_take.is_some() => {
-                (start, DatedBy::Clock)
+                // It may open with the marking gesture, which is no playing.
+                (clock::later(start, first.map_or(Micros::ZERO, |it| it.offset))?, DatedBy::Clock)
             }
             (Some(start), ..) => (start, DatedBy::Given),
             (None, Some((when, by)), _) => (clock::later(clock::moment(when)?, lead)?, by),

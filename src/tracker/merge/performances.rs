@@ -10,7 +10,7 @@ use super::matches::{Matches, may_be_fuller};
 use super::merger::{Merger, Plan};
 use super::recordings::TheirFiles;
 use super::songs::rendition_here;
-use super::state::{get, performance_from};
+use super::state::{get, marks_from, performance_from};
 use crate::error::{Error, ErrorKind, Result, unless};
 use crate::model::{
     DiaryId, Fields, FingerprintId, Kind, Logged, PerformanceId, PerformanceState, Played,
@@ -21,6 +21,7 @@ use crate::tracker::analyst;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate};
 use crate::tracker::import::identify::identify_sent;
 use crate::tracker::import::write::takes;
+use crate::tracker::marks::files::carried_over;
 use crate::tracker::upkeep::reanalyse;
 use crate::tracker::write::batch::{self, Job, Work};
 use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Takes, Transaction};
@@ -126,7 +127,15 @@ impl<'a> Work for Performances<'a, '_> {
             _ if !plan.changes_state() && key.is_none() => {}
             (None, _) => id.take().map_or(Ok(()), |id| remove(db, id, &plan))?,
             (Some(fields), _) => {
-                id = Some(self.put(db, job, id, fields, key.map(|key| (key, notes)))?)
+                let put = self.put(db, job, id, fields, key.map(|key| (key, notes)))?;
+                let mut marks = marks_from(fields, db.marks_of(put)?)?;
+                // What was removed here of its beginning takes its marks with it.
+                if let Some((key, takes)) = key.filter(|key| key.first_note > 0).zip(job.takes()) {
+                    let take = takes.take(key);
+                    marks = carried_over(&mut marks, take.offset - takes[0].offset, &take);
+                }
+                db.apply(Change::Marks(put, marks))?;
+                id = Some(put);
             }
         }
         self.merger.report.corrected += usize::from(!plan.changes_state() && key.is_some());

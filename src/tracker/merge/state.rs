@@ -3,6 +3,8 @@
 //! Receipts hold these fields as JSON, so their names and forms never change. A field that refers to
 //! a piano, a player or a song is named after its kind, and holds its id.
 
+use std::collections::HashMap;
+
 use chrono::NaiveDate;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -12,7 +14,7 @@ use crate::model::{
     BarRange, Cost, DailyGoal, DatedBy, Entity, Fields, Goal, GoalId, HandSpan, Key, Keyboard,
     Kind, Logged, Micros, Moment, PerformanceId, PerformanceState, Piano, PianoAndPlayer, PianoId,
     Played, Player, PlayerId, Service, ServiceId, ServiceKind, Slot, Song, SongChoice, SongId,
-    SongState, When,
+    SongState, StoredMark, When,
 };
 use crate::store::Reader;
 use crate::tracker::clock;
@@ -22,6 +24,8 @@ use crate::tracker::write::Change;
 
 /// The fields of a piano that an export holds only if that piano is asked for.
 pub const PIANO_DETAILS: [&str; 4] = ["make", "serial", "room", "service_interval"];
+/// Far beyond any entry, and far below what would overflow a sum.
+const LONGEST: i64 = 1 << 49;
 
 /// `None` if the entity has been removed.
 pub fn state_of(db: &Reader, Entity { kind, id }: Entity) -> Result<Option<Fields>> {
@@ -38,7 +42,10 @@ pub fn state_of(db: &Reader, Entity { kind, id }: Entity) -> Result<Option<Field
                     "score": origin.map(|origin| (origin.sha256[..8].to_vec(), origin.part, origin.options)),
                 }))
             }
-            Kind::Performance => of_performance(&db.performance_state(PerformanceId(id))?),
+            Kind::Performance => {
+                let id = PerformanceId(id);
+                of_performance(&db.performance_state(id)?, &db.marks_of(id)?)
+            }
             Kind::Service => {
                 let Service { piano, at, work, keys, kind, cost, .. } =
                     db.service(ServiceId(id))?;
@@ -98,8 +105,9 @@ pub fn blank(kind: Kind, name: &str) -> Fields {
 }
 
 /// A recording has no times or minutes. Its song is an id, `null` for none or `"recognise"`, and that
-/// of a logged entry is an id, `null` or `{"title": ...}`.
-fn of_performance(state: &PerformanceState) -> Fields {
+/// of a logged entry is an id, `null` or `{"title": ...}`. A mark is its start, its end and its name.
+fn of_performance(state: &PerformanceState, marks: &[StoredMark]) -> Fields {
+    let marks = Vec::from_iter(marks.iter().map(|it| (it.span.start.0, it.span.end.0, &it.name)));
     let (song, times, minutes) = match state.played {
         Played::Recorded(_, SongChoice::Recognise) => (json!("recognise"), None, None),
         Played::Recorded(_, SongChoice::NoSong) => (Value::Null, None, None),
@@ -112,6 +120,7 @@ fn of_performance(state: &PerformanceState) -> Fields {
     fields(json!({
         "piano": state.who.piano, "player": state.who.player, "note": state.note, "song": song,
         "start": (parts(state.slot.start), state.slot.dated_by.name()), "times": times, "length": minutes,
+        "marks": marks,
     }))
 }
 
@@ -218,8 +227,6 @@ pub fn song_from(id: SongId, fields: &Fields) -> Result<Song> {
 /// A performance with these fields. `like` gives what they do not: a recording's file and length, or
 /// the version of a logged song.
 pub fn performance_from(fields: &Fields, like: &PerformanceState) -> Result<PerformanceState> {
-    /// Far beyond any entry, and far below what would overflow a sum.
-    const LONGEST: i64 = 1 << 49;
     let (start, dated_by): (_, String) = get(fields, "start")?;
     let dated_by = DatedBy::ALL.into_iter().find(|each| each.name() == dated_by);
     let song = fields.get("song").unwrap_or(&Value::Null);
@@ -248,4 +255,17 @@ pub fn performance_from(fields: &Fields, like: &PerformanceState) -> Result<Perf
         former_song: song["title"].as_str().map(String::from),
         is_repeat: like.is_repeat,
     })
+}
+
+/// The marks in a performance's fields. Those that it has already, which are `ours`, keep their ids.
+pub fn marks_from(fields: &Fields, ours: Vec<StoredMark>) -> Result<Vec<StoredMark>> {
+    let mut ids: HashMap<_, _> = ours.into_iter().map(|mark| (mark.span, mark.id)).collect();
+    let mark = |(from, to, name): (i64, i64, Option<String>)| {
+        let span =
+            Some(Micros(from)..Micros(to)).filter(|_| 0 <= from && from < to && to < LONGEST);
+        let span = span.ok_or_else(|| impossible("mark"))?;
+        let name = name.map(|name| tidy_name("name of a mark", &name)).transpose()?;
+        Ok(StoredMark { id: ids.remove(&span).unwrap_or_default(), span, name })
+    };
+    get::<Option<Vec<_>>>(fields, "marks")?.into_iter().flatten().map(mark).collect()
 }

@@ -10,12 +10,13 @@ use crate::model::{
 };
 use crate::store::Source;
 use crate::tracker::analyst::{self, Analyst, Rereader, Setting};
+use crate::tracker::marks::files::carried_over;
 use crate::tracker::write::{Change, PerformanceChange, commit, erase};
 use crate::tracker::{Tracker, clock};
 
 impl Tracker {
     /// Replaces a recording by two: the notes pressed before a time, counted from its first press, and
-    /// the rest. Returns their ids.
+    /// the rest. Each gets the marks of its notes. Returns their ids.
     pub fn split_performance(
         &mut self,
         id: PerformanceId,
@@ -39,7 +40,7 @@ impl Tracker {
             let parts = cut(&take, at)
                 .ok_or_else(|| refuse("it has no presses on one side of that time"))?;
             let (import, analyst) = (db.import(origin.import)?, Analyst::new(db)?);
-            let mut ids = [id; 2];
+            let (mut ids, mut marks) = ([id; 2], db.marks_of(id)?);
             for (new, part) in ids.iter_mut().zip(parts) {
                 let (record, bytes) = erase::cut_out(&import, &part);
                 db.keep_source(&Source::pack(&bytes, record.sha256))?;
@@ -63,6 +64,8 @@ impl Tracker {
                     undated: Some(session),
                 };
                 *new = PerformanceId(db.apply(Change::Performance(change))?);
+                let own = carried_over(&mut marks, part.offset - take.offset, &read);
+                db.apply(Change::Marks(*new, own))?;
             }
             db.apply(Change::Remove(id.into())).map(|_| ids)
         })?;

@@ -3,6 +3,7 @@
 //! Reading the piano, keeping the journal and storing takes each have a thread, and the caller reads
 //! events on its own. So a locked log or a slow caller holds up nothing before it.
 
+mod marking;
 mod store;
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
@@ -11,8 +12,8 @@ use std::time::Duration;
 
 use super::Tracker;
 use crate::error::{Error, ErrorKind, Message, Result};
-use crate::live::{Event, LiveNote, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
-use crate::model::{PianoId, PlayerId, ReadOptions, SongId};
+use crate::live::{Capture, Event, LiveNote, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
+use crate::model::{Mark, PianoId, PlayerId, ReadOptions, SongId};
 use store::{LiveTake, Misdated, TakeLabel, store_take};
 pub use store::{StoredTake, is_live};
 
@@ -62,6 +63,8 @@ pub enum RecordEvent {
     Note(LiveNote),
     /// The take so far. This comes at most 25 times a second.
     Playing(TakeStatus),
+    /// The marking gesture has been played. The take so far is now in the log, and grows when it ends.
+    Marked(Result<Box<Mark>>),
     /// The open take cannot be kept on disk, so a crash before it ends would lose it.
     Unprotected(Error),
     /// A take has ended, and waits to be stored.
@@ -138,10 +141,20 @@ impl Tracker {
             let tell = |event| drop(sender.send(Some(event)));
             let hand_over = |take: LiveTake| {
                 tell(RecordEvent::TakeEnded { is_on_disk: take.is_on_disk });
-                let _ = takes.send(take);
+                let _ = takes.send(Errand::Store(take));
             };
-            let recorder =
-                Recorder::new(rules, journals, label, |it| tell(event_of(it)), hand_over);
+            let pass_on = |update| match update {
+                Update::Connected(name) => tell(RecordEvent::Connected(name)),
+                Update::Disconnected(name) => tell(RecordEvent::Disconnected(name)),
+                Update::Waiting(reason) => tell(RecordEvent::Waiting(reason.while_waiting())),
+                Update::Note(note) => tell(RecordEvent::Note(note)),
+                Update::Playing(status) => tell(RecordEvent::Playing(status)),
+                Update::Gesture(take) => drop(takes.send(Errand::Mark(take, label.clone()))),
+                Update::Unprotected(cause) => {
+                    tell(RecordEvent::Unprotected(Error::of(ErrorKind::Io, cause)))
+                }
+            };
+            let recorder = Recorder::new(rules, journals, label.clone(), pass_on, hand_over);
             let outcome =
                 recorder.run(&heard).map_err(|cause| Error::new(ErrorKind::Io, cause.message()));
             tell(RecordEvent::InputEnded(outcome));
@@ -149,9 +162,9 @@ impl Tracker {
         Ok(LiveRecording { events, stopper, _listening: Box::new(listening) })
     }
 
-    fn spawn_storer(&self, events: Sender<Option<RecordEvent>>) -> Sender<LiveTake> {
+    fn spawn_storer(&self, events: Sender<Option<RecordEvent>>) -> Sender<Errand> {
         let path = self.path().unwrap_or(Self::IN_MEMORY.as_ref()).to_owned();
-        let (takes, queue) = mpsc::channel::<LiveTake>();
+        let (takes, queue) = mpsc::channel();
         thread::spawn(move || {
             let (open, tell) = (|| Self::open(&path), |event| drop(events.send(Some(event))));
             let mut misdated = Misdated::default();
@@ -161,11 +174,19 @@ impl Tracker {
                     false => queue.recv_timeout(CLOCK_POLL),
                 };
                 let is_last = matches!(next, Err(RecvTimeoutError::Disconnected));
-                if let Ok(take) = next {
-                    let began = take.began;
-                    let outcome = store_take(open, take, |cause| tell(RecordEvent::Delayed(cause)));
-                    outcome.iter().for_each(|stored| misdated.note(stored, began));
-                    tell(RecordEvent::Stored(outcome.map(Box::new)));
+                match next {
+                    Ok(Errand::Store(take)) => {
+                        let began = take.began;
+                        let outcome =
+                            store_take(open, take, |cause| tell(RecordEvent::Delayed(cause)));
+                        outcome.iter().for_each(|stored| misdated.note(stored, began));
+                        tell(RecordEvent::Stored(outcome.map(Box::new)));
+                    }
+                    Ok(Errand::Mark(take, label)) => {
+                        let outcome = open().and_then(|mut log| log.mark_gesture(&take, &label));
+                        tell(RecordEvent::Marked(outcome.map(Box::new)));
+                    }
+                    Err(_) => {}
                 }
                 misdated
                     .redate(open)
@@ -180,13 +201,8 @@ impl Tracker {
     }
 }
 
-fn event_of(update: Update) -> RecordEvent {
-    match update {
-        Update::Connected(name) => RecordEvent::Connected(name),
-        Update::Disconnected(name) => RecordEvent::Disconnected(name),
-        Update::Waiting(reason) => RecordEvent::Waiting(reason.while_waiting()),
-        Update::Note(note) => RecordEvent::Note(note),
-        Update::Playing(status) => RecordEvent::Playing(status),
-        Update::Unprotected(cause) => RecordEvent::Unprotected(Error::of(ErrorKind::Io, cause)),
-    }
+/// What the thread that writes to the log is asked to do.
+enum Errand {
+    Store(LiveTake),
+    Mark(Capture, TakeLabel),
 }

@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::store::LOCK_TIMEOUT;
 use crate::tracker::write::{Change, commit};
-use crate::tracker::{ImportOptions, Tracker, clock};
+use crate::tracker::{ImportOptions, ImportedFile, Tracker, clock};
 
 /// How the name of a live take begins.
 const LIVE: &str = "live-";
@@ -27,8 +27,8 @@ const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// which runs for weeks follows `pianolog config`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TakeLabel {
-    piano: Option<i64>,
-    player: Option<i64>,
+    pub(super) piano: Option<i64>,
+    pub(super) player: Option<i64>,
     song: Option<i64>,
     read: ReadOptions,
 }
@@ -57,6 +57,10 @@ pub struct StoredTake {
     pub debrief: Option<Debrief>,
     /// What is doubtful about it.
     pub warnings: Vec<Message>,
+}
+
+pub(super) fn file_name(take: &Capture) -> String {
+    format!("{LIVE}{}.mid", take.id)
 }
 
 /// Whether a kept file is a live take, by its name.
@@ -184,8 +188,14 @@ impl Tracker {
         }
     }
 
-    fn import_take(&mut self, capture: &Capture, label: &TakeLabel) -> Result<StoredTake> {
-        let (options, mut warnings) = self.store.read(|db| {
+    /// Imports a take, or as much of an unfinished one as has been played.
+    pub(super) fn import_capture(
+        &mut self,
+        capture: &Capture,
+        label: &TakeLabel,
+        is_unfinished: bool,
+    ) -> Result<ImportedFile> {
+        let (options, warnings) = self.store.read(|db| {
             let mut warnings = Vec::new();
             // Losing the playing would be worse than filing it where it can be corrected.
             let mut unless_removed = |what: &str, found: Option<Result<i64>>| match found {
@@ -209,13 +219,20 @@ impl Tracker {
                     .map_or(SongChoice::Recognise, |id| SongChoice::Given(SongId(id))),
                 read: label.read.clone(),
                 live_take: Some(capture.id.clone()),
+                is_unfinished,
                 ..ImportOptions::default()
             };
             Ok((options, warnings))
         })?;
-        let name = format!("{LIVE}{}.mid", capture.id);
-        let file = self.import_bytes(&name, &capture.messages.to_midi(), &options)?;
-        warnings.extend(file.warnings);
+        let mut file =
+            self.import_bytes(&file_name(capture), &capture.messages.to_midi(), &options)?;
+        file.warnings.splice(..0, warnings);
+        Ok(file)
+    }
+
+    fn import_take(&mut self, capture: &Capture, label: &TakeLabel) -> Result<StoredTake> {
+        let file = self.import_capture(capture, label, false)?;
+        let mut warnings = file.warnings;
         warnings.extend(clock::misdated_warning((!is_plausible(capture.started_at)).into()));
         let performance = file.performances.first().map(|&id| self.performance(id)).transpose()?;
         // The take is stored by now, whatever becomes of its debrief.

@@ -34,6 +34,8 @@ pub fn apply(db: &mut Writer, change: Change) -> Result<i64> {
             db.remove_performances(&entries)?;
             return entries.iter().try_for_each(|entry| bury(db, entry.id.into())).map(|()| 0);
         }
+        Change::Marks(id, marks) if marks == db.marks_of(id)? => return Ok(id.0),
+        Change::Marks(id, marks) => (id.into(), db.set_marks(id, &marks).map(|()| id.0)?),
         Change::Recount(id) => return recount(db, id).map(|()| id.0),
         Change::Quantisation { id, first, quantisation, options } => {
             db.set_quantisation(id, first, quantisation, options, ANALYSIS_VERSION)?;

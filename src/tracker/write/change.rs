@@ -3,7 +3,7 @@
 use crate::model::{
     DailyGoal, Entity, Goal, Moment, PerformanceId, PerformanceState, Piano, PianoAndPlayer,
     Player, Quantisation, QuantiseOptions, Service, SessionId, Settings, Slot, Song, SongId,
-    StoredEntry,
+    StoredEntry, StoredMark,
 };
 use crate::tracker::analyst::Analysis;
 
@@ -23,6 +23,8 @@ pub enum Change<'a> {
     Remove(Entity),
     /// Removes many performances in less time than one by one.
     RemovePerformances(Vec<StoredEntry>),
+    /// Gives a performance these marks and no others.
+    Marks(PerformanceId, Vec<StoredMark>),
     /// Works out a performance's totals again.
     Recount(PerformanceId),
     /// `first` is the index of the first note that was quantised.

@@ -966,7 +966,7 @@ CREATE TABLE timer (
     player_id  INTEGER REFERENCES players ON DELETE SET NULL,
     song_id    INTEGER REFERENCES songs ON DELETE SET NULL
 ) STRICT;
-INSERT INTO timer VALUES(1,1798607949212274,0,1,1,1);
+INSERT INTO timer VALUES(1,1798613688835735,0,1,1,1);
 CREATE TABLE performance_scales (
     performance_id INTEGER NOT NULL REFERENCES performances ON DELETE CASCADE,
     kind TEXT NOT NULL, tonic INTEGER NOT NULL CHECK (tonic BETWEEN 0 AND 11),
@@ -1015,14 +1015,14 @@ CREATE TABLE merged_files (
     names  TEXT NOT NULL,
     PRIMARY KEY (sha256, names)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO merged_files VALUES(X'516fb2a3526ebc9d8381fd9cc1ff42bc45f9d1fcad284a02fc5a9fb3fdb88d10','[null,null,["piano","Room"],false]');
+INSERT INTO merged_files VALUES(X'281f83562a2c1cd277dc292d9047ab342bf7a0932b4105fc1d047c83d381fe87','[null,null,["piano","Room"],false]');
 CREATE TABLE undo_sources (
     sha256  BLOB NOT NULL,
     step_id INTEGER NOT NULL REFERENCES undo_steps ON DELETE CASCADE,
     PRIMARY KEY (sha256, step_id)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO undo_sources VALUES(X'7e4f13bb1b48b1ade6330b715f199f884cb7e20f9ed5541d35557cd435a00644',8);
-INSERT INTO undo_sources VALUES(X'51d5ce867e3e7d8eb68eaf9a2c751c2ce8fdf41cd9eea589afb2db3ba163dae8',14);
+INSERT INTO undo_sources VALUES(X'51d5ce867e3e7d8eb68eaf9a2c751c2ce8fdf41cd9eea589afb2db3ba163dae8',15);
 CREATE TABLE daily_goals (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     player_id   INTEGER REFERENCES players ON DELETE CASCADE,
@@ -1053,34 +1053,35 @@ INSERT INTO fingerprints VALUES(2,2,2,0,'2026-03-06 events.txt',0,0,534642694385
 INSERT INTO fingerprints VALUES(3,3,3,0,'2026-03-09 19.00.00.mid',0,0,3930739442986299448,24731,2933872573010981410,8743,NULL,X'3738004a4d053e35123b4002434d89044546ff0139318f0247410c484b87023b3895024a480c43489804434999043c3a8d044c4d0a484a9d044a45a1024c47fa014e5093023b3f96024f540d43499804434ea1043944a9044850044a41b0044849910247459c02454e82023746950247550d483ea604473d8c0245468802434893023e3c8902424a01433cff033b330b4542f001372d9102474f0a434aff014557fa013e3703323afb033c3b83023b35f00139319b024a4ff7013b310e434a8204454388023931f701475005485281023746fd014a460c434a80043b3705374081044347113c3eec034c4b0848428c044a4683024c53f6014e4488024f40e4013b4107434dde033c440c3b3d8b02393de6014348103736e90148518302393a034a51fd0348518102473ee701362a084553fb01474ef801373403483f830447408102454690023b2f06433efb013c358502455007474c89043e2d0545468702434e810232410542418502373f8a024355062b3a8308');
 INSERT INTO fingerprints VALUES(4,7,5,0,'2026-03-02 18.30.00.mid',0,0,-5336441722270596375,157164,1497018736403724429,5683,NULL,X'3048003c4e0f3e52f30232350d4040e30234330c3541f502415508434ceb02372c0745458103392e053b37f802473e0a484eea023c3e024a47f2023e3e194042f3024c48104d5cef02413f0d4f44e9024338044542e302514d0f473b840353490f4831d602544d1a533acf02473517514cea024532024f4be8024338134d4de60241330d4c45de024032123e37eb024a4b0b4840ea023c3a083b3cee02474f0e454bdf023922063739f7024359063543de024140163431e10240510b3238ea023e3f043c4cec02302f092b39cd1d374a0a3947e2022d2e152f2cea023b51063034ef023c430b3233fc023e4a05343cdf0240430636468103424200373eec024350094548ef023936013b3af002474a0b483bf3023c32093e31f0024a4f10403ae8024c4c0b4238ed024e41094f3a83034329124e50d402423c064c568b034048043e38f1024a3b0d484bf5023c3b11473be5023b3714393ce5024543074342f8023732154255f802363802342ceb02403c05323b84033e43053c56dd02303c1f3b4ee1022f3401394588032d370b2b3de6023751164a4d8620434dba05454def02473aea024845e1024a48e5024346d505434cda054c56cd054839e8054a48c3024c5382034e48e0024f40da024350cf05433ac7054858bf054a4bc305483dcd024745f2024552e5024754e9024850c4054740f202454ae002433dca024155e2024340c705453ec702474beb024347ce024558e2023e41902d3b4103373f053935870b3b2bc3053c4099113b3c8311393a8011373ab2113e3ea1113b3cf905372cdb053e33e9053229d9053c45f2023b3af3023939fb023b39d1183e4408372f074a4202434799064544f402392f910347450c484693034a52f0023b3f0443549d064348b0063c3a9f064c480648469e064a508a034c4794034e5192034f4ff8023b370943439906433fa506484ef40539380f4a39820648418403473e930345548503474f8a03373401484088064747fd024559fe0243469c03444d86033e30123b3d8a0643440b4456a0034749fd02373003433d8d0345598b033e310f3229b4063c3889033b3a9c03393c8a034849d3193939034a40d206483bac034745b90345439103474dae03373c054842d5064745a9034543a80343439b033e39ae034441023b34ca06434a02454ea40337329f03474208434dad033e36c303453d053230d3063c37bc033b279f033932af034848911d3940074a4bd0064848a203474cbb03454da303474f96033737114843cb064748bd034543a103433cb5033e3da803424d0e4351d2063b3207454eae034741b50337380c4347a7033e3bb203454602322cd5063c2cb0033b399b033932af03404a8d19373802304009404ff804413cdd044347ed044358d5043736142f350d4146db044046fd043e49e904303def043c4f01343a053c49f6043e45e80440448e0537388605404d073e5ca7073e4dc202303de8094052113740054042e904414386054349f1043745e9044346012f3100414ae404403fd1043e45ee043432c3043c520c3040063c48ec043e48d104404cd5043e46dc0437400d3c4bb60734359e02303d013c48033e4ed8093740033e44d3044046fb043c48ee043e52f504373d044040f604413bae024044a5023c4bdd043e4de904374604404fe704414ab002404cc1023e49e0043c59d304343e053e3bc704352612373cd804405fc509304507373510404ee404413ff104434bfc043733e3044350002f40184142e304403a80053e51fd043033eb043c4e05343a033c43e8043e4dfd044040fc04373de6043e4a023c48c107303eb6023434033c5a04');
 CREATE TABLE lineage (seq INTEGER PRIMARY KEY, token INTEGER NOT NULL) STRICT;
-INSERT INTO lineage VALUES(1,8978829487806668658);
-INSERT INTO lineage VALUES(2,7547927422913632849);
-INSERT INTO lineage VALUES(3,-5934992655345118438);
-INSERT INTO lineage VALUES(4,-2191632707714557324);
-INSERT INTO lineage VALUES(5,-5985818309135311151);
-INSERT INTO lineage VALUES(6,4688230118027323772);
-INSERT INTO lineage VALUES(7,-7360823680649663150);
-INSERT INTO lineage VALUES(8,268665317762416866);
-INSERT INTO lineage VALUES(9,3218581559054778602);
-INSERT INTO lineage VALUES(10,3594799291991995425);
-INSERT INTO lineage VALUES(11,6960864544171394393);
-INSERT INTO lineage VALUES(12,-8632378360748839687);
-INSERT INTO lineage VALUES(13,404219925323543457);
-INSERT INTO lineage VALUES(14,7400316884189028612);
-INSERT INTO lineage VALUES(15,-7734177350078508768);
-INSERT INTO lineage VALUES(16,-9147970705191278827);
-INSERT INTO lineage VALUES(17,-1564214609057314079);
-INSERT INTO lineage VALUES(18,-678070484103531094);
-INSERT INTO lineage VALUES(19,8867034285034337277);
-INSERT INTO lineage VALUES(20,6684391574175390415);
-INSERT INTO lineage VALUES(21,-2625354706170462330);
-INSERT INTO lineage VALUES(22,-2417823246084088474);
-INSERT INTO lineage VALUES(23,5863386551075739628);
-INSERT INTO lineage VALUES(24,-6535236248981233096);
-INSERT INTO lineage VALUES(25,556776503519929114);
-INSERT INTO lineage VALUES(26,-6574162222553633879);
+INSERT INTO lineage VALUES(1,-6861188502337162142);
+INSERT INTO lineage VALUES(2,-1611243363443580959);
+INSERT INTO lineage VALUES(3,-9187542544147940742);
+INSERT INTO lineage VALUES(4,-2250820971471470379);
+INSERT INTO lineage VALUES(5,-5235191650544094772);
+INSERT INTO lineage VALUES(6,-3923060038067486214);
+INSERT INTO lineage VALUES(7,-1377786100040110946);
+INSERT INTO lineage VALUES(8,6292304574795845864);
+INSERT INTO lineage VALUES(9,-4393936645825377039);
+INSERT INTO lineage VALUES(10,-3161787948246191886);
+INSERT INTO lineage VALUES(11,-1580381713681053954);
+INSERT INTO lineage VALUES(12,1138199538529903970);
+INSERT INTO lineage VALUES(13,-182979036116914088);
+INSERT INTO lineage VALUES(14,-6176204365552714213);
+INSERT INTO lineage VALUES(15,5329468658796032185);
+INSERT INTO lineage VALUES(16,-18590360546187965);
+INSERT INTO lineage VALUES(17,1538622018152276691);
+INSERT INTO lineage VALUES(18,-7487634164632356550);
+INSERT INTO lineage VALUES(19,-8481161692340505819);
+INSERT INTO lineage VALUES(20,3325175925732778399);
+INSERT INTO lineage VALUES(21,-4179407934528343391);
+INSERT INTO lineage VALUES(22,-4324562729703998620);
+INSERT INTO lineage VALUES(23,-5346127070187115917);
+INSERT INTO lineage VALUES(24,5003221118269225617);
+INSERT INTO lineage VALUES(25,-7284970717199641940);
+INSERT INTO lineage VALUES(26,-7041700926333594416);
+INSERT INTO lineage VALUES(27,1586058351963694579);
 CREATE TABLE other_logs (id INTEGER PRIMARY KEY AUTOINCREMENT, lineage BLOB NOT NULL) STRICT;
-INSERT INTO other_logs VALUES(1,X'adc6b25c8e57714b21f1febd1587862b89df806f7439a3ec');
+INSERT INTO other_logs VALUES(1,X'cf46f334b092ddc1239be1b3d1d244fc975dde752c48a2fb');
 CREATE TABLE identities (
     kind    TEXT NOT NULL,
     id      INTEGER NOT NULL,
@@ -1088,27 +1089,27 @@ CREATE TABLE identities (
     version INTEGER NOT NULL CHECK (version BETWEEN 0 AND 1e15),
     PRIMARY KEY (kind, id, uid)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO identities VALUES('daily goal',3,X'e5327d781d22c20dea0266004f7e8dcc',0);
-INSERT INTO identities VALUES('daily goal',4,X'29c87c6f575e5c8aa909b8b8ba900d2e',0);
-INSERT INTO identities VALUES('daily goal',5,X'72c73992272ed695f6759f07cf1b8951',0);
-INSERT INTO identities VALUES('goal',1,X'3be813a264e3102c21a9d46904db937c',0);
-INSERT INTO identities VALUES('goal',2,X'2114204835745831f311287d7147c5cc',0);
-INSERT INTO identities VALUES('performance',1,X'598d9501438d715b5e0b611ad1f8deda',0);
-INSERT INTO identities VALUES('performance',2,X'20d65b3306d7e7a8a7f9089af0388f04',0);
-INSERT INTO identities VALUES('performance',3,X'0e59d362e9f492cad8f10f2dd43f48e3',0);
-INSERT INTO identities VALUES('performance',4,X'cf88a26822f39e20c6b45daae5cbedea',1);
-INSERT INTO identities VALUES('performance',5,X'8d7674c5a4deab12fe1dbd17c5b42fa7',0);
-INSERT INTO identities VALUES('performance',6,X'd6759cc1be9862da176492e2c7fd639e',1);
-INSERT INTO identities VALUES('piano',1,X'07c671a17192d78371762cda725882f5',0);
-INSERT INTO identities VALUES('piano',2,X'2be4f53fc98d22b3eef3354106665dde',2);
-INSERT INTO identities VALUES('piano',3,X'e5db3f088a2586ba6f0d3cb85091945c',0);
-INSERT INTO identities VALUES('player',1,X'ebaa218a8a3fbf3692332610dc7dc376',0);
-INSERT INTO identities VALUES('player',2,X'8be731b5fb01b101332eb8c1691da342',1);
-INSERT INTO identities VALUES('player',3,X'c9a9961477c93156060c0488f809fab3',0);
-INSERT INTO identities VALUES('service',1,X'f52b3cbc8e1275b57f0b9a2211287533',0);
-INSERT INTO identities VALUES('service',2,X'ce7d083cc5de2635e036aef2973cea0c',0);
-INSERT INTO identities VALUES('song',1,X'4bb9111888ea320a1b563911a9596a85',1);
-INSERT INTO identities VALUES('song',2,X'94a11f6006a824a46f2f822e28573625',1);
+INSERT INTO identities VALUES('daily goal',3,X'581f5fa59caf86f5b9d511fcfc7f6bb8',0);
+INSERT INTO identities VALUES('daily goal',4,X'037a2782a2790e040b4069f7706a5a81',0);
+INSERT INTO identities VALUES('daily goal',5,X'162cc88ea16795737807747065f9a553',0);
+INSERT INTO identities VALUES('goal',1,X'4d4b4aca531d035b74a5ac89b6b9e474',0);
+INSERT INTO identities VALUES('goal',2,X'd2d0c619feb8fa303d4d9035a3aa3179',0);
+INSERT INTO identities VALUES('performance',1,X'0f88b7671c12820da9b1e8193d88255b',0);
+INSERT INTO identities VALUES('performance',2,X'fddbbaeb223c24d848780f4079a81152',1);
+INSERT INTO identities VALUES('performance',3,X'a001a3e98089e8e6dffdbbcdd0a293c9',0);
+INSERT INTO identities VALUES('performance',4,X'aa3534cabbe60755dff061970a4d0da7',1);
+INSERT INTO identities VALUES('performance',5,X'370635dc65f974474bda6149611c1a70',0);
+INSERT INTO identities VALUES('performance',6,X'ded708875d2a8ea8a39a24aad749b998',1);
+INSERT INTO identities VALUES('piano',1,X'e2c06d810941ee0d47424e5ca3e0cf4d',0);
+INSERT INTO identities VALUES('piano',2,X'1b949ae4c8cd3c1290c69f0ef38317ab',2);
+INSERT INTO identities VALUES('piano',3,X'7687f7a85557f55ec09db247c6eb6649',0);
+INSERT INTO identities VALUES('player',1,X'e5dcb8adff1ed4f0679b2d7ada6ccaef',0);
+INSERT INTO identities VALUES('player',2,X'e4d93d9c460f854bcc957fc7d845ffaf',1);
+INSERT INTO identities VALUES('player',3,X'a5fd2c496952eb68aab75be0b63ed3e0',0);
+INSERT INTO identities VALUES('service',1,X'a8106743d56dac1dee5732c075b0251a',0);
+INSERT INTO identities VALUES('service',2,X'e63f0b07840ac3896dbe4a86dca49654',0);
+INSERT INTO identities VALUES('song',1,X'5383f6515270dfa56aa47c5f658752eb',1);
+INSERT INTO identities VALUES('song',2,X'98c302c20e2114d9e507848c65316c95',1);
 CREATE TABLE receipts (
     kind       TEXT NOT NULL,
     id         INTEGER NOT NULL,
@@ -1122,10 +1123,10 @@ CREATE TABLE receipts (
     state      TEXT CHECK (state IS NULL OR json_type(state) = 'object'),
     PRIMARY KEY (kind, id, uid, log_id)
 ) STRICT;
-INSERT INTO receipts VALUES('player',3,X'56c32d7d02a66527234def0e6eb1afdc',1,0,1,1,0,-8511943554527288340,'{"hand":210,"is_named":false,"name":"default"}');
-INSERT INTO receipts VALUES('piano',3,X'c33974a582f111e8df60135e387739dc',1,0,1,1,0,-8511943554527288340,'{"is_named":true,"keys":[21,108],"make":null,"name":"Room","room":null,"serial":null,"service_interval":null}');
-INSERT INTO receipts VALUES('performance',7,X'd8604c0f71f4a624b4404f89477f78c1',1,0,1,1,0,NULL,'{"length":null,"note":null,"piano":3,"player":3,"song":"recognise","start":[[1772476200000000,0,true],"file name"],"take":[-5336441722270596375,158375,0,[]],"times":null}');
-INSERT INTO receipts VALUES('performance',8,X'8d055196e9c7ed1a57fbaefcc8d2fb7b',1,0,1,1,0,NULL,'{"length":300000000,"note":"slowly","piano":3,"player":3,"song":null,"start":[[1772496000000000,0,false],"given"],"times":0}');
+INSERT INTO receipts VALUES('player',3,X'707e56daba6f8db862f1b3ac0fc9e3e0',1,0,1,1,0,-7539625606312844549,'{"hand":210,"is_named":false,"name":"default"}');
+INSERT INTO receipts VALUES('piano',3,X'91ddc4bd5d50dd0bb294f4fd0b224b51',1,0,1,1,0,-7539625606312844549,'{"is_named":true,"keys":[21,108],"make":null,"name":"Room","room":null,"serial":null,"service_interval":null}');
+INSERT INTO receipts VALUES('performance',7,X'306e859bd9ef51fc65cd16cf87c5b867',1,0,1,1,0,NULL,'{"length":null,"marks":[],"note":null,"piano":3,"player":3,"song":"recognise","start":[[1772476200000000,0,true],"file name"],"take":[-5336441722270596375,158375,0,[]],"times":null}');
+INSERT INTO receipts VALUES('performance',8,X'a3c37a97ff5172864888347f40e03410',1,0,1,1,0,NULL,'{"length":300000000,"marks":[],"note":"slowly","piano":3,"player":3,"song":null,"start":[[1772496000000000,0,false],"given"],"times":0}');
 CREATE TABLE IF NOT EXISTS "coverage" (
     kind      TEXT NOT NULL CHECK (kind IN ('piano', 'player')),
     id        INTEGER NOT NULL,
@@ -1136,33 +1137,34 @@ CREATE TABLE IF NOT EXISTS "coverage" (
     sha256    BLOB,
     PRIMARY KEY (kind, id, log_id, first_day)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO coverage VALUES('piano',3,1,'1900-01-01',1798607948828833,0,X'516fb2a3526ebc9d8381fd9cc1ff42bc45f9d1fcad284a02fc5a9fb3fdb88d10');
-INSERT INTO coverage VALUES('player',3,1,'1900-01-01',1798607948828833,0,X'516fb2a3526ebc9d8381fd9cc1ff42bc45f9d1fcad284a02fc5a9fb3fdb88d10');
+INSERT INTO coverage VALUES('piano',3,1,'1900-01-01',1798613688312706,0,X'281f83562a2c1cd277dc292d9047ab342bf7a0932b4105fc1d047c83d381fe87');
+INSERT INTO coverage VALUES('player',3,1,'1900-01-01',1798613688312706,0,X'281f83562a2c1cd277dc292d9047ab342bf7a0932b4105fc1d047c83d381fe87');
 CREATE TABLE IF NOT EXISTS "undo_steps" (
     id    INTEGER PRIMARY KEY AUTOINCREMENT,
     at_us INTEGER NOT NULL,
     what  TEXT
 ) STRICT;
-INSERT INTO undo_steps VALUES(1,1798607947708238,'the addition of the piano "Stage"');
-INSERT INTO undo_steps VALUES(2,1798607947750517,'the addition of the player "Pupil"');
-INSERT INTO undo_steps VALUES(3,1798607947788902,'the change of the settings');
-INSERT INTO undo_steps VALUES(4,1798607947850584,'the addition of songs');
-INSERT INTO undo_steps VALUES(5,1798607947903110,'the addition of songs');
-INSERT INTO undo_steps VALUES(6,1798607948031794,'the import of 4 files');
-INSERT INTO undo_steps VALUES(7,1798607948101151,'the logging of "Étude"');
-INSERT INTO undo_steps VALUES(8,1798607948152616,'the removal of song 2');
-INSERT INTO undo_steps VALUES(9,1798607948211648,'a service of the piano "default"');
-INSERT INTO undo_steps VALUES(10,1798607948265065,'the quantising of performance 2');
-INSERT INTO undo_steps VALUES(11,1798607948309257,'the edit of piano 2');
-INSERT INTO undo_steps VALUES(12,1798607948350174,'a service of the piano "Stage"');
-INSERT INTO undo_steps VALUES(13,1798607948392231,'the edit of player 2');
-INSERT INTO undo_steps VALUES(14,1798607948433775,'the edit of song 1');
-INSERT INTO undo_steps VALUES(15,1798607948476580,'the addition of a goal');
-INSERT INTO undo_steps VALUES(16,1798607949008796,'the merge of Room.db');
-INSERT INTO undo_steps VALUES(17,1798607949122382,'the edit of performance 8');
-INSERT INTO undo_steps VALUES(18,1798607949168102,'the dismissal of a spot');
-INSERT INTO undo_steps VALUES(19,1798607949211955,'the start of the timer');
-INSERT INTO undo_steps VALUES(20,1798607949252890,'the removal of performance 4');
+INSERT INTO undo_steps VALUES(1,1798613686361537,'the addition of the piano "Stage"');
+INSERT INTO undo_steps VALUES(2,1798613686421000,'the addition of the player "Pupil"');
+INSERT INTO undo_steps VALUES(3,1798613686515317,'the change of the settings');
+INSERT INTO undo_steps VALUES(4,1798613686681727,'the addition of songs');
+INSERT INTO undo_steps VALUES(5,1798613686794395,'the addition of songs');
+INSERT INTO undo_steps VALUES(6,1798613686996833,'the import of 4 files');
+INSERT INTO undo_steps VALUES(7,1798613687096324,'the logging of "Étude"');
+INSERT INTO undo_steps VALUES(8,1798613687196368,'the removal of song 2');
+INSERT INTO undo_steps VALUES(9,1798613687298072,'a service of the piano "default"');
+INSERT INTO undo_steps VALUES(10,1798613687420676,'the quantising of performance 2');
+INSERT INTO undo_steps VALUES(11,1798613687515304,'the marking of some playing');
+INSERT INTO undo_steps VALUES(12,1798613687615272,'the edit of piano 2');
+INSERT INTO undo_steps VALUES(13,1798613687684594,'a service of the piano "Stage"');
+INSERT INTO undo_steps VALUES(14,1798613687751643,'the edit of player 2');
+INSERT INTO undo_steps VALUES(15,1798613687831159,'the edit of song 1');
+INSERT INTO undo_steps VALUES(16,1798613687907540,'the addition of a goal');
+INSERT INTO undo_steps VALUES(17,1798613688506401,'the merge of Room.db');
+INSERT INTO undo_steps VALUES(18,1798613688654145,'the edit of performance 8');
+INSERT INTO undo_steps VALUES(19,1798613688747400,'the dismissal of a spot');
+INSERT INTO undo_steps VALUES(20,1798613688835384,'the start of the timer');
+INSERT INTO undo_steps VALUES(21,1798613688912998,'the removal of performance 4');
 CREATE TABLE undo_rows (
     id         INTEGER PRIMARY KEY,
     step_id    INTEGER NOT NULL REFERENCES undo_steps ON DELETE CASCADE,
@@ -1218,56 +1220,66 @@ INSERT INTO undo_rows VALUES(45,8,'performances','{"id":6}','{"id":6,"session_id
 INSERT INTO undo_rows VALUES(46,8,'songs','{"id":2}','{"id":2,"title":"Étude","folded":"etude","composer":null,"score_id":2,"state":"learning","added_on":"2026-12-30","player_id":null}');
 INSERT INTO undo_rows VALUES(47,9,'services','{"id":1}',NULL);
 INSERT INTO undo_rows VALUES(48,10,'quantisations','{"performance_id":2}',NULL);
-INSERT INTO undo_rows VALUES(49,11,'pianos','{"id":2}','{"id":2,"name":"Stage","folded":"stage","low_key":36,"high_key":96,"service_interval":1000,"make":null,"serial":null,"room":null}');
-INSERT INTO undo_rows VALUES(50,12,'services','{"id":2}',NULL);
-INSERT INTO undo_rows VALUES(51,13,'players','{"id":2}','{"id":2,"name":"Pupil","folded":"pupil","hand_span_mm":180}');
-INSERT INTO undo_rows VALUES(52,13,'daily_goals','{"id":5}',NULL);
-INSERT INTO undo_rows VALUES(53,14,'songs','{"id":1}','{"id":1,"title":"Minuet in G","folded":"minuet in g","composer":"Christian Petzold","score_id":1,"state":"learning","added_on":"2026-12-30","player_id":null}');
-INSERT INTO undo_rows VALUES(54,15,'goals','{"id":1}',NULL);
-INSERT INTO undo_rows VALUES(55,16,'players','{"id":3}',NULL);
-INSERT INTO undo_rows VALUES(56,16,'receipts','{"kind":"player","id":3,"uid":"56C32D7D02A66527234DEF0E6EB1AFDC","log_id":1}',NULL);
-INSERT INTO undo_rows VALUES(57,16,'pianos','{"id":3}',NULL);
-INSERT INTO undo_rows VALUES(58,16,'receipts','{"kind":"piano","id":3,"uid":"C33974A582F111E8DF60135E387739DC","log_id":1}',NULL);
-INSERT INTO undo_rows VALUES(59,16,'imports','{"id":5}',NULL);
-INSERT INTO undo_rows VALUES(60,16,'imports','{"id":5}','{"id":5,"path":"practice/2026-03-02 18.30.00.mid","sha256":"50EA73EC06200AE62FB9E70FCAEB11ADDA6C655017030825FF28D0975540F1B9","format":"midi","options":"{\"channels\":[],\"tracks\":[],\"transpose\":0,\"bpm\":null,\"date_order\":null,\"repeats\":true,\"split_after_s\":60.0}","parts":1,"span_us":158375000,"location":null,"day":"2026-03-02","started_us":1772476200000000,"piano_id":3,"player_id":3,"sound_sha256":null,"is_complete":0,"transcriber":null,"a4_hz":null}');
-INSERT INTO undo_rows VALUES(61,16,'sessions','{"id":7}',NULL);
-INSERT INTO undo_rows VALUES(62,16,'performances','{"id":7}',NULL);
-INSERT INTO undo_rows VALUES(63,16,'passages','{"performance_id":7,"first_note":116}',NULL);
-INSERT INTO undo_rows VALUES(64,16,'performance_scales','{"performance_id":7,"kind":"major","tonic":0}',NULL);
-INSERT INTO undo_rows VALUES(65,16,'performance_scales','{"performance_id":7,"kind":"major","tonic":7}',NULL);
-INSERT INTO undo_rows VALUES(66,16,'bar_tallies','{"performance_id":7,"song_id":1}',NULL);
-INSERT INTO undo_rows VALUES(67,16,'fingerprints','{"id":4}',NULL);
-INSERT INTO undo_rows VALUES(68,16,'receipts','{"kind":"performance","id":7,"uid":"D8604C0F71F4A624B4404F89477F78C1","log_id":1}',NULL);
-INSERT INTO undo_rows VALUES(69,16,'sessions','{"id":8}',NULL);
-INSERT INTO undo_rows VALUES(70,16,'performances','{"id":8}',NULL);
-INSERT INTO undo_rows VALUES(71,16,'receipts','{"kind":"performance","id":8,"uid":"8D055196E9C7ED1A57FBAEFCC8D2FB7B","log_id":1}',NULL);
-INSERT INTO undo_rows VALUES(72,16,'known_hashes','{"identity":"187C6FEA7AFA79B6CA4FCF03968E87201D4DC2242D5502128BCB8ED0DB2D7B3D"}',NULL);
-INSERT INTO undo_rows VALUES(73,16,'known_hashes','{"identity":"68D7E944E29F12F76845A671A12EEE17A49B979ED25B2D1590CA880225764A78"}',NULL);
-INSERT INTO undo_rows VALUES(74,16,'coverage','{"kind":"player","id":3,"log_id":1,"first_day":"1900-01-01"}',NULL);
-INSERT INTO undo_rows VALUES(75,16,'coverage','{"kind":"piano","id":3,"log_id":1,"first_day":"1900-01-01"}',NULL);
-INSERT INTO undo_rows VALUES(76,16,'merged_files','{"sha256":"516FB2A3526EBC9D8381FD9CC1FF42BC45F9D1FCAD284A02FC5A9FB3FDB88D10","names":"[null,null,[\"piano\",\"Room\"],false]"}',NULL);
-INSERT INTO undo_rows VALUES(77,17,'performances','{"id":8}','{"id":8,"session_id":8,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":300000000,"song_id":null,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"slowly"}');
-INSERT INTO undo_rows VALUES(78,17,'performances','{"id":8}','{"id":8,"session_id":8,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":300000000,"song_id":null,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"slowly"}');
-INSERT INTO undo_rows VALUES(79,17,'performances','{"id":8}','{"id":8,"session_id":8,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":300000000,"song_id":null,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"slowly"}');
-INSERT INTO undo_rows VALUES(80,17,'sessions','{"id":8}','{"id":8,"piano_id":3,"player_id":3,"has_time":0,"started_us":1772496000000000,"ended_us":1772496300000000}');
-INSERT INTO undo_rows VALUES(81,17,'known_hashes','{"identity":"CE67D0F04ECD6902ED218148689D4F7759A129ABCDD6DFDF6CF1D653E4367581"}',NULL);
-INSERT INTO undo_rows VALUES(82,18,'goals','{"id":2}',NULL);
-INSERT INTO undo_rows VALUES(83,19,'timer','{"id":1}',NULL);
-INSERT INTO undo_rows VALUES(84,20,'diary_rows','{"id":1}','{"id":1,"diary_id":1,"performance_id":4,"identity":"A8AB32D4C581725C2C7099ED9D9628E5041FF44E4D1F435765F568288645CA01","note_sha256":"B78E58750D4F05FB33FFFC966D320BC268C69AE923A676F8248AB750B84F5C79","piano_name":null,"line":2,"wall_clock_us":1772496000000000,"piano_id":1,"player_id":1}');
-INSERT INTO undo_rows VALUES(85,20,'performances','{"id":4}','{"id":4,"session_id":4,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":1500000000,"song_id":1,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"lesson"}');
-INSERT INTO undo_rows VALUES(86,20,'sessions','{"id":4}','{"id":4,"piano_id":1,"player_id":1,"has_time":0,"started_us":1772496000000000,"ended_us":1772497500000000}');
+INSERT INTO undo_rows VALUES(49,11,'marks','{"id":1}',NULL);
+INSERT INTO undo_rows VALUES(50,12,'pianos','{"id":2}','{"id":2,"name":"Stage","folded":"stage","low_key":36,"high_key":96,"service_interval":1000,"make":null,"serial":null,"room":null}');
+INSERT INTO undo_rows VALUES(51,13,'services','{"id":2}',NULL);
+INSERT INTO undo_rows VALUES(52,14,'players','{"id":2}','{"id":2,"name":"Pupil","folded":"pupil","hand_span_mm":180}');
+INSERT INTO undo_rows VALUES(53,14,'daily_goals','{"id":5}',NULL);
+INSERT INTO undo_rows VALUES(54,15,'songs','{"id":1}','{"id":1,"title":"Minuet in G","folded":"minuet in g","composer":"Christian Petzold","score_id":1,"state":"learning","added_on":"2026-12-30","player_id":null}');
+INSERT INTO undo_rows VALUES(55,16,'goals','{"id":1}',NULL);
+INSERT INTO undo_rows VALUES(56,17,'players','{"id":3}',NULL);
+INSERT INTO undo_rows VALUES(57,17,'receipts','{"kind":"player","id":3,"uid":"707E56DABA6F8DB862F1B3AC0FC9E3E0","log_id":1}',NULL);
+INSERT INTO undo_rows VALUES(58,17,'pianos','{"id":3}',NULL);
+INSERT INTO undo_rows VALUES(59,17,'receipts','{"kind":"piano","id":3,"uid":"91DDC4BD5D50DD0BB294F4FD0B224B51","log_id":1}',NULL);
+INSERT INTO undo_rows VALUES(60,17,'imports','{"id":5}',NULL);
+INSERT INTO undo_rows VALUES(61,17,'imports','{"id":5}','{"id":5,"path":"practice/2026-03-02 18.30.00.mid","sha256":"50EA73EC06200AE62FB9E70FCAEB11ADDA6C655017030825FF28D0975540F1B9","format":"midi","options":"{\"channels\":[],\"tracks\":[],\"transpose\":0,\"bpm\":null,\"date_order\":null,\"repeats\":true,\"split_after_s\":60.0}","parts":1,"span_us":158375000,"location":null,"day":"2026-03-02","started_us":1772476200000000,"piano_id":3,"player_id":3,"sound_sha256":null,"is_complete":0,"transcriber":null,"a4_hz":null}');
+INSERT INTO undo_rows VALUES(62,17,'sessions','{"id":7}',NULL);
+INSERT INTO undo_rows VALUES(63,17,'performances','{"id":7}',NULL);
+INSERT INTO undo_rows VALUES(64,17,'passages','{"performance_id":7,"first_note":116}',NULL);
+INSERT INTO undo_rows VALUES(65,17,'performance_scales','{"performance_id":7,"kind":"major","tonic":0}',NULL);
+INSERT INTO undo_rows VALUES(66,17,'performance_scales','{"performance_id":7,"kind":"major","tonic":7}',NULL);
+INSERT INTO undo_rows VALUES(67,17,'bar_tallies','{"performance_id":7,"song_id":1}',NULL);
+INSERT INTO undo_rows VALUES(68,17,'fingerprints','{"id":4}',NULL);
+INSERT INTO undo_rows VALUES(69,17,'receipts','{"kind":"performance","id":7,"uid":"306E859BD9EF51FC65CD16CF87C5B867","log_id":1}',NULL);
+INSERT INTO undo_rows VALUES(70,17,'sessions','{"id":8}',NULL);
+INSERT INTO undo_rows VALUES(71,17,'performances','{"id":8}',NULL);
+INSERT INTO undo_rows VALUES(72,17,'receipts','{"kind":"performance","id":8,"uid":"A3C37A97FF5172864888347F40E03410","log_id":1}',NULL);
+INSERT INTO undo_rows VALUES(73,17,'known_hashes','{"identity":"187C6FEA7AFA79B6CA4FCF03968E87201D4DC2242D5502128BCB8ED0DB2D7B3D"}',NULL);
+INSERT INTO undo_rows VALUES(74,17,'known_hashes','{"identity":"68D7E944E29F12F76845A671A12EEE17A49B979ED25B2D1590CA880225764A78"}',NULL);
+INSERT INTO undo_rows VALUES(75,17,'coverage','{"kind":"player","id":3,"log_id":1,"first_day":"1900-01-01"}',NULL);
+INSERT INTO undo_rows VALUES(76,17,'coverage','{"kind":"piano","id":3,"log_id":1,"first_day":"1900-01-01"}',NULL);
+INSERT INTO undo_rows VALUES(77,17,'merged_files','{"sha256":"281F83562A2C1CD277DC292D9047AB342BF7A0932B4105FC1D047C83D381FE87","names":"[null,null,[\"piano\",\"Room\"],false]"}',NULL);
+INSERT INTO undo_rows VALUES(78,18,'performances','{"id":8}','{"id":8,"session_id":8,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":300000000,"song_id":null,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"slowly"}');
+INSERT INTO undo_rows VALUES(79,18,'performances','{"id":8}','{"id":8,"session_id":8,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":300000000,"song_id":null,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"slowly"}');
+INSERT INTO undo_rows VALUES(80,18,'performances','{"id":8}','{"id":8,"session_id":8,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":300000000,"song_id":null,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"slowly"}');
+INSERT INTO undo_rows VALUES(81,18,'sessions','{"id":8}','{"id":8,"piano_id":3,"player_id":3,"has_time":0,"started_us":1772496000000000,"ended_us":1772496300000000}');
+INSERT INTO undo_rows VALUES(82,18,'known_hashes','{"identity":"CE67D0F04ECD6902ED218148689D4F7759A129ABCDD6DFDF6CF1D653E4367581"}',NULL);
+INSERT INTO undo_rows VALUES(83,19,'goals','{"id":2}',NULL);
+INSERT INTO undo_rows VALUES(84,20,'timer','{"id":1}',NULL);
+INSERT INTO undo_rows VALUES(85,21,'diary_rows','{"id":1}','{"id":1,"diary_id":1,"performance_id":4,"identity":"A8AB32D4C581725C2C7099ED9D9628E5041FF44E4D1F435765F568288645CA01","note_sha256":"B78E58750D4F05FB33FFFC966D320BC268C69AE923A676F8248AB750B84F5C79","piano_name":null,"line":2,"wall_clock_us":1772496000000000,"piano_id":1,"player_id":1}');
+INSERT INTO undo_rows VALUES(86,21,'performances','{"id":4}','{"id":4,"session_id":4,"started_us":1772496000000000,"offset_s":0,"day":"2026-03-03","dated_by":"given","length_us":1500000000,"song_id":1,"song_is_given":0,"import_id":null,"part":null,"first_note":null,"pedal_presses":null,"analysis_version":null,"times":0,"rendition_id":null,"former_song":null,"is_repeat":0,"note":"lesson"}');
+INSERT INTO undo_rows VALUES(87,21,'sessions','{"id":4}','{"id":4,"piano_id":1,"player_id":1,"has_time":0,"started_us":1772496000000000,"ended_us":1772497500000000}');
+CREATE TABLE marks (
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
+    performance_id INTEGER NOT NULL REFERENCES performances ON DELETE CASCADE,
+    from_us        INTEGER NOT NULL CHECK (from_us >= 0),
+    to_us          INTEGER NOT NULL CHECK (to_us > from_us),
+    name           TEXT
+) STRICT;
+INSERT INTO marks VALUES(1,2,0,2005208,'Idea');
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('pianos',3);
 INSERT INTO sqlite_sequence VALUES('players',3);
 INSERT INTO sqlite_sequence VALUES('daily_goals',5);
 INSERT INTO sqlite_sequence VALUES('fingerprints',4);
-INSERT INTO sqlite_sequence VALUES('undo_steps',20);
+INSERT INTO sqlite_sequence VALUES('undo_steps',21);
 INSERT INTO sqlite_sequence VALUES('scores',2);
 INSERT INTO sqlite_sequence VALUES('songs',2);
 INSERT INTO sqlite_sequence VALUES('sessions',8);
 INSERT INTO sqlite_sequence VALUES('performances',8);
 INSERT INTO sqlite_sequence VALUES('diary_rows',2);
 INSERT INTO sqlite_sequence VALUES('services',2);
+INSERT INTO sqlite_sequence VALUES('marks',1);
 INSERT INTO sqlite_sequence VALUES('goals',2);
 INSERT INTO sqlite_sequence VALUES('other_logs',1);
 CREATE INDEX imports_by_content ON imports (sha256);
@@ -1350,6 +1362,7 @@ CREATE INDEX identities_by_uid ON identities (uid);
 CREATE INDEX receipts_by_uid ON receipts (uid);
 CREATE INDEX undo_rows_by_step ON undo_rows (step_id);
 CREATE INDEX undo_sources_by_step ON undo_sources (step_id);
+CREATE INDEX marks_by_performance ON marks (performance_id, to_us);
 COMMIT;
 PRAGMA application_id = 1347308615;
 PRAGMA user_version = 3;

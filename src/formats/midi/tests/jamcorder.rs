@@ -1,7 +1,7 @@
 //! A Jamcorder's files, whose tempo, silences and clock are in events of its own.
 
 use super::*;
-use crate::model::When;
+use crate::model::{Micros, When};
 
 fn event(name: &str, json: &str) -> Vec<u8> {
     meta(0x7f, format!("\0{name}{json}\0").as_bytes())
@@ -54,4 +54,21 @@ fn a_silence_past_the_limit_is_refused() {
     let skip = event("jmxSkip", &format!(r#"{{"millis": {}}}"#, u64::MAX));
     let events = [stone(0), run(&[60]), skip.repeat(3000), run(&[62])].concat();
     assert!(reading(&file(&[&events])).unwrap_err().cause.contains("10 years"));
+}
+
+#[test]
+fn a_bookmark_belongs_to_the_take_before_it() {
+    let skip = |millis: u64| event("jmxSkip", &format!(r#"{{"millis": {millis}}}"#));
+    let bookmark = event("jmxBookmark", r#"{"bookmarkIdx": 1}"#);
+    let found = read_jmx(&[
+        &stone(0),
+        &bookmark,
+        &run(&[60]),
+        &skip(90_000),
+        &bookmark,
+        &skip(1),
+        &run(&[62]),
+    ]);
+    let bookmarks: Vec<_> = takes(&found).iter().map(|take| take.bookmarks.clone()).collect();
+    assert_eq!(bookmarks, [vec![Micros::from_millis(90_100)], vec![]]);
 }

@@ -13,7 +13,7 @@ use chrono::NaiveTime;
 
 use self::reread::Rereading;
 use super::ImportOptions;
-use super::arrival::{Action, Arrival, Plan};
+use super::arrival::{Action, Arrival, Plan, TakeUpdate};
 use super::context::ImportContext;
 use crate::error::Result;
 use crate::model::{DatedBy, Format, Micros, Origin, Played, When, identity};
@@ -38,7 +38,8 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
                 follows: false,
             }))
         }
-        _ if context.options.again || live_take.is_some() => {
+        (_, Some(_)) if !file.takes.is_empty() => plan.actions.push_back(live(db, context, file)?),
+        _ if context.options.again => {
             let takes = (0..file.takes.len()).map(add_take);
             let rows = file
                 .rows
@@ -62,6 +63,24 @@ pub fn identify(db: &Reader, context: &ImportContext, file: &mut Arrival) -> Res
     plan.actions.retain(|action| action.item().is_none_or(|item| item >= file.next));
     file.plan = plan;
     follow_known_takes(db, context, file)
+}
+
+/// The action for a live take. If it was marked while it was played, its beginning is in the log.
+fn live(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<Action> {
+    let Some(known) = db.take_named(file.file_name())? else {
+        return Ok(Action::AddTake { part: 0, first_note: 0, removed: None });
+    };
+    let size = known.import.map(|id| db.source_size(db.import(id)?.sha256)).transpose()?.flatten();
+    let is_stale = context.options.is_unfinished && size >= Some(file.takes.bytes().len());
+    let first_note = known.print.presses();
+    Ok(match TakeUpdate::of(0, &known, false) {
+        Some(update) if !is_stale => Action::UpdateTake(update),
+        // What was removed or split stays so, and only what was played after it is added.
+        None if first_note < file.takes[0].notes.len() => {
+            Action::AddTake { part: 0, first_note, removed: Some(known.id) }
+        }
+        _ => Action::SkipTake { part: 0, same: Some(known.id), follows: false },
+    })
 }
 
 /// Whether takes or rows have been added since the file's plan was made.

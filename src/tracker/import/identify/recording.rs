@@ -193,7 +193,8 @@ impl Matcher<'_> {
         }))
     }
 
-    /// Whether a take with the same presses has releases or pedalling that the known one lacks.
+    /// Whether a take with the same presses may have releases, pedalling or bookmarks that the known one
+    /// lacks.
     fn is_fuller(&self, part: usize, known: &KnownTake, is_same_file: bool) -> Result<bool> {
         let (Some(id), Some(before)) = (known.performance, self.import_of(known)?) else {
             return Ok(false);
@@ -216,7 +217,7 @@ impl Matcher<'_> {
             let lengths = stored.iter().map(|note| note.release - note.onset);
             Ok(lengths.ne(take.notes.iter().map(|note| note.release - note.onset)))
         };
-        Ok(is_same_file && was_last && has_other_releases()?
+        Ok(is_same_file && was_last && (!take.bookmarks.is_empty() || has_other_releases()?)
             || is_longer
             || pedal_presses > self.db.pedal_presses(id)?.as_slice().iter().sum())
     }

@@ -48,6 +48,9 @@ impl<'a> FileWriter<'a> {
                 *file.import.insert(db.add_import(&file.record)?)
             }
         };
+        let options = self.context.options;
+        let begun =
+            options.live_take.as_ref().map(|_| db.take_named(file.file_name())).transpose()?;
         while let Some(action) = file.plan.actions.pop_front() {
             let key = takes::key_of(db, self.context, &action)?;
             if !request(db, self.context, &action, &mut file.takes)? {
@@ -66,7 +69,8 @@ impl<'a> FileWriter<'a> {
                     .transpose()?;
                 }
                 Action::UpdateTake(update) => {
-                    key.map(|key| takes::update(db, file, import, key, &update)).transpose()?;
+                    key.map(|key| takes::update(db, self.context, file, import, key, &update))
+                        .transpose()?;
                 }
                 Action::Reread(rereading) => reread::write(db, file, import, &rereading)?,
                 Action::PassRow { .. } => file.report.skipped += 1,
@@ -89,8 +93,12 @@ impl<'a> FileWriter<'a> {
             return Ok(false);
         }
         db.complete_import(import)?;
-        if let Some(token) = &self.context.options.live_take {
+        if let Some(token) = options.live_take.as_ref().filter(|_| !options.is_unfinished) {
             db.remember_hash(identity::of_live_take(token))?;
+        }
+        if let Some(begun) = begun.flatten().filter(|_| !file.report.performances.is_empty()) {
+            db.leave_out_of_steps(&begun)?;
+            db.drop_unused_files()?;
         }
         takes::add_warnings(db, self.context, file)?;
         let report = &mut file.report;

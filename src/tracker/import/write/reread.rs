@@ -9,6 +9,7 @@ use crate::store::{KnownTake, Reader};
 use crate::tracker::clock;
 use crate::tracker::import::arrival::Arrival;
 use crate::tracker::import::identify::reread::{Heir, Rereading};
+use crate::tracker::marks::files::{carried_over, with_bookmarks};
 use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Takes, Transaction};
 
 /// Asks for the analyses that it needs, and says whether they are all there.
@@ -32,6 +33,9 @@ pub fn write(
 ) -> Result<()> {
     for (known, heirs) in &rereading.heirs {
         let (old, mut replacing) = (state_of(db, known)?, Some(known.id));
+        let mut marks = old.as_ref().map_or(Ok(Vec::new()), |(id, _)| db.marks_of(*id))?;
+        // An earlier version did not read bookmarks.
+        let wants_bookmarks = marks.is_empty();
         for heir in heirs {
             let replaced = replacing.take();
             let Some((id, state)) = &old else {
@@ -53,7 +57,11 @@ pub fn write(
                 analysis: None,
                 undated: db.session_of(*id)?,
             };
-            put(db, file, (import, key), replaced, change)?;
+            let (id, take) =
+                (put(db, file, (import, key), replaced, change)?, file.takes.take(key));
+            let own = carried_over(&mut marks, heir.delay, &take);
+            let bookmarks = take.bookmarks.iter().filter(|_| wants_bookmarks);
+            db.apply(Change::Marks(id, with_bookmarks(own, &take.notes, bookmarks)))?;
             file.report.corrected += 1;
         }
         if let Some((id, _)) = old.filter(|_| heirs.is_empty()) {

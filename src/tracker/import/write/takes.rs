@@ -3,11 +3,13 @@
 use crate::error::{ErrorKind, Message, Result, unless};
 use crate::model::{
     DatedBy, FingerprintId, ImportId, Logged, Micros, Moment, Origin, PerformanceId,
-    PerformanceState, Played, Scope, SessionId, Slot, StoredEntry, Tally, Totals, join_notes,
+    PerformanceState, Played, Scope, SessionId, Slot, StoredEntry, StoredMark, Take, Tally, Totals,
+    join_notes,
 };
 use crate::store::{Detail, Reader, Writer};
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate};
 use crate::tracker::import::context::ImportContext;
+use crate::tracker::marks::files::{carried_over, count_bookmarks, with_bookmarks};
 use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Transaction};
 use crate::tracker::{analyst, clock};
 
@@ -144,6 +146,7 @@ pub fn add(
     };
     let change = PerformanceChange { id: None, state, analysis: None, undated: *undated };
     let id = put(db, file, (import, key), removed, change)?;
+    put_marks(db, context, (id, &file.takes.take(key)), Vec::new(), 0)?;
     *undated = if slot.start.has_time() { None } else { db.session_of(id)? };
     file.report.totals += totals_of(db, id)?;
     file.report.performances.push(id);
@@ -151,8 +154,26 @@ pub fn add(
     Ok(())
 }
 
+/// Gives a performance these marks, and those of its take's bookmarks after the first `known`.
+fn put_marks(
+    db: &mut Transaction,
+    context: &ImportContext,
+    (id, take): (PerformanceId, &Take),
+    marks: Vec<StoredMark>,
+    known: usize,
+) -> Result<()> {
+    if marks.is_empty() && take.bookmarks.is_empty() {
+        return Ok(());
+    }
+    // Whoever stores a take before it has ended goes on to mark its end, in a step that can be undone.
+    let last = take.notes.last().filter(|_| context.options.is_unfinished).map(|note| note.onset);
+    let new = take.bookmarks.iter().skip(known).filter(|&&time| last.is_none_or(|it| time < it));
+    db.apply(Change::Marks(id, with_bookmarks(marks, &take.notes, new))).map(drop)
+}
+
 pub fn update(
     db: &mut Transaction,
+    context: &ImportContext,
     file: &mut Arrival,
     import: ImportId,
     key: AnalysisKey,
@@ -160,18 +181,25 @@ pub fn update(
 ) -> Result<()> {
     let id = update.performance;
     let mut before = totals_of(db, id)?;
+    let (entry, take) = (db.entry(id)?, file.takes.take(key).into_owned());
+    let known = if take.bookmarks.is_empty() { 0 } else { count_bookmarks(db, &entry)? };
+    let mut marks = carried_over(&mut db.marks_of(id)?, Micros::ZERO - update.lead, &take);
     for part in update.absorbed.iter().filter_map(|&(_, performance)| performance) {
         before += totals_of(db, part)?;
+        let delay = entry.slot.start.utc() - update.lead - db.entry(part)?.slot.start.utc();
+        marks.extend(carried_over(&mut db.marks_of(part)?, delay, &take));
     }
     let (state, pedal_presses) = (db.performance_state(id)?, db.pedal_presses(id)?);
     let (length, state) = (state.slot.length, absorb(db, file, update, state)?);
     let change = PerformanceChange { id: Some(id), state, analysis: None, undated: None };
     put(db, file, (import, key), Some(update.known), change)?;
+    put_marks(db, context, (id, &take), marks, known)?;
     let mut added = Tally { totals: totals_of(db, id)?, ..Tally::default() };
     added.add_times(&Tally { totals: before, ..Tally::default() }, -1);
     if update.is_correction {
         file.report.corrected += 1;
     } else if added == Tally::default()
+        && context.options.live_take.is_none()
         && length == db.entry(id)?.slot.length
         && db.pedal_presses(id)? == pedal_presses
     {

@@ -15,9 +15,7 @@ use crate::analysis::learn::{
 };
 use crate::analysis::scales;
 use crate::error::{Error, Result};
-use crate::model::{
-    Barring, Micros, Note, PerformanceId, Played, Scale, ScaleKind, Song, SongChoice, SongId,
-};
+use crate::model::{Barring, Micros, Note, PerformanceId, Played, Scale, Song, SongChoice, SongId};
 use crate::store::Reader;
 use crate::tracker::names::tidy_name;
 use crate::tracker::repertoire::songs::put_song;
@@ -159,14 +157,10 @@ pub fn has_something(db: &Reader) -> Result<bool> {
 
 impl Discovery {
     fn new((notes, stretches): (Vec<Note>, Vec<Stretch>)) -> Self {
-        let key = key_of(&notes).map(|key| Scale {
-            kind: if key.minor { ScaleKind::NaturalMinor } else { ScaleKind::Major },
-            tonic: (7 * i32::from(key.fifths) + 9 * i32::from(key.minor)).rem_euclid(12) as u8,
-        });
         Self {
             days: days_of(&stretches),
             time: stretches.iter().map(|it| it.span.end - it.span.start).sum(),
-            key,
+            key: key_of(&notes),
             performance: stretches[0].performance,
             span: stretches[0].span.clone(),
             stretches,

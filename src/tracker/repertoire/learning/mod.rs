@@ -21,6 +21,7 @@ use crate::tracker::upkeep::reanalyse::{self, Reanalysis};
 use crate::tracker::write::{StepName, commit};
 use crate::tracker::{Tracker, musescore};
 pub use file::{is_performed, of_take, superseded_by};
+pub use takes::with_hands;
 
 /// A song is learned again once its recordings have grown by one in this many. Each time they are all
 /// analysed again, and this keeps that work in line with their number.
@@ -51,7 +52,7 @@ impl Tracker {
             if !matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.format.has_timing()) {
                 return Err(Error::invalid(format!("performance {id} has no timed notes to learn from")));
             }
-            let mut notes = takes::with_hands(&db.recording(id)?.notes);
+            let mut notes = with_hands(&db.recording(id)?.notes);
             notes.retain(|note| from <= Some(note.onset) && to.is_none_or(|to| note.onset < to));
             Ok(notes)
         })?;
