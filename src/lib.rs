@@ -92,17 +92,17 @@ pub mod import {
     pub use crate::model::{DateOrder, DiaryField, ReadOptions};
     pub use crate::tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
     pub use crate::tracker::setup::Download;
-    pub use crate::tracker::{ImportOutcome, ImportSummary, ImportedFile, Input};
+    pub use crate::tracker::{FileKind, ImportOutcome, ImportSummary, ImportedFile, Input};
 }
 
 /// Recording from a piano, and playing back on one or into a file.
 pub mod piano {
     pub use crate::live::{LiveNote, TakeStatus};
     pub use crate::tracker::playback::{
-        Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice,
+        Excerpt, ExcerptSource, MidiEndpoint, PianoOutput, SoundFont, TakeChoice, Tone,
     };
     pub use crate::tracker::record::{
-        LiveRecording, RecordEvent, RecordOptions, RecordStopper, StoredTake,
+        Drill, Follower, LiveRecording, RecordEvent, RecordOptions, RecordStopper, StoredTake,
     };
 }
 
@@ -122,11 +122,11 @@ pub mod report {
     pub use crate::model::{
         Audience, BarOptions, BarPractice, BarTally, BarTravel, By, Calendar, Comparison,
         DayStatus, Debrief, Fault, FingerTravel, Form, GoalProgress, Habit, HabitKind, Hint,
-        KeyDue, KeyWear, LateStep, Obstacle, Overview, Page, Period, PersonalBest, PianoState,
-        PianoUse, PieceDebrief, PitchReading, Plan, PlayThrough, Practice, Progress, Readiness,
-        Reason, RunThrough, Scale, ScaleKind, ScalePractice, ScaleProgress, ScaleTally, Silence,
-        SongPractice, SpeltKey, Studio, StudioDay, StudioPlayer, Suggestion, TimedPassage, Travel,
-        Trouble, Wear,
+        KeyDue, KeyWear, LateStep, MistakeKind, NoteMistake, Obstacle, Overview, Page, Period,
+        PersonalBest, PianoState, PianoUse, PieceDebrief, PitchReading, Plan, PlayThrough,
+        Position, Practice, Progress, Readiness, Reason, Repetition, RunThrough, Scale, ScaleKind,
+        ScalePractice, ScaleProgress, ScaleTally, Silence, SongPractice, SpeltKey, Studio,
+        StudioDay, StudioPlayer, Suggestion, TimedPassage, Travel, Trouble, Wear,
     };
 }
 

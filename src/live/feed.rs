@@ -1,8 +1,11 @@
 //! What an open device or port sends to the recorder.
 
-use std::sync::mpsc::SyncSender;
+use std::sync::mpsc::{SendError, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::error::EndpointError;
+use super::sequence::Sequence;
 use super::stream::{Message, Parsed, Parser, Stamp};
 use crate::model::DrumSwitch;
 
@@ -17,6 +20,8 @@ pub enum Event {
     Waiting(EndpointError),
     /// A pipe was closed, or the input failed for good.
     Ended(Result<(), EndpointError>),
+    /// Sent by whoever wants the open take to end now.
+    EndTake,
     /// Sent by whoever wants the recording to end.
     Stop,
 }
@@ -48,4 +53,20 @@ impl Feed {
         };
         self.parser.feed(bytes, |parsed| drop(self.events.send(event(parsed))));
     }
+}
+
+/// Plays these messages to the recorder as a piano would, and again after each `rest`, until the
+/// recording is over.
+pub fn replay(sequence: Sequence, rest: Duration, events: SyncSender<Event>) {
+    thread::spawn(move || -> Result<(), SendError<Event>> {
+        events.send(Event::Connected("a replay".into()))?;
+        loop {
+            let began = Instant::now();
+            for &(time, message) in &sequence.0 {
+                thread::sleep(time.saturating_sub(began.elapsed()));
+                events.send(Event::Message(Stamp::now(), message))?;
+            }
+            thread::sleep(rest);
+        }
+    });
 }

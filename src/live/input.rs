@@ -26,11 +26,17 @@ pub fn attached() -> Vec<Attached> {
 }
 
 impl MidiEndpoint {
+    /// Devices are under /dev, and so are the pipes that cannot be opened a second time.
+    pub(crate) fn is_named_pipe(&self) -> bool {
+        matches!(self, Self::Device(path) if path != Path::new("-") && !path.starts_with("/dev") && !path.starts_with("/proc"))
+    }
+
     /// Starts a thread that reads the input and sends to `events`, ending with [`Event::Ended`].
-    /// With `wait`, it keeps trying an input that cannot be opened yet.
+    /// With `wait`, it keeps trying an input that cannot be opened yet, and with `reopen` a named
+    /// pipe that has been closed.
     pub(crate) fn listen(
         self,
-        wait: bool,
+        (wait, reopen): (bool, bool),
         journals: Option<JournalFolder>,
         events: SyncSender<Event>,
     ) -> Listening {
@@ -38,7 +44,8 @@ impl MidiEndpoint {
         let listening = Listening(Arc::clone(&flags));
         spawn_input(events, Arc::clone(&flags), move |events| {
             let ports = Ports::default();
-            InputThread { input: self, ports, piano: None, journals, events, flags }.run(wait)
+            InputThread { input: self, ports, piano: None, journals, events, flags }
+                .run(wait, reopen)
         });
         listening
     }
@@ -92,11 +99,15 @@ struct InputThread<'a> {
 }
 
 impl InputThread<'_> {
-    fn run(mut self, wait: bool) -> Result<(), EndpointError> {
+    fn run(mut self, wait: bool, reopen: bool) -> Result<(), EndpointError> {
         let events = self.events;
         let (mut was_connected, mut last_said) = (false, None);
         loop {
             match self.connect() {
+                Ok(Closed::Finished) if reopen && self.input.is_named_pipe() => {
+                    let _ = events.send(Event::Disconnected("the pipe's writer".into()));
+                    continue;
+                }
                 Ok(Closed::Finished) => break Ok(()),
                 Ok(Closed::Lost(name)) => {
                     (was_connected, last_said) = (true, None);

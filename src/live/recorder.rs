@@ -108,6 +108,7 @@ where
                     self.cutter.forget_controls();
                     (self.tell)(Update::Disconnected(name));
                 }
+                Ok(Event::EndTake) => self.finish_take(),
                 Ok(Event::Stop) => stop_at = stop_at.or(Some(Instant::now() + STOP_DELAY)),
                 Ok(Event::Ended(outcome)) => break outcome,
                 Err(RecvTimeoutError::Disconnected) => break Ok(()),

@@ -1,12 +1,13 @@
 //! MIDI messages with their times, and the Standard MIDI File that they become.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use midly::num::{u15, u24, u28};
 use midly::{Format, Header, MetaMessage, MidiMessage, Timing, TrackEvent, TrackEventKind};
 
 use super::stream::Message;
-use crate::model::{Key, Micros, Moment, Note, PedalMove, Velocity};
+use crate::model::{Key, Micros, Moment, Note, Pedal, PedalMove, Velocity};
 
 /// The default tempo of a MIDI file, which says nothing about the playing.
 const MICROS_PER_QUARTER: u32 = 500_000;
@@ -29,6 +30,20 @@ pub struct Capture {
 /// Messages in order, each with its time.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sequence(pub Vec<(Duration, Message)>);
+
+/// A note as it sounds: from its press until its key and the sustaining pedal have both let it go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tone {
+    /// When it is struck.
+    pub start: Micros,
+    /// When it is damped.
+    pub end: Micros,
+    /// Its key.
+    pub key: Key,
+    /// How hard it is struck.
+    pub velocity: Velocity,
+}
 
 impl Sequence {
     /// The messages that play these notes and pedals on channel 1. `notes` are in order of onset.
@@ -60,6 +75,36 @@ impl Sequence {
             (Duration::from_micros(time.0.max(0) as u64), Message { channel: 0.into(), kind })
         };
         Self(timed.into_iter().map(message).collect())
+    }
+
+    /// The notes of messages that [`Sequence::of`] has made.
+    pub fn tones(&self) -> Vec<Tone> {
+        let (mut tones, mut is_sustained) = (Vec::<Tone>::new(), false);
+        // For each key that sounds, its tone and whether the key is down.
+        let mut sounding = BTreeMap::<u8, (usize, bool)>::new();
+        for &(time, Message { kind, .. }) in &self.0 {
+            let time = Micros(time.as_micros() as i64);
+            sounding.values().for_each(|&(at, _)| tones[at].end = time);
+            match kind {
+                MidiMessage::NoteOn { key, vel } => {
+                    let struck = Key::new(key.as_int()).zip(Velocity::new(vel.as_int()));
+                    let Some((key, velocity)) = struck else { continue };
+                    sounding.insert(key.number(), (tones.len(), true));
+                    tones.push(Tone { start: time, end: time, key, velocity });
+                }
+                MidiMessage::NoteOff { key, .. } => {
+                    sounding.entry(key.as_int()).and_modify(|(_, is_down)| *is_down = false);
+                }
+                MidiMessage::Controller { controller, value }
+                    if controller == Pedal::Sustain.controller() =>
+                {
+                    is_sustained = value >= 64;
+                }
+                _ => {}
+            }
+            sounding.retain(|_, &mut (_, is_down)| is_down || is_sustained);
+        }
+        tones
     }
 
     pub fn to_midi(&self) -> Vec<u8> {
@@ -101,6 +146,16 @@ impl Capture {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_pedal_holds_a_tone_until_it_lifts_or_the_key_is_struck_again() {
+        let note =
+            |key, onset, release| Note::new(Key::new(key).unwrap(), Micros(onset), Micros(release));
+        let pedal = |time, down| PedalMove { time: Micros(time), pedal: Pedal::Sustain, down };
+        let notes = [note(60, 0, 10), note(62, 15, 25), note(64, 30, 35), note(64, 40, 60)];
+        let tones = Sequence::of(&notes, &[pedal(20, true), pedal(50, false)]).tones();
+        assert_eq!(Vec::from_iter(tones.iter().map(|tone| tone.end.0)), [10, 50, 40, 60]);
+    }
 
     #[test]
     fn the_file_has_every_message_and_rounding_does_not_add_up() {

@@ -1,5 +1,6 @@
 //! The words of the product as types. Nothing here reads a file or touches the database.
 
+mod count;
 mod frozen;
 mod log;
 mod music;
@@ -7,6 +8,7 @@ mod notation;
 mod report;
 mod serial;
 
+pub use count::{count, counted};
 pub use frozen::{Digest, Fingerprint, OPENING, Sha256, TOLERANCE_MS, fold, identity};
 pub use log::*;
 pub use music::*;

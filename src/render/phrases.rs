@@ -8,9 +8,11 @@ mod studio;
 use chrono::NaiveDate;
 
 use super::words::{count, distance, duration, plain};
+pub use crate::model::counted;
 use crate::model::{
     DEFAULT_NAME, Distance, Filter, FilterNames, Finger, Hand, Key, KeySet, Micros, NoteNames,
-    Pedal, Scale, ScaleKind, Settings, SongPractice, Totals, Travel, Units, Wear, When,
+    Pedal, Performance, Scale, ScaleKind, Settings, Song, SongPractice, Totals, Travel, Units,
+    Wear, When,
 };
 pub use pianos::*;
 pub use studio::*;
@@ -78,6 +80,16 @@ impl Wording {
         if parts.is_empty() { "no practice".into() } else { parts.join(", ") }
     }
 
+    /// `Logged "Minuet" × 3 on 2 Mar 2026 18:30: 10 min typed in`.
+    pub fn logged(self, entry: &Performance) -> String {
+        let what = match (&entry.song, entry.times) {
+            (Some(title), Some(times @ 1..)) => format!(" {title:?} × {times}"),
+            (Some(title), _) => format!(" {title:?}"),
+            (None, _) => String::new(),
+        };
+        format!("Logged{what} on {}: {}", entry.started_at.brief(), self.totals(entry.totals))
+    }
+
     pub fn hand(self, travel: &Travel, hand: Hand) -> String {
         let name = if hand == Hand::Left { "Left" } else { "Right" };
         let (own, both) = (travel.of_hand(hand), travel.totals.travel);
@@ -108,10 +120,6 @@ impl Wording {
 /// A piano's or player's name, unless it is the one that a new log starts with.
 pub fn name(name: &str) -> Option<String> {
     (name != DEFAULT_NAME).then(|| plain(name))
-}
-
-pub fn counted(number: i64, one: &str, many: &str) -> String {
-    format!("{} {}", count(number), if number == 1 { one } else { many })
 }
 
 pub fn presses(number: i64) -> String {
@@ -180,6 +188,27 @@ pub fn heard(wear: &Wear) -> Option<String> {
     (wear.heard > 0).then(|| {
         format!("{heard} ({share}) heard in audio recordings, with no loudness or key health hints")
     })
+}
+
+pub fn added_song(song: &Song) -> String {
+    let lack = if song.has_score() { "" } else { " (no score)" };
+    format!("Added song {}: {}{lack}", song.id, plain(&song.title))
+}
+
+pub fn known_song(song: &Song) -> String {
+    format!("Already in the repertoire as song {}: {}", song.id, plain(&song.title))
+}
+
+/// How far a learned song has come, given its recordings and the bars that they do not agree on yet.
+pub fn provenance((recordings, unsure): (usize, usize)) -> String {
+    let source = counted(recordings.max(1) as i64, "recording", "recordings");
+    match unsure {
+        0 => format!("Learned from {source}."),
+        _ => format!(
+            "Learned from {source}. In {}, a difference is no mistake until more takes agree.",
+            counted(unsure as i64, "bar", "bars")
+        ),
+    }
 }
 
 pub fn repertoire(songs: usize, neglected: usize) -> String {

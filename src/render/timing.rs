@@ -35,9 +35,7 @@ pub fn summary(
         millis(timing.mean_move),
         millis(timing.largest_move)
     ));
-    lines.extend(timing.metre.map(|metre| bars(quantisation, metre)));
-    let fits = timing.doubt != Some(Doubt::PoorFit);
-    lines.extend(timing.tempo.filter(|_| fits).map(tempo));
+    lines.extend(reading(quantisation, timing));
     lines.extend(timing.behind_click.map(|behind| match behind {
         _ if behind.0.abs() < ON_THE_CLICK.0 => {
             "On the click: neither rushing nor dragging.".into()
@@ -54,6 +52,13 @@ pub fn summary(
         ),
     }));
     lines
+}
+
+/// The sentences on the bars and on the tempo.
+pub fn reading(quantisation: &Quantisation, timing: &TimingSummary) -> Vec<String> {
+    let fits = timing.doubt != Some(Doubt::PoorFit);
+    let bars = timing.metre.map(|metre| bars(quantisation, metre));
+    bars.into_iter().chain(timing.tempo.filter(|_| fits).map(tempo)).collect()
 }
 
 /// `usual` is the metre of most bars.

@@ -1,5 +1,6 @@
 //! Numbers and users' text as people read them.
 
+pub use crate::model::count;
 use crate::model::{Distance, Micros, Units};
 
 /// `45 s`, `12 min`, `1 h 05 min`, and from a hundred hours `1,204 h`.
@@ -14,15 +15,6 @@ pub fn duration(time: Micros) -> String {
         (_, ..6000) if minutes % 60 != 0 => format!("{} h {:02} min", minutes / 60, minutes % 60),
         _ => format!("{} h", count((minutes + 30) / 60)),
     }
-}
-
-/// A number with commas between the thousands.
-pub fn count(number: i64) -> String {
-    let mut text = number.unsigned_abs().to_string();
-    for at in (1..text.len()).rev().skip(2).step_by(3) {
-        text.insert(at, ',');
-    }
-    if number < 0 { format!("-{text}") } else { text }
 }
 
 /// A distance to about three figures, in the largest unit that keeps the number at 1 or more.
@@ -57,6 +49,13 @@ pub fn plain(text: &str) -> String {
     text.chars().map(harmless).collect()
 }
 
+/// A message as a sentence of its own, with a capital and a full stop.
+pub fn sentence(message: impl std::fmt::Display) -> String {
+    let text = plain(&message.to_string());
+    let (first, rest) = text.split_at(text.chars().next().map_or(0, char::len_utf8));
+    format!("{}{}.", first.to_uppercase(), rest.trim_end_matches('.'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -67,14 +66,6 @@ mod tests {
         assert_eq!(
             seconds.map(|seconds| duration(Micros::from_secs_f64(seconds))),
             ["0 min", "<1 s", "59 s", "1 min", "59 min", "1 h", "1 h 05 min", "100 h", "1,204 h"]
-        );
-    }
-
-    #[test]
-    fn counts_are_grouped_in_threes() {
-        assert_eq!(
-            [0, 999, 1000, 230_318, -1_234_567].map(count),
-            ["0", "999", "1,000", "230,318", "-1,234,567"]
         );
     }
 

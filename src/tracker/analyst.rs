@@ -69,6 +69,16 @@ impl Analyst {
         Ok(kept.count() == self.scores.len())
     }
 
+    /// False once any score has been added, replaced or removed.
+    pub fn knows_all(&self, db: &Reader) -> Result<bool> {
+        let now = db.songs()?.into_iter().filter_map(|song| Some((song.id, song.score?)));
+        Ok(self.scores == now.collect())
+    }
+
+    pub fn repertoire(&self) -> &Repertoire {
+        &self.repertoire
+    }
+
     /// With `known`, which has a fingering for each note and the version that found it, no fingers
     /// are estimated.
     pub fn analyse(

@@ -49,8 +49,21 @@ impl Download {
         arguments: &["download", "--no-deps", "transkun==2.0.1", "--only-binary=:all:", "-d", "."],
     };
 
+    /// The program that draws notation in a browser.
+    pub const ENGRAVER: Self = Self {
+        name: "engraver",
+        title: "Verovio 6.3.0",
+        purpose: "notation on the stand",
+        terms: "by the RISM Digital Center; LGPL 3",
+        megabytes: 8,
+        file: "verovio-6.3.0.tgz",
+        sha256: "503fa08873eea0b49208bed2450835603c49835abf0faacca5357bb9a9ca0a41",
+        clients: &[&["npm"], &["npm.cmd"]],
+        arguments: &["pack", "verovio@6.3.0", "--ignore-scripts"],
+    };
+
     /// Every one that there is.
-    pub const ALL: &[Self] = &[Self::TRANSCRIBER];
+    pub const ALL: &[Self] = &[Self::TRANSCRIBER, Self::ENGRAVER];
 
     /// Where it is kept, once it has been set up.
     pub fn path(&self) -> Result<PathBuf> {
@@ -65,7 +78,8 @@ impl Download {
         let path = self.require()?;
         self.checked(&path)?.ok_or_else(|| {
             let (path, name) = (path.display(), self.name);
-            Error::format(format!("{path} is damaged; `pianolog setup {name}` replaces it"))
+            Error::format(format!("{path} is damaged"))
+                .with_hint(format!("`pianolog setup {name}` replaces it"))
         })
     }
 
@@ -93,10 +107,8 @@ impl Download {
     pub(crate) fn require(&self) -> Result<PathBuf> {
         let Self { name, purpose, megabytes, .. } = self;
         Some(self.path()?).filter(|path| path.is_file()).ok_or_else(|| {
-            Error::not_found(format!(
-                "{purpose} needs the {name}, a download of {megabytes} MB; `pianolog setup {name}` \
-                 gets it"
-            ))
+            Error::not_found(format!("{purpose} needs the {name}, a download of {megabytes} MB"))
+                .with_hint(format!("`pianolog setup {name}` gets it"))
         })
     }
 
@@ -116,7 +128,7 @@ impl Download {
             let Self { name, file, .. } = self;
             let remedy =
                 format!("or get {file} some other way, and run `pianolog setup {name} FILE`");
-            Error::new(ErrorKind::Io, format!("{what}, {remedy}"))
+            Error::new(ErrorKind::Io, what).with_hint(remedy)
         };
         let run = |client: &&[&str]| {
             let mut command = Command::new(client[0]);
@@ -128,7 +140,11 @@ impl Download {
             .ok_or_else(|| failure(format!("{client} is not installed; install it")))?;
         Some(folder.join(self.file)).filter(|path| path.is_file()).ok_or_else(|| {
             let said = String::from_utf8_lossy(&output.stderr);
-            let last = said.lines().rfind(|line| !line.is_empty() && !line.starts_with("[notice]"));
+            let is_cause = |line: &&str| {
+                let remarks = ["[notice]", "npm notice", "log of this run"];
+                line.split_whitespace().count() > 2 && !remarks.iter().any(|it| line.contains(it))
+            };
+            let last = said.lines().rfind(is_cause);
             let cause = last.unwrap_or("it gave no reason");
             failure(format!("{client} could not fetch {} ({cause}); try again", self.title))
         })

@@ -11,13 +11,15 @@
 //! the runs that could be chance. What fits badly gets a second look: in other keys (`transposed`),
 //! with one hand an octave out (`octaves`), and as a lead sheet (`melody`). Then `bridge` joins runs
 //! across a botched bar, `settle` classifies every note, and `Tallies` sums them by bar. Reports later
-//! call `judge` on the stored tallies to find the trouble spots.
+//! call `judge` on the stored tallies to find the trouble spots. `live` and `drill` do the same to
+//! playing that is still going on.
 
 mod barring;
 mod bridge;
 mod candidate;
 mod compact_score;
 mod cursor;
+mod drill;
 mod evidence;
 mod figures;
 mod grams;
@@ -25,6 +27,7 @@ mod guide;
 mod index;
 mod lead_in;
 mod lead_sheet;
+mod live;
 mod melody;
 mod observation;
 mod observations;
@@ -50,7 +53,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use barring::score_of_take;
+pub use drill::Drill;
 pub use guide::{Guide, Pass, pauses};
+pub use live::Tracking;
 pub use template::Template;
 pub use trouble::judge;
 
@@ -113,6 +118,12 @@ impl Repertoire {
         repertoire.log_shares = repertoire.songs.iter().map(log_share).collect();
         repertoire.has_lead_sheets = repertoire.songs.iter().any(|it| it.template.is_lead_sheet());
         repertoire
+    }
+
+    /// Builds the index now, so that no performance has to wait for it.
+    pub fn build_index(&self) {
+        self.scans.store(MOST_SCANS + 1, Ordering::Relaxed);
+        self.shortlists(&Observations::new(&[]), Keys::WRITTEN);
     }
 
     /// Splits a performance, whose notes are in order of onset, into passages of known songs.

@@ -7,10 +7,10 @@ use super::{rhythm, vote};
 use crate::analysis::engrave::{SheetOptions, engrave};
 use crate::analysis::fingering::finger;
 use crate::analysis::follow::{Guide, Repertoire, Template};
-use crate::analysis::quantise::{QuantiseError, ScoreRun, summarise};
+use crate::analysis::quantise::{QuantiseError, ScoreRun, begin_with_upbeat, summarise};
 use crate::model::{
-    Bar, Barring, HandSpan, Learned, Match, Metre, Note, Quantisation, QuantisedBar, Quarters,
-    Scale, ScaleKind, Score, Sheet, SongId, Take, Tonality,
+    Bar, Barring, HandSpan, Learned, Match, Metre, Note, Quantisation, Scale, ScaleKind, Score,
+    Sheet, SongId, Take, Tonality,
 };
 
 /// A bar's notes are sure once this many takes have gone through it.
@@ -127,32 +127,4 @@ fn matches(score: &Score, notes: &[Note]) -> Vec<Option<Match>> {
     let song = SongId(0);
     let following = Repertoire::new(vec![(song, Template::new(score))]).follow_song(notes, song);
     following.placements.iter().map(|placed| placed.and_then(|it| it.matched)).collect()
-}
-
-/// Draws the bar lines afresh in the opening metre, the first of them so many beats after the first note.
-fn begin_with_upbeat(read: &mut Quantisation, beats: f64) {
-    /// An upbeat is rounded to this many parts of a beat, which hold triplets and sixteenths.
-    const PARTS: i64 = 12;
-    let metre = read.bars[0].metre;
-    let (beat, full) = (metre.beat_length().0, metre.bar_length().0);
-    let parts =
-        ((beats * PARTS as f64).round() as i64).rem_euclid(PARTS * i64::from(metre.beats()));
-    let upbeat = parts * beat / PARTS;
-    // The first bar begins with the beat in which the first note falls.
-    let opening = (upbeat + beat - 1) / beat * beat;
-    let first = read.notes.iter().map(|note| note.start).min().unwrap_or_default();
-    let shift = Quarters(opening - upbeat) - first;
-    read.notes.iter_mut().for_each(|note| note.start += shift);
-    read.beats.iter_mut().for_each(|beat| beat.position += shift);
-
-    let end = read.notes.iter().map(|note| note.start + note.length).max().unwrap_or_default();
-    let bar = |number, start, length| QuantisedBar {
-        number,
-        start: Quarters(start),
-        length: Quarters(length),
-        metre,
-    };
-    let whole = (1..).zip((opening..end.0).step_by(full as usize));
-    read.bars = Vec::from_iter((opening > 0).then(|| bar(0, 0, opening)));
-    read.bars.extend(whole.map(|(number, start)| bar(number, start, full)));
 }

@@ -21,8 +21,7 @@ mod swing;
 mod tests;
 mod timeline;
 mod tuplets;
-
-use std::ops::RangeInclusive;
+mod upbeat;
 
 pub use events::{quantise_events, to_events};
 pub use file_grid::fits_the_notes;
@@ -35,9 +34,7 @@ use crate::model::{
 use detect::network::{Model, SHIPPED};
 use detect::written;
 use from_score::Alignment;
-
-/// The tempos that a hint may name, in beats a minute.
-const HINTED_BPM: RangeInclusive<f64> = 10.0..=400.0;
+pub use upbeat::begin_with_upbeat;
 
 /// A performance to quantise, with its hands and its score.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +65,8 @@ pub enum QuantiseError {
     TooManyBeats { notes: usize, limit: usize },
     #[error("{0} is not a tempo to look for")]
     Tempo(f64),
+    #[error("an upbeat has from 0 to 63 beats, and not {0:?}")]
+    Upbeat(f64),
     #[error("a given {option} has no effect on beats taken from the {}", beats.name())]
     IdleOption { option: &'static str, beats: BeatSource },
 }
@@ -84,8 +83,13 @@ impl From<QuantiseError> for Message {
                 format!("check the file's tempo and measure numbers, or {DETECT}")
             }
             QuantiseError::Tempo(_) => {
-                format!("give --bpm from {} to {}", HINTED_BPM.start(), HINTED_BPM.end())
+                format!(
+                    "give --bpm from {} to {}",
+                    QuantiseOptions::BPM.start(),
+                    QuantiseOptions::BPM.end()
+                )
             }
+            QuantiseError::Upbeat(_) => return error.to_string().into(),
             QuantiseError::IdleOption { option, .. } => {
                 format!("leave out --{option}, or {DETECT}")
             }
@@ -99,7 +103,13 @@ pub fn quantise(
     input: &QuantiseInput,
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
-    quantise_with(&SHIPPED, input, options)
+    let mut read = quantise_with(&SHIPPED, input, options)?;
+    match options.upbeat {
+        Some(beats) if !(0.0..64.0).contains(&beats) => return Err(QuantiseError::Upbeat(beats)),
+        Some(beats) if !read.bars.is_empty() => begin_with_upbeat(&mut read, beats),
+        _ => {}
+    }
+    Ok(read)
 }
 
 /// As [`quantise`], with another fitted model.
@@ -108,7 +118,7 @@ pub fn quantise_with(
     input: &QuantiseInput,
     options: &QuantiseOptions,
 ) -> Result<Quantisation, QuantiseError> {
-    if let Some(bpm) = options.bpm.filter(|bpm| !HINTED_BPM.contains(bpm)) {
+    if let Some(bpm) = options.bpm.filter(|bpm| !QuantiseOptions::BPM.contains(bpm)) {
         return Err(QuantiseError::Tempo(bpm));
     }
     let take = input.take;

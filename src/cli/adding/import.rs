@@ -13,12 +13,11 @@ use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::output;
 use crate::cli::{LogLocation, report, setup};
 use crate::error::{Error, Result};
-use crate::model::{DatedBy, SongChoice};
-use crate::render::Wording;
+use crate::model::SongChoice;
 use crate::render::phrases::counted;
 use crate::render::table::OutputFormat;
 use crate::tracker::setup::Download;
-use crate::tracker::{ImportOptions, ImportOutcome, ImportSummary};
+use crate::tracker::{ImportOptions, ImportOutcome};
 
 /// Add MIDI or sound recordings, typed-in notes or a diary
 ///
@@ -96,7 +95,6 @@ impl Import {
         let inputs = args::inputs(self.paths)?;
         setup::offer(&Download::TRANSCRIBER, || options.lacks_transcriber(&inputs));
         let progress = Progress::new("files");
-        let (mut dated_by_modification, mut skipped_parts, mut ids) = (0, 0, None);
         let listening = RefCell::new(None);
         let summary = log.import_inputs(
             inputs,
@@ -118,14 +116,6 @@ impl Import {
                 if self.verbose {
                     progress.pause(|| console::say(format_args!("{}: {verdict}", file.name)));
                 }
-                dated_by_modification += i64::from(file.dated_by == Some(DatedBy::Modified));
-                skipped_parts +=
-                    if matches!(file.outcome, ImportOutcome::Added) { file.skipped } else { 0 };
-                for id in &file.performances {
-                    ids = Some(
-                        ids.map_or((*id, *id), |(first, last)| (*id.min(&first), *id.max(&last))),
-                    );
-                }
             },
             &mut |_, done, all| {
                 let mut bar = listening.borrow_mut();
@@ -134,22 +124,11 @@ impl Import {
             },
         )?;
         drop(progress);
-        if dated_by_modification > 0 {
-            console::warning(format_args!(
-                "{} no date in the name, so the modification time was taken as the end of playing; \
-                 --at gives another, and `pianolog session edit` corrects it",
-                counted(dated_by_modification, "file has", "files have")
-            ));
-        }
-        let which = match ids.filter(|_| !self.dry_run) {
-            Some((first, last)) if first == last => format!(" (id {first})"),
-            Some((first, last)) if (last.0 - first.0 + 1) as usize == summary.performances => {
-                format!(" (ids {first} to {last})")
-            }
-            _ => String::new(),
-        };
-        if summary.failures.len() < summary.files.max(1) {
-            output::line(closing_words(&summary, &which, skipped_parts, self.dry_run, wording))?;
+        summary.dating_warning().into_iter().for_each(console::warning);
+        let account = summary.account(&wording.totals(summary.totals), self.dry_run);
+        if !account.is_empty() {
+            let lines = Vec::from_iter(account.iter().map(|line| format!("{line:#}")));
+            output::line(lines.join("\n  "))?;
         }
         if self.report {
             report::wear_and_travel(&log)?;
@@ -163,61 +142,4 @@ impl Import {
             ))),
         }
     }
-}
-
-fn closing_words(
-    summary: &ImportSummary,
-    ids: &str,
-    skipped_parts: usize,
-    dry_run: bool,
-    wording: Wording,
-) -> String {
-    let files = |number: usize| counted(number as i64, "file", "files");
-    let mut lines = vec![match summary.performances {
-        0 => "Nothing new to import.".into(),
-        _ => format!(
-            "{} {}{ids} from {}: {}.",
-            if dry_run { "Would import" } else { "Imported" },
-            counted(summary.performances as i64, "performance", "performances"),
-            files(summary.added),
-            match summary.totals == Default::default() {
-                true => "no further presses or time".into(),
-                false => wording.totals(summary.totals),
-            },
-        ),
-    }];
-    if summary.performances == 0 && summary.added > 0 {
-        lines.clear();
-    }
-    if summary.corrected > 0 {
-        let entries = counted(summary.corrected as i64, "entry", "entries");
-        lines.push(format!(
-            "{} {entries} that had been corrected.",
-            if dry_run { "Would replace" } else { "Replaced" }
-        ));
-    }
-    if summary.removed > 0 {
-        let entries = counted(summary.removed as i64, "entry", "entries");
-        lines.push(format!(
-            "{} {entries} that the files no longer give.",
-            if dry_run { "Would remove" } else { "Removed" }
-        ));
-    }
-    if summary.known > 0 {
-        lines.push(format!(
-            "Skipped {} already imported; --again counts them anyway.",
-            files(summary.known)
-        ));
-    }
-    if skipped_parts > 0 {
-        let parts = counted(skipped_parts as i64, "performance or row", "performances or rows");
-        lines.push(format!("Skipped {parts} already imported."));
-    }
-    if summary.passed_over > 0 {
-        lines.push(format!(
-            "Passed over {} with no playing (hidden, empty or of another kind).",
-            files(summary.passed_over)
-        ));
-    }
-    lines.join("\n  ")
 }

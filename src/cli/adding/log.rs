@@ -73,15 +73,9 @@ pub fn warn_about_wear(
 }
 
 pub fn announce(log: &Tracker, logged: &Performance) -> Result<()> {
-    let what = match (&logged.song, logged.times) {
-        (Some(title), Some(times @ 1..)) => format!(" {title:?} × {times}"),
-        (Some(title), _) => format!(" {title:?}"),
-        (None, _) => String::new(),
-    };
     output::line(format_args!(
-        "Logged{what} on {}: {} (performance {}, session {}).",
-        logged.started_at.brief(),
-        args::wording(log)?.totals(logged.totals),
+        "{} (performance {}, session {}).",
+        args::wording(log)?.logged(logged),
         logged.id,
         logged.session
     ))

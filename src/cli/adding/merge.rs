@@ -7,9 +7,9 @@ use clap::Args;
 
 use crate::cli::LogLocation;
 use crate::cli::terminal::{console, output};
-use crate::error::{Error, Message, Result};
+use crate::error::{Error, Result};
 use crate::render::phrases::counted;
-use crate::tracker::merge::{MergeOptions, MergedLog, NameAfterFile};
+use crate::tracker::merge::{MergeOptions, NameAfterFile};
 
 /// Take other logs into this one
 ///
@@ -59,14 +59,12 @@ impl Merge {
             &paths,
             &MergeOptions { player, piano, name_after_file, accept_changes, dry_run },
             |merged| {
-                for warning in
-                    merged.warnings.iter().cloned().chain(differences(merged).map(Message::from))
-                {
+                for warning in merged.remarks() {
                     console::warning(format_args!("{}: {warning:#}", merged.name));
                 }
                 match &merged.failure {
                     Some(error) => console::error(error),
-                    None => printed = printed.clone().and(output::line(account(merged, dry_run))),
+                    None => printed = printed.clone().and(output::line(merged.account(dry_run))),
                 }
             },
         )?;
@@ -80,59 +78,5 @@ impl Merge {
                 counted(failed as i64, "log was", "logs were")
             ))),
         }
-    }
-}
-
-/// What the other log has changed in this one's own entries.
-fn differences(merged: &MergedLog) -> Option<String> {
-    const LISTED: usize = 10;
-    let mut lines = Vec::from_iter(merged.differences.iter().take(LISTED).cloned());
-    lines.extend(
-        (merged.differences.len() > LISTED)
-            .then(|| format!("and {} more", merged.differences.len() - LISTED)),
-    );
-    (!lines.is_empty()).then(|| {
-        format!(
-            "these were made here, and stay as they are; --accept-changes takes the other log's changes:\n  {}",
-            lines.join("\n  ")
-        )
-    })
-}
-
-/// The things that were added, such as `3 performances, 1 song`.
-pub fn additions(merged: &MergedLog) -> String {
-    let counts = [
-        (merged.performances, "performance", "performances"),
-        (merged.songs, "song", "songs"),
-        (merged.goals, "goal", "goals"),
-        (merged.daily_goals, "daily goal", "daily goals"),
-        (merged.dismissals, "dismissed spot", "dismissed spots"),
-        (merged.services, "service", "services"),
-    ];
-    let counts = counts.into_iter().filter(|count| count.0 > 0);
-    counts.map(|(count, one, many)| counted(count as i64, one, many)).collect::<Vec<_>>().join(", ")
-}
-
-fn account(merged: &MergedLog, dry_run: bool) -> String {
-    let verb = |done, wanted| if dry_run { wanted } else { done };
-    let (mut parts, added) = (Vec::new(), additions(merged));
-    if !added.is_empty() {
-        let whose = match merged.players.is_empty() {
-            true => String::new(),
-            false => format!(" ({} on {})", merged.players.join(", "), merged.pianos.join(", ")),
-        };
-        parts.push(format!("{} {added}{whose}", verb("added", "would add")));
-    }
-    parts.extend(
-        (merged.corrected > 0)
-            .then(|| format!("{} {}", verb("corrected", "would correct"), merged.corrected)),
-    );
-    parts.extend(
-        (merged.removed > 0)
-            .then(|| format!("{} {}", verb("removed", "would remove"), merged.removed)),
-    );
-    match parts.is_empty() {
-        true => format!("{}: nothing new.", merged.name),
-        false => format!("{}: {}.", merged.name, parts.join("; ")),
     }
 }

@@ -10,17 +10,16 @@ use clap::builder::NonEmptyStringValueParser;
 
 use crate::cli::LogLocation;
 use crate::cli::lists::mark::announce;
-use crate::cli::options::args::{self, WhoArgs, WordingArgs};
+use crate::cli::options::args::{self, WhoArgs};
 use crate::cli::options::reading::MidiArgs;
 use crate::cli::terminal::live_line::LiveLine;
 use crate::cli::terminal::{console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{self, MidiEndpoint, TakeStatus};
 use crate::render::phrases::counted;
-use crate::render::table::OutputFormat;
 use crate::render::{Wording, phrases, terminal};
 use crate::tracker::Tracker;
-use crate::tracker::record::{LiveRecording, RecordEvent, RecordOptions, StoredTake};
+use crate::tracker::record::{RecordEvent, RecordOptions, StoredTake};
 
 /// Listen to the piano and store whatever is played
 ///
@@ -37,21 +36,36 @@ pub struct Record {
     /// Show the MIDI inputs that are attached
     #[arg(long, conflicts_with_all = ["device", "port", "wait"])]
     list: bool,
-    #[command(flatten)]
-    input: EndpointArgs,
     /// If the piano is not there yet, wait for it
     #[arg(long)]
     wait: bool,
+    /// All of it is this song (title or id), whatever it sounds like
+    #[arg(long)]
+    song: Option<String>,
+    #[command(flatten)]
+    how: RecordArgs,
+}
+
+/// The flags that `record` and `serve` share.
+#[derive(Args)]
+pub struct RecordArgs {
+    #[command(flatten)]
+    input: EndpointArgs,
     /// So long without a press ends a performance
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = gap)]
     gap: Duration,
     #[command(flatten)]
     who: WhoArgs,
-    /// All of it is this song (title or id), whatever it sounds like
-    #[arg(long)]
-    song: Option<String>,
     #[command(flatten)]
     midi: MidiArgs,
+}
+
+impl RecordArgs {
+    pub fn options(self, log: &Tracker) -> Result<RecordOptions> {
+        let ((piano, player), read) = (self.who.resolve(log)?, self.midi.options());
+        let (input, gap) = (self.input.endpoint(), self.gap);
+        Ok(RecordOptions { input, gap, piano, player, read, ..RecordOptions::default() })
+    }
 }
 
 /// The flags that say where the piano is.
@@ -88,22 +102,9 @@ impl Record {
             return list().map(|()| ExitCode::SUCCESS);
         }
         let log = location.create()?;
-        let ((piano, player), read) = (self.who.resolve(&log)?, self.midi.options());
         let song = args::find_song(&log, self.song.as_deref())?;
-        let played = piano.unwrap_or(log.settings()?.piano);
-        let monitor = Monitor {
-            line: LiveLine::new(log.find_piano(&played.to_string())?.keys, read.transpose),
-            wording: wording(&log)?,
-            is_connected: false,
-            playing: None,
-            unstored: VecDeque::new(),
-            is_delayed: false,
-            is_stopping: false,
-            outcome: Ok(ExitCode::SUCCESS),
-        };
-        let (input, wait, gap) = (self.input.endpoint(), self.wait, self.gap);
-        let recording =
-            log.record(&RecordOptions { input, wait, gap, piano, player, song, read })?;
+        let options = RecordOptions { wait: self.wait, song, ..self.how.options(&log)? };
+        let (monitor, recording) = (Monitor::new(&log, &options)?, log.record(&options)?);
         drop(log);
         let stopper = recording.stopper();
         signals::on_request_to_stop(move || stopper.stop())?;
@@ -123,17 +124,13 @@ fn list() -> Result<()> {
 pub fn recover(log: &mut Tracker) {
     for outcome in log.recover_takes() {
         match outcome
-            .and_then(|take| Ok(summary(StoredTake { debrief: None, ..take }, wording(log)?)))
+            .and_then(|take| Ok(summary(StoredTake { debrief: None, ..take }, args::wording(log)?)))
         {
             Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
             Ok(None) => {}
             Err(error) => console::warning(error),
         }
     }
-}
-
-fn wording(log: &Tracker) -> Result<Wording> {
-    Ok(WordingArgs::default().layout(log, OutputFormat::Table)?.wording)
 }
 
 /// Prints the take's warnings, and returns a description to follow "Stored" or "Recovered".
@@ -153,7 +150,7 @@ fn summary(take: StoredTake, wording: Wording) -> Option<String> {
 }
 
 /// Says what happens, and decides when the program is done.
-struct Monitor {
+pub struct Monitor {
     line: LiveLine,
     wording: Wording,
     is_connected: bool,
@@ -166,7 +163,21 @@ struct Monitor {
 }
 
 impl Monitor {
-    fn follow(mut self, recording: LiveRecording) -> Result<ExitCode> {
+    pub fn new(log: &Tracker, options: &RecordOptions) -> Result<Self> {
+        let played = options.piano.unwrap_or(log.settings()?.piano);
+        Ok(Self {
+            line: LiveLine::new(log.find_piano(&played.to_string())?.keys, options.read.transpose),
+            wording: args::wording(log)?,
+            is_connected: false,
+            playing: None,
+            unstored: VecDeque::new(),
+            is_delayed: false,
+            is_stopping: false,
+            outcome: Ok(ExitCode::SUCCESS),
+        })
+    }
+
+    pub fn follow(mut self, recording: impl Iterator<Item = RecordEvent>) -> Result<ExitCode> {
         for event in recording {
             let was_stuck = self.is_stuck();
             if !matches!(event, RecordEvent::Playing(_) | RecordEvent::Note(_)) {

@@ -7,7 +7,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, ValueEnum};
 
 use crate::cli::LogLocation;
-use crate::cli::adding::merge;
 use crate::cli::options::args::{FilterArgs, IdArg, WordingArgs};
 use crate::cli::terminal::{console, output};
 use crate::error::{Error, Result};
@@ -137,7 +136,7 @@ write_all(out, layout, SERVICES, &log.services(filter)?).map_err(Error::output)
                 output::warn_if_misnamed(Some(&output), "db");
                 let part = log.export_log(&filter.resolve(log)?, &output)?;
                 part.warnings.iter().for_each(console::warning);
-                let held = Some(merge::additions(&part)).filter(|held| !held.is_empty());
+                let held = Some(part.additions()).filter(|held| !held.is_empty());
                 output::line(format_args!("Wrote {}, with {}.", output.display(), held.as_deref().unwrap_or("no playing")))
             }
             Self::Source { performance, output } => {

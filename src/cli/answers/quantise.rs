@@ -41,6 +41,9 @@ pub struct Quantise {
     /// The time signature, such as 3/4 or 6/8, for when it guesses wrong
     #[arg(long, alias = "meter")]
     metre: Option<Metre>,
+    /// The beats before the first bar line, or 0, for when it puts the bar lines wrong
+    #[arg(long, value_name = "BEATS")]
+    upbeat: Option<f64>,
     /// Start at this time into the performance, such as 90 or 1:30
     #[arg(long, value_name = "TIME", value_parser = values::offset)]
     from: Option<Micros>,
@@ -79,11 +82,12 @@ fn target(path: PathBuf) -> Result<(PathBuf, Kind), String> {
 impl Quantise {
     pub fn run(self, location: &LogLocation) -> Result<()> {
         let mut log = location.open()?;
-        let Self { beats, grid, bpm, metre, from, to, title, .. } = self;
+        let Self { beats, grid, bpm, metre, upbeat, from, to, title, .. } = self;
         let target: Option<&Path> = self.output.as_ref().map(|(path, _)| path.as_path());
         target.map(|target| output::check_target(&log, target)).transpose()?;
         let (id, (from, to), name) = self.id.playing(&log, (from, to))?;
-        let options = QuantiseOptions { beats, grid, bpm, metre, from, to, title: title.or(name) };
+        let options =
+            QuantiseOptions { beats, grid, bpm, metre, upbeat, from, to, title: title.or(name) };
         let quantised = log.quantise(id, &options)?;
         let mut lines = timing::summary(&quantised.quantisation, &quantised.summary(), beats);
         if let Some((path, kind)) = &self.output {

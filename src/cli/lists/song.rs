@@ -15,9 +15,10 @@ use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::output;
 use crate::cli::upkeep::reanalyse;
 use crate::error::{Error, Result};
-use crate::model::{Filter, ReadOptions, Song, SongState};
+use crate::model::{Filter, ReadOptions, SongState};
 use crate::render::columns::songs::REPERTOIRE;
 use crate::render::phrases::counted;
+use crate::render::phrases::{added_song, known_song};
 use crate::tracker::{SongOptions, Tracker};
 
 #[derive(Subcommand)]
@@ -124,12 +125,12 @@ impl Command {
                     song.composer.as_deref(),
                 )?;
                 if before.contains(&added) {
-                    output::line(known(&added))
+                    output::line(known_song(&added))
                 } else {
                     if song.state.is_some() || song.player.is_some() {
                         log.edit_song(added.id, &song, None)?;
                     }
-                    output::line(new(&added))
+                    output::line(added_song(&added))
                 }
             }
             Self::Add { paths, song } => return add_files(&mut log, paths, song),
@@ -176,19 +177,6 @@ impl Command {
     }
 }
 
-fn new(song: &Song) -> String {
-    format!(
-        "Added song {}: {}{}",
-        song.id,
-        song.title,
-        if song.has_score() { "" } else { " (no score)" }
-    )
-}
-
-fn known(song: &Song) -> String {
-    format!("Already in the repertoire as song {}: {}", song.id, song.title)
-}
-
 fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<ExitCode> {
     if let ([path], None) = (&paths[..], &song.title)
         && path.as_os_str() != "-"
@@ -212,7 +200,9 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<E
                     progress.pause(|| console::warning(format_args!("{name}: {warning:#}")));
                 }
                 added += songs.added.len();
-                lines.extend(songs.added.iter().map(new).chain(songs.known.iter().map(known)));
+                lines.extend(
+                    songs.added.iter().map(added_song).chain(songs.known.iter().map(known_song)),
+                );
             }
             Ok(None) => passed_over += 1,
             Err(error) => {

@@ -41,7 +41,7 @@ use printed::PrintedBar;
 use tree::{Element, Tree};
 
 pub use container::sniff;
-pub use mark::{Marks, mark};
+pub use mark::{Marks, mark, with_ids};
 pub use write::{with_title, write};
 
 /// What a MusicXML file holds for a pianist.

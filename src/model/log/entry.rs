@@ -114,8 +114,8 @@ pub struct PlayedNote {
     pub(crate) bounces: u8,
     /// The finger that played it.
     pub fingering: Fingering,
-    /// `Bar::written`, in the score of its passage.
-    pub(crate) bar: Option<u32>,
+    /// Which bar of its song's page it is in, from 0.
+    pub bar: Option<u32>,
     /// False for a slip, and `None` where no song was recognised.
     pub in_score: Option<bool>,
 }

@@ -79,12 +79,19 @@ pub struct QuantiseOptions {
     pub bpm: Option<f64>,
     /// The time signature, in place of the detected one or the file's.
     pub metre: Option<Metre>,
+    /// The beats before the first bar line, which draws all the bar lines afresh in the opening metre.
+    pub upbeat: Option<f64>,
     /// Leaves out the notes pressed before this time, counted from the performance's first press.
     pub from: Option<Micros>,
     /// Leaves out the notes pressed at or after this time.
     pub to: Option<Micros>,
     /// The title of the written files, in place of the song's or the recording's name.
     pub title: Option<String>,
+}
+
+impl QuantiseOptions {
+    /// The tempos that a hint may name, in beats a minute.
+    pub(crate) const BPM: std::ops::RangeInclusive<f64> = 10.0..=400.0;
 }
 
 /// Corrections to the bars of a song that was learned from playing. Start from [`Barring::default`]

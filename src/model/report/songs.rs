@@ -56,9 +56,8 @@ pub struct BarPractice {
     pub trouble: Option<Trouble>,
     /// Whether it has been called right as played, so that its mistakes and stops are not counted.
     pub is_dismissed: bool,
-    /// `Bar::written`.
-    #[serde(skip)]
-    pub(crate) written: u32,
+    /// Which bar of the page it is, from 0.
+    pub written: u32,
     /// Each attempt, in the order played. Its `bar` is the index of this bar among the song's.
     #[serde(skip)]
     pub(crate) takes: Vec<(NaiveDate, BarTally)>,

@@ -18,10 +18,11 @@ pub const PASSAGES: &[Column<TimedPassage>] = &[
     Column::glance("Wrong", |it| {
         it.bars.as_ref().map_or(Cell::Empty, |_| Cell::Decimal(wrong(&it.tally)))
     }),
-    Column::glance("What", what),
+    Column::glance("What", |it| remarks(it).map_or(Cell::Empty, Cell::text)),
 ];
 
-fn what(passage: &TimedPassage) -> Cell<'static> {
+/// What kind of playing it is, and in which key, if either is worth saying.
+pub fn remarks(passage: &TimedPassage) -> Option<String> {
     let goes = match passage.goes {
         _ if passage.is_run_through => Some("run-through".into()),
         ..2 => None,
@@ -32,7 +33,7 @@ fn what(passage: &TimedPassage) -> Cell<'static> {
         format!("{distance} {}", if passage.semitones > 0 { "up" } else { "down" })
     });
     let words = Vec::from_iter(goes.into_iter().chain(key));
-    if words.is_empty() { Cell::Empty } else { Cell::text(words.join(", ")) }
+    (!words.is_empty()).then(|| words.join(", "))
 }
 
 /// The same as `time_in_take`, with any fraction of a second: `1:30.4`.

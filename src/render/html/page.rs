@@ -2,12 +2,11 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{pianos, playing, progress, scales, songs, studio};
-use crate::model::{Audience, Page};
+use super::{STYLE, pianos, playing, progress, scales, songs, studio};
+use crate::model::{Audience, Page, PianoState};
 use crate::render::words::plain;
 use crate::render::{Wording, phrases, svg};
 
-const STYLE: &str = include_str!("page.css");
 /// The page holds text that users typed, so its security policy allows only its own styles.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// With more players than this, the title gives their number instead of their names.
@@ -62,12 +61,16 @@ fn title(page: &Page) -> String {
     }
 }
 
+fn states(page: &Page) -> Vec<&PianoState> {
+    page.pianos.iter().map(|(state, _)| state).collect()
+}
+
 /// The pianos alone. Who played what is no concern of a technician's.
 fn for_technician(page: &Page, wording: Wording) -> Markup {
     html! {
-        (pianos::worklist(&page.pianos, wording))
+        (pianos::worklist(&states(page), wording))
         (pianos::section(&page.pianos, wording))
-        (playing::keyboard(page, wording))
+        (playing::keyboard(&page.wear, &states(page), wording))
     }
 }
 
@@ -87,8 +90,8 @@ fn of_practice(page: &Page, wording: Wording) -> Markup {
         (scales::section(&page.scales, wording))
         (songs::section(&page.songs, wording))
         (playing::trends(page, wording))
-        (playing::keyboard(page, wording))
-        @if page.practice.totals.presses > 0 { (playing::hands(page, wording)) }
+        (playing::keyboard(&page.wear, &states(page), wording))
+        @if page.practice.totals.presses > 0 { (playing::hands(&page.travel, wording)) }
         @if !page.pianos.is_empty() { (pianos::section(&page.pianos, wording)) }
     }
 }

@@ -13,8 +13,8 @@ use crate::render::words::{count, duration, plain};
 const KEYBOARDS_SHOWN: usize = 8;
 
 /// A line for each piano. `pianos` are in order of urgency.
-pub fn worklist(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
-    let states = || pianos.iter().map(|(state, _)| state);
+pub fn worklist(pianos: &[&PianoState], wording: Wording) -> Markup {
+    let states = || pianos.iter().copied();
     html! {
         section.long #worklist {
             (heading("Worklist", &format!("{}. The most urgent come first.", phrases::fleet(states()))))
@@ -40,7 +40,7 @@ pub fn worklist(pianos: &[(PianoState, Wear)], wording: Wording) -> Markup {
     }
 }
 
-fn name(state: &PianoState) -> String {
+pub fn name(state: &PianoState) -> String {
     phrases::name(&state.piano.name).unwrap_or("Default piano".into())
 }
 
@@ -77,7 +77,7 @@ pub fn hints(hints: &[Hint], wording: Wording) -> Markup {
     }
 }
 
-fn facts(state: &PianoState, wording: Wording) -> Markup {
+pub fn facts(state: &PianoState, wording: Wording) -> Markup {
     html! {
         dl.facts {
             dt { "Use" }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{heading, legends, pianos};
-use crate::model::{Hand, Hint, Micros, Page};
+use crate::model::{Hand, Hint, Micros, Page, PianoState, Travel, Wear};
 use crate::render::words::{count, duration};
 use crate::render::{Wording, phrases, svg};
 
@@ -68,27 +68,27 @@ pub fn trends(page: &Page, wording: Wording) -> Markup {
     }
 }
 
-pub fn keyboard(page: &Page, wording: Wording) -> Markup {
-    let (lead, hints): (_, &[Hint]) = match page.pianos.as_slice() {
+pub fn keyboard(wear: &Wear, states: &[&PianoState], wording: Wording) -> Markup {
+    let (lead, hints): (_, &[Hint]) = match states {
         [] => ("How often each key was pressed, and how hard.", &[]),
-        [(state, _)] => ("How often each key was pressed, and how hard.", &state.hints),
+        [state] => ("How often each key was pressed, and how hard.", &state.hints),
         _ => ("How often each key was pressed, and how hard, on all pianos together.", &[]),
     };
     // Presses since service count everyone's playing, so they go only with the pianos' own state.
-    let columns = if page.pianos.is_empty() { 4 } else { 5 };
+    let columns = if states.is_empty() { 4 } else { 5 };
     html! {
         section #keyboard {
             (heading("Keyboard", lead))
-            (svg::keyboard::with_bars(&page.wear, hints, wording).inline())
-            (legends(&svg::keyboard::legends(&page.wear)))
+            (svg::keyboard::with_bars(wear, hints, wording).inline())
+            (legends(&svg::keyboard::legends(wear)))
             (pianos::hints(hints, wording))
-            @if let Some(heard) = phrases::heard(&page.wear) { p.quiet { (heard) "." } }
-            @if let Some(pedals) = phrases::pedals(&page.wear) { p.quiet { "Pedal presses: " (pedals) "." } }
+            @if let Some(heard) = phrases::heard(wear) { p.quiet { (heard) "." } }
+            @if let Some(pedals) = phrases::pedals(wear) { p.quiet { "Pedal presses: " (pedals) "." } }
             details {
                 summary { "Every key in figures" }
                 table {
                     thead { tr { th { "Key" } @for name in &["Presses", "Soft", "Medium", "Loud", "Since service"][..columns] { th { (name) } } } }
-                    @for key in &page.wear.keys {
+                    @for key in &wear.keys {
                         tr {
                             td { (wording.key(key.key)) }
                             @for presses in &[key.presses, key.soft, key.medium, key.loud, key.since_service][..columns] {
@@ -102,12 +102,12 @@ pub fn keyboard(page: &Page, wording: Wording) -> Markup {
     }
 }
 
-pub fn hands(page: &Page, wording: Wording) -> Markup {
+pub fn hands(travel: &Travel, wording: Wording) -> Markup {
     html! {
         section #hands {
             (heading("Hands", svg::hands::KEY))
-            .hands { @for hand in Hand::BOTH { (svg::hands::hand(&page.travel, hand, wording).inline()) } }
-            p.quiet { (wording.travel_notes(&page.travel).join(" ")) }
+            .hands { @for hand in Hand::BOTH { (svg::hands::hand(travel, hand, wording).inline()) } }
+            p.quiet { (wording.travel_notes(travel).join(" ")) }
         }
     }
 }

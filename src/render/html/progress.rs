@@ -35,12 +35,7 @@ pub fn plan(plan: &Plan, page: &Page, wording: Wording) -> Markup {
                         @for goal in open.iter().chain(&met) {
                             tr {
                                 td { (advice::passage(&goal.song, &goal.goal.bars)) ": " (advice::target(&goal.goal)) }
-                                td {
-                                    @match goal.met_on() {
-                                        Some(day) => { "✓ met on " (phrases::date(day)) },
-                                        None => (advice::so_far(goal)),
-                                    }
-                                }
+                                td { (advice::standing(goal)) }
                             }
                         }
                     }
@@ -83,14 +78,14 @@ pub fn songs(songs: &[(SongPractice, Vec<BarPractice>)], wording: Wording) -> Ma
         @if !in_hand.is_empty() {
             section.long #progress {
                 (heading("Progress", lead))
-                @for (practice, bars) in in_hand { (song(practice, bars, wording)) }
+                @for (practice, bars) in in_hand { (song(title(practice), bars, wording)) }
                 (legends(&[svg::bars::legend()]))
             }
         }
     }
 }
 
-fn song(song: &SongPractice, bars: &[BarPractice], wording: Wording) -> Markup {
+pub fn song(title: Markup, bars: &[BarPractice], wording: Wording) -> Markup {
     let mut spots: Vec<_> = bars.iter().filter(|bar| bar.trouble.is_some()).collect();
     BarPractice::put_trouble_first(&mut spots);
     spots.truncate(TROUBLE_SPOTS_NAMED);
@@ -101,7 +96,7 @@ fn song(song: &SongPractice, bars: &[BarPractice], wording: Wording) -> Markup {
     html! {
         article {
             header {
-                h3 { (title(song)) }
+                h3 { (title) }
                 p.quiet {
                     @match labels.len() {
                         0 => "no trouble spots",

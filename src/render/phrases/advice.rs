@@ -3,7 +3,7 @@
 use super::{counted, date, days, joined, share};
 use crate::model::{
     BarRange, BarTally, Goal, GoalProgress, Habit, HabitKind, Hand, Micros, NoteNames, Obstacle,
-    Plan, Readiness, Reason, SpeltKey, Suggestion, Trouble,
+    Plan, Readiness, Reason, Repetition, SpeltKey, Suggestion, Trouble,
 };
 use crate::render::words::{duration, plain};
 
@@ -68,6 +68,23 @@ pub fn so_far(progress: &GoalProgress) -> String {
         false => format!("by {}", date(due)),
     });
     joined([tempo, Some(days), due], ", ")
+}
+
+/// The day on which a goal was met, or else how far it has come.
+pub fn standing(progress: &GoalProgress) -> String {
+    progress.met_on().map_or_else(|| so_far(progress), |day| format!("✓ met on {}", date(day)))
+}
+
+/// `Clean, ♩=72`, or `2 mistakes, 1 stop, ♩=72`.
+pub fn repetition(it: &Repetition) -> String {
+    let some = |number: u32, one, many| (number > 0).then(|| counted(number.into(), one, many));
+    let parts = [
+        it.is_clean().then(|| "Clean".into()),
+        some(it.mistakes, "mistake", "mistakes"),
+        some(it.stops, "stop", "stops"),
+        it.tempo.map(|tempo| format!("♩={tempo:.0}")),
+    ];
+    joined(parts, ", ")
 }
 
 /// `♩=72, 8% wrong, 2 stops`.

@@ -56,7 +56,7 @@ pub fn legend() -> Figure {
 }
 
 /// A cell has the colour of its worst bar, so that a trouble spot is never averaged away.
-fn class(cell: &[BarPractice]) -> &'static str {
+pub fn class(cell: &[BarPractice]) -> &'static str {
     let spots = cell.iter().filter_map(|bar| bar.trouble.as_ref());
     match spots.map(Trouble::severity).reduce(f64::max) {
         Some(BAD..) => "bad",

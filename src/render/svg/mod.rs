@@ -2,25 +2,27 @@
 //!
 //! Every colour comes from a class in `figures.css`, and every value has a `<title>` for hovering.
 
-pub(super) mod bars;
+pub mod bars;
 pub(super) mod calendar;
 mod files;
 pub(super) mod hands;
 pub(super) mod keyboard;
+mod roll;
 pub(super) mod trend;
 
 use maud::{Markup, html};
 
 pub use files::{travel, wear};
+pub use roll::roll;
 
-pub(super) const STYLE: &str = include_str!("figures.css");
+pub const STYLE: &str = include_str!("figures.css");
 
 /// The shades `heat1` to `heat7` and `cool1` to `cool4` of the style sheet.
 const HEAT_STEPS: usize = 7;
 const COOL_STEPS: usize = 4;
 
 /// A drawing with its own coordinates.
-pub(super) struct Figure {
+pub struct Figure {
     class: &'static str,
     width: f64,
     height: f64,

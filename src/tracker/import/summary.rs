@@ -1,7 +1,7 @@
 //! What an import says of each file, and of them all.
 
 use crate::error::{Error, Message};
-use crate::model::{DatedBy, PerformanceId, Totals};
+use crate::model::{DatedBy, PerformanceId, Totals, counted};
 
 /// What became of one file.
 #[derive(Clone, Debug)]
@@ -63,6 +63,11 @@ pub struct ImportSummary {
     pub removed: usize,
     /// What was added.
     pub totals: Totals,
+    /// The lowest and the highest id of the performances.
+    pub(super) ids: Option<(PerformanceId, PerformanceId)>,
+    /// The known performances and rows of the files that added something.
+    pub(super) skipped_parts: usize,
+    pub(super) dated_by_modification: usize,
 }
 
 impl ImportedFile {
@@ -90,7 +95,10 @@ impl ImportedFile {
 impl ImportSummary {
     pub(super) fn add(&mut self, file: &ImportedFile) {
         match &file.outcome {
-            ImportOutcome::Added => self.added += 1,
+            ImportOutcome::Added => {
+                self.added += 1;
+                self.skipped_parts += file.skipped;
+            }
             ImportOutcome::Known => self.known += 1,
             ImportOutcome::PassedOver => self.passed_over += 1,
             ImportOutcome::Failed(error) => self.failures.push(error.clone()),
@@ -99,10 +107,76 @@ impl ImportSummary {
         self.corrected += file.corrected;
         self.removed += file.removed;
         self.totals += file.totals;
+        self.dated_by_modification += usize::from(file.dated_by == Some(DatedBy::Modified));
+        for &id in &file.performances {
+            self.ids = Some(self.ids.map_or((id, id), |(low, high)| (id.min(low), id.max(high))));
+        }
     }
 
     /// The files that have been dealt with so far.
     pub fn done(&self) -> usize {
         self.added + self.known + self.passed_over + self.failures.len()
+    }
+
+    /// Says so if any file had to be dated by its modification time.
+    pub fn dating_warning(&self) -> Option<Message> {
+        let files = counted(self.dated_by_modification as i64, "file has", "files have");
+        (self.dated_by_modification > 0).then(|| {
+            Message::hinted(
+                format!("{files} no date in the name, so the modification time was taken as the end of playing"),
+                "--at gives another, and `pianolog session edit` corrects it",
+            )
+        })
+    }
+
+    /// The import in a few sentences, or none if every file failed. `totals` is what it added, in words.
+    pub(crate) fn account(&self, totals: &str, is_dry_run: bool) -> Vec<Message> {
+        if self.failures.len() >= self.files.max(1) {
+            return Vec::new();
+        }
+        let verb = |done, wanted| if is_dry_run { wanted } else { done };
+        let some =
+            |number: usize, one, many| (number > 0).then(|| counted(number as i64, one, many));
+        let ids = match self.ids.filter(|_| !is_dry_run) {
+            Some((low, high)) if low == high => format!(" (id {low})"),
+            Some((low, high)) if (high.0 - low.0 + 1) as usize == self.performances => {
+                format!(" (ids {low} to {high})")
+            }
+            _ => String::new(),
+        };
+        let totals =
+            if self.totals == Totals::default() { "no further presses or time" } else { totals };
+        let files = counted(self.added as i64, "file", "files");
+        let lines = [
+            (self.performances + self.added == 0).then(|| "Nothing new to import.".into()),
+            some(self.performances, "performance", "performances").map(|added| {
+                format!("{} {added}{ids} from {files}: {totals}.", verb("Imported", "Would import"))
+                    .into()
+            }),
+            some(self.corrected, "entry", "entries").map(|entries| {
+                format!("{} {entries} that had been corrected.", verb("Replaced", "Would replace"))
+                    .into()
+            }),
+            some(self.removed, "entry", "entries").map(|entries| {
+                format!(
+                    "{} {entries} that the files no longer give.",
+                    verb("Removed", "Would remove")
+                )
+                .into()
+            }),
+            some(self.known, "file", "files").map(|files| {
+                Message::hinted(
+                    format!("Skipped {files} already imported"),
+                    "--again counts them anyway.",
+                )
+            }),
+            some(self.skipped_parts, "performance or row", "performances or rows")
+                .map(|parts| format!("Skipped {parts} already imported.").into()),
+            some(self.passed_over, "file", "files").map(|files| {
+                format!("Passed over {files} with no playing (hidden, empty or of another kind).")
+                    .into()
+            }),
+        ];
+        lines.into_iter().flatten().collect()
     }
 }

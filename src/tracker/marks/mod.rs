@@ -93,10 +93,15 @@ impl Tracker {
     /// The marks in the performances that have any of this playing, oldest first. Only those are
     /// given whose names have all the words of `search`, whole or in part.
     pub fn marks(&self, filter: &Filter, search: &str) -> Result<Vec<Mark>> {
+        self.latest_marks(filter, search, usize::MAX)
+    }
+
+    /// The same, but only the last so many. Finding a mark's key and tempo takes time.
+    pub fn latest_marks(&self, filter: &Filter, search: &str, most: usize) -> Result<Vec<Mark>> {
         self.store.read(|db| {
             let (mut found, mut marks) = (db.marks_in(&scope(filter)?)?, Vec::new());
             found.retain(|(_, mark)| has_words(mark, search));
-            for some in found.chunks(MARKS_AT_ONCE) {
+            for some in found[found.len().saturating_sub(most)..].chunks(MARKS_AT_ONCE) {
                 self.store.cancel().check()?;
                 marks.extend(described(db, some)?);
             }

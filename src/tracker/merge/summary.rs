@@ -5,6 +5,7 @@ use std::path::Path;
 use super::merger::{Plan, is_undated};
 use crate::error::{Error, Message, Result};
 use crate::model::Kind;
+use crate::model::counted;
 use crate::tracker::names::tidy_name;
 
 /// How to merge. Start from [`MergeOptions::default`] and set the fields you need.
@@ -154,6 +155,62 @@ impl MergedLog {
             plan.kind.name(),
             plan.id.unwrap_or_default()
         ));
+    }
+
+    /// The warnings, and then what the other log has changed in this one's own entries.
+    pub(crate) fn remarks(&self) -> Vec<Message> {
+        const LISTED: usize = 10;
+        let more = self.differences.len().saturating_sub(LISTED);
+        let mut lines = Vec::from_iter(self.differences.iter().take(LISTED).cloned());
+        lines.extend((more > 0).then(|| format!("and {more} more")));
+        let kept = (!lines.is_empty()).then(|| {
+            let text =
+                format!("these were made here, and stay as they are:\n  {}", lines.join(";\n  "));
+            Message::hinted(text, "--accept-changes takes the other log's changes")
+        });
+        self.warnings.iter().cloned().chain(kept).collect()
+    }
+
+    /// The things that were added, such as `3 performances, 1 song`.
+    pub(crate) fn additions(&self) -> String {
+        let counts = [
+            (self.performances, "performance", "performances"),
+            (self.songs, "song", "songs"),
+            (self.goals, "goal", "goals"),
+            (self.daily_goals, "daily goal", "daily goals"),
+            (self.dismissals, "dismissed spot", "dismissed spots"),
+            (self.services, "service", "services"),
+        ];
+        let counts = counts.into_iter().filter(|count| count.0 > 0);
+        counts
+            .map(|(count, one, many)| counted(count as i64, one, many))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// The merge in one sentence.
+    pub(crate) fn account(&self, is_dry_run: bool) -> String {
+        let verb = |done, wanted| if is_dry_run { wanted } else { done };
+        let (mut parts, added) = (Vec::new(), self.additions());
+        if !added.is_empty() {
+            let whose = match self.players.is_empty() {
+                true => String::new(),
+                false => format!(" ({} on {})", self.players.join(", "), self.pianos.join(", ")),
+            };
+            parts.push(format!("{} {added}{whose}", verb("added", "would add")));
+        }
+        parts.extend(
+            (self.corrected > 0)
+                .then(|| format!("{} {}", verb("corrected", "would correct"), self.corrected)),
+        );
+        parts.extend(
+            (self.removed > 0)
+                .then(|| format!("{} {}", verb("removed", "would remove"), self.removed)),
+        );
+        match parts.is_empty() {
+            true => format!("{}: nothing new.", self.name),
+            false => format!("{}: {}.", self.name, parts.join("; ")),
+        }
     }
 
     pub(super) fn name_playing(&mut self, player: String, piano: String) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::live::Sequence;
+use crate::live::{Sequence, Tone};
 use crate::model::{BarRange, Micros, Note, Pedal, PedalMove, Performance, Take};
 use crate::sound::SoundFont;
 
@@ -19,7 +19,7 @@ const RING: Micros = Micros::from_secs(2);
 pub struct Excerpt {
     sources: Vec<ExcerptSource>,
     length: Duration,
-    pub(super) messages: Sequence,
+    pub(in crate::tracker) messages: Sequence,
 }
 
 /// Where an excerpt, or a part of one, was cut from.
@@ -111,6 +111,11 @@ impl Excerpt {
     /// How long it lasts.
     pub fn length(&self) -> Micros {
         Micros(self.length.as_micros() as i64)
+    }
+
+    /// Its notes as they sound, in order, for a synthesiser.
+    pub fn tones(&self) -> Vec<Tone> {
+        self.messages.tones()
     }
 
     /// A Standard MIDI File of it, as it was played.

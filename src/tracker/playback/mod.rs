@@ -13,11 +13,12 @@ use std::sync::atomic::AtomicBool;
 
 use self::attempts::{Attempt, Target};
 pub use self::excerpt::{Excerpt, ExcerptSource};
+pub use self::score::passes_through;
 use super::analyst::Rereader;
 use super::{Tracker, scope};
 use crate::error::{Error, ErrorKind, Result};
-pub use crate::live::MidiEndpoint;
 use crate::live::{EndpointError, MidiOut};
+pub use crate::live::{MidiEndpoint, Tone};
 use crate::model::{BarRange, Filter, Micros, PerformanceId, Played, Scope, Song, Take};
 pub use crate::sound::SoundFont;
 use crate::store::Reader;

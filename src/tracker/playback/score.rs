@@ -63,7 +63,7 @@ fn tempo_of(first: &ScoreNote, last: &ScoreNote) -> Option<f64> {
 
 /// The first way from the first of these bars to the last that takes no repeat, as indices of
 /// `Score::bars`.
-fn passes_through(score: &Score, bars: &BarRange) -> Result<std::ops::Range<usize>> {
+pub fn passes_through(score: &Score, bars: &BarRange) -> Result<std::ops::Range<usize>> {
     let written = bars.written_in(score).map_err(Error::invalid)?;
     let is = |number: u32| move |bar: &Bar| bar.written == number;
     let first = score.bars.iter().position(is(*written.start())).unwrap_or(0);

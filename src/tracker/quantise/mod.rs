@@ -37,21 +37,31 @@ impl Tracker {
     ///
     /// The result replaces the performance's stored quantisation. Its notes stay as they were played.
     pub fn quantise(&mut self, id: PerformanceId, options: &QuantiseOptions) -> Result<Quantised> {
-        let about = |error: Error| {
-            if error.is_of_log() { error } else { error.about(format_args!("performance {id}")) }
-        };
-        let (quantised, played) = self.store.read(|db| {
-            let played = db.entry(id)?.played;
-            Ok((read_and_quantise(db, id, played, options).map_err(about)?, played))
-        })?;
+        let (quantised, played) = self.store.read(|db| read(db, id, options))?;
         let Quantised { first, ref quantisation, .. } = quantised;
         let name = format!("the quantising of performance {id}");
         self.change(name, |db| match db.entry(id)?.played == played {
             true => db.apply(Change::Quantisation { id, first, quantisation, options }),
-            false => Err(about(Error::invalid("it was changed meanwhile; try again"))),
+            false => {
+                Err(Error::invalid(format!("performance {id} was changed meanwhile; try again")))
+            }
         })?;
         Ok(quantised)
     }
+
+    /// The same as [`Tracker::quantise`], but nothing is stored.
+    pub fn notate(&self, id: PerformanceId, options: &QuantiseOptions) -> Result<Quantised> {
+        self.store.read(|db| Ok(read(db, id, options)?.0))
+    }
+}
+
+/// Also gives the playing that was quantised, by which a later change to it can be told.
+fn read(db: &Reader, id: PerformanceId, options: &QuantiseOptions) -> Result<(Quantised, Played)> {
+    let about = |error: Error| {
+        if error.is_of_log() { error } else { error.about(format_args!("performance {id}")) }
+    };
+    let played = db.entry(id)?.played;
+    Ok((read_and_quantise(db, id, played, options).map_err(about)?, played))
 }
 
 fn read_and_quantise(

@@ -3,6 +3,7 @@
 //! Reading the piano, keeping the journal and storing takes each have a thread, and the caller reads
 //! events on its own. So a locked log or a slow caller holds up nothing before it.
 
+mod follow;
 mod marking;
 mod store;
 
@@ -11,9 +12,13 @@ use std::thread;
 use std::time::Duration;
 
 use super::Tracker;
+use super::playback::Excerpt;
 use crate::error::{Error, ErrorKind, Message, Result};
-use crate::live::{Capture, Event, LiveNote, MidiEndpoint, Recorder, Rules, TakeStatus, Update};
+use crate::live::{
+    Capture, Event, LiveNote, MidiEndpoint, Recorder, Rules, TakeStatus, Update, replay,
+};
 use crate::model::{Mark, PianoId, PlayerId, ReadOptions, SongId};
+pub use follow::{Drill, Follower};
 use store::{LiveTake, Misdated, TakeLabel, store_take};
 pub use store::{StoredTake, is_live};
 
@@ -30,6 +35,8 @@ pub struct RecordOptions {
     pub input: MidiEndpoint,
     /// Whether to wait for a piano that is not there yet.
     pub wait: bool,
+    /// Whether to listen to a named pipe again when its writer has closed it.
+    pub reopen: bool,
     /// So long without a press ends a performance.
     pub gap: Duration,
     /// The piano that is played, if not the default one at the time.
@@ -44,8 +51,8 @@ pub struct RecordOptions {
 
 impl Default for RecordOptions {
     fn default() -> Self {
-        let (input, wait, piano, player, song, read) = Default::default();
-        Self { input, wait, gap: Duration::from_secs(60), piano, player, song, read }
+        let (input, wait, reopen, piano, player, song, read) = Default::default();
+        Self { input, wait, reopen, gap: Duration::from_secs(60), piano, player, song, read }
     }
 }
 
@@ -92,11 +99,16 @@ pub struct LiveRecording {
     _listening: Box<dyn Send>,
 }
 
-/// Stops a recording from any thread.
+/// Stops a take or a recording from any thread.
 #[derive(Clone, Debug)]
 pub struct RecordStopper(SyncSender<Event>, Sender<Option<RecordEvent>>);
 
 impl RecordStopper {
+    /// Ends the take that is being played, without waiting for a silence. The recording goes on.
+    pub fn end_take(&self) {
+        let _ = self.0.send(Event::EndTake);
+    }
+
     /// Ends the take that is being played, and the recording once all its takes are stored.
     pub fn stop(&self) {
         // Sending fails only once the recording is over.
@@ -130,11 +142,30 @@ impl Tracker {
     /// Listens to a piano, and stores each take when it ends. It goes on without this tracker, since
     /// it opens the log anew for each take; a log in memory therefore keeps none of them.
     pub fn record(&self, options: &RecordOptions) -> Result<LiveRecording> {
+        let (input, patience) = (options.input.clone(), (options.wait, options.reopen));
+        self.record_from(options, |messages| input.listen(patience, self.journals(), messages))
+    }
+
+    /// Records an excerpt as if it were being played, over and over, for a demonstration.
+    pub(crate) fn record_replay(
+        &self,
+        options: &RecordOptions,
+        take: Excerpt,
+    ) -> Result<LiveRecording> {
+        self.record_from(options, |messages| replay(take.messages, 3 * options.gap, messages))
+    }
+
+    /// `listen` starts the input, and returns what keeps it open.
+    fn record_from<Listening: Send + 'static>(
+        &self,
+        options: &RecordOptions,
+        listen: impl FnOnce(SyncSender<Event>) -> Listening,
+    ) -> Result<LiveRecording> {
         self.store.check_is_writable()?;
         let (messages, heard) = mpsc::sync_channel(QUEUED_MESSAGES);
         let ((sender, events), journals) = (mpsc::channel(), self.journals());
         let stopper = RecordStopper(messages.clone(), sender.clone());
-        let listening = options.input.clone().listen(options.wait, journals.clone(), messages);
+        let listening = listen(messages);
         let (label, takes) = (TakeLabel::new(options), self.spawn_storer(sender.clone()));
         let rules = Rules { gap: options.gap, channels: options.read.channels.clone() };
         thread::spawn(move || {

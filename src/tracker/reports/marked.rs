@@ -38,7 +38,24 @@ impl Tracker {
         })
     }
 
-    /// The same page as a PDF file. This runs MuseScore, and fails if that is not installed.
+    /// A song's MusicXML for a screen to draw, or `None` if it was added from another kind of file.
+    ///
+    /// Each note has the id `n-BAR-OFFSET-KEY-N`, with the first three as a
+    /// [`NoteMistake`](crate::report::NoteMistake) has them.
+    pub fn page_with_ids(&self, song: SongId) -> Result<Option<String>> {
+        self.store.read(|db| {
+            let origin = db.score_origin(score_of(&db.song(song)?)?)?;
+            if origin.format != Format::MusicXml {
+                return Ok(None);
+            }
+            let bytes = db.source_bytes(origin.sha256)?;
+            musicxml::with_ids(&bytes, &origin.options, origin.part)
+                .map(Some)
+                .map_err(Error::format)
+        })
+    }
+
+    /// The marked score as a PDF file. This runs MuseScore, and fails if that is not installed.
     pub fn marked_pdf(
         &self,
         song: SongId,

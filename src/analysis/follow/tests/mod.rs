@@ -3,6 +3,7 @@
 mod barring;
 mod bars;
 mod learner;
+mod live;
 mod naming;
 mod own_way;
 mod robustness;

@@ -65,6 +65,11 @@ struct Stretch {
 }
 
 impl Tracker {
+    /// A title for a song that the player has not named, which no song has yet.
+    pub fn next_untitled(&self) -> Result<String> {
+        self.store.read(free_title)
+    }
+
     /// The pieces that recur in playing that has no song, the most played first. Scales and what was
     /// played only once are left out. `progress` hears how many recordings of all have been read.
     pub fn discover(&self, mut progress: impl FnMut(usize, usize)) -> Result<Vec<Discovery>> {
