@@ -54,6 +54,8 @@ mod model;
 #[cfg(feature = "cli")]
 mod render;
 mod sound;
+#[cfg(feature = "cli")]
+mod stand;
 mod store;
 mod tracker;
 

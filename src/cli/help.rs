@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Add playing", &["import", "record", "log", "start", "stop", "cancel", "merge"]),
+    ("Add playing", &["serve", "import", "record", "log", "start", "stop", "cancel", "merge"]),
     ("See and hear it", &["today", "report", "play", "mark", "quantise", "export", "query"]),
     ("Keep lists", &["song", "goal", "piano", "player", "config"]),
     ("Put things right", &["session", "performance", "undo", "reanalyse"]),

@@ -7,6 +7,7 @@ mod lists;
 mod manual;
 mod options;
 mod report;
+mod serve;
 mod setup;
 mod terminal;
 mod upkeep;
@@ -36,6 +37,7 @@ use upkeep::{backup, check, reanalyse, undo};
     max_term_width = 100,
     after_help = "\
 Examples:
+  pianolog serve
   pianolog import ~/Recordings
   pianolog log --minutes 30
   pianolog report wear
@@ -63,6 +65,7 @@ enum Command {
     #[command(flatten)]
     Timer(timer::Command),
     Record(record::Record),
+    Serve(serve::Serve),
     #[command(flatten)]
     Play(play::Command),
     Mark(mark::Marks),
@@ -169,6 +172,7 @@ fn run(Cli { db, command }: Cli) -> Result<ExitCode> {
         Command::Import(command) => return command.run(location),
         Command::Log(command) => command.run(location),
         Command::Record(command) => return command.run(location),
+        Command::Serve(command) => return command.run(location),
         Command::Report(command) => command.run(location),
         Command::Song(command) => return command.run(location),
         Command::Session(command) => command.run(location),

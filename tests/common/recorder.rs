@@ -128,7 +128,7 @@ impl Recorder {
         outcome
     }
 
-    fn read(&self, stream: &str) -> String {
+    pub fn read(&self, stream: &str) -> String {
         read(&self.output.path().join(stream))
     }
 }

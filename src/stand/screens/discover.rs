@@ -1,0 +1,65 @@
+//! Naming the pieces that keep coming back in playing that has no song.
+
+use maud::{Markup, html};
+
+use super::takes;
+use crate::error::{Error, Result};
+use crate::model::Micros;
+use crate::render::phrases;
+use crate::render::words::duration;
+use crate::stand::frame::{self, action, empty, hear_buttons};
+use crate::stand::lock;
+use crate::stand::request::{Outcome, Request};
+
+pub fn offer() -> Markup {
+    html! {
+        .row {
+            p.grow { "A piece that is no song yet keeps coming back." }
+            a.button.primary href="/discover" { "Name it" }
+        }
+    }
+}
+
+pub fn page(request: &Request) -> Result<Markup> {
+    let found = request.log.discover(|_, _| {})?;
+    let main = html! {
+        header { h1 { "Songs in your playing" } p.quiet { "Name a piece, and it is followed from then on, bar by bar." } }
+        section {
+            @if found.is_empty() {
+                (empty(
+                    "No piece recurs in the playing that has no song. One appears here once you have played it on several days.",
+                    html! { a.button href="/takes" { "Learn one from a single take" } },
+                ))
+            }
+            .cards {
+                @for piece in &found {
+                    @let (from, to) = (piece.span.start, piece.span.end + Micros(1));
+                    .card {
+                        (takes::picture(piece.performance, Some(from), Some(to)))
+                        small {
+                            (duration(piece.time)) " on " (phrases::days(piece.days))
+                            @if let Some(key) = piece.key { " · " (request.wording.tonality(key)) }
+                        }
+                        (action("name-discovered", &[("performance", &piece.performance), ("from", &from.seconds()), ("to", &to.seconds())], html! {
+                            input.grow name="title" placeholder="Its title, if you like" aria-label="Its title";
+                            button.primary { "Add" }
+                            (hear_buttons("Hear"))
+                        }))
+                    }
+                }
+            }
+        }
+    };
+    *lock(&request.stand.discovered) = found;
+    Ok(frame::page("Takes", "Songs in your playing", None, main))
+}
+
+pub fn name(request: &mut Request) -> Result<Outcome> {
+    let (id, (from, _)) = (super::take::chosen(&request.fields)?, request.fields.span()?);
+    let shown = lock(&request.stand.discovered).clone();
+    let piece = shown.into_iter().find(|it| (it.performance, Some(it.span.start)) == (id, from));
+    let piece = piece.ok_or_else(|| Error::not_found("this list is out of date; open it again"))?;
+    let songs = request.log.add_discovered(&[(piece, request.fields.get("title")?)], |_| {})?;
+    let words = Vec::from_iter(songs.iter().map(phrases::added_song));
+    Ok(Outcome::changed(words.join(" ")).then("/discover"))
+}
