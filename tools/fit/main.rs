@@ -117,8 +117,9 @@ fn fit_each(
     }
     let weights = fit(Round::All);
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/analysis/fingering");
-    let path = folder.join(module).join("weights.in");
-    fs::write(&path, format!("{weights:?}\n").replace(' ', "")).map_err(in_file(&path))?;
+    let path = folder.join(module).join("weights.bin");
+    let bytes: Vec<_> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
+    fs::write(&path, bytes).map_err(in_file(&path))?;
     eprintln!("wrote {}; these figures are for the works it was fitted on", path.display());
     Ok(vec![(Round::All, weights)])
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use pianolog::internals::analysis::fingering::reach::Reach;
-use pianolog::internals::analysis::fingering::{Weights, finger_with, hands};
+use pianolog::internals::analysis::fingering::{SHIPPED, Weights, finger_with, hands};
 use pianolog::internals::analysis::travel::travel;
 use pianolog::internals::model::{Fingering, Hand, HandSpan, Micros, Note};
 
@@ -43,7 +43,7 @@ impl fmt::Display for Agreement {
 }
 
 fn fingered(digits: &[i16], notes: &[Note]) -> Vec<Fingering> {
-    finger_with(Weights { digits, ..Weights::SHIPPED }, notes, HandSpan::MEDIUM)
+    finger_with(Weights { digits, ..*SHIPPED }, notes, HandSpan::MEDIUM)
 }
 
 /// A simulated practice take: eight passages of a work, each played four times with either hand or

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use pianolog::internals::analysis::fingering::Weights;
+use pianolog::internals::analysis::fingering::SHIPPED;
 use pianolog::internals::model::{Finger, Hand, Key, Micros, Note};
 
 use crate::measure::Agreement;
@@ -26,7 +26,7 @@ fn fitting_fingers_is_repeatable_and_learns_its_labels() {
     let weights = fingers::fit(&[&work], &[]);
     assert_eq!(weights, fingers::fit(&[&work], &[]));
     let right = |weights| Agreement::default().of_fingers(weights, &work).right;
-    assert!(right(Weights::SHIPPED.digits) < 60);
+    assert!(right(SHIPPED.digits) < 60);
     assert!(right(&weights) > 110, "{}", right(&weights));
 }
 
@@ -39,7 +39,7 @@ fn fitting_hands_is_repeatable_and_learns_its_labels() {
     let mut heard = crossed.clone();
     heard.notes[0].release = heard.notes[2].onset;
     let right = |weights| Agreement::default().of_hands(weights, &heard).right;
-    assert!(right(Weights::SHIPPED.hands) < 200);
+    assert!(right(SHIPPED.hands) < 200);
     assert!(right(&weights) > 380, "{}", right(&weights));
 }
 

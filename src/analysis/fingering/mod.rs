@@ -13,6 +13,8 @@ pub mod tables;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
+
 use crate::model::{Finger, FingerSource, Fingering, Hand, HandSpan, Note};
 use reach::Reach;
 use strikes::Part;
@@ -24,17 +26,29 @@ pub struct Weights<'a> {
     pub digits: &'a [i16],
 }
 
-impl Weights<'static> {
-    /// The weights built into the program, as written by `tools/fit`.
-    pub const SHIPPED: Self =
-        Self { hands: &include!("hands/weights.in"), digits: &include!("digits/weights.in") };
+/// The weights built into the program, as written by `tools/fit`.
+pub static SHIPPED: LazyLock<Weights> = LazyLock::new(|| Weights {
+    hands: load(include_bytes!("hands/weights.bin")),
+    digits: load(include_bytes!("digits/weights.bin")),
+});
+
+/// Reads little-endian weights. They begin at a cache line, so that a row lies in few of them.
+fn load(bytes: &[u8]) -> &'static [i16] {
+    const CACHE_LINE: usize = 64;
+    let room = vec![0; (bytes.len() + CACHE_LINE) / 2].leak();
+    let start = room.as_ptr().addr().wrapping_neg() % CACHE_LINE / 2;
+    let weights = &mut room[start..][..bytes.len() / 2];
+    for (weight, &pair) in weights.iter_mut().zip(bytes.as_chunks().0) {
+        *weight = i16::from_le_bytes(pair);
+    }
+    weights
 }
 
 /// One fingering for each note. The notes come in order of onset.
 ///
 /// A hand, finger or strike that a note has is kept, and guides the estimates around it.
 pub fn finger(notes: &[Note], span: HandSpan) -> Vec<Fingering> {
-    finger_with(Weights::SHIPPED, notes, span)
+    finger_with(*SHIPPED, notes, span)
 }
 
 /// As [`finger`], with other tables.

@@ -74,6 +74,8 @@ pub(super) use tables;
 /// Sorts small whole numbers into classes by one look-up.
 pub struct Classes {
     of: [u8; 256],
+    /// By the value's lowest byte.
+    signed: [u8; 256],
     count: usize,
 }
 
@@ -89,7 +91,13 @@ impl Classes {
             of[value] = class as u8;
             value += 1;
         }
-        Self { of, count: edges.len() + 1 }
+        let (mut signed, mut value, zero) = ([0; 256], 0, edges.len() as u8);
+        while value < 128 {
+            signed[value] = zero + of[value];
+            signed[255 - value] = zero - of[value + 1];
+            value += 1;
+        }
+        Self { of, signed, count: edges.len() + 1 }
     }
 
     pub const fn count(&self) -> usize {
@@ -106,12 +114,11 @@ impl Classes {
         usize::from(self.of[value.into().clamp(0, 255) as usize])
     }
 
-    /// The class of a value, with the negative classes mirroring the positive ones.
+    /// The class of a value, with the negative classes mirroring the positive ones. The edges must be
+    /// below 128.
     #[inline(always)]
     pub fn signed(&self, value: impl Into<i32>) -> usize {
-        let value = value.into();
-        let class = self.of(value.saturating_abs());
-        if value < 0 { self.count - 1 - class } else { self.count - 1 + class }
+        usize::from(self.signed[usize::from(value.into().clamp(-128, 127) as u8)])
     }
 }
 

@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use super::grams::fold;
-use crate::analysis::fingering::Weights;
+use crate::analysis::fingering::SHIPPED;
 use crate::analysis::fingering::{hands, reach::Reach};
 use crate::model::{
     Finger, Hand, HandSpan, Harmony, Key, Note, PackedHarmony, Quarters, Score, ScoreNote,
@@ -175,5 +175,5 @@ type PackedNote = (u8, u8, i64, u32, u8, Option<u8>);
 /// The written hand of each note, or else a guess, so that any song can be practised hands apart.
 fn likely_hands(notes: &[ScoreNote]) -> Vec<Hand> {
     let presses: Vec<Note> = notes.iter().map(|written| written.note).collect();
-    hands::assign(Weights::SHIPPED.hands, &presses, Reach::new(HandSpan::MEDIUM))
+    hands::assign(SHIPPED.hands, &presses, Reach::new(HandSpan::MEDIUM))
 }

@@ -141,7 +141,7 @@ impl Sequence {
     pub fn contexts(&self) -> impl Iterator<Item = Context<'_>> {
         let (mut held, mut in_chord) = (0u64, 0u64);
         let mut last_of_key = [None; 128];
-        let mut figures = Figures::new();
+        let mut figures = Figures::new(&self.tones);
         self.tones.iter().enumerate().map(move |(at, tone)| {
             let before = &self.tones[..at];
             if let Some(last) = before.last() {
@@ -153,8 +153,7 @@ impl Sequence {
             }
             let ago = |then: usize| Some(at - 1 - then).filter(|&ago| ago < MEMORY);
             let same_key = last_of_key[usize::from(tone.key)].replace(at).and_then(ago);
-            let same_figure =
-                figures.find(&self.tones, at).and_then(|(then, notes)| Some((ago(then)?, notes)));
+            let same_figure = figures.find(at).and_then(|(then, notes)| Some((ago(then)?, notes)));
             Context { sequence: self, at, tone, before, held, in_chord, same_key, same_figure }
         })
     }
@@ -162,6 +161,8 @@ impl Sequence {
 
 /// Remembers where each short figure last occurred, since a repeat is usually played the same way.
 struct Figures {
+    /// The step to each note, as its rough size and whether it stays in the chord.
+    outlines: Vec<u8>,
     latest: [u32; 256],
 }
 
@@ -169,21 +170,27 @@ impl Figures {
     /// How many notes on either side are compared.
     const REACH: usize = 6;
 
-    fn new() -> Self {
-        Self { latest: [u32::MAX; 256] }
-    }
+    /// The outline of a step to the first note, or to one that is not there.
+    const NO_STEP: u8 = 15;
 
-    /// An earlier note with the same outline around it, and for how many notes that holds.
-    fn find(&mut self, tones: &[SearchNote], at: usize) -> Option<(usize, u8)> {
-        // A step as its rough size and whether it stays in the chord.
-        let outline = |to: usize| {
-            let (before, tone) = (tones.get(to.wrapping_sub(1))?, tones.get(to)?);
+    fn new(tones: &[SearchNote]) -> Self {
+        let outline = |(before, tone): (&SearchNote, &SearchNote)| {
             let step = tone.place - before.place;
             let size =
                 i16::from(step.abs() > 0) + i16::from(step.abs() > 6) + i16::from(step.abs() > 15);
-            Some((size * step.signum() + 3) as u32 * 2 + u32::from(before.chord == tone.chord))
+            (size * step.signum() + 3) as u8 * 2 + u8::from(before.chord == tone.chord)
         };
-        let figure = [at.wrapping_sub(1), at, at + 1, at + 2].map(|to| outline(to).unwrap_or(15));
+        let steps = tones.iter().zip(tones.iter().skip(1)).map(outline);
+        Self {
+            outlines: [Self::NO_STEP].into_iter().chain(steps).collect(),
+            latest: [u32::MAX; 256],
+        }
+    }
+
+    /// An earlier note with the same outline around it, and for how many notes that holds.
+    fn find(&mut self, at: usize) -> Option<(usize, u8)> {
+        let outline = |to: usize| u32::from(*self.outlines.get(to).unwrap_or(&Self::NO_STEP));
+        let figure = [at.wrapping_sub(1), at, at + 1, at + 2].map(outline);
         let hash =
             figure.iter().fold(0, |hash, step| hash * 16 + step).wrapping_mul(0x9e37_79b1) >> 24;
         let then = std::mem::replace(&mut self.latest[hash as usize], at as u32) as usize;

@@ -84,8 +84,9 @@ fn search(weights: &[i16], sequence: &Sequence, known: &[Option<Hand>]) -> Vec<H
     hands
 }
 
-/// The output layer. The result is multiplied by `SCALE` squared.
-#[inline(always)]
+/// The output layer. The result is multiplied by `SCALE` squared. Once inlined, it is no longer
+/// compiled to vector instructions.
+#[inline(never)]
 fn cost(weights: &[i16], hidden: &[i16; WIDTH], hand: Hand) -> i32 {
     let output = &weights[Table::Output.row(&[hand.index()])..][..WIDTH];
     hidden.iter().zip(output).map(|(&unit, &by)| i32::from(unit.max(0)) * i32::from(by)).sum()

@@ -7,7 +7,7 @@ use super::super::digits::lattice::{Lattice, Options, ends};
 use super::super::digits::{self, table::DIGITS};
 use super::super::reach::{Reach, half_keys};
 use super::super::strikes::{Part, Strike};
-use super::super::{Weights, hands};
+use super::super::{SHIPPED, hands};
 use super::*;
 use crate::model::{Finger, FingerSource, Hand};
 
@@ -57,8 +57,8 @@ fn fingerings(strikes: &[Strike], options: &[Options<f32>]) -> Vec<(Vec<usize>, 
 
 #[test]
 fn the_shipped_weights_fill_their_tables() {
-    assert_eq!(Weights::SHIPPED.hands.len(), hands::table::Table::WEIGHTS);
-    assert_eq!(Weights::SHIPPED.digits.len(), digits::table::Table::WEIGHTS);
+    assert_eq!(SHIPPED.hands.len(), hands::table::Table::WEIGHTS);
+    assert_eq!(SHIPPED.digits.len(), digits::table::Table::WEIGHTS);
 }
 
 proptest! {
@@ -88,7 +88,7 @@ proptest! {
         let reach = Reach::new(HandSpan::MEDIUM);
         let part = Part::new(&notes, &vec![Hand::Right; notes.len()], Hand::Right, reach);
         let features = Features::new(&part);
-        let options = |at| digits::likelihoods(Weights::SHIPPED.digits, &features.of_strike(at));
+        let options = |at| digits::likelihoods(SHIPPED.digits, &features.of_strike(at));
         let options: Vec<_> = (0..part.strikes.len()).map(options).collect();
         let all = fingerings(&part.strikes, &options);
         let total: f64 = all.iter().map(|(_, likelihood)| likelihood).sum();
