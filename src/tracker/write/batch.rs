@@ -22,9 +22,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 
 /// One file or one entity.
 pub trait Job: Send {
-    fn takes(&mut self) -> Option<&mut Takes> {
-        None
-    }
+    fn takes(&mut self) -> Option<&mut Takes>;
 
     /// What it costs to write beyond the notes of its takes, in notes.
     fn extra_size(&self) -> usize {
@@ -43,9 +41,7 @@ pub trait Work {
     fn next(&mut self, store: &Store) -> Result<Option<Self::Job>>;
 
     /// Decides what the job calls for, outside the lock, and requests the analyses that it needs.
-    fn plan(&mut self, _db: &Reader, _job: &mut Self::Job) -> Result<()> {
-        Ok(())
-    }
+    fn plan(&mut self, db: &Reader, job: &mut Self::Job) -> Result<()>;
 
     /// Returns whether the job is done. If not, time has run out or the log has changed since the
     /// plan, and the job comes again after another.
@@ -103,29 +99,29 @@ pub fn run<W: Work>(store: &mut Store, name: StepName, work: &mut W) -> Result<(
 }
 
 /// Writes each item in turn, for work that needs no analysis.
-pub fn each<T: Send>(
+pub fn each<T>(
     store: &mut Store,
     name: StepName,
     items: impl IntoIterator<Item = T>,
-    write: impl FnMut(&mut Transaction, &T) -> Result<()>,
+    mut write: impl FnMut(&mut Transaction, &T) -> Result<()>,
 ) -> Result<()> {
-    struct Item<T>(T);
-    struct Each<I, F>(I, F);
-    impl<T: Send> Job for Item<T> {}
-    impl<T: Send, I: Iterator<Item = T>, F: FnMut(&mut Transaction, &T) -> Result<()>> Work
-        for Each<I, F>
-    {
-        type Job = Item<T>;
-
-        fn next(&mut self, _: &Store) -> Result<Option<Item<T>>> {
-            Ok(self.0.next().map(Item))
-        }
-
-        fn write(&mut self, db: &mut Transaction, item: &mut Item<T>) -> Result<bool> {
-            (self.1)(db, &item.0).map(|()| true)
+    let (mut items, cancel) = (items.into_iter().peekable(), store.cancel().clone());
+    while items.peek().is_some() {
+        commit(store, name, |db| {
+            for item in items.by_ref() {
+                cancel.check()?;
+                write(db, &item)?;
+                if db.is_out_of_time()? {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        if items.peek().is_some() {
+            std::thread::sleep(PAUSE);
         }
     }
-    run(store, name, &mut Each(items.into_iter(), write))
+    Ok(())
 }
 
 impl<W: Work> Runner<'_, W> {
