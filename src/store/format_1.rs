@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use chrono::NaiveDate;
 use rusqlite::params;
 
-use super::values::Day;
 use super::{Reader, Writer};
 use crate::error::Result;
 use crate::model::{Entity, PerformanceId, PianoId, PlayerId};
@@ -49,7 +48,7 @@ impl Reader<'_> {
             "SELECT id FROM performances p WHERE day BETWEEN ? AND ? AND times = 0
                AND EXISTS (SELECT 1 FROM inherited WHERE kind = 'performance' AND thing = p.id)
                AND NOT EXISTS (SELECT 1 FROM diary_rows WHERE performance_id = p.id)",
-            [Day(*days.start()), Day(*days.end())],
+            [days.start(), days.end()],
         )
     }
 }
@@ -64,6 +63,5 @@ impl Writer<'_> {
                    AND player_id IS ?7)",
             params![entity.kind, entity.id, former_id, content, session, piano, player],
         )
-        .map(drop)
     }
 }

@@ -17,11 +17,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use chrono::NaiveDate;
+use rusqlite::types::{FromSql, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Params, Row, ToSql, Transaction, TransactionBehavior};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, ErrorKind, Result};
-pub use crate::model::Sha256;
+
 use crate::model::{Micros, PianoAndPlayer, PlayerId, SessionId};
 pub use file::backup::CopyKind;
 pub use file::connect::LOCK_TIMEOUT;
@@ -131,6 +132,9 @@ fn naming(path: Option<&Path>, error: Error) -> Error {
     }
 }
 
+trait Tuple: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error> {}
+impl<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>> Tuple for T {}
+
 impl Reader<'_> {
     fn each(
         &self,
@@ -166,18 +170,29 @@ impl Reader<'_> {
         self.sql.prepare_cached(sql)?.query(params)?.next()?.map(map).transpose()
     }
 
+    /// Every row, as a tuple.
+    fn rows<T: Tuple>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.all(sql, params, |row| Ok(row.try_into()?))
+    }
+
+    /// The first row, as a tuple.
+    fn row<T: Tuple>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        self.first(sql, params, |row| Ok(row.try_into()?))
+    }
+
     /// The first column of every row.
-    fn column<T: rusqlite::types::FromSql>(
-        &self,
-        sql: &str,
-        params: impl Params,
-    ) -> Result<Vec<T>> {
+    fn column<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
         self.all(sql, params, |row| Ok(row.get(0)?))
     }
 
     /// The first column of a row that must be there.
-    fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
         Ok(self.sql.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
+    }
+
+    /// The first column of the first row, unless that is NULL or there is no row.
+    fn maybe<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        self.first(sql, params, |row| Ok(row.get(0)?)).map(Option::flatten)
     }
 
     fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
@@ -194,9 +209,14 @@ impl<'a> Deref for Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Gives the number of rows changed.
-    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.sql.prepare_cached(sql)?.execute(params)?)
+    fn run(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.sql.prepare_cached(sql)?.execute(params)?;
+        Ok(())
+    }
+
+    /// Says whether the statement changed any row.
+    fn changes(&self, sql: &str, params: impl Params) -> Result<bool> {
+        self.run(sql, params).map(|()| self.sql.changes() > 0)
     }
 
     /// Gives the new row's id.
@@ -225,7 +245,7 @@ impl Writer<'_> {
         table: &str,
         owner: i64,
         items: &[T],
-        values: impl Fn(&T) -> [rusqlite::types::ValueRef<'_>; N],
+        values: impl Fn(&T) -> [ValueRef<'_>; N],
     ) -> Result<()> {
         const ROWS_AT_ONCE: usize = 16;
         let (batches, rest) = items.split_at(items.len() - items.len() % ROWS_AT_ONCE);
@@ -243,10 +263,7 @@ impl Writer<'_> {
                 for (item, first) in batch.iter().zip((2_usize..).step_by(N + 1)) {
                     statement.raw_bind_parameter(first, seq)?;
                     for (value, place) in values(item).into_iter().zip(first + 1..) {
-                        statement.raw_bind_parameter(
-                            place,
-                            rusqlite::types::ToSqlOutput::Borrowed(value),
-                        )?;
+                        statement.raw_bind_parameter(place, ToSqlOutput::Borrowed(value))?;
                     }
                     seq += 1;
                 }

@@ -1,7 +1,5 @@
 //! The model's types as SQL values, and SQLite's errors as ours.
 
-use std::fmt::Write;
-
 use chrono::NaiveDate;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use rusqlite::{ErrorCode, Row};
@@ -10,7 +8,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::{
     Counts, DatedBy, DiaryId, DiaryRowId, Finger, FingerprintId, Format, GoalId, Hand, HandSpan,
     ImportId, Key, Kind, LogId, MarkId, Metre, Micros, Moment, PerformanceId, PianoId, PlayerId,
-    Quarters, RenditionId, ScoreId, ServiceId, SessionId, SongId, Velocity,
+    Quarters, RenditionId, ScaleKind, ScoreId, ServiceId, ServiceKind, SessionId, SongId,
+    SongState, Velocity,
 };
 
 impl From<rusqlite::Error> for Error {
@@ -125,6 +124,9 @@ checked! {
     Kind as String: Kind::name, |name| Kind::ALL.into_iter().find(|kind| kind.name() == name);
     Format as String: Format::name, |name| Format::ALL.into_iter().find(|each| each.name() == name);
     DatedBy as String: DatedBy::name, |name| DatedBy::ALL.into_iter().find(|by| by.name() == name);
+    SongState as String: SongState::name, |name| SongState::ALL.into_iter().find(|it| it.name() == name);
+    ServiceKind as String: ServiceKind::name, |name| ServiceKind::ALL.into_iter().find(|it| it.name() == name);
+    ScaleKind as String: ScaleKind::name, |name| ScaleKind::ALL.into_iter().find(|it| it.name() == name);
     Metre as String: |metre: Metre| metre.to_string(), |text: String| text.parse().ok();
     Day as String: |day: Day| day.0.to_string(), |text: String| text.parse().ok().map(Day);
     Index as i64: |index: Index| index.0 as i64, |number| usize::try_from(number).ok().map(Index);
@@ -139,12 +141,7 @@ pub struct Index(pub usize);
 
 impl ToSql for Counts {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        let mut json = String::from("[");
-        for (at, count) in self.as_slice().iter().enumerate() {
-            // Writing to a string cannot fail.
-            let _ = write!(json, "{}{count}", if at == 0 { "" } else { "," });
-        }
-        Ok((json + "]").into())
+        json_text(self.as_slice())
     }
 }
 
@@ -179,9 +176,13 @@ pub struct Json<T>(pub T);
 
 impl<T: serde::Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        let json = serde_json::to_string(&self.0);
-        json.map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        json_text(&self.0)
     }
+}
+
+fn json_text(value: &(impl serde::Serialize + ?Sized)) -> rusqlite::Result<ToSqlOutput<'static>> {
+    let json = serde_json::to_string(value);
+    json.map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
 impl<T: serde::de::DeserializeOwned> FromSql for Json<T> {

@@ -91,6 +91,6 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn leave_upgrade_queue(&self, id: PerformanceId) -> Result<()> {
-        self.run("DELETE FROM upgrade_queue WHERE performance_id = ?", [id]).map(drop)
+        self.run("DELETE FROM upgrade_queue WHERE performance_id = ?", [id])
     }
 }

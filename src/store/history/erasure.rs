@@ -4,7 +4,6 @@ use rusqlite::params;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{FingerprintId, ImportId, PerformanceId, identity};
-use crate::store::values::Index;
 use crate::store::{Reader, Store, Writer, naming};
 
 const HELD: &str = "(SELECT sha256 FROM undo_sources)";
@@ -56,7 +55,7 @@ impl Writer<'_> {
             let hash = take.print.whole_print().map(|print| print.sequence_hash(print.presses()));
             self.run(
                 "UPDATE fingerprints SET presses = ?, hashed_presses = ?, file_name = ? WHERE id = ?",
-                params![hash, Index(take.print.presses()), identity::of_path(&take.file_name), id],
+                params![hash, take.print.presses(), identity::of_path(&take.file_name), id],
             )?;
         }
         let sql = format!(
@@ -66,8 +65,7 @@ impl Writer<'_> {
                                WHERE import_id = i.id AND performance_id IS NOT NULL)
                AND sha256 NOT IN {HELD}"
         );
-        let imports: Vec<(ImportId, Option<String>)> =
-            self.all(&sql, [], |row| Ok(row.try_into()?))?;
+        let imports: Vec<(ImportId, Option<String>)> = self.rows(&sql, [])?;
         for (id, location) in imports {
             let sql = "UPDATE imports SET path = '', location = ? WHERE id = ?";
             self.run(sql, params![location.as_deref().map(identity::of_path), id])?;

@@ -97,13 +97,13 @@ impl Writer<'_> {
     pub fn add_identity(&self, entity: Entity) -> Result<()> {
         let sql =
             "INSERT INTO identities (kind, id, uid, version) VALUES (?, ?, randomblob(16), 0)";
-        self.run(sql, (entity.kind, entity.id)).map(drop)
+        self.run(sql, (entity.kind, entity.id))
     }
 
     /// Tells other logs that the entity has changed. One that was received has no version of ours.
     pub fn raise_version(&self, entity: Entity) -> Result<()> {
         let sql = "UPDATE identities SET version = version + 1 WHERE kind = ? AND id = ?";
-        self.run(sql, (entity.kind, entity.id)).map(drop)
+        self.run(sql, (entity.kind, entity.id))
     }
 
     pub fn set_identities(&self, entity: Entity, made: &[Identity]) -> Result<()> {
@@ -142,7 +142,7 @@ impl Writer<'_> {
     /// Leaves only ids of an entity that has been removed.
     pub fn drop_received_states(&self, entity: Entity) -> Result<()> {
         let sql = "UPDATE receipts SET state = NULL WHERE kind = ? AND id = ?";
-        self.run(sql, (entity.kind, entity.id)).map(drop)
+        self.run(sql, (entity.kind, entity.id))
     }
 
     /// Deletes the row of an entity that no total depends on.
@@ -152,6 +152,5 @@ impl Writer<'_> {
             self.settle()?;
         }
         self.run(&format!("DELETE FROM {} WHERE id = ?", table_of(entity.kind)), [entity.id])
-            .map(drop)
     }
 }

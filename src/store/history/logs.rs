@@ -4,7 +4,7 @@ use rusqlite::params;
 
 use crate::error::Result;
 use crate::model::{Coverage, Entity, Lineage, LogId, Moment, Sha256};
-use crate::store::values::{Day, moment};
+use crate::store::values::moment;
 use crate::store::{Reader, Writer};
 
 impl Reader<'_> {
@@ -35,7 +35,7 @@ impl Reader<'_> {
         let sql = "SELECT until_us, offset_s, 1, first_day FROM coverage WHERE kind = ? AND id = ?
                    ORDER BY until_us";
         self.all(sql, (of.kind, of.id), |row| {
-            Ok(Coverage { until: moment(row, 0)?, first_day: row.get::<_, Day>(3)?.0 })
+            Ok(Coverage { until: moment(row, 0)?, first_day: row.get(3)? })
         })
     }
 }
@@ -43,13 +43,13 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub(in crate::store) fn extend_lineage(&self) -> Result<()> {
         self.run("INSERT INTO lineage (token) VALUES (random())", [])?;
-        self.run("UPDATE settings SET written_as = NULL WHERE written_as IS NOT NULL", []).map(drop)
+        self.run("UPDATE settings SET written_as = NULL WHERE written_as IS NOT NULL", [])
     }
 
     /// Makes this file a part of the log with that lineage.
     pub fn set_lineage(&self, lineage: &Lineage) -> Result<()> {
         self.run("DELETE FROM lineage", [])?;
-        let add = |token| self.run("INSERT INTO lineage (token) VALUES (?)", [token]).map(drop);
+        let add = |token| self.run("INSERT INTO lineage (token) VALUES (?)", [token]);
         lineage.0.iter().try_for_each(add)
     }
 
@@ -71,16 +71,15 @@ impl Writer<'_> {
             "INSERT INTO coverage (kind, id, log_id, first_day, until_us, offset_s, sha256)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
              ON CONFLICT DO UPDATE SET until_us = ?5, offset_s = ?6, sha256 = ?7 WHERE until_us <= ?5",
-            params![of.kind, of.id, log, Day(first_day), until.utc(), until.offset_s(), file],
+            params![of.kind, of.id, log, first_day, until.utc(), until.offset_s(), file],
         )
-        .map(drop)
     }
 
     /// For a log that has been given another name. Its files are then no longer merged as they were.
     pub fn move_coverage(&self, from: Entity, to: i64, log: LogId) -> Result<()> {
         let sql = "UPDATE OR REPLACE coverage SET id = ? WHERE kind = ? AND id = ? AND log_id = ?";
         self.run(sql, params![to, from.kind, from.id, log])?;
-        self.run("DELETE FROM merged_files", []).map(drop)
+        self.run("DELETE FROM merged_files", [])
     }
 
     /// Notes that a file has been merged whole, or has been sent again, at this time.
@@ -89,6 +88,6 @@ impl Writer<'_> {
         self.run(sql, params![file, options])?;
         let sql =
             "UPDATE coverage SET until_us = ?1, offset_s = ?2 WHERE sha256 = ?3 AND until_us < ?1";
-        self.run(sql, params![sent.utc(), sent.offset_s(), file]).map(drop)
+        self.run(sql, params![sent.utc(), sent.offset_s(), file])
     }
 }

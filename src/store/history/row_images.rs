@@ -170,7 +170,7 @@ impl Writer<'_> {
             names.join("', '"),
             names.join(", "),
         );
-        self.run(&sql, [id]).map(drop)
+        self.run(&sql, [id])
     }
 
     /// Gives the rows with the image's key the state that they had.
@@ -182,7 +182,7 @@ impl Writer<'_> {
             let names = list(&columns, ", ", |column| column.name.clone());
             let places = list(&columns, ", ", |column| column.placeholder().into());
             let sql = format!("INSERT INTO {name} ({names}) VALUES ({places})");
-            self.run(&sql, params_from_iter(values)).map(drop)
+            self.run(&sql, params_from_iter(values))
         };
         if let Value::Object(old) = &image.old {
             let (columns, values) = table.values(old);
@@ -191,7 +191,7 @@ impl Writer<'_> {
             }
             let sql =
                 format!("UPDATE {name} SET {} WHERE {condition}", list(&columns, ", ", assign));
-            let is_gone = self.run(&sql, params_from_iter(values.iter().chain(&key)))? == 0;
+            let is_gone = !self.changes(&sql, params_from_iter(values.iter().chain(&key)))?;
             // A record from format 2 may hold only some columns, and then only changes a row.
             let is_whole = key_columns.iter().all(|column| old.contains_key(&column.name));
             return if is_gone && is_whole { insert((columns, values)) } else { Ok(()) };

@@ -80,7 +80,7 @@ impl Writer<'_> {
     /// Says what the step is, in words that complete "Undid ...", unless it has been named already.
     pub fn name_step(&self, what: &str) -> Result<()> {
         let sql = "UPDATE undo_steps SET what = ? WHERE id = ? AND what IS NULL";
-        self.run(sql, params![what, self.step]).map(drop)
+        self.run(sql, params![what, self.step])
     }
 
     /// Keeps the files and scores that the step's old rows refer to.
@@ -95,7 +95,6 @@ impl Writer<'_> {
                  WHERE id IN (SELECT old ->> 'rendition_id' FROM old))",
             [step, after],
         )
-        .map(drop)
     }
 
     /// Makes the steps forget what they did to a take that its recorder has since stored more of.
@@ -106,16 +105,15 @@ impl Writer<'_> {
                  OR (table_name, key ->> 'id') IN (VALUES ('performances', ?1), ('fingerprints', ?2))",
             params![take.performance, take.id],
         )
-        .map(drop)
     }
 
     pub(in crate::store) fn drop_step_if_empty(&self, step: i64) -> Result<()> {
         let sql = "DELETE FROM undo_steps WHERE id = ?1
                    AND NOT EXISTS (SELECT 1 FROM undo_rows WHERE step_id = ?1)";
-        self.run(sql, [step]).map(drop)
+        self.run(sql, [step])
     }
 
     pub fn drop_steps_up_to(&self, last: i64) -> Result<()> {
-        self.run("DELETE FROM undo_steps WHERE id <= ?", [last]).map(drop)
+        self.run("DELETE FROM undo_steps WHERE id <= ?", [last])
     }
 }

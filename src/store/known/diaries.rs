@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::{
     DiaryId, DiaryRowId, Micros, PerformanceId, PianoAndPlayer, PianoId, PlayerId, Sha256,
 };
-use crate::store::values::{Index, Json};
+use crate::store::values::Json;
 use crate::store::{Reader, Writer};
 
 /// What the log keeps of a row, apart from its performance.
@@ -131,7 +131,7 @@ impl Reader<'_> {
                     identity: row.get(8)?,
                     note: row.get(9)?,
                     piano_name: row.get(10)?,
-                    line: row.get::<_, Index>(11)?.0,
+                    line: row.get(11)?,
                     wall_clock: row.get(12)?,
                 },
             })
@@ -160,7 +160,7 @@ impl Writer<'_> {
 
     pub fn mark_as_copy(&self, id: DiaryId, original: DiaryId) -> Result<()> {
         let sql = "UPDATE diaries SET original_id = ?2 WHERE id = ?1 AND original_id IS NULL";
-        self.run(sql, [id, original]).map(drop)
+        self.run(sql, [id, original])
     }
 
     /// Adds a row, or with `replacing` brings one up to date.
@@ -186,14 +186,13 @@ impl Writer<'_> {
                 identity,
                 note,
                 piano_name,
-                Index(*line),
+                *line,
                 wall_clock
             ],
         )
-        .map(drop)
     }
 
     pub fn forget_row(&self, id: DiaryRowId) -> Result<()> {
-        self.run("DELETE FROM diary_rows WHERE id = ?", [id]).map(drop)
+        self.run("DELETE FROM diary_rows WHERE id = ?", [id])
     }
 }

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::{
     Digest, Fingerprint, FingerprintId, ImportId, KnownPrint, PerformanceId, TOLERANCE_MS, identity,
 };
-use crate::store::values::{Index, Json};
+use crate::store::values::Json;
 use crate::store::{Reader, Writer};
 
 /// A take that was counted at some time.
@@ -45,7 +45,7 @@ impl Reader<'_> {
         self.all(&sql, params, |row| {
             let digest = |(hash, last_ms)| Digest { hash, last_ms };
             let print = match row.get(8)? {
-                Some(Index(presses)) => Some(KnownPrint::Hashed {
+                Some(presses) => Some(KnownPrint::Hashed {
                     presses,
                     sequence: row.get(7)?,
                     whole: digest((row.get(9)?, row.get(10)?)),
@@ -57,10 +57,10 @@ impl Reader<'_> {
                 id: row.get(0)?,
                 performance: row.get(1)?,
                 import: row.get(2)?,
-                part: row.get::<_, Option<Index>>(3)?.map(|part| part.0),
+                part: row.get(3)?,
                 file_name: row.get(4)?,
                 transpose: row.get(5)?,
-                left_out: row.get::<_, Index>(6)?.0,
+                left_out: row.get(6)?,
                 print: print
                     .ok_or_else(|| Error::damaged("a recording's fingerprint cannot be read"))?,
             })
@@ -74,7 +74,7 @@ impl Reader<'_> {
     /// A number that changes with a recording's presses. Every format of log has it.
     pub fn take_hash(&self, performance: PerformanceId) -> Result<Option<i64>> {
         let sql = "SELECT whole_hash FROM fingerprints WHERE performance_id = ?";
-        Ok(self.column(sql, [performance])?.pop())
+        self.maybe(sql, [performance])
     }
 
     /// The takes with the same presses as this one or the same opening, and the latest one from a
@@ -121,10 +121,7 @@ impl Reader<'_> {
 
     /// `None` if it has been removed.
     pub fn performance_of_take(&self, id: FingerprintId) -> Result<Option<PerformanceId>> {
-        Ok(self
-            .column("SELECT performance_id FROM fingerprints WHERE id = ?", [id])?
-            .pop()
-            .flatten())
+        self.maybe("SELECT performance_id FROM fingerprints WHERE id = ?", [id])
     }
 
     /// It rises whenever a take is added.
@@ -152,7 +149,7 @@ impl Writer<'_> {
                 replacing,
                 performance,
                 source.import,
-                Index(source.part),
+                source.part,
                 source.file_name,
                 source.transpose,
                 whole.hash,
@@ -160,10 +157,9 @@ impl Writer<'_> {
                 opening.map(|opening| opening.hash),
                 opening.map(|opening| opening.last_ms),
                 print.to_bytes(),
-                Index(source.left_out),
+                source.left_out,
             ],
         )
-        .map(drop)
     }
 
     /// Notes that a take is now part of a later reading of its file. An erased one stays nameless.
@@ -171,10 +167,10 @@ impl Writer<'_> {
         let sql = "UPDATE fingerprints SET import_id = ?, part = ?,
                        file_name = iif(hashed_presses IS NULL, ?, ?) WHERE id = ?";
         let (name, hidden) = (source.file_name, identity::of_path(source.file_name));
-        self.run(sql, params![source.import, Index(source.part), name, hidden, id]).map(drop)
+        self.run(sql, params![source.import, source.part, name, hidden, id])
     }
 
     pub fn forget_take(&self, id: FingerprintId) -> Result<()> {
-        self.run("DELETE FROM fingerprints WHERE id = ?", [id]).map(drop)
+        self.run("DELETE FROM fingerprints WHERE id = ?", [id])
     }
 }

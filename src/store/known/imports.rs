@@ -10,7 +10,7 @@ use crate::model::{
     Format, ImportId, Micros, PerformanceId, PianoAndPlayer, PianoId, PitchReading, ReadOptions,
     Sha256, identity,
 };
-use crate::store::values::{Day, Index, Json};
+use crate::store::values::Json;
 use crate::store::{Reader, Writer};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,7 +61,7 @@ fn import(row: &Row) -> Result<(ImportId, ImportRecord)> {
         sha256,
         format,
         Json(options),
-        Index(parts),
+        parts,
         span,
         sound,
         location,
@@ -73,7 +73,7 @@ fn import(row: &Row) -> Result<(ImportId, ImportRecord)> {
         a4_hz,
     ) = row.try_into()?;
     let who = Option::zip(piano, player).map(|(piano, player)| PianoAndPlayer { piano, player });
-    let filing = Filing { location, day: Option::map(day, |Day(day)| day), stated_start, who };
+    let filing = Filing { location, day, stated_start, who };
     let hearing = Hearing { transcriber, a4_hz };
     Ok((id, ImportRecord { path, sha256, format, options, parts, span, sound, hearing, filing }))
 }
@@ -133,7 +133,7 @@ impl Reader<'_> {
             params![
                 location,
                 path,
-                day.map(Day),
+                day,
                 stated_start,
                 same_day_until,
                 file.format,
@@ -159,7 +159,7 @@ impl Reader<'_> {
             "SELECT id FROM {candidates} AND (day = ?1 OR substr(location, 1, length(?2)) = ?2)
              ORDER BY day IS ?1 DESC, id DESC LIMIT {MOST}"
         );
-        self.column(&sql, params![file.filing.day.map(Day), folder])
+        self.column(&sql, params![file.filing.day, folder])
     }
 
     /// The remaining performances of an import, by their place in its file.
@@ -168,10 +168,7 @@ impl Reader<'_> {
         import: ImportId,
     ) -> Result<HashMap<usize, PerformanceId>> {
         let sql = "SELECT part, id FROM performances WHERE import_id = ?";
-        Ok(self
-            .all(sql, [import], |row| Ok((row.get::<_, Index>(0)?.0, row.get(1)?)))?
-            .into_iter()
-            .collect())
+        self.rows(sql, [import]).map(HashMap::from_iter)
     }
 
     /// The piano, player and day that each remaining performance of an import has now.
@@ -181,7 +178,7 @@ impl Reader<'_> {
                    WHERE import_id = ?1
                       OR p.id IN (SELECT performance_id FROM fingerprints WHERE import_id = ?1)";
         self.all(sql, [import], |row| {
-            let (piano, player, Day(day)) = row.try_into()?;
+            let (piano, player, day) = row.try_into()?;
             Ok((PianoAndPlayer { piano, player }, day))
         })
     }
@@ -195,7 +192,7 @@ impl Reader<'_> {
                    WHERE sound_sha256 IS NOT NULL AND a4_hz IS NOT NULL AND s.piano_id = ?
                    GROUP BY p.day ORDER BY p.day";
         self.all(sql, [piano], |row| {
-            let (Day(day), a4_hz) = row.try_into()?;
+            let (day, a4_hz) = row.try_into()?;
             Ok(PitchReading { day, a4_hz })
         })
     }
@@ -221,11 +218,11 @@ impl Writer<'_> {
                 sha256,
                 format,
                 Json(options),
-                Index(*parts),
+                *parts,
                 span,
                 sound,
                 location,
-                day.map(Day),
+                day,
                 stated_start,
                 who.map(|who| who.piano),
                 who.map(|who| who.player),
@@ -237,11 +234,10 @@ impl Writer<'_> {
     }
 
     pub fn complete_import(&self, id: ImportId) -> Result<()> {
-        self.run("UPDATE imports SET is_complete = 1 WHERE id = ?", [id]).map(drop)
+        self.run("UPDATE imports SET is_complete = 1 WHERE id = ?", [id])
     }
 
     pub fn remember_hash(&self, hash: Sha256) -> Result<()> {
         self.run("INSERT INTO known_hashes (identity) VALUES (?) ON CONFLICT DO NOTHING", [hash])
-            .map(drop)
     }
 }

@@ -9,7 +9,6 @@ use rusqlite::params;
 
 use crate::error::{Error, Result};
 use crate::model::{Sha256, identity};
-use crate::store::values::Index;
 use crate::store::{Reader, Writer};
 
 /// A file's bytes, ready to be kept.
@@ -20,10 +19,6 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn hash(bytes: &[u8]) -> Sha256 {
-        identity::of_bytes(bytes)
-    }
-
     /// `sha256` is the hash of `bytes`, which the caller has needed already.
     pub fn pack(bytes: &[u8], sha256: Sha256) -> Self {
         // Higher levels take more than twice the time to save a few bytes a note.
@@ -35,10 +30,7 @@ impl Source {
 
 impl Reader<'_> {
     pub fn source_bytes(&self, sha256: Sha256) -> Result<Vec<u8>> {
-        let kept: Option<(u32, Vec<u8>)> =
-            self.first("SELECT size, zlib FROM sources WHERE sha256 = ?", [sha256], |row| {
-                Ok(row.try_into()?)
-            })?;
+        let kept = self.row("SELECT size, zlib FROM sources WHERE sha256 = ?", [sha256])?;
         let unpack = |(size, zlib): (u32, Vec<u8>)| {
             let mut bytes = Vec::new();
             ZlibDecoder::new(&zlib[..]).take(size.into()).read_to_end(&mut bytes).ok()?;
@@ -49,10 +41,7 @@ impl Reader<'_> {
 
     /// `None` if the file is no longer kept.
     pub fn source_size(&self, sha256: Sha256) -> Result<Option<usize>> {
-        Ok(self
-            .column("SELECT size FROM sources WHERE sha256 = ?", [sha256])?
-            .pop()
-            .map(|Index(size)| size))
+        self.maybe("SELECT size FROM sources WHERE sha256 = ?", [sha256])
     }
 }
 
@@ -60,8 +49,7 @@ impl Writer<'_> {
     pub fn keep_source(&self, source: &Source) -> Result<()> {
         self.run(
             "INSERT INTO sources (sha256, size, zlib) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            params![source.sha256, Index(source.size), source.zlib],
+            params![source.sha256, source.size, source.zlib],
         )
-        .map(drop)
     }
 }

@@ -9,7 +9,6 @@ use crate::error::Result;
 use crate::model::{
     Micros, PerformanceId, PlayerId, SESSION_GAP, SessionId, TimeUse, join_spans, overlaps,
 };
-use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 impl Reader<'_> {
@@ -92,9 +91,9 @@ impl Writer<'_> {
     pub(super) fn set_overlap(&mut self, id: PerformanceId, overlap: Micros) -> Result<()> {
         // A typed-in entry has one row of totals.
         let sql = "UPDATE performance_totals SET overlap_us = ?1 WHERE performance_id = ?2 AND overlap_us <> ?1";
-        if self.run(sql, params![overlap, id])? > 0 {
+        if self.changes(sql, params![overlap, id])? {
             let entry = self.entry(id)?;
-            let Day(day) = self.day_of(entry.slot.start)?;
+            let day = self.day_of(entry.slot.start)?;
             self.unsettled.days.insert((day, entry.who));
             self.unsettled.sessions.insert(entry.session);
         }

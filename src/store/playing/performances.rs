@@ -10,7 +10,7 @@ use crate::model::{
     ImportId, Logged, Micros, Moment, Origin, PerformanceId, PerformanceState, PianoAndPlayer,
     PianoId, Played, SessionId, Slot, SongChoice, StoredEntry,
 };
-use crate::store::values::{Day, Index, moment};
+use crate::store::values::moment;
 use crate::store::{Reader, Writer};
 
 const SELECT: &str = "
@@ -23,7 +23,7 @@ fn entry(row: &Row) -> Result<StoredEntry> {
     let song = row.get(9)?;
     let played = match row.get(10)? {
         Some(import) => {
-            let (Index(part), Index(first_note)) = (row.get(12)?, row.get(13)?);
+            let (part, first_note) = (row.get(12)?, row.get(13)?);
             let choice = match row.get(14)? {
                 true => Option::map_or(song, SongChoice::NoSong, SongChoice::Given),
                 false => SongChoice::Recognise,
@@ -73,14 +73,13 @@ impl Reader<'_> {
     pub fn performance_state(&self, id: PerformanceId) -> Result<PerformanceState> {
         let StoredEntry { who, slot, played, .. } = self.entry(id)?;
         let sql = "SELECT note, former_song, is_repeat FROM performances WHERE id = ?";
-        let (note, former_song, is_repeat) =
-            self.first(sql, [id], |row| Ok(row.try_into()?))?.unwrap_or_default();
+        let (note, former_song, is_repeat) = self.row(sql, [id])?.unwrap_or_default();
         Ok(PerformanceState { who, slot, played, note, former_song, is_repeat })
     }
 
     /// `None` if the performance has been removed.
     pub fn session_of(&self, id: PerformanceId) -> Result<Option<SessionId>> {
-        Ok(self.column("SELECT session_id FROM performances WHERE id = ?", [id])?.pop())
+        self.maybe("SELECT session_id FROM performances WHERE id = ?", [id])
     }
 
     /// How many performances a clock has dated before it can have been right, or after `today`.
@@ -89,9 +88,8 @@ impl Reader<'_> {
             "SELECT count(*) FROM performances JOIN sessions s ON s.id = session_id
              WHERE (day < ?1 OR day > date(?2, '+2 days')) AND dated_by = 'clock'
                AND +piano_id = coalesce(?3, piano_id)",
-            params![Day(Moment::FIRST_CLOCK_DAY), Day(today), piano],
+            params![Moment::FIRST_CLOCK_DAY, today, piano],
         )
-        .map(|Index(count)| count)
     }
 
     pub fn caption(&self, id: PerformanceId) -> Result<Caption> {
@@ -112,19 +110,15 @@ impl Reader<'_> {
     }
 
     pub fn count_recordings(&self) -> Result<usize> {
-        let Index(count) =
-            self.value("SELECT count(*) FROM performances WHERE import_id IS NOT NULL", [])?;
-        Ok(count)
+        self.value("SELECT count(*) FROM performances WHERE import_id IS NOT NULL", [])
     }
 
     pub fn count_analysed_before(&self, analysis: i64) -> Result<usize> {
-        let Index(count) =
-            self.value("SELECT count(*) FROM performances WHERE analysis_version < ?", [analysis])?;
-        Ok(count)
+        self.value("SELECT count(*) FROM performances WHERE analysis_version < ?", [analysis])
     }
 
-    pub(in crate::store) fn day_of(&self, moment: Moment) -> Result<Day> {
-        Ok(Day(moment.day(self.value("SELECT day_ends_at FROM settings", [])?)))
+    pub(in crate::store) fn day_of(&self, moment: Moment) -> Result<NaiveDate> {
+        Ok(moment.day(self.value("SELECT day_ends_at FROM settings", [])?))
     }
 }
 
@@ -157,8 +151,8 @@ impl Writer<'_> {
                      song_is_given = ?4, song_id = iif(?4, ?5, song_id) WHERE id = ?6",
                 params![
                     origin.import,
-                    Index(origin.part),
-                    Index(origin.first_note),
+                    origin.part,
+                    origin.first_note,
                     choice != SongChoice::Recognise,
                     if let SongChoice::Given(song) = choice { Some(song) } else { None },
                     id,
@@ -169,13 +163,12 @@ impl Writer<'_> {
                 params![song, rendition, times, id],
             ),
         }
-        .map(drop)
     }
 
     /// Points a recording at another file that holds the same notes, and no others before them.
     pub fn set_origin(&self, id: PerformanceId, import: ImportId, part: usize) -> Result<()> {
         let sql = "UPDATE performances SET import_id = ?, part = ?, first_note = 0 WHERE id = ?";
-        self.run(sql, params![import, Index(part), id]).map(drop)
+        self.run(sql, params![import, part, id])
     }
 
     /// Removes performances, with their notes and their part of every total.
@@ -201,13 +194,12 @@ impl Writer<'_> {
 
     /// Notes that the totals of the performance's session and day must be worked out again.
     pub(in crate::store) fn touch(&mut self, id: PerformanceId) -> Result<()> {
-        let filed = self.first(
+        let filed = self.row(
             "SELECT session_id, day, piano_id, player_id, p.started_us, p.started_us + length_us
              FROM performances p JOIN sessions s ON s.id = session_id WHERE p.id = ?",
             [id],
-            |row| Ok(row.try_into()?),
         )?;
-        if let Some((session, Day(day), piano, player, start, end)) = filed {
+        if let Some((session, day, piano, player, start, end)) = filed {
             self.unsettled.spans.insert((player, start, end));
             self.unsettled.sessions.insert(session);
             self.unsettled.days.insert((day, PianoAndPlayer { piano, player }));

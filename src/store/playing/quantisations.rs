@@ -4,7 +4,6 @@ use rusqlite::params;
 
 use crate::error::Result;
 use crate::model::{Beat, PerformanceId, Quantisation, QuantiseOptions};
-use crate::store::values::Index;
 use crate::store::{Reader, Writer};
 
 impl Reader<'_> {
@@ -43,7 +42,7 @@ impl Writer<'_> {
             self.run(
                 "INSERT INTO quantised_notes (performance_id, seq, start, length)
                      VALUES (?, ?, ?, ?)",
-                params![id, Index(first + note.note), note.start, note.length],
+                params![id, first + note.note, note.start, note.length],
             )?;
         }
         for (seq, beat) in quantisation.beats.iter().enumerate() {
@@ -52,7 +51,7 @@ impl Writer<'_> {
             self.run(
                 "INSERT INTO beats (performance_id, seq, time_us, position, bar, beat, metre)
                  VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![id, Index(seq), beat.time, beat.position, beat.bar, beat.beat, metre],
+                params![id, seq, beat.time, beat.position, beat.bar, beat.beat, metre],
             )?;
         }
         Ok(())
@@ -63,6 +62,6 @@ impl Writer<'_> {
             self.save_rows("quantised_notes", id)?;
             self.save_rows("beats", id)?;
         }
-        self.run("DELETE FROM quantisations WHERE performance_id = ?", [id]).map(drop)
+        self.run("DELETE FROM quantisations WHERE performance_id = ?", [id])
     }
 }

@@ -7,7 +7,7 @@ use crate::model::{
     Counts, FingerSource, Fingering, Key, PerformanceId, PlayedNote, PlayedPassage, Recording,
     Velocity,
 };
-use crate::store::values::{Index, integer, optional};
+use crate::store::values::{integer, optional};
 use crate::store::{Reader, Writer};
 
 const NOTES: &str =
@@ -35,9 +35,8 @@ impl Reader<'_> {
              WHERE performance_id = ? ORDER BY first_note",
             [id],
             |row| {
-                let (Index(first), Index(end), song, score, pedal_presses, semitones) =
-                    row.try_into()?;
-                let notes = first.min(notes.len())..end.min(notes.len());
+                let (first, end, song, score, pedal_presses, semitones) = row.try_into()?;
+                let notes = notes.len().min(first)..notes.len().min(end);
                 Ok(PlayedPassage { song, score, notes, pedal_presses, semitones })
             },
         )?;
@@ -52,7 +51,7 @@ impl Reader<'_> {
 
     pub fn note_count(&self, id: PerformanceId) -> Result<usize> {
         let sql = "SELECT coalesce(max(seq) + 1, 0) FROM notes WHERE performance_id = ?";
-        self.value(sql, [id]).map(|Index(count)| count)
+        self.value(sql, [id])
     }
 
     /// The key and the fingering of each note.
@@ -113,7 +112,7 @@ impl Writer<'_> {
                 "INSERT INTO passages (performance_id, first_note, end_note, song_id, score_id, pedal_presses,
                                        semitones)
                  VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![id, Index(notes.start), Index(notes.end), song, score, pedal_presses, semitones],
+                params![id, notes.start, notes.end, song, score, pedal_presses, semitones],
             )?;
         }
         self.set_scales(id, &recording.scales)?;
@@ -128,6 +127,6 @@ impl Writer<'_> {
     pub fn set_analysis_version(&self, id: PerformanceId, analysis: i64) -> Result<()> {
         let sql = "UPDATE performances SET analysis_version = ?1
                    WHERE id = ?2 AND analysis_version IS NOT ?1";
-        self.run(sql, params![analysis, id]).map(drop)
+        self.run(sql, params![analysis, id])
     }
 }

@@ -58,7 +58,7 @@ impl Reader<'_> {
 
     pub fn session_span(&self, id: SessionId) -> Result<Range<Micros>> {
         let sql = "SELECT started_us, ended_us FROM sessions WHERE id = ?";
-        let ends: Option<(Micros, Micros)> = self.first(sql, [id], |row| Ok(row.try_into()?))?;
+        let ends: Option<(Micros, Micros)> = self.row(sql, [id])?;
         ends.map(|(start, end)| start..end).ok_or_else(|| Error::damaged("a session is missing"))
     }
 }
@@ -156,7 +156,6 @@ impl Writer<'_> {
             "UPDATE sessions SET started_us = ?, ended_us = ? WHERE id = ?",
             params![span.start, span.end, id],
         )
-        .map(drop)
     }
 
     /// After a performance has left: drops the session if it is empty, and splits it at any gap that
@@ -165,7 +164,7 @@ impl Writer<'_> {
         let entries = self.entries_of_session(session)?;
         let sittings = sittings(&entries);
         let Some((earliest, later)) = sittings.split_first() else {
-            return self.run("DELETE FROM sessions WHERE id = ?", [session]).map(drop);
+            return self.run("DELETE FROM sessions WHERE id = ?", [session]);
         };
         self.set_session_span(session, earliest)?;
         for sitting in later {

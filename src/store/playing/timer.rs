@@ -35,6 +35,5 @@ impl Writer<'_> {
              VALUES (1, ?, ?, ?, ?, ?)",
             params![start.utc(), start.offset_s(), who.piano, who.player, song],
         )
-        .map(drop)
     }
 }

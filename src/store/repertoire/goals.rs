@@ -4,7 +4,6 @@ use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
 use crate::model::{BarRange, Goal, GoalId, SongId};
-use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 const SELECT: &str =
@@ -12,10 +11,10 @@ const SELECT: &str =
                              is_dismissal FROM goals";
 
 fn goal(row: &Row) -> Result<Goal> {
-    let (id, player, song, first, last, tempo, days, Day(set_on), due_on, is_dismissal) =
+    let (id, player, song, first, last, tempo, days, set_on, due_on, is_dismissal) =
         row.try_into()?;
     let bars = Option::zip(first, last).map(|(first, last)| BarRange { first, last });
-    let due_on = Option::map(due_on, |Day(day)| day);
+
     Ok(Goal { id: GoalId(id), player, song, bars, tempo, days, set_on, due_on, is_dismissal })
 }
 
@@ -49,8 +48,8 @@ impl Writer<'_> {
                 goal.bars.as_ref().map(BarRange::last),
                 goal.tempo,
                 goal.days,
-                Day(goal.set_on),
-                goal.due_on.map(Day),
+                goal.set_on,
+                goal.due_on,
                 goal.is_dismissal,
             ],
         )

@@ -8,10 +8,10 @@ use rusqlite::types::ValueRef;
 use crate::error::{Error, Result};
 use crate::model::{
     Bar, Finger, FingerSource, Fingering, Format, HandSpan, Harmony, Micros, Note, PackedHarmony,
-    PlayedNote, Quarters, ReadOptions, RenditionId, Score, ScoreId, ScoreNote, SongId,
+    PlayedNote, Quarters, ReadOptions, RenditionId, Score, ScoreId, ScoreNote, Sha256, SongId,
 };
-use crate::store::values::{Index, Json, integer, optional};
-use crate::store::{Reader, Sha256, Writer};
+use crate::store::values::{Json, integer, optional};
+use crate::store::{Reader, Writer};
 
 const NOTES: &str = "score_notes (score_id, seq, onset_us, length_us, key, hand, finger, strike,
                                   start, bar_seq, grace, ornamented)";
@@ -106,7 +106,7 @@ impl Reader<'_> {
             "SELECT sha256, format, options, part FROM scores WHERE id = ?",
             [id],
             |row| {
-                let (sha256, format, Json(options), Index(part)) = row.try_into()?;
+                let (sha256, format, Json(options), part) = row.try_into()?;
                 Ok(ScoreOrigin { sha256, format, options, part })
             },
         )?;
@@ -118,7 +118,7 @@ impl Reader<'_> {
         let sql =
             "SELECT id, (SELECT coalesce(max(seq) + 1, 0) FROM score_notes WHERE score_id = id)
                    FROM scores ORDER BY id";
-        self.all(sql, [], |row| Ok((row.get(0)?, row.get::<_, Index>(1)?.0)))
+        self.rows(sql, [])
     }
 
     /// The songs whose present score was read from this file.
@@ -132,7 +132,7 @@ impl Reader<'_> {
     /// The printed number of each bar, by `Bar::written`.
     pub fn bar_labels(&self, score: ScoreId) -> Result<HashMap<u32, String>> {
         let sql = "SELECT DISTINCT written, label FROM score_bars WHERE score_id = ?";
-        Ok(self.all(sql, [score], |row| Ok(row.try_into()?))?.into_iter().collect())
+        Ok(self.rows(sql, [score])?.into_iter().collect())
     }
 
     /// Visits every song that has a score, with the score's cached template if there is one.
@@ -154,11 +154,8 @@ impl Reader<'_> {
         span: HandSpan,
         analysis: i64,
     ) -> Result<Option<RenditionId>> {
-        self.first(
-            "SELECT id FROM renditions WHERE score_id = ? AND hand_span_mm = ? AND analysis_version = ?",
-            params![score, span, analysis],
-            |row| Ok(row.get(0)?),
-        )
+        self.maybe("SELECT id FROM renditions  WHERE score_id = ? AND hand_span_mm = ? AND analysis_version = ?",
+            params![score, span, analysis])
     }
 
     pub fn rendition_record(&self, id: RenditionId) -> Result<Rendition> {
@@ -205,7 +202,7 @@ impl Writer<'_> {
                 origin.sha256,
                 origin.format,
                 Json(&origin.options),
-                Index(origin.part),
+                origin.part,
                 last_release.unwrap_or(first_onset) - first_onset,
                 Json(score.fermatas.iter().map(|end| end.0).collect::<Vec<_>>()),
                 Json(score.harmonies.iter().map(Harmony::pack).collect::<Vec<_>>()),
@@ -215,7 +212,7 @@ impl Writer<'_> {
             self.run(
                 "INSERT INTO score_bars (score_id, seq, written, label, start, length, metre)
                  VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![id, Index(seq), bar.written, bar.label, bar.start, bar.length, bar.metre],
+                params![id, seq, bar.written, bar.label, bar.start, bar.length, bar.metre],
             )?;
         }
         self.insert_numbered(NOTES, id, &score.notes, |written| {
@@ -241,7 +238,6 @@ impl Writer<'_> {
             "REPLACE INTO score_templates (score_id, template) VALUES (?, ?)",
             params![score, template],
         )
-        .map(drop)
     }
 
     pub fn add_rendition(&self, rendition: &Rendition) -> Result<RenditionId> {

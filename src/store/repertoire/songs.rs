@@ -4,26 +4,15 @@ use chrono::NaiveDate;
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
-use crate::model::{PerformanceId, Scope, ScoreId, Song, SongId, SongState, fold};
+use crate::model::{PerformanceId, Scope, ScoreId, Song, SongId, fold};
 use crate::store::sums::slices::conditions;
-use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 const SELECT: &str = "SELECT id, title, composer, state, added_on, score_id, player_id FROM songs";
 
 fn song(row: &Row) -> Result<Song> {
-    let (id, title, composer, state, added_on, score, player): (
-        _,
-        _,
-        _,
-        String,
-        Option<Day>,
-        _,
-        _,
-    ) = row.try_into()?;
-    let state = SongState::ALL.into_iter().find(|each| each.name() == state);
-    let state = state.ok_or_else(|| Error::damaged("a song has an unknown state"))?;
-    Ok(Song { id, title, composer, state, added_on: added_on.map(|Day(day)| day), score, player })
+    let (id, title, composer, state, added_on, score, player) = row.try_into()?;
+    Ok(Song { id, title, composer, state, added_on, score, player })
 }
 
 impl Reader<'_> {
@@ -42,7 +31,7 @@ impl Reader<'_> {
     }
 
     pub fn song_with_score(&self, score: ScoreId) -> Result<Option<SongId>> {
-        Ok(self.column("SELECT id FROM songs WHERE score_id = ?", [score])?.pop())
+        self.maybe("SELECT id FROM songs WHERE score_id = ?", [score])
     }
 
     /// The latest day on which a song was played within a scope.
@@ -53,7 +42,7 @@ impl Reader<'_> {
              WHERE {}",
             conditions(&Scope { song: Some(song), ..*scope })
         );
-        Ok(self.value::<Option<Day>>(&sql, [])?.map(|Day(day)| day))
+        self.value(&sql, [])
     }
 
     /// The performances in which the song was played or logged.
@@ -71,16 +60,7 @@ impl Writer<'_> {
         let Song { id, title, composer, state, added_on, score, player } = song;
         self.put(
             "songs (id, title, folded, composer, state, added_on, score_id, player_id)",
-            params![
-                id,
-                title,
-                fold(title),
-                composer,
-                state.name(),
-                added_on.map(Day),
-                score,
-                player
-            ],
+            params![id, title, fold(title), composer, state, added_on, score, player],
         )
     }
 }

@@ -5,7 +5,6 @@ use rusqlite::{Params, params};
 
 use crate::error::{Error, Result};
 use crate::model::{DailyGoal, Micros, PlayerId};
-use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 impl Reader<'_> {
@@ -15,7 +14,7 @@ impl Reader<'_> {
              ORDER BY since DESC, id DESC LIMIT 1"
         );
         self.first(&sql, params, |row| {
-            let (id, player, Day(since), minutes, days_a_week) = row.try_into()?;
+            let (id, player, since, minutes, days_a_week) = row.try_into()?;
             Ok(DailyGoal { id, player, since, minutes, days_a_week })
         })
     }
@@ -36,8 +35,7 @@ impl Reader<'_> {
         player: PlayerId,
         day: NaiveDate,
     ) -> Result<(Option<Micros>, Option<u8>)> {
-        let held =
-            |player| self.daily_goal_where("player_id IS ? AND since <= ?", (player, Day(day)));
+        let held = |player| self.daily_goal_where("player_id IS ? AND since <= ?", (player, day));
         let (own, everyones) = (held(Some(player))?, held(None)?);
         let minutes = own.and_then(|goal| goal.minutes).or(everyones.and_then(|goal| goal.minutes));
         let time = minutes.map(|minutes| Micros::from_secs(60 * i64::from(minutes)));
@@ -49,7 +47,7 @@ impl Writer<'_> {
     pub fn put_daily_goal(&mut self, goal: &DailyGoal) -> Result<i64> {
         self.put(
             "daily_goals (id, player_id, since, minutes, days_a_week)",
-            params![goal.id, goal.player, Day(goal.since), goal.minutes, goal.days_a_week],
+            params![goal.id, goal.player, goal.since, goal.minutes, goal.days_a_week],
         )
     }
 }

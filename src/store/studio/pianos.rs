@@ -6,7 +6,6 @@ use rusqlite::{Row, params};
 use crate::error::{Error, Result};
 use crate::model::{Keyboard, Piano, PianoId, Scope, fold};
 use crate::store::sums::slices::conditions;
-use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 const SELECT: &str =
@@ -29,7 +28,7 @@ impl Reader<'_> {
 
     /// The piano with this name, without regard to case or accents.
     pub fn piano_named(&self, name: &str) -> Result<Option<PianoId>> {
-        Ok(self.column("SELECT id FROM pianos WHERE folded = ?", [fold(name)])?.pop())
+        self.maybe("SELECT id FROM pianos WHERE folded = ?", [fold(name)])
     }
 
     /// The latest days with playing, latest first, and whether each has a recording. The scope may
@@ -40,7 +39,7 @@ impl Reader<'_> {
              GROUP BY day ORDER BY day DESC LIMIT ?",
             conditions(scope)
         );
-        self.all(&sql, [most], |row| Ok((row.get::<_, Day>(0)?.0, row.get(1)?)))
+        self.rows(&sql, [most])
     }
 }
 

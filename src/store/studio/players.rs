@@ -5,7 +5,6 @@ use rusqlite::params;
 
 use crate::error::{Error, Result};
 use crate::model::{Kind, Player, PlayerId, SessionId, Streak, fold};
-use crate::store::values::Day;
 use crate::store::{Reader, Writer};
 
 const DAYS_BACKWARDS: &str =
@@ -18,7 +17,7 @@ impl Reader<'_> {
 
     pub fn player(&self, id: PlayerId) -> Result<Player> {
         let sql = "SELECT name, hand_span_mm FROM players WHERE id = ?";
-        let (name, hand_span) = (self.first(sql, [id], |row| Ok(row.try_into()?))?)
+        let (name, hand_span) = (self.row(sql, [id])?)
             .ok_or_else(|| Error::not_found(format!("there is no player {id}")))?;
         let goal = self.latest_daily_goal(Some(id))?;
         let (daily_goal_minutes, days_a_week) =
@@ -28,20 +27,20 @@ impl Reader<'_> {
 
     /// Without regard to case or accents.
     pub fn player_named(&self, name: &str) -> Result<Option<PlayerId>> {
-        Ok(self.column("SELECT id FROM players WHERE folded = ?", [fold(name)])?.pop())
+        self.maybe("SELECT id FROM players WHERE folded = ?", [fold(name)])
     }
 
     /// The latest day, up to `until`, on which they practised.
     pub fn last_practised(&self, player: PlayerId, until: NaiveDate) -> Result<Option<NaiveDate>> {
-        self.first(DAYS_BACKWARDS, params![player, Day(until)], |row| Ok(row.get::<_, Day>(0)?.0))
+        self.maybe(DAYS_BACKWARDS, params![player, until])
     }
 
     /// The days of their streak that ends today.
     pub fn streak(&self, player: &Player, today: NaiveDate) -> Result<usize> {
         let mut streak = Streak::ending(today, player.days_a_week);
         let mut days = self.sql.prepare_cached(DAYS_BACKWARDS)?;
-        for day in days.query_map(params![player.id, Day(today)], |row| row.get::<_, Day>(0))? {
-            if !streak.extend(day?.0) {
+        for day in days.query_map(params![player.id, today], |row| row.get(0))? {
+            if !streak.extend(day?) {
                 break;
             }
         }

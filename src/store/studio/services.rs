@@ -3,13 +3,14 @@
 //! Each service stores a snapshot of the piano's presses per key on the days before it. Wear since
 //! the service is the lifetime total less that snapshot, which takes no longer as the log grows.
 
+use chrono::NaiveDate;
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
 use crate::model::{
-    Cost, Counts, Key, KeySet, Keyboard, Micros, PianoId, Scope, Service, ServiceId, ServiceKind,
+    Cost, Counts, Key, KeySet, Keyboard, Micros, PianoId, Scope, Service, ServiceId,
 };
-use crate::store::values::{Day, Json, moment};
+use crate::store::values::{Json, moment};
 use crate::store::{Detail, Reader, Writer};
 
 const SELECT: &str = "SELECT at_us, offset_s, has_time, id, piano_id, work, low_key, high_key,
@@ -19,14 +20,14 @@ fn service_of(row: &Row) -> Result<Service> {
     let ends = row.get::<_, Option<Key>>(6)?.zip(row.get(7)?);
     let range = ends.map(|(low, high)| KeySet::from(Keyboard::between(low, high)));
     let list: Option<Json<Vec<u8>>> = row.get(8)?;
-    let kind: Option<String> = row.get(9)?;
+
     Ok(Service {
         at: moment(row, 0)?,
         id: row.get(3)?,
         piano: row.get(4)?,
         work: row.get(5)?,
         keys: list.map(|Json(list)| list.into_iter().filter_map(Key::new).collect()).or(range),
-        kind: ServiceKind::ALL.into_iter().find(|each| Some(each.name()) == kind.as_deref()),
+        kind: row.get(9)?,
         cost: row.get::<_, Option<i64>>(10)?.map(Cost),
     })
 }
@@ -59,10 +60,10 @@ impl Reader<'_> {
 
     /// The piano's time in use in the performances that began at or after the service.
     pub fn use_since(&self, service: &Service) -> Result<Micros> {
-        let Day(day) = self.value("SELECT day FROM services WHERE id = ?", [service.id])?;
+        let day = self.value("SELECT day FROM services WHERE id = ?", [service.id])?;
         let time = |scope| Ok::<_, Error>(self.total(&scope, Detail::Sums)?.totals.practice());
         let from_that_day = time(Scope { first_day: Some(day), ..Scope::of_piano(service.piano) })?;
-        Ok(from_that_day - earlier_that_day(service, Day(day)).map_or(Ok(Micros::ZERO), time)?)
+        Ok(from_that_day - earlier_that_day(service, day).map_or(Ok(Micros::ZERO), time)?)
     }
 
     fn presses_before(&self, service: &Service) -> Result<Counts> {
@@ -73,17 +74,15 @@ impl Reader<'_> {
         Ok(before)
     }
 
-    pub(in crate::store) fn service_snapshot(&self, id: ServiceId) -> Result<(Day, Counts)> {
-        self.first("SELECT day, presses_before FROM services WHERE id = ?", [id], |row| {
-            Ok(row.try_into()?)
-        })?
-        .ok_or_else(|| no_service(id))
+    pub(in crate::store) fn service_snapshot(&self, id: ServiceId) -> Result<(NaiveDate, Counts)> {
+        self.row("SELECT day, presses_before FROM services WHERE id = ?", [id])?
+            .ok_or_else(|| no_service(id))
     }
 
     pub(in crate::store) fn presses_on_days_before(
         &self,
         piano: PianoId,
-        Day(day): Day,
+        day: NaiveDate,
     ) -> Result<Counts> {
         let scope = Scope { last_day: day.pred_opt(), ..Scope::of_piano(piano) };
         Ok(self.total(&scope, Detail::Presses)?.key_presses)
@@ -99,7 +98,7 @@ impl Reader<'_> {
         let sql =
             "SELECT id, day, presses_before FROM services WHERE piano_id = ? ORDER BY day, id";
         self.each(sql, [piano], |row| {
-            let Day(day) = row.get(1)?;
+            let day: NaiveDate = row.get(1)?;
             let between = Scope { first_day, last_day: day.pred_opt(), ..Scope::of_piano(piano) };
             right.add_times(&self.total(&between, Detail::Presses)?.key_presses, 1);
             first_day = Some(day);
@@ -113,7 +112,7 @@ impl Reader<'_> {
 }
 
 /// The playing of the service's own day that began before it. A service with no time has none.
-fn earlier_that_day(service: &Service, Day(day): Day) -> Option<Scope> {
+fn earlier_that_day(service: &Service, day: NaiveDate) -> Option<Scope> {
     service.at.has_time().then(|| Scope {
         last_start: Some(service.at.utc() - Micros(1)),
         ..Scope::of_piano(service.piano).on_days(day, day)
@@ -137,7 +136,7 @@ impl Writer<'_> {
             span.map(Keyboard::low),
             span.map(Keyboard::high),
             with_gaps.map(|keys| Json(keys.keys().map(Key::number).collect::<Vec<_>>())),
-            kind.map(ServiceKind::name),
+            kind,
             cost.map(|cost| cost.0),
             self.presses_on_days_before(piano, day)?,
         ];
@@ -152,13 +151,12 @@ impl Writer<'_> {
     pub(in crate::store) fn shift_later_services(
         &self,
         piano: PianoId,
-        day: Day,
+        day: NaiveDate,
         change: &Counts,
     ) -> Result<()> {
-        let later: Vec<(ServiceId, Counts)> = self.all(
+        let later: Vec<(ServiceId, Counts)> = self.rows(
             "SELECT id, presses_before FROM services WHERE piano_id = ? AND day > ?",
             params![piano, day],
-            |row| Ok(row.try_into()?),
         )?;
         for (id, mut before) in later {
             before.add_times(change, 1);

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::{
     BarTally, PerformanceId, PlayerId, Scope, ScoreId, SessionId, SongBars, SongId,
 };
-use crate::store::values::{Day, Json};
+use crate::store::values::Json;
 use crate::store::{Reader, Writer};
 use row::BarRow;
 
@@ -52,11 +52,10 @@ impl Reader<'_> {
              WHERE t.song_id = ? AND {} ORDER BY day DESC, p.started_us DESC, p.id DESC",
             conditions(&Scope { song: None, ..*scope })
         );
-        let rows: Vec<(Day, SessionId, PlayerId, i64)> =
-            self.all(&sql, [song], |row| Ok(row.try_into()?))?;
-        for (Day(day), session, player, row) in rows {
+        let rows: Vec<(NaiveDate, SessionId, PlayerId, i64)> = self.rows(&sql, [song])?;
+        for (day, session, player, row) in rows {
             let sql = "SELECT score_id, bars FROM bar_tallies WHERE rowid = ?";
-            let found = self.first(sql, [row], |row| Ok(row.try_into()?))?;
+            let found = self.row(sql, [row])?;
             let Some((score, bars)) = found else { continue };
             if visit(StoredBars { day, session, player, score, attempts: bar_tallies(bars) })?
                 .is_break()

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::totals::scope_of;
 use crate::error::{Result, unless_damaged};
-use crate::model::{PianoAndPlayer, Scope, Shares, StoredEntry, Tally};
+use crate::model::{PianoAndPlayer, Scope, Sha256, Shares, StoredEntry, Tally};
 use crate::store::playing::sessions::sittings;
-use crate::store::values::Day;
-use crate::store::{Detail, Reader, Sha256, Writer};
+use crate::store::{Detail, Reader, Writer};
 
 impl Reader<'_> {
     /// Damage to the file itself, which no rebuilding mends.
@@ -71,10 +70,8 @@ impl Reader<'_> {
                 }
             }
         }
-        for (Day(day), piano, player) in
-            self.all("SELECT day, piano_id, player_id FROM day_totals", [], |row| {
-                Ok(row.try_into()?)
-            })?
+        for (day, piano, player) in
+            self.rows("SELECT day, piano_id, player_id FROM day_totals", [])?
         {
             days.entry((day, PianoAndPlayer { piano, player })).or_default();
         }

@@ -5,12 +5,12 @@ use rusqlite::{Row, ToSql, params, params_from_iter};
 
 use super::slices::conditions;
 use super::totals::scope_of;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{
-    Moment, PerformanceId, PianoAndPlayer, Scale, ScaleKind, ScalePractice, ScaleTallies,
-    ScaleTally, Scope, SessionId,
+    Moment, PerformanceId, PianoAndPlayer, Scale, ScalePractice, ScaleTallies, ScaleTally, Scope,
+    SessionId,
 };
-use crate::store::values::{Day, moment};
+use crate::store::values::moment;
 use crate::store::{Reader, Writer};
 
 /// The columns that the three tables share, in the order of `read` and `Writer::put_scales`.
@@ -20,9 +20,6 @@ const OF_PERFORMANCES: &str = "performances p JOIN sessions s ON s.id = session_
      CROSS JOIN performance_scales ON performance_id = p.id";
 
 fn read(row: &Row) -> Result<(Scale, ScaleTally)> {
-    let name: String = row.get(0)?;
-    let kind = ScaleKind::ALL.into_iter().find(|kind| kind.name() == name);
-    let kind = kind.ok_or_else(|| Error::damaged("a scale is of no known kind"))?;
     let tally = ScaleTally {
         runs: row.get(2)?,
         presses: row.get(3)?,
@@ -31,12 +28,12 @@ fn read(row: &Row) -> Result<(Scale, ScaleTally)> {
         step_counts: row.get(6)?,
         step_delays: row.get(7)?,
     };
-    Ok((Scale { kind, tonic: row.get(1)? }, tally))
+    Ok((Scale { kind: row.get(0)?, tonic: row.get(1)? }, tally))
 }
 
 fn read_practice(row: &Row) -> Result<ScalePractice> {
     let (scale, tally) = read(row)?;
-    Ok(ScalePractice { scale, tally, last_played: row.get::<_, Day>(8)?.0 })
+    Ok(ScalePractice { scale, tally, last_played: row.get(8)? })
 }
 
 impl Reader<'_> {
@@ -129,7 +126,7 @@ impl Writer<'_> {
             }
         }
         lifetime.retain(|_, tally| tally.runs > 0);
-        let key = params![Day(day), who.piano, who.player];
+        let key = params![day, who.piano, who.player];
         self.put_scales("day_scales", "day, piano_id, player_id", key, &now)?;
         self.put_scales("lifetime_scales", "piano_id, player_id", &key[1..], &lifetime)
     }
@@ -147,7 +144,7 @@ impl Writer<'_> {
         for (scale, tally) in scales {
             let ScaleTally { runs, presses, elapsed, squares, step_counts, step_delays } = tally;
             let own = params![
-                scale.kind.name(),
+                scale.kind,
                 scale.tonic,
                 runs,
                 presses,

@@ -10,7 +10,7 @@ use crate::model::{
     Micros, Moment, PerformanceId, PianoAndPlayer, Scope, SessionId, SongId, Tally,
 };
 use crate::store::Reader;
-use crate::store::values::{Day, moment};
+use crate::store::values::moment;
 
 /// Which series of a tally to read; the others stay empty. Parsing them is most of the cost.
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +127,7 @@ impl Reader<'_> {
                 session: row.get(5)?,
                 who: PianoAndPlayer { piano: row.get(6)?, player: row.get(7)? },
                 song: row.get(8)?,
-                day: row.get::<_, Day>(9)?.0,
+                day: row.get(9)?,
                 tally: detail.tally(row, 10)?,
             })
         })
@@ -146,7 +146,7 @@ impl Reader<'_> {
         let (columns, conditions) = (detail.columns(), conditions(scope));
         let sql =
             format!("SELECT day, {columns} FROM day_totals t WHERE {conditions} ORDER BY day");
-        self.each(&sql, [], |row| visit(row.get::<_, Day>(0)?.0, detail.tally(row, 1)?))
+        self.each(&sql, [], |row| visit(row.get(0)?, detail.tally(row, 1)?))
     }
 
     pub fn total(&self, scope: &Scope, detail: Detail) -> Result<Tally> {
@@ -195,13 +195,13 @@ impl Reader<'_> {
              WHERE {} ORDER BY day DESC, p.started_us DESC, p.id DESC LIMIT 1",
             conditions(scope)
         );
-        self.first(&sql, [], |row| Ok(row.try_into()?))
+        self.row(&sql, [])
     }
 
     /// The first day of any practice in a scope that names no more than a piano and a player.
     pub fn first_day(&self, scope: &Scope) -> Result<Option<NaiveDate>> {
         let sql =
             format!("SELECT day FROM day_totals WHERE {} ORDER BY day LIMIT 1", conditions(scope));
-        self.first(&sql, [], |row| Ok(row.get::<_, Day>(0)?.0))
+        self.maybe(&sql, [])
     }
 }

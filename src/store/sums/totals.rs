@@ -5,7 +5,7 @@ use rusqlite::{ToSql, params, params_from_iter};
 
 use crate::error::Result;
 use crate::model::{PerformanceId, PianoAndPlayer, Scope, Shares, Tally};
-use crate::store::values::{Day, moment};
+use crate::store::values::moment;
 use crate::store::{Detail, Reader, Writer};
 
 pub(in crate::store) fn scope_of(who: PianoAndPlayer) -> Scope {
@@ -58,7 +58,7 @@ impl Writer<'_> {
                 .unzip();
         let (names, places) = (names.join(", "), vec!["?"; key.len() + values.len()].join(","));
         let sql = format!("REPLACE INTO {table} ({key_columns}, {names}) VALUES ({places})");
-        self.run(&sql, params_from_iter(key.iter().chain(&values))).map(drop)
+        self.run(&sql, params_from_iter(key.iter().chain(&values)))
     }
 
     /// Sums the day afresh from its performances, and passes the difference on.
@@ -75,13 +75,13 @@ impl Writer<'_> {
         })?;
         let mut change = sum.clone().unwrap_or_default();
         change.add_times(&self.total(&scope, Detail::Everything)?, -1);
-        let key = params![Day(day), who.piano, who.player];
+        let key = params![day, who.piano, who.player];
         match sum {
             Some(sum) => self.put_tally("day_totals", "day, piano_id, player_id", key, &sum)?,
-            None => drop(self.run(
+            None => self.run(
                 "DELETE FROM day_totals WHERE day = ? AND piano_id = ? AND player_id = ?",
                 key,
-            )?),
+            )?,
         }
         let mut lifetime = self.total(&scope_of(who), Detail::Everything)?;
         lifetime += &change;
@@ -91,7 +91,7 @@ impl Writer<'_> {
             params![who.piano, who.player],
             &lifetime,
         )?;
-        self.shift_later_services(who.piano, Day(day), &change.key_presses)
+        self.shift_later_services(who.piano, day, &change.key_presses)
     }
 
     /// Starts the days, lifetimes and services afresh from the performances' own totals.

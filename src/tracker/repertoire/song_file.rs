@@ -8,7 +8,7 @@ use super::songs::put_song;
 use crate::analysis::follow::{Template, score_of_take};
 use crate::error::{Error, Message, Result};
 use crate::formats::{self, Content};
-use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold};
+use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold, identity};
 use crate::store::{ScoreOrigin, Source, Writer};
 use crate::tracker::files::{Found, Input, has_extension};
 use crate::tracker::names::tidy_name;
@@ -69,7 +69,7 @@ impl SongFile {
         if scores.iter().all(|score| score.notes.is_empty()) {
             return Err(Error::format("it holds no notes"));
         }
-        let source = Source::pack(bytes, Source::hash(bytes));
+        let source = Source::pack(bytes, identity::of_bytes(bytes));
         Ok(Self { name: name.into(), source, format, options, scores, credits, warnings })
     }
 

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 
 use super::{IsOther, overlap};
 use crate::error::Result;
-use crate::model::{DatedBy, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS};
-use crate::store::{ImportRecord, KnownTake, Reader, Source};
+use crate::model::{DatedBy, FingerprintId, ImportId, Micros, OPENING, TOLERANCE_MS, identity};
+use crate::store::{ImportRecord, KnownTake, Reader};
 use crate::tracker::audio::same_playing;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate, is_gone, is_path};
 use crate::tracker::import::context::ImportContext;
@@ -98,7 +98,7 @@ fn related_takes(db: &Reader, context: &ImportContext, file: &Arrival) -> Result
         let is_of_cut_copy = (file.is_at(location) || is_gone(location))
             && db.source_size(sha256)?.is_some_and(|size| {
                 size < file.takes.bytes().len()
-                    && Source::hash(&file.takes.bytes()[..size]) == sha256
+                    && identity::of_bytes(&file.takes.bytes()[..size]) == sha256
             });
         let fewest = match file.is_at(location) {
             _ if (&options.channels, &options.tracks)
