@@ -32,6 +32,17 @@ pub(in crate::store) const MIGRATIONS: &[&str] = &[
         include_str!("../../../migrations/0003/marks.sql"),
     ),
 ];
+/// What all the migrations make of an empty file. A new log is made from this, which is ten times as
+/// quick, since SQLite reads its whole schema again after each `ALTER TABLE`.
+const NEW_LOG: &str = concat!(
+    include_str!("../../../migrations/schema.sql"),
+    "INSERT INTO pianos (name, folded, low_key, high_key) VALUES ('default', 'default', 21, 108);
+     INSERT INTO players (name, folded, hand_span_mm) VALUES ('default', 'default', 210);
+     INSERT INTO settings (id, piano_id, player_id, day_ends_at, note_names, units)
+     VALUES (1, 1, 1, 0, 'letters', 'metric');
+     INSERT INTO identities VALUES ('piano', 1, randomblob(16), 0), ('player', 1, randomblob(16), 0);
+     INSERT INTO lineage (token) VALUES (random())"
+);
 /// "PNLG".
 const APPLICATION_ID: i32 = 0x504e_4c47;
 
@@ -74,7 +85,8 @@ pub(in crate::store) fn migrate(
     if (1..migrations.len()).contains(&applied) {
         back_up(applied)?;
     }
-    for migration in &migrations[applied..] {
+    let lacking = &migrations[applied..];
+    for migration in if lacking == MIGRATIONS { &[NEW_LOG] } else { lacking } {
         transaction.execute_batch(migration)?;
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
@@ -92,5 +104,40 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn leave_upgrade_queue(&self, id: PerformanceId) -> Result<()> {
         self.run("DELETE FROM upgrade_queue WHERE performance_id = ?", [id])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::types::Value;
+
+    use super::*;
+
+    /// A log's schema, and its rows without their random values.
+    fn made_by(statements: &str) -> (String, Vec<(String, Vec<Value>)>) {
+        let connection = Connection::open_in_memory().unwrap();
+        connection.execute_batch(&format!("PRAGMA foreign_keys = OFF; {statements}")).unwrap();
+        let (db, mut rows) = (Reader { sql: &connection }, Vec::new());
+        let sql = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
+                   WHERE t.type = 'table' AND t.name <> 'sqlite_sequence' ORDER BY 1, 2";
+        for (table, column) in db.rows::<(String, String)>(sql, []).unwrap() {
+            let function = if column == "uid" || column == "token" { "typeof" } else { "" };
+            let sql = format!("SELECT {function}({column}) FROM {table}");
+            rows.push((sql.clone(), db.column(&sql, []).unwrap()));
+        }
+        let sql =
+            "SELECT sql || ';\n' FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' ORDER BY rowid";
+        (db.column::<String>(sql, []).unwrap().concat(), rows)
+    }
+
+    #[test]
+    fn a_new_log_is_what_the_migrations_would_make() {
+        let (schema, rows) = made_by(&MIGRATIONS.concat());
+        if std::env::var_os("WRITE_SCHEMA").is_some() {
+            return std::fs::write("migrations/schema.sql", schema).unwrap();
+        }
+        let new = made_by(NEW_LOG);
+        assert!(new.0 == schema, "run this test with WRITE_SCHEMA=1 to write schema.sql again");
+        assert_eq!(new.1, rows);
     }
 }

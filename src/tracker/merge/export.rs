@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::store::{CopyKind, Detail, Reader, Store};
 use crate::tracker::write::{Change, Transaction, commit};
-use crate::tracker::{Tracker, clock, scope};
+use crate::tracker::{Tracker, clock, format_1, scope};
 
 impl Tracker {
     /// Writes the playing that a filter selects as a log, which merges like any other. It holds the
@@ -46,6 +46,7 @@ impl Tracker {
                 note_coverage(part, &merger, filter, scope)
             })?;
             take_in(&mut part, &mut merger, &items, false)?;
+            commit(&mut part, None, |part| format_1::merging::pass_on(part, &merger))?;
             let misdated = db.count_misdated(scope.piano, clock::today(0)?)?;
             merger.report.warnings.extend(clock::misdated_warning(misdated));
             Ok(())

@@ -121,24 +121,28 @@ fn merge_file(
         Ok(time) if !is_in_use => clock::local(Micros::ZERO, time)?.min(clock::now()?),
         _ => clock::now()?,
     };
-    if is_in_use || !store.read(|db| db.has_merged(file, &key))? {
-        let other = OtherLog::open(path).map_err(fault)?;
-        let (records, contents) = (other.records(), other.contents());
-        let incoming = IncomingLog::new(&records, &contents, other.format).map_err(fault)?;
-        let mut items = incoming.items(None).map_err(fault)?;
-        let mut merger = Merger::new(&incoming, report, step, naming.accepts);
-        commit(store, step, |db| people::meet(db, &mut merger, &items, naming))?;
-        store.read(|db| format_1::merging::find_copies(db, &merger, &mut items))?;
-        take_in(store, &mut merger, &items, naming.is_dry_run)?;
-        commit(store, step, |db| note_coverage(db, &merger, sent, file))?;
-        let misdated = incoming.records(|db| db.count_misdated(None, clock::today(0)?))?;
-        report.warnings.extend(clock::misdated_warning(misdated));
-        // What was left out is to be tried, and told of, again.
-        if !report.warnings.is_empty() || is_in_use {
-            return Ok(());
-        }
+    if !is_in_use && store.read(|db| db.has_merged(file, &key))? {
+        return commit(store, step, |db| db.mark_merged(file, &key, sent));
     }
-    commit(store, step, |db| db.mark_merged(file, &key, sent))
+    let other = OtherLog::open(path).map_err(fault)?;
+    let (records, contents) = (other.records(), other.contents());
+    let incoming = IncomingLog::new(&records, &contents, other.format).map_err(fault)?;
+    let mut items = incoming.items(None).map_err(fault)?;
+    let mut merger = Merger::new(&incoming, report, step, naming.accepts);
+    commit(store, step, |db| people::meet(db, &mut merger, &items, naming))?;
+    store.read(|db| format_1::merging::find_copies(db, &merger, &mut items))?;
+    take_in(store, &mut merger, &items, naming.is_dry_run)?;
+    let misdated = incoming.records(|db| db.count_misdated(None, clock::today(0)?))?;
+    merger.report.warnings.extend(clock::misdated_warning(misdated));
+    commit(store, step, |db| {
+        format_1::merging::pass_on(db, &merger)?;
+        note_coverage(db, &merger, sent, file)?;
+        // What was left out is to be tried, and told of, again.
+        if merger.report.warnings.is_empty() && !is_in_use {
+            db.mark_merged(file, &key, sent)?;
+        }
+        Ok(())
+    })
 }
 
 /// Takes in all that follows the pianos and players. Each part can be repeated, so a merge that is
@@ -152,8 +156,7 @@ fn take_in(store: &mut Store, merger: &mut Merger, items: &Items, is_dry_run: bo
     // These go last, since they are removed only if nothing here needs them any more.
     let kinds = [Kind::Song, Kind::Piano, Kind::Player];
     let gone = kinds.into_iter().flat_map(|kind| &items[&kind]).filter(|item| item.state.is_none());
-    batch::each(store, merger.step, gone, |db, item| merger.take(db, item))?;
-    commit(store, merger.step, |db| format_1::merging::pass_on(db, merger))
+    batch::each(store, merger.step, gone, |db, item| merger.take(db, item))
 }
 
 /// Notes which days the other log covers for each piano and player, so that reports can tell a week
