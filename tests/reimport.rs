@@ -355,3 +355,19 @@ fn a_dry_run_and_an_unchanged_folder_need_no_write_lock() {
     assert!(log.ok("import old").contains("Nothing new"));
     assert!(log.ok("import old new --dry-run").contains("Would import 1 performance"));
 }
+
+#[test]
+fn a_dry_run_compares_a_grown_file_with_its_kept_copy_as_the_import_does() {
+    for options in ["", "--transpose 3"] {
+        let (log, presses) = (Log::new(), wandering(1, 80));
+        log.write("take.mid", file(&presses[..40]));
+        log.ok("import take.mid --transpose 2");
+        log.write("take.mid", file(&presses));
+        let foretold = log.ok(&format!("import take.mid {options} --dry-run"));
+        let foretold =
+            foretold.replace("Would import", "Imported").replace("Would replace", "Replaced");
+        let done = log.ok(&format!("import take.mid {options}"));
+        assert_eq!(foretold, done.replace(" (id 1)", ""));
+        assert_eq!(log.presses(), 80);
+    }
+}

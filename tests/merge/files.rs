@@ -102,3 +102,16 @@ fn a_killed_merge_is_completed_by_running_it_again() {
     assert_eq!(entries(&teacher), entries(&pupil));
     teacher.assert_sound();
 }
+
+#[test]
+fn a_refused_log_leaves_nothing_behind_while_old_steps_expire() {
+    let (teacher, pupil) = (Log::new(), Log::new());
+    let alter = |log: &Log, sql| Connection::open(log.db()).unwrap().execute_batch(sql).unwrap();
+    record(&teacher, 1, 100, "2026-03-01 10:00");
+    alter(&teacher, "UPDATE undo_steps SET at_us = 0");
+    record(&pupil, 2, 100, "2026-03-01 10:00");
+    alter(&pupil, "UPDATE sources SET zlib = x'00'");
+    teacher.fails(&format!("merge {} --player Pupil", path(&pupil)));
+    assert_eq!(teacher.column("player list --format csv", "name"), ["default"]);
+    teacher.assert_sound();
+}

@@ -5,6 +5,7 @@ use rusqlite::{Connection, params_from_iter};
 
 use super::migrate::{MIGRATIONS, migrate};
 use crate::error::{Error, Result};
+use crate::model::Sha256;
 use crate::store::{Reader, Store};
 
 /// Deciding what is new needs none of these, and they are nearly all of a log.
@@ -74,10 +75,21 @@ impl Store {
         self.private(empty(MIGRATIONS.len())?)
     }
 
-    /// A copy for a dry run. It knows what has been counted and has every total, but no notes.
-    pub fn scratch_copy(&self) -> Result<Self> {
+    /// A copy for a dry run. It knows what has been counted and has every total, but no notes. Of
+    /// the kept files it has only the latest from each of these locations, to compare them with.
+    pub fn scratch_copy(&self, locations: impl IntoIterator<Item = String>) -> Result<Self> {
         let connection = empty(MIGRATIONS.len())?;
-        self.read(|db| copy_tables(db.sql, &connection, |table| !BULKY.contains(&table)))?;
+        self.read(|db| {
+            copy_tables(db.sql, &connection, |table| !BULKY.contains(&table))?;
+            let sql = "SELECT zlib, sha256 FROM sources JOIN imports USING (sha256) WHERE id = ?";
+            for location in locations {
+                let latest = db.latest_import_at(Some(&location))?;
+                if let Some(kept) = db.row::<(Vec<u8>, Sha256)>(sql, [latest])? {
+                    connection.execute("UPDATE sources SET zlib = ? WHERE sha256 = ?", kept)?;
+                }
+            }
+            Ok(())
+        })?;
         self.private(connection)
     }
 

@@ -23,6 +23,11 @@ impl Store {
         self.step = None;
     }
 
+    /// How far the present step has come.
+    pub fn mark(&self) -> Result<Mark> {
+        self.read(|db| db.mark(self.step))
+    }
+
     /// Like [`Store::write`], but as part of a step.
     pub fn write_step<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
         let open = self.step;
@@ -31,7 +36,8 @@ impl Store {
             // Another process may have undone the step, or made it final, since its last write.
             let sql = "INSERT INTO undo_steps (id, at_us) VALUES (?, ?)
                        ON CONFLICT DO UPDATE SET id = id RETURNING id";
-            let (step, Mark(before)) = (db.value(sql, params![open, now()])?, db.mark()?);
+            let step = db.value(sql, params![open, now()])?;
+            let Mark(before) = db.mark(Some(step))?;
             db.step = Some(step);
             db.run(
                 "INSERT INTO recording SELECT ?, (SELECT coalesce(max(id), 0) FROM performances),
@@ -51,8 +57,9 @@ impl Store {
 }
 
 impl Reader<'_> {
-    pub fn mark(&self) -> Result<Mark> {
-        self.value("SELECT coalesce(max(id), 0) FROM undo_rows", []).map(Mark)
+    /// Only the step's own rows count, since the ids of another's are used again once it is dropped.
+    fn mark(&self, step: Option<i64>) -> Result<Mark> {
+        self.value("SELECT coalesce(max(id), 0) FROM undo_rows WHERE step_id = ?", [step]).map(Mark)
     }
 
     /// The last of the steps that have expired, all of which come before every recent one. So a step
@@ -87,7 +94,7 @@ impl Writer<'_> {
     fn hold_sources(&self, step: i64, after: i64) -> Result<()> {
         self.run(
             "INSERT OR IGNORE INTO undo_sources (sha256, step_id)
-             WITH old AS (SELECT old FROM undo_rows WHERE id > ?2 AND old GLOB '{*')
+             WITH old AS (SELECT old FROM undo_rows WHERE step_id = ?1 AND id > ?2 AND old GLOB '{*')
              SELECT sha256, ?1 FROM imports WHERE id IN (SELECT old ->> 'import_id' FROM old)
              UNION SELECT sha256, ?1 FROM scores WHERE id IN (
                  SELECT old ->> 'score_id' FROM old

@@ -88,7 +88,8 @@ impl Tracker {
             _ => format!("the import of {} files", found.len()),
         };
         // A dry run is a real one into a copy, so the two cannot disagree.
-        let mut copy = options.dry_run.then(|| self.store.scratch_copy()).transpose()?;
+        let locations = found.iter().filter_map(files::Found::location);
+        let mut copy = options.dry_run.then(|| self.store.scratch_copy(locations)).transpose()?;
         let name = Some(name.as_str()).filter(|_| copy.is_none() && options.live_take.is_none());
         let store = copy.as_mut().unwrap_or(self.begin_step());
         let mut added = Vec::new();

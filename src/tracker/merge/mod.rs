@@ -59,7 +59,7 @@ impl Tracker {
             [only] => format!("the merge of {}", files::last_name(&only.name())),
             _ => format!("the merge of {} logs", found.len()),
         };
-        let mut copy = options.dry_run.then(|| self.store.scratch_copy()).transpose()?;
+        let mut copy = options.dry_run.then(|| self.store.scratch_copy([])).transpose()?;
         let store = copy.as_mut().unwrap_or(self.begin_step());
         let mut logs = Vec::new();
         for each in &found {

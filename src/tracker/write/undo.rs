@@ -45,7 +45,7 @@ impl Tracker {
 
 /// Takes back what `work` has committed to the present step, if it fails for a reason of its input.
 pub fn all_or_none<T>(store: &mut Store, work: impl FnOnce(&mut Store) -> Result<T>) -> Result<T> {
-    let mark = store.read(|db| db.mark())?;
+    let mark = store.mark()?;
     let outcome = work(store);
     if let Some(steps) = store.step_since(mark)
         && outcome.as_ref().is_err_and(|error| !error.is_of_log())
