@@ -82,6 +82,11 @@ impl Reader<'_> {
         self.maybe("SELECT session_id FROM performances WHERE id = ?", [id])
     }
 
+    /// `None` unless it is a recording.
+    pub fn import_of(&self, id: PerformanceId) -> Result<Option<ImportId>> {
+        self.maybe("SELECT import_id FROM performances WHERE id = ?", [id])
+    }
+
     /// How many performances a clock has dated before it can have been right, or after `today`.
     pub fn count_misdated(&self, piano: Option<PianoId>, today: NaiveDate) -> Result<usize> {
         self.value(

@@ -2,5 +2,5 @@
 
 pub mod backup;
 pub mod check;
-mod misread;
+mod kept_file;
 pub mod reanalyse;
