@@ -85,3 +85,21 @@ fn only_an_earlier_export_or_backup_is_replaced_and_never_from_a_missing_log() {
         fs::remove_file(log.path("copy.db")).unwrap();
     }
 }
+
+#[test]
+fn a_backup_of_format_2_is_set_aside_by_the_next_but_a_log_that_went_on_from_it_is_not() {
+    let (log, dump) = (Log::new(), include_str!("../logs/v2/log.sql"));
+    for name in ["log.db", "nightly.db", "pupil.db"] {
+        Connection::open(log.path(name)).unwrap().execute_batch(dump).unwrap();
+    }
+    let entry = "INSERT INTO revisions VALUES ('performance', 99, randomblob(16), -1)";
+    Connection::open(log.path("pupil.db")).unwrap().execute_batch(entry).unwrap();
+    let read = |name: &str| fs::read(log.path(name)).unwrap();
+    let (nightly, pupil) = (read("nightly.db"), read("pupil.db"));
+
+    log.ok("log --minutes 5");
+    log.ok("backup nightly.db");
+    assert_eq!(log.ok("--db nightly.db export sessions"), log.ok("export sessions"));
+    assert!(log.fails("backup pupil.db").contains("left untouched"));
+    assert!(read("nightly.db.v2.backup") == nightly && read("pupil.db") == pupil);
+}

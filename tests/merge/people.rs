@@ -112,3 +112,20 @@ fn playing_dated_by_a_clock_that_was_never_set_is_flagged() {
     let fleet = technician.run("report fleet");
     assert!((fleet.stdout + &fleet.stderr).contains("clock"));
 }
+
+#[test]
+fn a_first_daily_goal_reaches_back_only_where_there_was_none_and_counts_once() {
+    let goals = |log: &Log| {
+        let sql = "SELECT minutes || iif(since < '2000', ' always', ' from now') AS goal
+                   FROM daily_goals ORDER BY since, id";
+        log.column(&format!("query \"{sql}\" --format csv"), "goal")
+    };
+    let (teacher, beginner, pupil) = (Log::new(), Log::new(), Log::new());
+    teacher.ok("player edit default --goal 30");
+    pupil.ok("player edit default --goal 10");
+    for log in [&beginner, &pupil] {
+        assert!(merge(log, &teacher, "--player default").contains("1 daily goal"));
+    }
+    assert_eq!(goals(&beginner), ["30 always", "30 from now"]);
+    assert_eq!(goals(&pupil), ["10 always", "10 from now", "30 from now"]);
+}

@@ -13,6 +13,7 @@ use super::copy::draft_of;
 use super::migrate::{MIGRATIONS, version};
 use super::other_log::open_untrusted;
 use crate::error::{Error, ErrorKind, Result, unless_damaged};
+use crate::model::{Kind, Uid};
 use crate::store::{Reader, Store, naming};
 
 /// What a copy of a log is written as.
@@ -49,6 +50,29 @@ impl Store {
         attempt().map_err(|error| error.about(target.display()))?;
         Self::check_is_replaceable(target)?;
         draft.finish().map_err(|cause| Error::io(target, cause))
+    }
+
+    /// Format 2 did not mark its backups. A file of that format in which every entity is one of this
+    /// log's, under the same id, is taken for one. That cannot be certain, so it is only moved aside.
+    pub fn set_aside_old_backup(&self, target: &Path) -> Result<()> {
+        let kept = beside(target, ".v2.backup");
+        let is_ours = || -> Result<bool> {
+            let file = open_untrusted(target)?;
+            let sql = "SELECT kind, thing, id FROM revisions WHERE at_us <= 0 AND kind <> 'note'";
+            let made: Vec<(Kind, i64, Uid)> = Reader { sql: &file }.rows(sql, [])?;
+            let db = Reader { sql: &self.connection };
+            made.iter().try_fold(!made.is_empty(), |all, (kind, id, uid)| {
+                Ok(all && db.entities_with(*kind, uid)?.contains(id))
+            })
+        };
+        if target.is_file()
+            && !kept.exists()
+            && !Self::is_in_use(target)
+            && is_ours().unwrap_or(false)
+        {
+            fs::rename(target, kept).map_err(|cause| Error::io(target, cause))?;
+        }
+        Ok(())
     }
 
     /// Refuses any file but a backup or an export in which nobody has worked since.

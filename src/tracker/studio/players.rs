@@ -67,7 +67,8 @@ pub(super) fn set_daily_goal(
         return Ok(());
     }
     let goal = DailyGoal { id: 0, player, since, minutes, days_a_week };
-    // Whoever sets a log up and then brings in their past means the goal for that too.
+    // Whoever sets a log up and then brings in their past means the goal for that too. That is a
+    // goal of its own, since in another log it must not change the past, while the dated one holds.
     if latest.is_none() && db.first_day(&Scope { player, ..Scope::default() })?.is_none() {
         db.apply(Change::DailyGoal(DailyGoal { since: Moment::FIRST_DAY, ..goal }))?;
     }

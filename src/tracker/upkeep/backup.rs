@@ -14,6 +14,7 @@ impl Tracker {
     pub fn back_up(&self, target: impl AsRef<Path>) -> Result<()> {
         let target = target.as_ref();
         self.check_is_not_the_log(target)?;
+        self.store.set_aside_old_backup(target)?;
         Store::check_is_replaceable(target)?;
         let forget = |copy: &mut Store| copy.write(|db| erase::steps(db, i64::MAX).map(drop));
         self.store.save_copy(target, CopyKind::Backup, forget)
