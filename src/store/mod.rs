@@ -82,28 +82,37 @@ impl Store {
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
-        let attempt = || {
-            self.cancel.check()?;
-            let snapshot = self.connection.unchecked_transaction()?;
-            read(&Reader { sql: &snapshot })
-        };
-        attempt().map_err(|error| naming(self.path(), error))
+        let outcome = self.snapshot().and_then(|snapshot| read(&Reader { sql: &snapshot }));
+        outcome.map_err(|error| naming(self.path(), error))
+    }
+
+    fn snapshot(&self) -> Result<Transaction<'_>> {
+        self.cancel.check()?;
+        Ok(self.connection.unchecked_transaction()?)
     }
 
     /// Commits if `write` succeeds, and otherwise changes nothing. It cannot be undone.
     pub fn write<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        // The transaction is not compiled again for each caller, which shortens the build.
+        let (mut write, mut value) = (Some(write), None);
+        self.transact(&mut |db| {
+            write.take().map(|write| write(db)).transpose().map(|it| value = it)
+        })?;
+        Ok(value.expect("a transaction that commits has run its closure"))
+    }
+
+    fn transact(&self, write: &mut dyn FnMut(&mut Writer) -> Result<()>) -> Result<()> {
         self.check_is_writable()?;
-        let attempt = || {
+        let mut attempt = || {
             let transaction = self.lock()?;
             let reader = Reader { sql: &transaction };
             let mut writer = Writer { reader, unsettled: Unsettled::default(), step: None };
-            let value = write(&mut writer)?;
+            write(&mut writer)?;
             writer.settle()?;
             if !self.is_copy {
                 writer.extend_lineage()?;
             }
-            transaction.commit()?;
-            Ok(value)
+            Ok(transaction.commit()?)
         };
         attempt().map_err(|error| naming(self.path(), error))
     }

@@ -32,24 +32,9 @@ impl Store {
     pub fn write_step<T>(&mut self, write: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
         let open = self.step;
         let (step, value) = self.write(|db| {
-            db.prepare_to_record()?;
-            // Another process may have undone the step, or made it final, since its last write.
-            let sql = "INSERT INTO undo_steps (id, at_us) VALUES (?, ?)
-                       ON CONFLICT DO UPDATE SET id = id RETURNING id";
-            let step = db.value(sql, params![open, now()])?;
-            let Mark(before) = db.mark(Some(step))?;
-            db.step = Some(step);
-            db.run(
-                "INSERT INTO recording SELECT ?, (SELECT coalesce(max(id), 0) FROM performances),
-                                                 (SELECT coalesce(max(id), 0) FROM sessions)",
-                [step],
-            )?;
+            let (step, before) = db.start_recording(open)?;
             let value = write(db)?;
-            db.settle()?;
-            db.run("DELETE FROM recording", [])?;
-            db.hold_sources(step, before)?;
-            db.drop_step_if_empty(step)?;
-            Ok((step, value))
+            db.stop_recording(step, before).map(|()| (step, value))
         })?;
         self.step = Some(step);
         Ok(value)
@@ -84,6 +69,28 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    /// Joins the open step, or begins one. Gives that step, and how far it has come.
+    fn start_recording(&mut self, open: Option<i64>) -> Result<(i64, Mark)> {
+        self.prepare_to_record()?;
+        // Another process may have undone the step, or made it final, since its last write.
+        let sql = "INSERT INTO undo_steps (id, at_us) VALUES (?, ?)
+                   ON CONFLICT DO UPDATE SET id = id RETURNING id";
+        let step = *self.step.insert(self.value(sql, params![open, now()])?);
+        self.run(
+            "INSERT INTO recording SELECT ?, (SELECT coalesce(max(id), 0) FROM performances),
+                                             (SELECT coalesce(max(id), 0) FROM sessions)",
+            [step],
+        )?;
+        Ok((step, self.mark(self.step)?))
+    }
+
+    fn stop_recording(&mut self, step: i64, Mark(before): Mark) -> Result<()> {
+        self.settle()?;
+        self.run("DELETE FROM recording", [])?;
+        self.hold_sources(step, before)?;
+        self.drop_step_if_empty(step)
+    }
+
     /// Says what the step is, in words that complete "Undid ...", unless it has been named already.
     pub fn name_step(&self, what: &str) -> Result<()> {
         let sql = "UPDATE undo_steps SET what = ? WHERE id = ? AND what IS NULL";
