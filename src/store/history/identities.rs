@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rusqlite::{Params, params};
 
 use crate::error::Result;
-use crate::model::{Entity, History, Identity, Kind, Receipt, Uid};
+use crate::model::{Entity, History, Identity, Kind, LogId, Receipt, Uid};
 use crate::store::values::Json;
 use crate::store::{Reader, Writer};
 
@@ -56,6 +56,13 @@ impl Reader<'_> {
             Ok(())
         })?;
         Ok(histories)
+    }
+
+    /// Whether a log has sent the entity as one that it made and still has.
+    pub fn was_sent_by(&self, entity: Entity, log: LogId) -> Result<bool> {
+        let sql = "SELECT 1 FROM receipts
+                   WHERE kind = ? AND id = ? AND log_id = ? AND is_direct AND NOT is_removed";
+        self.exists(sql, (entity.kind, entity.id, log))
     }
 
     /// The entities that are known by this uid, removed or not, with those made here first.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::merger::Merger;
 use crate::error::Result;
 use crate::model::{DiaryRowId, Format, PerformanceId, Played, PlayerId, StoredEntry};
-use crate::store::{KnownTake, Reader};
+use crate::store::{KnownRow, KnownTake, Reader};
 use crate::tracker::import::arrival::Arrival;
 use crate::tracker::record;
 
@@ -45,20 +45,17 @@ impl Matches {
     }
 
     fn is_from_them(&self, db: &Reader, merger: &Merger, id: PerformanceId) -> Result<bool> {
-        let receipts = db.history(id.into())?.receipts;
-        let is_sent =
-            receipts.iter().any(|it| it.is_direct && !it.is_removed && it.log == merger.sender.log);
-        Ok(is_sent || self.performances.contains(&id.0))
+        Ok(self.performances.contains(&id.0) || db.was_sent_by(id.into(), merger.sender.log)?)
     }
 
-    /// The entry here that came from the same row of a diary. The inner `None` is one that was removed.
+    /// The same row of a diary as this log knows it, whether or not it still has its entry.
     pub fn same_row(
         &mut self,
         db: &Reader,
         merger: &Merger,
         theirs: PerformanceId,
         player: PlayerId,
-    ) -> Result<Option<Option<PerformanceId>>> {
+    ) -> Result<Option<KnownRow>> {
         let Some(row) = merger.incoming.records(|db| db.row_of(theirs))? else {
             return Ok(None);
         };
@@ -71,7 +68,7 @@ impl Matches {
                 && may_be_same(db, merger, ours.map_or(known.who, |it| it.who).player, player)?
             {
                 self.rows.extend(ours.is_none().then_some(known.id));
-                return Ok(Some(known.performance));
+                return Ok(Some(known));
             }
         }
         Ok(None)

@@ -189,16 +189,14 @@ impl Performances<'_, '_> {
         let (player, is_matched) =
             (get(fields, "player")?, !state.is_repeat && !self.merger.is_exporting);
         let Played::Recorded(origin, _) = theirs.played else {
-            let copy = if known.is_none() && is_matched {
-                self.matches.same_row(db, self.merger, theirs.id, player)?
-            } else {
-                None
-            };
-            return match copy {
-                Some(Some(copy)) => Ok(Some((plan_for(self.merger, Some(copy))?, Notes::Unwanted))),
-                Some(None) => Ok(None),
-                None => Ok(Some((plan, Notes::Unwanted))),
-            };
+            if known.is_none()
+                && is_matched
+                && let Some(row) = self.matches.same_row(db, self.merger, theirs.id, player)?
+            {
+                let Some(copy) = row.performance else { return Ok(None) };
+                return Ok(Some((plan_for(self.merger, Some(copy))?, Notes::Unwanted)));
+            }
+            return Ok(Some((plan, Notes::Unwanted)));
         };
         let stamp = |receipts: &[Receipt]| {
             receipts
