@@ -35,13 +35,23 @@ impl Tracking {
         }
         let observed = Observations::new(notes);
         let mut runs = repertoire.recognise(&observed, notes);
-        let convinced = runs.last().map_or(0, |run| run.notes().end);
-        let Some(song) = runs.last().map(|run| run.song).or(self.song) else { return };
-        if convinced < notes.len() {
+        let convincing = runs.last().map(|run| (run.song, run.notes()));
+        let Some(mut song) = convincing.as_ref().map(|last| last.0).or(self.song) else { return };
+        let convincing = convincing.map_or(0..0, |last| last.1);
+        let fitting = |runs: &[Run], from: usize| {
+            runs.iter().flat_map(Run::matches).filter(|&(at, _)| at >= from).count()
+        };
+        if let Some(open) = self.song.filter(|open| open.index != song.index) {
+            // Two editions of one piece must not take turns on the stand.
+            let own = repertoire.find_bars(&observed, notes, open.index);
+            if 4 * fitting(&own, convincing.start) >= 3 * fitting(&runs, convincing.start) {
+                (song, runs) = (open, own);
+            }
+        } else if convincing.end < notes.len() {
             runs = repertoire.find_bars(&observed, notes, song.index);
-            let latest = notes.len().saturating_sub(PATIENCE);
-            let fitting = runs.iter().flat_map(Run::matches).filter(|&(at, _)| at >= latest);
-            if notes.len() >= convinced + PATIENCE && 2 * fitting.count() < PATIENCE {
+            if notes.len() >= convincing.end + PATIENCE
+                && 2 * fitting(&runs, notes.len() - PATIENCE) < PATIENCE
+            {
                 return *self = Self::default();
             }
         }

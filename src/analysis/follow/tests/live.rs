@@ -51,6 +51,18 @@ fn a_mistake_stays_marked_after_it_has_left_the_latest_notes_and_until_it_is_put
 }
 
 #[test]
+fn another_edition_that_fits_a_little_better_does_not_take_the_stand() {
+    let played = score(YANKEE_DOODLE, LeftHand::Bass);
+    let [mut early, mut late] = [played.clone(), played.clone()];
+    late.notes[7].note.key = key(90);
+    [45, 52, 58].into_iter().for_each(|at| early.notes[at].note.key = key(90));
+    let notes = Learner::at(0.6).plays(&played, 1..=16, Hands::Both).notes;
+    assert_eq!(repertoire([&early, &late]).follow(&notes).passages.last().unwrap().song, SongId(2));
+    let found = positions(&[&early, &late], &notes);
+    assert!(found.last().unwrap().is_some() && found.iter().flatten().all(|it| it.song == FIRST));
+}
+
+#[test]
 fn a_song_is_given_up_for_playing_of_nothing_known() {
     let doodle = score(YANKEE_DOODLE, LeftHand::Bass);
     let keys = Vec::from_iter((0..120_u32).map(|at| (73 + at * at % 23) as u8));
