@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anstyle::AnsiColor;
@@ -98,19 +98,30 @@ impl Serve {
 
         let (output, stopper) = (self.play_to.map(MidiEndpoint::Device), recording.stopper());
         let stand = Stand::open(socket, guard, path, (options, stopper.clone()), output)?;
-        let (asked, asked_to_stop) = mpsc::channel();
-        signals::on_request_to_stop(move || {
-            let _ = asked.send(());
-            stopper.stop();
-        })?;
+        // The stand hears first and on a thread of its own, so that the terminal never holds it up.
+        let ((pass_on, events), listening) = (mpsc::channel(), Arc::clone(&stand));
+        std::thread::spawn(move || {
+            for event in recording {
+                listening.hear(&event);
+                let _ = pass_on.send(event);
+            }
+        });
         output::line(&address)?;
         if self.lan {
             output::styled(&qr_code(&address))?;
         }
-        // The piano is being recorded already, so the question need not be answered.
-        std::thread::spawn(|| setup::offer(&Download::ENGRAVER, || true));
+        setup::offer(&Download::ENGRAVER, || true);
 
-        let mut outcome = monitor.follow(recording.inspect(|event| stand.hear(event)));
+        let (asked, asked_to_stop) = mpsc::channel();
+        let stop = move || {
+            let _ = asked.send(());
+            stopper.stop();
+        };
+        signals::on_request_to_stop(stop.clone())?;
+        if signals::CANCEL.is_cancelled() {
+            stop();
+        }
+        let mut outcome = monitor.follow(events.into_iter());
         if asked_to_stop.try_recv().is_err() {
             outcome = outcome.or_else(|error| {
                 console::error(error);

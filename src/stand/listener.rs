@@ -31,7 +31,9 @@ pub struct State {
     pub is_connected: bool,
     /// Whether takes can be played somewhere even if no piano is connected.
     has_output: bool,
-    /// What stands in the way of recording.
+    /// Why no piano is connected.
+    waiting: Option<String>,
+    /// What has gone wrong with the recording.
     trouble: Option<String>,
     is_playing: bool,
     /// How many takes have ended and are not in the log yet.
@@ -114,7 +116,8 @@ impl Listener {
         }
         self.state.send_modify(|state| match event {
             RecordEvent::Playing(_) => state.is_playing = true,
-            RecordEvent::Connected(_) => (state.is_connected, state.trouble) = (true, None),
+            RecordEvent::Connected(_) => (state.is_connected, state.waiting) = (true, None),
+            RecordEvent::Waiting(reason) => state.waiting = Some(sentence(reason)),
             RecordEvent::Disconnected(_) | RecordEvent::InputEnded(Ok(())) => {
                 state.is_connected = false;
             }

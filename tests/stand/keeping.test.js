@@ -29,7 +29,10 @@ test("Song colours trouble, tells a bar's story, plays it, and takes a goal and 
   await stand.sees(".is-engraved g[data-mark=shaky], .is-engraved g[data-mark=bad]");
   assert.deepEqual(await coloured(), troubled);
   await stand.sees(".note[data-mark]");
+  await page.getByText("Progress", { exact: true }).click();
   await stand.sees("#progress .strip");
+  await stand.tap(String(troubled[1]), "#progress");
+  await stand.sees("#story h2", `Bar ${troubled[1]}`);
 
   await stand.tapBar(troubled[0]);
   await stand.sees("#story", new RegExp(`Bar ${troubled[0]}.*yesterday`, "s"));

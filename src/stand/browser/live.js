@@ -29,6 +29,7 @@ function show(state) {
   hasPlayed ||= state.is_playing;
   const isKnown = position !== null && hasPlayed;
   element("#waiting").hidden = hasPlayed;
+  setText(element("#reason"), state.waiting ?? "");
   element("#finish").hidden = !state.is_playing;
   element("#known").hidden = !isKnown;
   element("#unknown").hidden = isKnown || !hasPlayed;

@@ -13,6 +13,7 @@ import { hush, isSounding, play, wake } from "./sound.js";
  * @property {number} revision
  * @property {boolean} is_connected
  * @property {boolean} has_output
+ * @property {string | null} waiting
  * @property {string | null} trouble
  * @property {boolean} is_playing
  * @property {number} unstored
