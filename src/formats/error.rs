@@ -5,6 +5,7 @@ use std::fmt;
 use crate::error::Message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(unnameable_types, reason = "it is part of a `FormatError`")]
 pub enum Location {
     /// A line of text, counted from 1.
     Line(usize),
@@ -14,6 +15,7 @@ pub enum Location {
 
 /// A fault in a file's content. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(unnameable_types, reason = "callers only see the `Message` that it becomes")]
 pub struct FormatError {
     pub location: Option<Location>,
     /// What was found and what to do about it.

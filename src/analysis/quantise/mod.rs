@@ -56,6 +56,7 @@ pub struct ScoreRun<'a> {
 
 /// Why a performance cannot be quantised as asked.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[allow(unnameable_types, reason = "callers only see the `Message` that it becomes")]
 pub enum QuantiseError {
     #[error("its file has no tempo map to take beats from")]
     NoTempoMap,

@@ -165,6 +165,7 @@ pub struct TempoSummary {
 /// Where the beats of a quantisation came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[allow(unnameable_types, reason = "it is part of a `QuantiseError`")]
 pub enum BeatSource {
     /// The file's own tempo map and time signatures.
     File,
