@@ -178,13 +178,12 @@ impl Action {
 impl Arrival {
     /// A file of these takes, each with its start counted from the first one's.
     pub fn new(
-        report: ImportedFile,
         record: ImportRecord,
         takes: Takes,
         parts: Vec<Part>,
         (start, dated_by): (Moment, DatedBy),
     ) -> Self {
-        let (heard, rows, left_out, unread, plan, import, next) = Default::default();
+        let (report, heard, rows, left_out, unread, plan, import, next) = Default::default();
         Self {
             report,
             record,

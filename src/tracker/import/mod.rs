@@ -53,7 +53,7 @@ impl Tracker {
         bytes: &[u8],
         options: &ImportOptions,
     ) -> Result<ImportedFile> {
-        let mut only = ImportedFile::new(name.into(), ImportOutcome::PassedOver);
+        let mut only = ImportedFile::default();
         self.import_inputs(
             vec![Input::Bytes(name.into(), bytes.into())],
             options,

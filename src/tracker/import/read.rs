@@ -57,14 +57,16 @@ impl<'a, 'b> FileReader<'a, 'b> {
     pub fn read(&mut self, store: &Store, found: &Found) -> Result<Read> {
         match self.try_to_read(store, found) {
             Err(error) if !error.is_of_log() => {
-                Ok(Read::Finished(Box::new(ImportedFile::failed(found.name(), error))))
+                let (name, outcome) =
+                    (found.name(), ImportOutcome::Failed(error.about(found.name())));
+                Ok(Read::Finished(Box::new(ImportedFile { name, outcome, ..Default::default() })))
             }
             read => read,
         }
     }
 
     fn try_to_read(&mut self, store: &Store, found: &Found) -> Result<Read> {
-        let mut report = ImportedFile::new(found.name(), ImportOutcome::PassedOver);
+        let mut report = ImportedFile { name: found.name(), ..ImportedFile::default() };
         let location = found.location();
         let file = match self.load(store, found, location.as_deref(), &mut report)? {
             Some(file) => file,
@@ -138,8 +140,9 @@ impl<'a, 'b> FileReader<'a, 'b> {
         };
         let takes =
             Takes::new(reading.format, takes, Some((Arc::clone(&loaded.bytes), file.sha256)));
-        let arrival = Arrival::new(report, record, takes, parts, (start, dated_by));
+        let arrival = Arrival::new(record, takes, parts, (start, dated_by));
         Ok(Read::Arrived(Box::new(Arrival {
+            report,
             heard: file.heard,
             rows,
             left_out,

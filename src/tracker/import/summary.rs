@@ -4,7 +4,7 @@ use crate::error::{Error, Message};
 use crate::model::{DatedBy, PerformanceId, Totals, counted};
 
 /// What became of one file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ImportedFile {
     /// Its path, as it was given or found.
@@ -28,7 +28,7 @@ pub struct ImportedFile {
 }
 
 /// Whether a file added anything.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum ImportOutcome {
     /// All that is new or corrected in it was stored.
@@ -36,6 +36,7 @@ pub enum ImportOutcome {
     /// All of it had been imported before, whether or not it was removed since.
     Known,
     /// It holds no playing: it is hidden, empty or another kind of file.
+    #[default]
     PassedOver,
     /// Nothing of it was stored. The error names the file.
     Failed(Error),
@@ -68,28 +69,6 @@ pub struct ImportSummary {
     /// The known performances and rows of the files that added something.
     pub(super) skipped_parts: usize,
     pub(super) dated_by_modification: usize,
-}
-
-impl ImportedFile {
-    pub(crate) fn new(name: String, outcome: ImportOutcome) -> Self {
-        let (warnings, performances) = Default::default();
-        Self {
-            name,
-            outcome,
-            warnings,
-            performances,
-            skipped: 0,
-            corrected: 0,
-            removed: 0,
-            totals: Totals::default(),
-            dated_by: None,
-        }
-    }
-
-    pub(super) fn failed(name: String, error: Error) -> Self {
-        let outcome = ImportOutcome::Failed(error.about(&name));
-        Self::new(name, outcome)
-    }
 }
 
 impl ImportSummary {

@@ -10,7 +10,7 @@ use crate::store::ImportRecord;
 use crate::tracker::analyst::{self, ANALYSIS_VERSION};
 use crate::tracker::files::last_name;
 use crate::tracker::import::arrival::{Arrival, Part};
-use crate::tracker::import::{ImportOutcome, ImportedFile};
+
 use crate::tracker::write::{Takes, erase};
 
 /// The file that was read last, since the takes of one file come together.
@@ -60,9 +60,9 @@ impl TheirFiles {
         let fingerprint = Fingerprint::of_take(&take.notes, record.format, &record.options);
         let mut takes = Takes::new(record.format, vec![take], Some((bytes.into(), record.sha256)));
         takes.fingering = is_fingered.then_some((fingering, version.min(ANALYSIS_VERSION)));
-        let report = ImportedFile::new(String::new(), ImportOutcome::Added);
+
         let (parts, slot) = (vec![Part { start: Micros::ZERO, fingerprint }], entry.slot);
-        Ok(Some(Arrival::new(report, record, takes, parts, (slot.start, slot.dated_by))))
+        Ok(Some(Arrival::new(record, takes, parts, (slot.start, slot.dated_by))))
     }
 }
 

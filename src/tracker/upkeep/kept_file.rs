@@ -7,7 +7,7 @@ use crate::model::{DatedBy, Format, ImportId, Moment, Origin};
 use crate::store::{ImportRecord, Reader};
 use crate::tracker::import::arrival::{Arrival, Part};
 use crate::tracker::import::identify::reread::{Rereading, is_outdated};
-use crate::tracker::import::{ImportOutcome, ImportedFile};
+
 use crate::tracker::write::Takes;
 use crate::tracker::{analyst, clock};
 
@@ -35,9 +35,8 @@ impl KeptFile {
             && !takes.is_empty()
             && is_outdated(&db.takes_of_import(id)?, &import, &takes);
         let record = ImportRecord { parts: parts.len(), span, ..import.clone() };
-        let report = ImportedFile::new(String::new(), ImportOutcome::Added);
-        let today =
-            Arrival::new(report, record, Takes::new(import.format, takes, None), parts, start);
+
+        let today = Arrival::new(record, Takes::new(import.format, takes, None), parts, start);
         Ok(Self { id, import, today, is_misread })
     }
 
