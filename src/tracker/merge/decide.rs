@@ -24,19 +24,20 @@ pub struct Claim {
     pub is_direct: bool,
     pub token: Option<i64>,
     pub state: Published,
-    /// The other log's own view of something that it received. The inner `None` is a removal.
-    pub view: Option<Option<Fields>>,
+    /// The other log's own view of something that it received.
+    pub view: Published,
     /// The state in which every new piano or player begins.
     pub blank: Option<Fields>,
     /// Every uid that the other log knows it by.
     pub aliases: Vec<Alias>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Published {
     Present(Fields),
     Removed,
     /// The other log cannot say, or it refers to something that this log lacks.
+    #[default]
     Withheld,
 }
 
@@ -63,18 +64,22 @@ pub struct Decision {
     pub state: Option<Fields>,
     pub receipts: Vec<Receipt>,
     /// The state that the other log proposes for something made here, if that was not taken.
-    pub declined: Option<Option<Fields>>,
+    pub declined: Published,
 }
 
 impl Published {
     pub fn fields(&self) -> Option<&Fields> {
         if let Self::Present(fields) = self { Some(fields) } else { None }
     }
+
+    pub fn fields_mut(&mut self) -> Option<&mut Fields> {
+        if let Self::Present(fields) = self { Some(fields) } else { None }
+    }
 }
 
 pub fn decide(ours: &Ours, theirs: &Claim, from: &Sender) -> Decision {
     let (state, receipts) = (ours.state.clone(), ours.history.receipts.clone());
-    let mut decision = Decision { state, receipts, declined: None };
+    let mut decision = Decision { state, receipts, declined: Published::Withheld };
     let (is_new, source) = (*ours == Ours::default(), ours.history.source());
     if let Some(uid) = theirs.uids.first().filter(|_| theirs.state != Published::Withheld) {
         let is_of_source =
@@ -88,8 +93,8 @@ pub fn decide(ours: &Ours, theirs: &Claim, from: &Sender) -> Decision {
         return decision;
     }
     match (&theirs.view, theirs.state.fields(), &decision.state) {
-        (Some(None), _, Some(_)) => drop(decision.propose(None, &ours.history, from)),
-        (Some(Some(view)), Some(base), Some(own)) => {
+        (Published::Removed, _, Some(_)) => drop(decision.propose(None, &ours.history, from)),
+        (Published::Present(view), Some(base), Some(own)) => {
             let wanted = with_changes(own, base, view, |_| true);
             decision.propose(Some(wanted), &ours.history, from);
         }
@@ -205,7 +210,7 @@ impl Decision {
         });
         // A difference is listed once, and can be accepted for as long as the base stays as it is.
         if before.is_some_and(|before| before.version == theirs.version) {
-            self.declined = None;
+            self.declined = Published::Withheld;
         }
         let new = theirs.state.fields().map(|new| overlaid(base.as_ref(), new));
         self.keep(receipt(uid, theirs, from.log, if is_pending { base } else { new }));
@@ -216,7 +221,7 @@ impl Decision {
         if from.accepts {
             self.state = wanted;
         } else if wanted != self.state && history.source().is_none() {
-            self.declined = Some(wanted);
+            self.declined = wanted.map_or(Published::Removed, Published::Present);
             return true;
         }
         false
@@ -266,7 +271,7 @@ mod tests {
     fn merge(ours: &mut Ours, theirs: &Claim, log: i64, accepts: bool) -> bool {
         let decision = decide(ours, theirs, &Sender { log: LogId(log), kin: Vec::new(), accepts });
         (ours.state, ours.history.receipts) = (decision.state, decision.receipts);
-        decision.declined.is_some()
+        decision.declined != Published::Withheld
     }
 
     fn received() -> Ours {
@@ -319,8 +324,11 @@ mod tests {
         for (theirs, wanted) in [
             (claim(1, fields(20, "")), fields(20, "")),
             (claim(1, None), None),
-            (Claim { view: Some(fields(10, "there")), ..relayed.clone() }, fields(10, "there")),
-            (Claim { view: Some(None), ..relayed.clone() }, None),
+            (
+                Claim { view: claim(0, fields(10, "there")).state, ..relayed.clone() },
+                fields(10, "there"),
+            ),
+            (Claim { view: Published::Removed, ..relayed.clone() }, None),
         ] {
             let mut ours = made();
             assert!(merge(&mut ours, &theirs, 1, false));

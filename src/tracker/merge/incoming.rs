@@ -82,9 +82,9 @@ impl Item {
             token: source.map_or(head, |source| source.token),
             state,
             view: match &self.state {
-                _ if source.is_none() || is_removed => None,
-                Some(fields) => translate(fields).map(Some),
-                None => Some(None),
+                _ if source.is_none() || is_removed => Published::Withheld,
+                Some(fields) => translate(fields).map_or(Published::Withheld, Published::Present),
+                None => Published::Removed,
             },
             blank: None,
             aliases: own.chain(passed_on).collect(),

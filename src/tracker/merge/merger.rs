@@ -49,7 +49,7 @@ impl Plan {
     pub fn has_news(&self) -> bool {
         self.changes_state()
             || self.decision.receipts != self.ours.history.receipts
-            || self.decision.declined.is_some()
+            || self.decision.declined != Published::Withheld
     }
 
     /// Its id if it exists here.

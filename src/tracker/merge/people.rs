@@ -323,15 +323,12 @@ impl<'a> Meeting<'a> {
 /// Takes their name out of a claim, since that is this log's to give, and what an export leaves out.
 fn prepare(claim: &mut Claim, merger: &Merger, kind: Kind, name: &str, is_named: bool) {
     claim.blank = Some(blank(kind, name));
-    let published =
-        if let Published::Present(fields) = &mut claim.state { Some(fields) } else { None };
-    for fields in
-        published.into_iter().chain(claim.view.iter_mut().flatten()).chain(&mut claim.blank)
-    {
+    let states = [claim.state.fields_mut(), claim.view.fields_mut(), claim.blank.as_mut()];
+    for fields in states.into_iter().flatten() {
         fields.extend([("name".into(), json!(name)), (IS_NAMED.into(), json!(is_named))]);
     }
     if let (Published::Present(fields), true) = (&mut claim.state, merger.incoming.is_export) {
         fields.retain(|name, value| !(value.is_null() && PIANO_DETAILS.contains(&name.as_str())));
-        claim.view = None;
+        claim.view = Published::Withheld;
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::decide::Published;
 use super::merger::{Plan, is_undated};
 use crate::error::{Error, Message, Result};
 use crate::model::Kind;
@@ -139,12 +140,10 @@ impl MergedLog {
             (_, Some(_), _) => self.corrected += 1,
             (_, None, _) => self.removed += 1,
         }
-        let (Some(ours), Some(wanted)) = (&plan.ours.state, &plan.decision.declined) else {
-            return;
-        };
-        let what = match wanted {
-            None => "was removed there".into(),
-            Some(wanted) => {
+        let what = match (&plan.ours.state, &plan.decision.declined) {
+            (None, _) | (_, Published::Withheld) => return,
+            (_, Published::Removed) => "was removed there".into(),
+            (Some(ours), Published::Present(wanted)) => {
                 let differing = ours.iter().filter(|&(name, own)| wanted.get(name) != Some(own));
                 let names = Vec::from_iter(differing.map(|(name, _)| name.replace('_', " ")));
                 format!("has another {} there", names.join(" and "))
