@@ -26,6 +26,8 @@ pub enum Level {
     Done,
     /// A song was added, which earlier playing may be of.
     NewSong,
+    /// Earlier playing has been looked through for the songs that were added before.
+    Reanalysed,
     Warning,
     Error,
 }

@@ -91,6 +91,7 @@ fn act(stand: &Stand, action: &str, fields: Fields) -> Result<Reply> {
         "cancel-timer" => add::cancel_timer,
         "log-minutes" => add::log_minutes,
         "add-name" => add::add_name,
+        "rename-player" => add::rename_player,
         "reanalyse" => add::reanalyse,
         "set-up" => add::set_up,
         "stop-job" => add::stop_job,

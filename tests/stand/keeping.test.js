@@ -112,13 +112,13 @@ test("a take's notation is corrected with a tap, and printed", async (t) => {
   await stand.follow("Notation");
   await stand.follow("3/4");
   const inThree = await bars();
-  await stand.sees(".bench", "of 3/4");
+  await stand.sees("#corrections", "of 3/4");
   await stand.follow("Twice as long");
   assert.ok((await bars()) > 1.8 * inThree);
   await stand.follow("As first read");
   await stand.follow("2/4");
   await stand.follow(/^1$/);
-  await stand.sees(".bench", /of 2\/4.*after an upbeat/);
+  await stand.sees("#corrections", /of 2\/4.*after an upbeat/);
   await bars();
 
   await page.evaluate(() => (window.print = () => (document.body.dataset.printed = document.querySelector(".pages svg").viewBox.baseVal.width)));
@@ -193,6 +193,9 @@ test("Add takes a score, a recording, a diary and a pupil's log, and says what t
   await stand.sees("#said", "log.db: added 1 performance (Pupil on");
   await stand.sees("#studio .player", /Pupil.*25/s);
   await stand.sees("#worklist");
+  await page.getByLabel("The name").fill("Teacher");
+  await stand.tap("Rename whoever is playing");
+  await stand.sees("#studio .player", "Teacher");
 });
 
 test("the timer and typed minutes need no piano", async (t) => {

@@ -24,7 +24,7 @@ async function load(engraver) {
 /** @param {Order} order */
 async function engrave({ ticket, engraver, musicxml, width }) {
   const toolkit = await (loading ??= load(engraver));
-  if (ticket !== latest) return;
+  if (ticket !== latest || !musicxml) return;
   toolkit.setOptions({
     inputFrom: "xml",
     pageWidth: Math.round(width),

@@ -28,8 +28,7 @@ export class Score {
   #root = element("#score");
   #pages = element("#score .pages");
   #musicxml = "";
-  /** @type {Worker | undefined} */
-  #worker;
+  #worker = new Worker("/static/engraver.js", { type: "module" });
   #ticket = 0;
   #loads = 0;
   #width = 0;
@@ -47,6 +46,9 @@ export class Score {
   #wanted;
 
   constructor() {
+    // An empty order loads the engraver, which is then ready when a song is found.
+    const { engraver } = document.body.dataset;
+    if (engraver) this.#worker.postMessage({ ticket: 0, engraver, musicxml: "", width: 0 });
     this.#root.addEventListener("click", ({ target }) => {
       const bar = target instanceof Element && target.closest("[data-bar]")?.getAttribute("data-bar");
       if (bar) this.onTap(Number(bar));
@@ -174,7 +176,7 @@ export class Score {
   /** @param {number} width @returns {Promise<void>} */
   #engrave(width) {
     const ticket = ++this.#ticket;
-    const worker = (this.#worker ??= new Worker("/static/engraver.js", { type: "module" }));
+    const worker = this.#worker;
     this.#width = width;
     this.#root.className = "is-engraving";
     worker.postMessage({ ticket, engraver: document.body.dataset.engraver, musicxml: this.#musicxml, width });

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::songs;
 use crate::error::{Error, Result};
-use crate::model::{Filter, HandSpan, Keyboard, Performance, SongId, When};
+use crate::model::{Filter, HandSpan, Keyboard, Performance, Player, SongId, When};
 use crate::render::html::{pianos, studio};
 use crate::render::phrases;
 use crate::render::words::{duration, plain, sentence};
@@ -63,7 +63,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                 (action("stop-job", &[], html! { label.grow { span {} progress {} } button { "Stop" } }))
             }
             #said data-refresh {
-                @if lines.iter().take_while(|it| !it.1.starts_with(LOOKED)).any(|it| it.0 == Level::NewSong) && log.count_recordings()? > 0 {
+                @if lines.iter().take_while(|it| it.0 != Level::Reanalysed).any(|it| it.0 == Level::NewSong) && log.count_recordings()? > 0 {
                     (action("reanalyse", &[], html! { button.primary { "Look for the new songs in earlier playing" } }))
                 }
                 ul { @for (level, words) in &lines { li.warning[*level == Level::Warning].error[*level == Level::Error] { (plain(words)) } } }
@@ -93,11 +93,12 @@ pub fn page(request: &Request) -> Result<Markup> {
             @if players.len() > 1 { (studio::section(&log.studio(&Filter::default())?, *wording)) }
             @if fleet.len() > 1 { (pianos::worklist(&Vec::from_iter(&fleet), *wording)) }
             section #names {
-                h2 { "Another player or piano" }
+                h2 { "Players and pianos" }
                 (action("add-name", &[], html! {
                     input.grow name="name" placeholder="A name" aria-label="The name" required;
                     button name="kind" value="player" { "Add a player" }
                     button name="kind" value="piano" { "Add a piano" }
+                    button formaction="/do/rename-player" { "Rename whoever is playing" }
                 }))
             }
             @if !missing.is_empty() {
@@ -191,8 +192,11 @@ pub fn add_name(request: &mut Request) -> Result<Outcome> {
     )))
 }
 
-/// How the line begins that ends the offer to look for new songs.
-const LOOKED: &str = "Looked through";
+pub fn rename_player(request: &mut Request) -> Result<Outcome> {
+    let player = request.log.find_player(&request.player().to_string())?;
+    request.log.update_player(&Player { name: request.fields.need("name")?, ..player })?;
+    Ok(Outcome::changed("The player has the new name."))
+}
 
 pub fn reanalyse(request: &mut Request) -> Result<Outcome> {
     request.stand.jobs.add("Looking through earlier playing".into(), |log, job| {
@@ -201,9 +205,9 @@ pub fn reanalyse(request: &mut Request) -> Result<Outcome> {
             .reanalyse(&Filter::default(), |it| progress(it.done, it.performances))?
             .performances;
         job.say(
-            Level::Done,
+            Level::Reanalysed,
             format_args!(
-                "{LOOKED} {}.",
+                "Looked through {}.",
                 phrases::counted(all as i64, "performance", "performances")
             ),
         );

@@ -38,14 +38,12 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
     let title = super::take::title(&log.performance(id)?);
     let main = html! {
         header.bench {
-            div {
-                h1 { a href=(takes::part(format!("/takes/{id}"), from, to)) { (title) } }
-                p.quiet { (timing::reading(&quantised.quantisation, &summary).join(" ")) }
-            }
+            h1 { a href=(takes::part(format!("/takes/{id}"), from, to)) { (title) } }
             button.print.primary type="button" { "Print" }
             a.button #save download={ (title) ".musicxml" } { "Save" }
         }
         section #corrections {
+            p.quiet { (timing::reading(&quantised.quantisation, &summary).join(" ")) }
             @if let Some(bpm) = read_bpm {
                 .row {
                     span.quiet { "Notes" }
