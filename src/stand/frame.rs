@@ -5,7 +5,9 @@ use std::fmt::Display;
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets::Engraver;
+use crate::error::Result;
 use crate::render::words::plain;
+use crate::tracker::Tracker;
 
 /// The name and address of each tab, and its icon as a path in a square of 24.
 const TABS: [(&str, &str, &str); 7] = [
@@ -127,22 +129,42 @@ pub fn chip(name: &str, value: impl Display, label: &str, is_chosen: bool) -> Ma
     html! { button name=(name) value=(value.to_string()) aria-pressed=(is_chosen) { (plain(label)) } }
 }
 
-/// A choice among things that have ids. `none` names the choice of none of them, if there is one.
+/// A choice among values, each with its name. A blank value is the choice of nothing.
 pub fn select<'a>(
-    (label, name): (&str, &str),
-    none: Option<&str>,
-    things: impl IntoIterator<Item = (i64, &'a str)>,
-    chosen: Option<i64>,
+    label: &str,
+    name: &str,
+    options: impl IntoIterator<Item = (impl Display, &'a str)>,
 ) -> Markup {
     html! {
         label {
             (label)
             select name=(name) {
-                @if let Some(none) = none { option value="" { (none) } }
-                @for (id, own) in things { option value=(id) selected[chosen == Some(id)] { (plain(own)) } }
+                @for (value, own) in options { option value=(value.to_string()) { (plain(own)) } }
             }
         }
     }
+}
+
+/// The same, with a first choice of nothing that has this name.
+pub fn select_or<'a>(
+    (label, name, nothing): (&str, &str, &'a str),
+    options: impl IntoIterator<Item = (impl Display, &'a str)>,
+) -> Markup {
+    let options = options.into_iter().map(|(value, own)| (value.to_string(), own));
+    select(label, name, [(String::new(), nothing)].into_iter().chain(options))
+}
+
+/// The choices of a player and of a piano, for those that the log has several of.
+pub fn select_who(log: &Tracker, nothing: &str) -> Result<Markup> {
+    let (players, pianos) = (log.players()?, log.pianos()?);
+    Ok(html! {
+        @if players.len() > 1 {
+            (select_or(("Player", "player", nothing), players.iter().map(|it| (it.id, &*it.name))))
+        }
+        @if pianos.len() > 1 {
+            (select_or(("Piano", "piano", nothing), pianos.iter().map(|it| (it.id, &*it.name))))
+        }
+    })
 }
 
 /// The place where `score.js` draws a song, as notation if it can and as a strip of bars if not.

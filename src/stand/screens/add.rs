@@ -8,7 +8,7 @@ use crate::model::{Filter, HandSpan, Keyboard, Performance, Player, SongId, When
 use crate::render::html::{pianos, studio};
 use crate::render::phrases;
 use crate::render::words::{duration, plain, sentence};
-use crate::stand::frame::{self, action, chip, select};
+use crate::stand::frame::{self, action, select_or, select_who};
 use crate::stand::jobs::Level;
 use crate::stand::request::{Outcome, Request};
 use crate::tracker::playing::timer::{Timer, TimerStart, TimerStop};
@@ -16,19 +16,22 @@ use crate::tracker::setup::Download;
 use crate::tracker::{LogEntry, clock};
 
 const MINUTES_OFFERED: [u16; 6] = [5, 10, 15, 20, 30, 60];
+const DATE_ORDERS: [(&str, &str); 2] = [("dmy", "The day first"), ("mdy", "The month first")];
+/// The fields that overrule what an import would do by itself.
+const OVERRIDES: [(&str, &str); 3] = [
+    ("again", "Count it even if it was added before"),
+    ("any-sound", "Keep sound that seems to be no piano"),
+    ("remove-many", "Remove all entries that a diary has lost"),
+];
 
 pub fn page(request: &Request) -> Result<Markup> {
     let Request { log, stand, wording, .. } = request;
     let (players, fleet, lines) = (log.players()?, log.fleet(None)?, stand.jobs.lines());
     let songs = songs::in_order(request)?;
-    let song = || {
-        select(
-            ("Song", "song"),
-            Some("Any"),
-            songs.iter().map(|(it, _)| (it.id.0, &*it.title)),
-            None,
-        )
-    };
+    let song =
+        || select_or(("Song", "song", "Any"), songs.iter().map(|(it, _)| (it.id, &*it.title)));
+    let mut unread = lines.iter().take_while(|it| it.0 != Level::Reanalysed);
+    let has_new_songs = unread.any(|it| it.0 == Level::NewSong) && log.count_recordings()? > 0;
     let missing = Vec::from_iter(Download::ALL.iter().filter(|it| it.require().is_err()));
     let main = html! {
         header { h1 { "Add" } }
@@ -42,20 +45,14 @@ pub fn page(request: &Request) -> Result<Markup> {
                 details {
                     summary { "Say more about them first" }
                     .row {
-                        label { "MIDI and text files are" select name="as" { option value="" { "Playing" } option value="score" { "Scores" } } }
-                        @if players.len() > 1 { (select(("Played by", "player"), Some("Whoever is playing"), players.iter().map(|it| (it.id.0, &*it.name)), None)) }
-                        @if fleet.len() > 1 { (select(("Played on", "piano"), Some("This piano"), fleet.iter().map(|it| (it.piano.id.0, &*it.piano.name)), None)) }
+                        (select_or(("MIDI and text files are", "as", "Playing"), [("score", "Scores")]))
+                        (select_who(log, "As on Today")?)
                         label { "Played on the day" input type="date" name="day" max=(wording.today); }
-                        label {
-                            "A diary's dates have"
-                            select name="date-order" { option value="" { "Whatever is plain" } option value="dmy" { "The day first" } option value="mdy" { "The month first" } }
-                        }
+                        (select_or(("A diary's dates have", "date-order", "Whatever is plain"), DATE_ORDERS))
                         label { "A log is from" input name="pupil" placeholder="The pupil's name"; }
                     }
                     .row {
-                        label.toggle { input type="checkbox" name="again"; "Count it even if it was added before" }
-                        label.toggle { input type="checkbox" name="any-sound"; "Keep sound that seems to be no piano" }
-                        label.toggle { input type="checkbox" name="remove-many"; "Remove all entries that a diary has lost" }
+                        @for (name, label) in OVERRIDES { label.toggle { input type="checkbox" name=(name); (label) } }
                     }
                 }
             }
@@ -63,10 +60,14 @@ pub fn page(request: &Request) -> Result<Markup> {
                 (action("stop-job", &[], html! { label.grow { span {} progress {} } button { "Stop" } }))
             }
             #said data-refresh {
-                @if lines.iter().take_while(|it| it.0 != Level::Reanalysed).any(|it| it.0 == Level::NewSong) && log.count_recordings()? > 0 {
+                @if has_new_songs {
                     (action("reanalyse", &[], html! { button.primary { "Look for the new songs in earlier playing" } }))
                 }
-                ul { @for (level, words) in &lines { li.warning[*level == Level::Warning].error[*level == Level::Error] { (plain(words)) } } }
+                ul {
+                    @for (level, words) in &lines {
+                        li.warning[*level == Level::Warning].error[*level == Level::Error] { (plain(words)) }
+                    }
+                }
             }
         }
         #rest data-refresh {
@@ -86,7 +87,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                     (action("log-minutes", &[], html! {
                         (song())
                         label { "Day" input type="date" name="day" value=(wording.today) max=(wording.today); }
-                        .row { @for minutes in MINUTES_OFFERED { button name="minutes" value=(minutes) { (minutes) " min" } } }
+                        (minutes(&MINUTES_OFFERED))
                     }))
                 }
             }
@@ -117,6 +118,10 @@ pub fn page(request: &Request) -> Result<Markup> {
     Ok(frame::page("Add", "Add", Some("add"), main))
 }
 
+fn minutes(offered: &[u16]) -> Markup {
+    html! { .row { @for minutes in offered { button name="minutes" value=(minutes) { (minutes) " min" } } } }
+}
+
 /// A timer that is running. One that may have been forgotten asks how long the playing was.
 pub fn running(timer: &Timer) -> Markup {
     let is_doubtful = timer.elapsed > Timer::LONGEST_UNCONFIRMED;
@@ -133,8 +138,8 @@ pub fn running(timer: &Timer) -> Markup {
                 }
             }
             @if is_doubtful {
-                .row { @for minutes in &MINUTES_OFFERED[2..] { (chip("minutes", minutes, &format!("{minutes} min"), false)) } }
-                @if timer.elapsed <= Timer::LONGEST { (chip("all", "yes", "All of it", false)) }
+                (minutes(&MINUTES_OFFERED[2..]))
+                @if timer.elapsed <= Timer::LONGEST { button name="all" value="yes" { "All of it" } }
             } @else {
                 button.primary { "Stop and log it" }
             }

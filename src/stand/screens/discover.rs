@@ -27,7 +27,8 @@ pub fn page(request: &Request) -> Result<Markup> {
         section {
             @if found.is_empty() {
                 (empty(
-                    "No piece recurs in the playing that has no song. One appears here once you have played it on several days.",
+                    "No piece recurs in the playing that has no song. \
+                     One appears here once you have played it on several days.",
                     html! { a.button href="/takes" { "Learn one from a single take" } },
                 ))
             }
@@ -40,7 +41,8 @@ pub fn page(request: &Request) -> Result<Markup> {
                             (duration(piece.time)) " on " (phrases::days(piece.days))
                             @if let Some(key) = piece.key { " · " (request.wording.tonality(key)) }
                         }
-                        (action("name-discovered", &[("performance", &piece.performance), ("from", &from.seconds()), ("to", &to.seconds())], html! {
+                        @let (id, start, end) = (piece.performance, from.seconds(), to.seconds());
+                        (action("name-discovered", &[("performance", &id), ("from", &start), ("to", &end)], html! {
                             input.grow name="title" placeholder="Its title, if you like" aria-label="Its title";
                             button.primary { "Add" }
                             (hear_buttons("Hear"))

@@ -22,8 +22,8 @@ pub fn page(request: &Request) -> Result<Markup> {
             #finish hidden { (action("finish-take", &[], html! { button { "Finish" } })) }
         }
         #waiting .empty {
-            p.with-piano { "Play anything. A song that the log knows opens here and is followed, and the pages turn by themselves." }
-            p.without-piano { "No piano is connected. Connect a MIDI piano and switch it on, or add a recording from your phone." }
+            p.with-piano { "Play anything. A song that the log knows opens here, and its pages turn by themselves." }
+            p.without-piano { "Connect a MIDI piano and switch it on, or add a recording from your phone." }
             small #reason {}
             .row.without-piano { a.button href="/add" { "Add a recording" } }
         }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::{Barring, Metre, PerformanceId, QuantiseOptions, SongId};
 use crate::render::timing;
 use crate::stand::assets::Engraver;
-use crate::stand::frame::{self, action};
+use crate::stand::frame::{self, action, select_or};
 use crate::stand::request::{Outcome, Request, address};
 
 const METRES: [&str; 8] = ["2/4", "3/4", "4/4", "2/2", "3/8", "6/8", "9/8", "12/8"];
@@ -84,12 +84,9 @@ pub fn song_corrections(song: SongId) -> Markup {
         "correct-bars",
         &[("song", &song)],
         html! {
-            label { "Metre" select name="metre" { option value="" { "As it is" } @for metre in METRES { option { (metre) } } } }
+            (select_or(("Metre", "metre", "As it is"), METRES.map(|metre| (metre, metre))))
             label { "Beats a minute" input type="number" name="bpm" min="10" max="400"; }
-            label {
-                "Beats before the first bar line"
-                select name="upbeat" { option value="" { "As it is" } @for (beats, label) in UPBEATS { option value=(beats) { (label) } } }
-            }
+            (select_or(("Beats before the first bar line", "upbeat", "As it is"), UPBEATS))
             label { "Number of the first bar" input type="number" name="first-bar"; }
             button { "Correct" }
         },

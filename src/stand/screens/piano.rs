@@ -30,7 +30,8 @@ pub fn page(request: &Request) -> Result<Markup> {
     // The piano has everyone's playing, and the hands are those of whoever is playing.
     let wear = log.wear(&Filter { piano: Some(piano), ..period })?;
     let travel = log.travel(&Filter { player: Some(request.player()), ..period })?;
-    let (all, states) = (log.pianos()?, log.fleet(Some(piano))?);
+    let (mut all, states) = (log.pianos()?, log.fleet(Some(piano))?);
+    all.sort_by_key(|it| it.id != piano);
     let link = |piano: PianoId, since: Option<NaiveDate>, until: Option<NaiveDate>| {
         let [since, until] = [since, until].map(|day| day.map(|day| day.to_string()));
         address("/piano", &[("piano", Some(piano.to_string())), ("since", since), ("until", until)])
@@ -47,7 +48,7 @@ pub fn page(request: &Request) -> Result<Markup> {
             details open[until.is_some()] {
                 summary { @if all.len() > 1 { "Another piano, or other days" } @else { "Other days" } }
                 form.row action="/piano" {
-                    @if all.len() > 1 { (select(("Piano", "piano"), None, all.iter().map(|it| (it.id.0, &*it.name)), Some(piano.0))) }
+                    @if all.len() > 1 { (select("Piano", "piano", all.iter().map(|it| (it.id, &*it.name)))) }
                     label { "From" input type="date" name="since" value=[since]; }
                     label { "To" input type="date" name="until" value=[until]; }
                     button { "Show" }
@@ -58,7 +59,8 @@ pub fn page(request: &Request) -> Result<Markup> {
             @if wear.presses() == 0 && travel.totals.presses == 0 {
                 section {
                     (empty(
-                        "No keys were pressed in this period. Playing, recordings and songs that are logged all add to the wear of the keys and the travel of the fingers.",
+                        "No keys were pressed in this period. Playing, recordings and songs that are logged \
+                         all add to the wear of the keys and the travel of the fingers.",
                         html! { a.button href="/add" { "Add a recording" } },
                     ))
                 }
@@ -73,10 +75,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                     details {
                         summary { "Log a tuning or other service" }
                         (action("add-service", &[("piano", &piano)], html! {
-                            label {
-                                "Kind"
-                                select name="kind" { @for kind in ServiceKind::value_variants() { option { (kind.name()) } } }
-                            }
+                            (select("Kind", "kind", ServiceKind::value_variants().iter().map(|it| (it.name(), it.name()))))
                             label { "Day" input type="date" name="day" value=(wording.today) max=(wording.today); }
                             label { "Keys" input name="keys" placeholder="All, or C4-C5, G5"; }
                             label.wide-field { "What was done" input name="work"; }

@@ -29,6 +29,7 @@ pub fn page(request: &Request, id: SongId) -> Result<Markup> {
     let own: &[(&str, &dyn Display)] = &[("song", &id)];
     let mut spots = Vec::from_iter(bars.iter().filter(|bar| bar.trouble.is_some()));
     BarPractice::put_trouble_first(&mut spots);
+    let is_played = bars.iter().any(|bar| bar.total.plays > 0);
     let learned = request.log.learned_from(&song)?;
     let main = html! {
         header #about data-refresh {
@@ -37,18 +38,20 @@ pub fn page(request: &Request, id: SongId) -> Result<Markup> {
             @if song.has_score() {
                 .row {
                     a.button.primary href=(practise::address(id, None, None)) { "Practise" }
-                    @if bars.iter().any(|bar| bar.total.plays > 0) { (hear("Latest go", &[("song", &id), ("take", &"latest")])) }
+                    @if is_played { (hear("Latest go", &[("song", &id), ("take", &"latest")])) }
                     (hear("As written", own))
                     button.print type="button" { "Print" }
                 }
             }
         }
         section #progress data-refresh {
-            @if bars.iter().any(|bar| bar.total.plays > 0) {
+            @if is_played {
                 @if !spots.is_empty() {
                     .row {
                         span.quiet { "Most trouble" }
-                        @for bar in spots.iter().take(SPOTS_OFFERED) { button type="button" data-spot=(bar.written) { (plain(&bar.name())) } }
+                        @for bar in spots.iter().take(SPOTS_OFFERED) {
+                            button type="button" data-spot=(bar.written) { (plain(&bar.name())) }
+                        }
                     }
                 }
                 details { summary { "Progress" } (sections::progress::song(html! {}, &bars, wording)) }
@@ -60,7 +63,7 @@ pub fn page(request: &Request, id: SongId) -> Result<Markup> {
             @for goal in &goals {
                 (action("remove-goal", &[("goal", &goal.goal.id)], html! {
                     p.grow {
-                        b { "Goal" @if let Some(bars) = &goal.goal.bars { ", " (advice::ranges(std::slice::from_ref(bars))) } ": " (advice::target(&goal.goal)) }
+                        b { (advice::passage("Goal", &goal.goal.bars)) ": " (advice::target(&goal.goal)) }
                         small { (advice::standing(goal)) }
                     }
                     button { "Remove" }

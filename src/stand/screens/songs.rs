@@ -17,17 +17,21 @@ const LONGEST_UNSEARCHED: usize = 12;
 
 pub fn page(request: &Request) -> Result<Markup> {
     let songs = in_order(request)?;
+    let more = html! {
+        a.button href="/add" { "Add a score" }
+        a.button href="/discover" { "Find songs in my playing" }
+    };
     let main = html! {
         header { h1 { "Songs" } }
         section #songs data-refresh {
             @if songs.is_empty() {
                 (empty(
                     "There are no songs yet. Add a score, or play a piece from paper and let the log learn it.",
-                    html! { a.button.primary href="/add" { "Add a score" } a.button href="/discover" { "Find songs in my playing" } },
+                    more,
                 ))
             } @else {
                 (list(request, &songs, |song| format!("/songs/{song}")))
-                .row { a.button href="/add" { "Add a score" } a.button href="/discover" { "Find songs in my playing" } }
+                .row { (more) }
             }
         }
     };
@@ -74,7 +78,10 @@ pub fn link(song: &Song, lately: Option<&SongPractice>, wording: Wording, addres
                 @if let Some(composer) = &song.composer { small { (plain(composer)) } }
             }
             @if let Some(lately) = lately {
-                span.aside { (duration(lately.practice.totals.practice())) small { (wording.last_played(lately.last_played)) } }
+                span.aside {
+                    (duration(lately.practice.totals.practice()))
+                    small { (wording.last_played(lately.last_played)) }
+                }
             }
         }
     }

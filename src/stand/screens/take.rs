@@ -10,7 +10,7 @@ use crate::model::{Micros, Performance, PerformanceId, PianoId, PlayerId, SongCh
 use crate::render::columns::passages::{remarks, time_in_take};
 use crate::render::phrases::{self, advice};
 use crate::render::words::plain;
-use crate::stand::frame::{self, action, hear_buttons, hidden, select};
+use crate::stand::frame::{self, action, hear_buttons, hidden, select_or, select_who};
 use crate::stand::request::{Fields, Outcome, Request};
 use crate::tracker::Edit;
 
@@ -30,9 +30,12 @@ pub fn title(take: &Performance) -> String {
 pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
     let Request { log, wording, .. } = request;
     let (take, passages) = (log.performance(id)?, log.passages(id)?);
-    let (songs, players, pianos) = (log.songs()?, log.players()?, log.pianos()?);
+    let songs = log.songs()?;
+    let names = [&take.player, &take.piano].map(|name| phrases::name(name));
     let own: &[(&str, &dyn Display)] = &[("performance", &id)];
     let (length, (from, to)) = (take.length.seconds(), request.fields.span()?);
+    let sliders =
+        [("from", "From", from.unwrap_or_default()), ("to", "To", to.unwrap_or(take.length))];
     let other = [(NO_SONG, "No song"), (RECOGNISE, "Whatever it sounds like")];
     let other = other.into_iter().take(if take.times.is_some() { 1 } else { 2 });
     let main = html! {
@@ -41,7 +44,7 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
             h1 { (title(&take)) }
             p.quiet {
                 (wording.totals(take.totals))
-                @for name in [&take.player, &take.piano].map(|name| phrases::name(name)).into_iter().flatten() { " · " (name) }
+                @for name in names.iter().flatten() { " · " (name) }
             }
         }
         @if !passages.is_empty() {
@@ -49,7 +52,7 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
                 form #part method="post" action="/do/learn-take" data-length=(length) {
                     (hidden(own))
                     .reel { (takes::picture(id, None, None)) }
-                    @for (name, label, value) in [("from", "From", from.unwrap_or_default()), ("to", "To", to.unwrap_or(take.length))] {
+                    @for (name, label, value) in sliders {
                         label.slider {
                             (label) output {}
                             input type="range" aria-label=(label) step="any" min="0" max=(length) value=(value.seconds());
@@ -62,7 +65,7 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
                         button #cut formaction="/do/cut-take" { "Cut at the start" }
                     }
                     .row {
-                        input.grow name="title" placeholder="A name, if you like" aria-label="A name for the mark or the song";
+                        input.grow name="title" placeholder="A name, if you like" aria-label="A name for it";
                         button formaction="/do/mark" { "Mark it" }
                         button { "Learn it as a song" }
                     }
@@ -78,7 +81,7 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
                         li {
                             button type="button" data-from=(it.from.seconds()) data-to=(it.to.seconds()) {
                                 span {
-                                    b { @match &it.song { Some(song) => (advice::passage(song, &it.bars)), None => "Other playing" } }
+                                    b { (advice::passage(it.song.as_deref().unwrap_or("Other playing"), &it.bars)) }
                                     small { (phrases::joined([remarks(it), how], ", ")) }
                                 }
                                 span.aside { (time_in_take(it.from)) }
@@ -91,9 +94,8 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
         section #edit data-refresh {
             h2 { "Put it right" }
             (action("edit-take", own, html! {
-                (select(("Song", "song"), Some("As it is"), other.chain(songs.iter().map(|it| (it.id.0, &*it.title))), None))
-                @if players.len() > 1 { (select(("Player", "player"), Some("As it is"), players.iter().map(|it| (it.id.0, &*it.name)), None)) }
-                @if pianos.len() > 1 { (select(("Piano", "piano"), Some("As it is"), pianos.iter().map(|it| (it.id.0, &*it.name)), None)) }
+                (select_or(("Song", "song", "As it is"), other.chain(songs.iter().map(|it| (it.id.0, &*it.title)))))
+                (select_who(log, "As it is")?)
                 button { "Change" }
                 button.danger formaction="/do/remove-take" { "Remove the take" }
             }))

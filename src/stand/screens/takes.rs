@@ -11,6 +11,8 @@ use crate::render::{phrases, svg};
 use crate::stand::frame::{self, action, empty, hear_buttons};
 use crate::stand::request::{Outcome, Reply, Request, address};
 
+const NO_TAKES: &str = "There are no takes yet. Whatever you play on a connected piano appears here, \
+    and so do the recordings that you add.";
 const DAYS_SHOWN: usize = 5;
 /// More marks than this are found by searching.
 const MARKS_SHOWN: usize = 6;
@@ -52,7 +54,8 @@ pub fn page(request: &Request) -> Result<Markup> {
                     h2 { "Marks" }
                     @if search.is_some() || marks.len() >= MARKS_SHOWN {
                         form.row action="/takes" {
-                            input.grow type="search" name="search" value=[search] placeholder="Search by name" aria-label="Search the marks";
+                            input.grow type="search" name="search" value=[search]
+                                placeholder="Search by name" aria-label="Search the marks";
                             button name="marks" value="all" { "Show" }
                         }
                     }
@@ -63,7 +66,7 @@ pub fn page(request: &Request) -> Result<Markup> {
             @if days.is_empty() {
                 section {
                     (empty(
-                        if chosen.is_some() { "Nothing was played by then." } else { "There are no takes yet. Whatever you play on a connected piano appears here, and so do the recordings that you add." },
+                        if chosen.is_some() { "Nothing was played by then." } else { NO_TAKES },
                         html! { a.button.primary href="/add" { "Add a recording" } },
                     ))
                 }

@@ -59,7 +59,8 @@ pub fn page(request: &Request) -> Result<Markup> {
 
 fn welcome() -> Markup {
     empty(
-        "Nothing has been played yet. With a MIDI piano connected, just play. With an acoustic one, start the timer or add a recording from your phone.",
+        "Nothing has been played yet. With a MIDI piano connected, just play. \
+         With an acoustic one, start the timer or add a recording from your phone.",
         html! {
             (action("start-timer", &[], html! { button.primary { "Start the timer" } }))
             a.button href="/add" { "Add a score or a recording" }
