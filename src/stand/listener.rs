@@ -259,6 +259,8 @@ impl Following {
         self.state.send_modify(|state| {
             state.position = position.unwrap_or_else(|| state.position.take());
             state.title = state.position.as_ref().and_then(|at| self.titles.get(&at.song)).cloned();
+            // Its song may have been removed meanwhile.
+            state.position.take_if(|_| state.title.is_none());
             state.presses += presses;
             (state.time, state.notes, state.drill) = (time.as_secs_f64(), notes, drill);
         });

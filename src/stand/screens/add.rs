@@ -26,7 +26,7 @@ const OVERRIDES: [(&str, &str); 3] = [
 
 pub fn page(request: &Request) -> Result<Markup> {
     let Request { log, stand, wording, .. } = request;
-    let (players, fleet, lines) = (log.players()?, log.fleet(None)?, stand.jobs.lines());
+    let lines = stand.jobs.lines();
     let songs = songs::in_order(request)?;
     let song =
         || select_or(("Song", "song", "Any"), songs.iter().map(|(it, _)| (it.id, &*it.title)));
@@ -91,8 +91,8 @@ pub fn page(request: &Request) -> Result<Markup> {
                     }))
                 }
             }
-            @if players.len() > 1 { (studio::section(&log.studio(&Filter::default())?, *wording)) }
-            @if fleet.len() > 1 { (pianos::worklist(&Vec::from_iter(&fleet), *wording)) }
+            @if log.players()?.len() > 1 { (studio::section(&log.studio(&Filter::default())?, *wording)) }
+            @if log.pianos()?.len() > 1 { (pianos::worklist(&Vec::from_iter(&log.fleet(None)?), *wording)) }
             section #names {
                 h2 { "Players and pianos" }
                 (action("add-name", &[], html! {
