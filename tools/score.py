@@ -231,18 +231,18 @@ def rehearsals(binary, corpus, tally):
 TASKS = {task.__name__: task for task in (counts, hands, fingers, rhythm, follow, learners, pop, rehearsals)}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(tasks=TASKS, description=__doc__):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("tasks", nargs="*", default=list(TASKS), metavar="TASK")
+    parser.add_argument("tasks", nargs="*", default=list(tasks), metavar="TASK")
     parser.add_argument("--bin", type=Path, default=Path("target/release/pianolog"))
     parser.add_argument("--each", action="store_true", help="print each file's figures too")
     options = parser.parse_intermixed_args()
-    if unknown := set(options.tasks) - set(TASKS):
+    if unknown := set(options.tasks) - set(tasks):
         parser.error(f"there is no task {unknown.pop()!r}")
     for task in options.tasks:
         tally = Tally(options.each)
-        TASKS[task](options.bin.resolve(), options.corpus.resolve(), tally)
+        tasks[task](options.bin.resolve(), options.corpus.resolve(), tally)
         for figure, value in tally.figures().items():
             print(f"{figure} {value:.4f}", flush=True)
 
