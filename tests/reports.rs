@@ -339,5 +339,8 @@ fn the_readme_shows_what_the_examples_give() {
     let (log, root) = (Log::new(), env!("CARGO_MANIFEST_DIR"));
     log.ok(&format!("import '{root}/examples/practice'"));
     let kept = std::fs::read_to_string(format!("{root}/docs/wear.svg")).unwrap();
-    assert!(log.ok("report wear -o -") == kept, "draw docs/wear.svg again; see docs/reports.md");
+    assert!(
+        log.ok("report wear -o -") == kept,
+        "draw docs/wear.svg again; see docs/methods/architecture.md"
+    );
 }
