@@ -35,8 +35,9 @@ impl<'a> Listener<'a> {
         cancel: Cancel,
         progress: TranscriptionProgress<'a>,
     ) -> Self {
-        let pieces =
-            log.map(|log| [log.as_os_str(), "-transcribing".as_ref()].join(OsStr::new("")).into());
+        // A dry run leaves nothing behind.
+        let pieces = (log.filter(|_| !options.dry_run))
+            .map(|log| [log.as_os_str(), "-transcribing".as_ref()].join(OsStr::new("")).into());
         Self { options, files, pieces, cancel, progress, transcriber: None, has_hinted: false }
     }
 

@@ -86,8 +86,7 @@ impl Work for Import<'_, '_> {
         match read {
             Read::Finished(report) => (self.stored)(&report),
             Read::Arrived(file) => {
-                // After a dry run the pieces stay, which spares the real run the transcribing.
-                if let Some(heard) = file.heard.filter(|_| !self.context.options.dry_run) {
+                if let Some(heard) = file.heard {
                     heard.discard_pieces();
                 }
                 (self.stored)(&file.report);
