@@ -16,7 +16,7 @@ use crate::model::{
     DiaryId, Fields, FingerprintId, Kind, Logged, PerformanceId, PerformanceState, Played,
     PlayerId, Receipt, RenditionId, SessionId, StoredEntry,
 };
-use crate::store::{KnownTake, Reader, Store};
+use crate::store::{KnownRow, KnownTake, Reader, Store};
 use crate::tracker::analyst;
 use crate::tracker::import::arrival::{Action, Arrival, TakeUpdate};
 use crate::tracker::import::identify::identify_sent;
@@ -105,7 +105,8 @@ impl<'a> Work for Performances<'a, '_> {
             job.is_done = true;
             return Ok(());
         };
-        if !plan.has_news() && matches!(notes, Notes::Unwanted) {
+        let is_known = !plan.has_news() && matches!(notes, Notes::Unwanted);
+        if is_known && !self.lacks_row(db, job, plan.present_id().map(PerformanceId))? {
             self.note_match(db, job, plan.present_id())?;
             self.merger.ids.extend(plan.present_id().map(|id| (job.item.entity, id)));
             job.is_done = true;
@@ -124,7 +125,11 @@ impl<'a> Work for Performances<'a, '_> {
         }
         let mut id = plan.present_id().map(PerformanceId);
         match (&plan.decision.state, &job.theirs) {
-            _ if !plan.changes_state() && key.is_none() => {}
+            _ if !plan.changes_state() && key.is_none() => {
+                if self.lacks_row(db, job, id)? {
+                    id.map(|id| self.take_row(db, job, id)).transpose()?;
+                }
+            }
             (None, _) => id.take().map_or(Ok(()), |id| remove(db, id, &plan))?,
             (Some(fields), _) => {
                 let put = self.put(db, job, id, fields, key.map(|key| (key, notes)))?;
@@ -303,19 +308,34 @@ impl Performances<'_, '_> {
             }
             (played, before) => self.to_analyse.extend(id.filter(|_| Some(*played) != before)),
         }
-        let (who, change) = (state.who, PerformanceChange { id, state, analysis: None, undated });
+        let change = PerformanceChange { id, state, analysis: None, undated };
         let id = PerformanceId(db.apply(Change::Performance(change))?);
-        // A later import of the same diary here is to know the row.
-        if let Some(row) =
-            self.merger.incoming.records(|db| db.row_of(PerformanceId(job.item.entity.id)))?
-        {
-            let known = db.row_of(id)?;
-            if known.is_none() || db.history(id.into())?.source().is_some() {
-                let diary = *self.diary.insert(db.keep_diary(self.diary, None, "[[],null]")?);
-                db.remember_row(known.map(|known| known.id), diary, Some(id), who, &row.record)?;
+        self.take_row(db, job, id).map(|()| id)
+    }
+
+    fn their_row(&self, job: &Incoming) -> Result<Option<KnownRow>> {
+        self.merger.incoming.records(|db| db.row_of(PerformanceId(job.item.entity.id)))
+    }
+
+    /// Whether the entry is here without its diary row, as the merges of format 2 left it.
+    fn lacks_row(&self, db: &Reader, job: &Incoming, id: Option<PerformanceId>) -> Result<bool> {
+        match (id, &job.theirs) {
+            (Some(id), Some((StoredEntry { played: Played::Logged(_), .. }, _))) => {
+                Ok(db.row_of(id)?.is_none() && self.their_row(job)?.is_some())
             }
+            _ => Ok(false),
         }
-        Ok(id)
+    }
+
+    /// Keeps the entry's diary row, so that a later import of the same diary here knows it.
+    fn take_row(&mut self, db: &mut Transaction, job: &Incoming, id: PerformanceId) -> Result<()> {
+        let Some(row) = self.their_row(job)? else { return Ok(()) };
+        let (known, who) = (db.row_of(id)?, db.entry(id)?.who);
+        if known.is_none() || db.history(id.into())?.source().is_some() {
+            let diary = *self.diary.insert(db.keep_diary(self.diary, None, "[[],null]")?);
+            db.remember_row(known.map(|known| known.id), diary, Some(id), who, &row.record)?;
+        }
+        Ok(())
     }
 
     /// The version of a song that a logged entry is counted with. The other log's version comes first,
