@@ -8,6 +8,7 @@ usage: bench.py CORPUS [--bin PATH] [--old-bin PATH] [--work DIR] [PART...]
   merge      twelve rooms' logs into one, against importing their recordings
   locks      how long a writer waits during an import, a dry run, a long diary, a merge and a reanalysis
   edits      moving and removing 1,000 takes of one file, against 100
+  discover   finding the pieces in a year's log that has no songs, against importing it
   years      reports on a generated one-year and ten-year log (about 5 GB, kept in --work)
 
 CORPUS has the folders recordings/ and scores/ of docs/methods/corpus.md. Needs mido, and Linux for the memory figures.
@@ -226,6 +227,28 @@ class Bench:
                 owed -= int(take["presses"])
         return folder
 
+    def part_discover(self):
+        def cost(log, *args):
+            """The seconds of CPU, the peak MB and the output of a command."""
+            with subprocess.Popen(log.command(args), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                                  stderr=subprocess.DEVNULL, text=True) as child:
+                output = child.stdout.read()
+                _, status, usage = os.wait4(child.pid, 0)
+            if status:
+                sys.exit(f"pianolog {args} failed")
+            return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, output
+
+        # In the second year no recording comes twice in one key, so that all of its music has to be kept.
+        shifts = range(-20, 21)
+        in_other_keys = [[self.recordings, "--transpose", shift, "--at", f"{9 * (shift + 21)} days ago"] for shift in shifts]
+        for year, imports in [("the same pieces", [[self.diary_of(range(365))]]), ("ever new music", in_other_keys)]:
+            log = self.log("discover").reset()
+            importing = sum(cost(log, "import", *args, "--again")[0] for args in imports)
+            taken, megabytes, listed = cost(log, "song", "discover")
+            report(f"discover in a year of {year}, CPU against its import", taken / importing, at_most=1,
+                   detail=f"{listed.count('Hear it')} pieces, {taken:.1f} s against {importing:.1f} s")
+            report("peak MB of that", megabytes, at_most=500)
+
     def generate(self):
         """The ten-year log is the one-year log with nine earlier years, all through `import`."""
         one, ten, peak = self.log("one-year"), self.log("ten-years"), self.work / "import-peak.txt"
@@ -283,7 +306,7 @@ class Bench:
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("parts", nargs="*", default=["import", "follow", "merge", "locks", "edits", "years"], metavar="PART")
+    parser.add_argument("parts", nargs="*", default=["import", "follow", "merge", "locks", "edits", "discover", "years"], metavar="PART")
     parser.add_argument("--bin", type=Path, default=Path("target/release/pianolog"))
     parser.add_argument("--old-bin", type=Path, help="an earlier release, to make the logs that are merged")
     parser.add_argument("--work", type=Path, help="keeps the generated logs for the next run")

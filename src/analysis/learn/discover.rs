@@ -2,7 +2,8 @@
 //!
 //! Stretches of playing come longest first, and each is followed through those that were kept before
 //! it. One that is mostly new is kept in its turn, as the first take of a piece. So memory grows with
-//! the amount of different music, and not with how often it was played.
+//! the amount of different music, and not with how often it was played. Following is the slow part, so
+//! a long stretch is followed whole only if a sample of it leaves the answer open.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,6 +19,14 @@ const SILENCE: Micros = Micros::from_secs(4);
 /// slips, and another tune over a like accompaniment may match well over half of it.
 const OF_A_TAKE: f32 = 0.5;
 const OF_A_PIECE: f32 = 0.8;
+/// A sample has so many notes in a row from each of a few places, and one more place for so many notes.
+const SAMPLE_RUN: usize = 64;
+const FEWEST_PLACES: usize = 4;
+const NOTES_PER_PLACE: usize = 600;
+/// A sample settles that its stretch is known if this share of it matches.
+const OF_A_SAMPLE: f32 = 0.7;
+/// Two pieces may be one if this share of a sample matches, slips and all.
+const OF_A_LIKENESS: f32 = 0.25;
 /// Fewer notes than this are no piece.
 pub const SHORTEST_PIECE: usize = 32;
 
@@ -50,7 +59,7 @@ impl<T> Default for Finder<T> {
 }
 
 impl<T: Send + Sync> Finder<T> {
-    /// Takes the next few dozen stretches. The pieces so far are indexed once for each call.
+    /// Takes the next few hundred stretches. The pieces so far are indexed once for each call.
     pub fn add(&mut self, mut stretches: Vec<(T, Vec<Note>)>) {
         stretches.sort_by_key(|(_, notes)| std::cmp::Reverse(notes.len()));
         let (known, count) = (Repertoire::new(self.templates.clone()), self.templates.len());
@@ -81,17 +90,44 @@ pub fn template_of(notes: Vec<Note>) -> Template {
 
 /// The song that these notes are mostly of, in any key.
 pub fn main_song(repertoire: &Repertoire, notes: &[Note]) -> Option<SongId> {
+    most_matched(matches_in_any_key(repertoire, notes), OF_A_PIECE * notes.len() as f32)
+}
+
+/// The song that a take is like enough to, in any key, for a closer look.
+pub fn like_song(repertoire: &Repertoire, take: &[Note]) -> Option<SongId> {
+    let sample = sample_of(take);
+    let notes = sample.as_deref().unwrap_or(take);
+    most_matched(matches_in_any_key(repertoire, notes), OF_A_LIKENESS * notes.len() as f32)
+}
+
+fn matches_in_any_key(repertoire: &Repertoire, notes: &[Note]) -> BTreeMap<SongId, usize> {
     let (following, mut matches) = (repertoire.follow(notes), BTreeMap::new());
     for passage in following.passages {
         let placements = following.placements[passage.notes].iter().flatten();
         *matches.entry(passage.song).or_default() += placements.filter(|it| it.in_score).count();
     }
-    most_matched(matches, OF_A_PIECE * notes.len() as f32)
+    matches
 }
 
 fn piece_of(repertoire: &Repertoire, notes: &[Note]) -> Option<usize> {
-    most_matched(repertoire.matches_as_written(notes), OF_A_TAKE * notes.len() as f32)
-        .map(|song| song.0 as usize)
+    let by_sample = sample_of(notes).and_then(|sample| {
+        let matches = repertoire.matches_as_written(&sample);
+        match matches.is_empty() {
+            true => Some(None),
+            false => most_matched(matches, OF_A_SAMPLE * sample.len() as f32).map(Some),
+        }
+    });
+    let by_all =
+        || most_matched(repertoire.matches_as_written(notes), OF_A_TAKE * notes.len() as f32);
+    by_sample.unwrap_or_else(by_all).map(|song| song.0 as usize)
+}
+
+/// Runs of notes from evenly spread places, if they are at most half of all. They keep their times, so
+/// each seems to follow a stop.
+fn sample_of(notes: &[Note]) -> Option<Vec<Note>> {
+    let step = notes.len() / FEWEST_PLACES.max(notes.len() / NOTES_PER_PLACE);
+    let middle = |part: &[Note]| part[(step - SAMPLE_RUN) / 2..][..SAMPLE_RUN].to_vec();
+    (step >= 2 * SAMPLE_RUN).then(|| notes.chunks_exact(step).flat_map(middle).collect())
 }
 
 fn most_matched(matches: BTreeMap<SongId, usize>, needed: f32) -> Option<SongId> {

@@ -17,7 +17,9 @@ mod rhythm;
 mod timing;
 mod vote;
 
-pub use discover::{Finder, SHORTEST_PIECE, between_silences, main_song, stretches, template_of};
+pub use discover::{
+    Finder, SHORTEST_PIECE, between_silences, like_song, main_song, stretches, template_of,
+};
 pub use notation::{key_of, notate, tempo_of};
 
 use super::follow::Guide;

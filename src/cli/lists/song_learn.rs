@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::cli::options::args::{self, IdArg};
+use crate::cli::options::args::{self, FilterArgs, IdArg};
 use crate::cli::options::values;
 use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::output;
@@ -53,17 +53,22 @@ impl Learn {
 
 /// Find the pieces that recur in playing that has no song, and ask for their titles
 #[derive(Args)]
-#[command(after_help = "Examples:\n  pianolog song discover\n  pianolog song discover --yes")]
+#[command(
+    after_help = "Examples:\n  pianolog song discover\n  pianolog song discover --since \"30 days ago\" --yes"
+)]
 pub struct Discover {
     /// Add them all as untitled, without asking
     #[arg(long, short)]
     yes: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
 }
 
 impl Discover {
     pub fn run(self, log: &mut Tracker) -> Result<()> {
         let progress = Progress::new("performances");
-        let found = log.discover(|done, all| progress.set(done, all))?;
+        let found =
+            log.discover(&self.filter.resolve(log)?, |done, all| progress.set(done, all))?;
         drop(progress);
         if found.is_empty() {
             return output::line("No piece recurs in the playing that has no song.");
@@ -76,6 +81,7 @@ impl Discover {
             } else if let Some(title) = ask_title(log, &chosen) {
                 chosen.push((piece, Some(title)));
             }
+            log.canceller().check()?;
         }
         if chosen.is_empty() {
             return output::line(

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::takes;
 use crate::error::{Error, Result};
-use crate::model::Micros;
+use crate::model::{Filter, Micros};
 use crate::render::phrases;
 use crate::render::words::duration;
 use crate::stand::frame::{self, action, empty, hear_buttons};
@@ -21,7 +21,7 @@ pub fn offer() -> Markup {
 }
 
 pub fn page(request: &Request) -> Result<Markup> {
-    let found = request.log.discover(|_, _| {})?;
+    let found = request.log.discover(&Filter::default(), |_, _| {})?;
     let main = html! {
         header { h1 { "Songs in your playing" } p.quiet { "Name a piece, and it is followed from then on, bar by bar." } }
         section {

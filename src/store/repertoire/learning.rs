@@ -3,18 +3,25 @@
 use chrono::NaiveDate;
 
 use crate::error::Result;
-use crate::model::{PerformanceId, SongId};
+use crate::model::{PerformanceId, Scope, SongId};
 use crate::store::Reader;
+use crate::store::sums::slices::conditions;
 use crate::store::values::{Day, Index};
 
 const UNNAMED: &str =
     "SELECT p.id, day FROM performance_totals t JOIN performances p ON p.id = performance_id
+    CROSS JOIN sessions s ON s.id = session_id
     WHERE t.song_id IS NULL AND presses >= ?1 AND import_id IS NOT NULL";
 
 impl Reader<'_> {
     /// The recordings that have at least so many presses of no song, with their days, the most first.
-    pub fn with_unnamed_presses(&self, presses: usize) -> Result<Vec<(PerformanceId, NaiveDate)>> {
-        self.all(&format!("{UNNAMED} ORDER BY presses DESC, p.id"), [Index(presses)], with_day)
+    pub fn with_unnamed_presses(
+        &self,
+        scope: &Scope,
+        presses: usize,
+    ) -> Result<Vec<(PerformanceId, NaiveDate)>> {
+        let sql = format!("{UNNAMED} AND {} ORDER BY presses DESC, p.id", conditions(scope));
+        self.all(&sql, [Index(presses)], with_day)
     }
 
     /// So many of those that were added last.

@@ -1,7 +1,11 @@
 //! Finds the pieces that recur in playing that has no song.
+//!
+//! Listing them needs only the stretches of each. The takes agree on its notes once it is added, or
+//! where two pieces may be the same.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use chrono::NaiveDate;
@@ -11,23 +15,26 @@ use super::takes::{LONGEST_TAKE, MOST_TAKES, with_hands};
 use super::{catch_up, file, song_to_learn};
 use crate::analysis::follow::Repertoire;
 use crate::analysis::learn::{
-    Finder, SHORTEST_PIECE, consensus, key_of, main_song, stretches, template_of,
+    Finder, SHORTEST_PIECE, consensus, key_of, like_song, main_song, stretches, template_of,
 };
 use crate::analysis::scales;
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::model::{Barring, Micros, Note, PerformanceId, Played, Scale, Song, SongChoice, SongId};
+use crate::model::{
+    Barring, Filter, Micros, Note, PerformanceId, Played, Scale, Song, SongChoice, SongId,
+};
 use crate::store::Reader;
 use crate::tracker::names::tidy_name;
 use crate::tracker::repertoire::songs::put_song;
 use crate::tracker::write::batch;
-use crate::tracker::{Reanalysis, Tracker};
+use crate::tracker::{Reanalysis, Tracker, scope};
 
 /// A piece recurs if it was played on this many days, or in this many recordings.
 const DAYS: usize = 2;
 const RECORDINGS: usize = 3;
 /// The finder is given about this many notes at a time, or this many stretches.
 const BATCH_NOTES: usize = 100_000;
-const BATCH_STRETCHES: usize = 128;
+const BATCH_STRETCHES: usize = 1024;
 /// This many pieces are worked on side by side, which bounds the takes that are in memory.
 const PIECES_AT_ONCE: usize = 16;
 /// The home screen looks only at so many of the latest recordings, and so many notes of each.
@@ -37,22 +44,22 @@ const GLANCED_NOTES: usize = 1000;
 pub const UNTITLED: &str = "Untitled ";
 
 /// A piece that recurs in the playing, and is no song yet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct Discovery {
     /// On how many days it was played.
     pub days: usize,
     /// For how long in all.
     pub time: Micros,
-    /// The major or minor scale of the key that it begins in.
+    /// The major or minor scale of the key that its longest take begins in.
     pub key: Option<Scale>,
     /// The performance that has its longest take.
     pub performance: PerformanceId,
     /// When that take begins and ends, counted from the performance's first press.
     pub span: Range<Micros>,
     /// Longest first.
+    #[serde(skip)]
     stretches: Vec<Stretch>,
-    notes: Vec<Note>,
 }
 
 /// Unnamed playing between two silences.
@@ -70,13 +77,17 @@ impl Tracker {
         self.store.read(free_title)
     }
 
-    /// The pieces that recur in playing that has no song, the most played first. Scales and what was
-    /// played only once are left out. `progress` hears how many recordings of all have been read.
-    pub fn discover(&self, mut progress: impl FnMut(usize, usize)) -> Result<Vec<Discovery>> {
+    /// The pieces that recur in so much of this playing as has no song, the most played first. Scales
+    /// and what was played only once are left out. `progress` hears how many recordings of all have
+    /// been read.
+    pub fn discover(
+        &self,
+        filter: &Filter,
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<Vec<Discovery>> {
         self.store.read(|db| {
-            let (unnamed, mut finder) =
-                (db.with_unnamed_presses(SHORTEST_PIECE)?, Finder::default());
-            let mut batch = Vec::new();
+            let unnamed = db.with_unnamed_presses(&scope(filter)?, SHORTEST_PIECE)?;
+            let (mut finder, mut batch) = (Finder::default(), Vec::new());
             for (done, &(id, day)) in (1..).zip(&unnamed) {
                 batch.extend(unnamed_in(db, id, day)?);
                 let notes: usize = batch.iter().map(|(_, notes)| notes.len()).sum();
@@ -86,16 +97,9 @@ impl Tracker {
                     progress(done, unnamed.len());
                 }
             }
-            let (mut pieces, mut found) = (finder.finish(), Vec::new());
+            let mut pieces = finder.finish();
             pieces.retain(|stretches| recurs(stretches));
-            pieces.iter_mut().for_each(|piece| piece.sort_by_key(|it| Reverse(it.notes.len())));
-            for pieces in pieces.chunks(PIECES_AT_ONCE) {
-                self.store.cancel().check()?;
-                let takes = pieces.iter().map(|it| takes_of(db, it)).collect::<Result<Vec<_>>>()?;
-                let notes: Vec<_> = takes.par_iter().map(|takes| consensus(&[], takes)).collect();
-                found.extend(notes.into_iter().zip(pieces.to_vec()));
-            }
-            let mut found: Vec<_> = distinct(found).into_par_iter().map(Discovery::new).collect();
+            let mut found = distinct(db, pieces, self.store.cancel())?;
             found.sort_by_key(|piece| Reverse(piece.time));
             Ok(found)
         })
@@ -113,15 +117,9 @@ impl Tracker {
         for pieces in pieces.chunks(PIECES_AT_ONCE) {
             let takes: Vec<_> = store
                 .read(|db| pieces.iter().map(|(it, _)| takes_of(db, &it.stretches)).collect())?;
-            let learn = |((piece, _), takes): (&(Discovery, _), &Vec<_>)| {
+            let learn = |((piece, _), takes): (&(Discovery, _), &Vec<Vec<Note>>)| {
                 let recordings = recordings_of(&piece.stretches).len();
-                file::of_consensus(
-                    piece.notes.clone(),
-                    takes,
-                    None,
-                    &Barring::default(),
-                    recordings,
-                )
+                file::of_consensus(agreed(takes), takes, None, &Barring::default(), recordings)
             };
             let files = pieces.par_iter().zip(&takes).map(learn).collect::<Result<Vec<_>>>()?;
             batch::each(store, name, pieces.iter().zip(files), |db, ((_, title), file)| {
@@ -161,15 +159,14 @@ pub fn has_something(db: &Reader) -> Result<bool> {
 }
 
 impl Discovery {
-    fn new((notes, stretches): (Vec<Note>, Vec<Stretch>)) -> Self {
+    fn new(stretches: Vec<Stretch>, key: Option<Scale>) -> Self {
         Self {
             days: days_of(&stretches),
             time: stretches.iter().map(|it| it.span.end - it.span.start).sum(),
-            key: key_of(&notes),
+            key,
             performance: stretches[0].performance,
             span: stretches[0].span.clone(),
             stretches,
-            notes,
         }
     }
 }
@@ -230,21 +227,41 @@ fn takes_of(db: &Reader, stretches: &[Stretch]) -> Result<Vec<Vec<Note>>> {
     recordings_of(stretches).into_iter().take(MOST_TAKES).map(take).collect()
 }
 
-/// Gives a piece to a longer one that has most of it, such as the same in another key.
-fn distinct(mut pieces: Vec<(Vec<Note>, Vec<Stretch>)>) -> Vec<(Vec<Note>, Vec<Stretch>)> {
-    pieces.retain(|(notes, _)| notes.len() >= SHORTEST_PIECE);
-    pieces.sort_by_key(|(notes, _)| Reverse(notes.len()));
-    let (mut kept, mut templates): (Vec<(_, Vec<_>)>, _) = (Vec::new(), Vec::new());
-    for (notes, stretches) in pieces {
-        match main_song(&Repertoire::new(templates.clone()), &notes) {
-            Some(longer) => kept[longer.0 as usize].1.extend(stretches),
-            None => {
-                templates.push((SongId(kept.len() as i64), template_of(notes.clone())));
-                kept.push((notes, stretches));
+/// The notes of a piece. If its takes agree on too few to know it by, they are those of the first.
+fn agreed(takes: &[Vec<Note>]) -> Vec<Note> {
+    let notes = Some(consensus(&[], takes)).filter(|notes| notes.len() >= SHORTEST_PIECE);
+    notes.or_else(|| takes.first().cloned()).unwrap_or_default()
+}
+
+/// Joins two pieces if one has most of the other, such as the same in another key.
+fn distinct(db: &Reader, mut pieces: Vec<Vec<Stretch>>, cancel: &Cancel) -> Result<Vec<Discovery>> {
+    pieces.iter_mut().for_each(|piece| piece.sort_by_key(|it| Reverse(it.notes.len())));
+    pieces.sort_by_key(|piece| Reverse(piece[0].notes.len()));
+    let has_most = |one: &[Note], other: &[Note]| {
+        main_song(&Repertoire::new(vec![(SongId(0), template_of(one.to_vec()))]), other).is_some()
+    };
+    let (mut kept, mut templates) = (Vec::<(Vec<Stretch>, _)>::new(), Vec::new());
+    let mut notes_of = BTreeMap::new();
+    for stretches in pieces {
+        cancel.check()?;
+        let longest = takes_of(db, &stretches[..1])?.concat();
+        if let Some(SongId(like)) = like_song(&Repertoire::new(templates.clone()), &longest) {
+            let (own, other) = (agreed(&takes_of(db, &stretches)?), &mut kept[like as usize].0);
+            let others = match notes_of.entry(like) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => place.insert(agreed(&takes_of(db, other)?)),
+            };
+            if has_most(others, &own) || has_most(&own, others) {
+                other.extend(stretches);
+                continue;
             }
+            notes_of.insert(kept.len() as i64, own);
         }
+        let key = key_of(&longest);
+        templates.push((SongId(kept.len() as i64), template_of(longest)));
+        kept.push((stretches, key));
     }
-    kept
+    Ok(kept.into_iter().map(|(stretches, key)| Discovery::new(stretches, key)).collect())
 }
 
 fn free_title(db: &Reader) -> Result<String> {

@@ -14,7 +14,7 @@ use super::songs::put_song;
 use crate::analysis::learn::{SHORTEST_PIECE, consensus};
 use crate::error::{Error, ErrorKind, Result, unless};
 use crate::formats::musicxml;
-use crate::model::{Barring, Learned, Micros, Note, PerformanceId, Played, Song, SongId};
+use crate::model::{Barring, Learned, Micros, Note, PerformanceId, Played, Scope, Song, SongId};
 use crate::store::{Reader, Store};
 use crate::tracker::names::tidy_name;
 use crate::tracker::upkeep::reanalyse::{self, Reanalysis};
@@ -186,7 +186,8 @@ pub fn catch_up(
     let ids = store.read(|db| {
         let mut ids = BTreeSet::from_iter(db.behind_learned_scores()?);
         if new_notes {
-            ids.extend(db.with_unnamed_presses(FEWEST_NOTES)?.into_iter().map(|(id, _)| id));
+            let unnamed = db.with_unnamed_presses(&Scope::default(), FEWEST_NOTES)?;
+            ids.extend(unnamed.into_iter().map(|(id, _)| id));
         }
         Ok(Vec::from_iter(ids))
     })?;
