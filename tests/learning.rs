@@ -91,6 +91,63 @@ fn a_rough_sitting_is_folded_and_names_earlier_and_later_playing() {
     log.assert_sound();
 }
 
+/// Plays these bars straight on, as if each were the next.
+fn without_a_break(take: u64, bars: impl IntoIterator<Item = usize>) -> Vec<Press> {
+    let length = 3 * (530 + 17 * take as u32);
+    let bar = |(at, bar)| midi::later(&play(1, take, [bar]), at * length);
+    (0..).zip(bars).flat_map(bar).collect()
+}
+
+fn learned_bars(takes: &[Vec<Press>]) -> f64 {
+    let log = Log::new();
+    (1..).zip(takes).for_each(|(day, take)| import(&log, day, take));
+    log.ok("song learn 1 --title Waltz");
+    presses_in_song(&log) as f64 / PER_BAR as f64
+}
+
+#[test]
+fn a_loop_with_no_break_is_folded_unless_it_is_the_pieces_own() {
+    let looped = |take, goes: usize| {
+        let again = std::iter::repeat_n(5..=8, goes - 1).flatten();
+        without_a_break(take, (1..=8).chain(again).chain(9..=BARS))
+    };
+    assert_eq!(learned_bars(&[looped(1, 5)]), 24.0);
+    assert_eq!(learned_bars(&[looped(1, 5), looped(2, 1)]), 24.0);
+    assert_eq!(learned_bars(&[looped(1, 2)]), 28.0, "a phrase that is said twice");
+    assert_eq!(learned_bars(&[1, 2, 3].map(|take| looped(take, 3))), 32.0, "as in every take");
+}
+
+#[test]
+fn a_sitting_is_learned_from_its_run_through_and_not_from_its_drills() {
+    let drills = without_a_break(1, (17..=20).chain(17..=20).chain(3..=6).chain(3..=6));
+    let sitting = [drills, midi::later(&play(1, 1, 1..=BARS), 40_000)].concat();
+    assert_eq!(learned_bars(&[sitting]), 24.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_live_take_improves_a_learned_song() {
+    let log = Log::new();
+    import(&log, 1, &play(1, 1, 1..=6));
+    log.ok("song learn 1 --title Waltz");
+    let mut recorder = common::recorder::Recorder::on_stdin(&log, "--gap 3600");
+    let moves = |it: &Press| [(it.at, it.key, it.velocity), (it.at + it.length, it.key, 0)];
+    let mut moves = Vec::from_iter(play(1, 2, 1..=6).iter().flat_map(moves));
+    moves.sort_unstable();
+    let began = std::time::Instant::now();
+    for (at, key, velocity) in moves {
+        let due = std::time::Duration::from_millis(at.into());
+        std::thread::sleep(due.saturating_sub(began.elapsed()));
+        recorder.play(&[0x90, key, velocity]);
+    }
+    recorder.close_stdin();
+    assert!(recorder.succeeds().stdout.contains("Waltz"));
+    assert!(log.ok("song show Waltz").contains("Learned from 2 recordings"));
+    log.ok("undo");
+    assert_eq!(log.column("export performances", "song"), [""; 2]);
+    log.assert_sound();
+}
+
 #[test]
 fn slips_are_voted_out_pages_are_added_and_only_then_is_a_difference_a_mistake() {
     let log = Log::new();
@@ -137,6 +194,7 @@ fn pieces_that_recur_are_discovered_and_then_give_a_halting_take_its_rhythm() {
         listed.contains("3 days, in C major") && listed.contains("Nothing was added"),
         "{listed}"
     );
+    assert!(log.ok("song discover --since 2026-03-08").contains("No piece"));
     log.ok("song discover --yes");
     let [one, two] = ["Untitled 1", "Untitled 2"];
     assert_eq!(

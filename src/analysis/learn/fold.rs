@@ -5,16 +5,22 @@
 //! end of the draft, it was a restart, and the draft goes on from there. If it turns off earlier into
 //! something new, it was the music itself that came back, and it is copied again.
 //!
-//! A repeat that is played without a stop is thus written out, as the bars of an ostinato must be.
+//! A repeat that is played without a stop is thus written out, unless `loops` takes it for a drill.
+//! A long `sitting` is folded part by part, and only the parts that are needed are joined.
 
 use std::ops::Range;
 
+use super::discover::between_silences;
 use super::hearing::Hearing;
+use super::loops::without_loops;
+use super::sitting::needed_parts;
 use crate::analysis::follow::{Guide, Pass, pauses};
 use crate::model::{Hands, Micros, Note};
 
 /// From this value of `pauses`, the player may have gone back.
 const STOP: f32 = 0.15;
+/// From this one, the player has plainly stopped.
+pub const PLAIN_STOP: f32 = 0.6;
 /// Up to this many unknown presses between passes are a fumble, and no new music.
 const FUMBLE: usize = 10;
 /// A pass that comes within this many notes of an end of the draft has reached it. The last of them
@@ -27,12 +33,38 @@ const SURE_FIT: f32 = 0.88;
 /// The presses that are followed at first after a stop. The number doubles while all are known.
 const LOOK_AHEAD: usize = 128;
 /// A longer silence between two parts of the draft is cut to this.
-const LONGEST_REST: Micros = Micros::from_secs(2);
+pub const LONGEST_REST: Micros = Micros::from_secs(2);
 /// The share of a passage for one hand that must be found among the playing of both.
 const PRACTISED_APART: f32 = 0.8;
 
 pub fn fold(sitting: &[Note]) -> Vec<Note> {
-    folded_onto(Vec::new(), &without_hands_apart(sitting))
+    let notes = without_hands_apart(sitting);
+    let fold = |notes: &[Note]| folded_onto(Vec::new(), &without_loops(notes));
+    let fold_part = |part: &[Note]| {
+        let folded = fold(part);
+        // Drills hide their best go among the others, so there every plain stop begins a part.
+        match Hearing::of(&Guide::new(&folded), part).is_rough() {
+            true => {
+                joined(phrases(part, PLAIN_STOP).into_iter().map(|it| fold(&part[it])).collect())
+            }
+            false => folded,
+        }
+    };
+    joined(between_silences(&notes).into_iter().map(|it| fold_part(&notes[it])).collect())
+}
+
+/// The playing between the stops that have at least this value of `pauses`.
+fn phrases(notes: &[Note], stop: f32) -> Vec<Range<usize>> {
+    let pauses = pauses(notes);
+    let stops = (0..=notes.len()).filter(|&at| pauses.get(at).is_none_or(|&it| it >= stop));
+    Vec::from_iter(stops).windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+fn joined(parts: Vec<Vec<Note>>) -> Vec<Note> {
+    let parts = needed_parts(parts);
+    let draft = parts.into_iter().reduce(|draft, part| folded_onto(draft, &part));
+    // Goes that had stops and fumbles between them may now lie side by side.
+    without_loops(&draft.unwrap_or_default())
 }
 
 /// The draft with what a take plays on past its end or leads into its start with, if there is any.
@@ -44,7 +76,9 @@ pub fn extended(draft: &[Note], take: &Hearing) -> Option<Vec<Note>> {
         passes[at].span().end + NEAR_END >= draft.len() && unknown_before(at + 1).len() > FUMBLE
     };
     if let Some(at) = (0..passes.len()).find(goes_on) {
-        longer = folded_onto(longer, &notes[passes[at].presses().start..]);
+        // In practice, what follows the page is more drilling of what is known.
+        let end = if take.is_rough() { unknown_before(at + 1).end } else { notes.len() };
+        longer = folded_onto(longer, &notes[passes[at].presses().start..end]);
     }
     let leads_in =
         |&at: &usize| passes[at].span().start <= NEAR_END && unknown_before(at).len() > FUMBLE;
@@ -87,7 +121,10 @@ fn folded_onto(mut draft: Vec<Note>, notes: &[Note]) -> Vec<Note> {
         };
         at = (new + 1..notes.len()).find(|&at| is_stop(at)).unwrap_or(notes.len());
         let before = &notes[from.saturating_sub(1)];
-        let gap = notes[from].onset.min(before.release + LONGEST_REST) - before.onset;
+        let gap = match draft.last() {
+            Some(last) if from == 0 => last.release + LONGEST_REST - last.onset,
+            _ => notes[from].onset.min(before.release + LONGEST_REST) - before.onset,
+        };
         append(&mut draft, &notes[from..at], gap);
     }
     draft
@@ -135,7 +172,7 @@ fn is_sure_in_flow(last: &Pass, next: &Pass) -> bool {
 }
 
 /// Adds notes so that the first comes `gap` after the draft's last.
-fn append(draft: &mut Vec<Note>, notes: &[Note], gap: Micros) {
+pub fn append(draft: &mut Vec<Note>, notes: &[Note], gap: Micros) {
     let Some(first) = notes.first() else { return };
     let shift = draft.last().map_or(Micros::ZERO, |last| last.onset + gap) - first.onset;
     let moved =
@@ -145,10 +182,8 @@ fn append(draft: &mut Vec<Note>, notes: &[Note], gap: Micros) {
 
 /// Leaves out what one hand practised alone, if both played it too.
 fn without_hands_apart(notes: &[Note]) -> Vec<Note> {
-    let pauses = pauses(notes);
-    let stops: Vec<usize> =
-        (0..=notes.len()).filter(|&at| pauses.get(at).is_none_or(|&it| it >= STOP)).collect();
-    let phrases = || stops.windows(2).map(|pair| pair[0]..pair[1]);
+    let all = phrases(notes, STOP);
+    let phrases = || all.iter().cloned();
     let is_apart = |phrase: &Range<usize>| {
         notes[phrase.clone()].iter().all(|note| note.hand == notes[phrase.start].hand)
     };

@@ -12,8 +12,10 @@
 mod discover;
 mod fold;
 mod hearing;
+mod loops;
 mod notation;
 mod rhythm;
+mod sitting;
 mod timing;
 mod vote;
 
@@ -28,10 +30,12 @@ use hearing::Hearing;
 
 /// Only the first few takes are tried as the draft.
 const MOST_DRAFTS: usize = 4;
-/// In choosing a draft, a press that it lacks costs 1. These are the costs of a jump through it and
-/// of each of its notes. So a repeat is written out if most takes play it.
-const JUMP_COST: f32 = 20.0;
-const NOTE_COST: f32 = 0.1;
+/// In choosing a draft, each of its notes costs 1. These are the costs of a press that it lacks and of
+/// a jump through it. So a repeat is written out if most takes play it.
+const PRESS_COST: usize = 10;
+const JUMP_COST: usize = 200;
+/// A piece with its repeats is at most this many times as long as without, as a minuet and trio is.
+const MOST_REPEATS: f32 = 2.5;
 /// How often the takes vote. A second round finds the notes that the first could not place.
 const ROUNDS: usize = 2;
 
@@ -42,24 +46,11 @@ const ROUNDS: usize = 2;
 /// unless there is only one.
 pub fn consensus(known: &[Note], takes: &[Vec<Note>]) -> Vec<Note> {
     let hear = |draft: &[Note]| Hearing::of_all(&Guide::new(draft), known, takes);
-    let mut drafts = vec![known.to_vec()];
-    for take in takes.iter().take(MOST_DRAFTS) {
-        let folded = fold::fold(take);
-        drafts.extend((takes.len() > 1 && folded.len() < take.len()).then(|| take.clone()));
-        drafts.push(folded);
-    }
-    let cost = |draft: &[Note]| {
-        let hearings = hear(draft);
-        let loses_pages = hearings.iter().any(|it| it.is_known && it.lacks_a_page());
-        let of_take = |it: &Hearing| it.unmatched() as f32 + JUMP_COST * it.passes.len() as f32;
-        (loses_pages, hearings.iter().map(of_take).sum::<f32>() + NOTE_COST * draft.len() as f32)
-    };
-    let costed = drafts.into_iter().filter(|it| !it.is_empty()).map(|it| (cost(&it), it));
-    let cheapest = costed.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let Some((_, mut draft)) = cheapest else { return Vec::new() };
-
+    let Some(mut draft) = best_draft(known, takes) else { return Vec::new() };
     let mut hearings = hear(&draft);
-    for take in 0..hearings.len() {
+    // Folding has taken all the pages of an only take.
+    let extending = if hearings.len() > 1 { hearings.len() } else { 0 };
+    for take in 0..extending {
         if let Some(longer) = fold::extended(&draft, &hearings[take]) {
             draft = vote::elect(&longer, &hear(&longer));
             hearings = hear(&draft);
@@ -75,4 +66,52 @@ pub fn consensus(known: &[Note], takes: &[Vec<Note>]) -> Vec<Note> {
         });
     }
     draft
+}
+
+/// The draft that explains the takes best: what was known, or one of the first takes, folded or not.
+fn best_draft(known: &[Note], takes: &[Vec<Note>]) -> Option<Vec<Note>> {
+    let mut drafts =
+        Vec::from_iter((!known.is_empty()).then(|| Draft::new(known.to_vec(), known, takes)));
+    for (at, take) in takes.iter().enumerate().take(MOST_DRAFTS) {
+        let own = at + usize::from(!known.is_empty());
+        let folded = Draft::new(fold::fold(take), known, takes);
+        let shrinkage = take.len() as f32 / folded.notes.len() as f32;
+        let may_have_repeats = takes.len() > 1
+            && shrinkage > 1.0
+            && shrinkage <= MOST_REPEATS
+            && !folded.is_rough[own];
+        let whole = may_have_repeats.then(|| Draft::new(take.clone(), known, takes));
+        let forms = whole.into_iter().chain([folded]).filter(|draft| !draft.notes.is_empty());
+        // A take fits its own restarts and loops perfectly, so only the others can say if they are music.
+        drafts.extend(forms.min_by_key(|draft| draft.cost(Some(own))));
+    }
+    drafts.into_iter().min_by_key(|draft| draft.cost(None)).map(|draft| draft.notes)
+}
+
+struct Draft {
+    notes: Vec<Note>,
+    loses_pages: bool,
+    /// How badly it explains each hearing, and which of them are practice.
+    misfits: Vec<usize>,
+    is_rough: Vec<bool>,
+}
+
+impl Draft {
+    fn new(notes: Vec<Note>, known: &[Note], takes: &[Vec<Note>]) -> Self {
+        let hearings = Hearing::of_all(&Guide::new(&notes), known, takes);
+        let misfit = |it: &Hearing| PRESS_COST * it.unmatched() + JUMP_COST * it.passes.len();
+        Self {
+            notes,
+            loses_pages: hearings
+                .iter()
+                .any(|it| it.is_known && it.pages_lacking().next().is_some()),
+            is_rough: hearings.iter().map(Hearing::is_rough).collect(),
+            misfits: hearings.iter().map(misfit).collect(),
+        }
+    }
+
+    fn cost(&self, unheard: Option<usize>) -> (bool, usize) {
+        let misfit = self.misfits.iter().sum::<usize>() - unheard.map_or(0, |at| self.misfits[at]);
+        (self.loses_pages, misfit + self.notes.len())
+    }
 }
