@@ -1,6 +1,5 @@
 //! The model's types as SQL values, and SQLite's errors as ours.
 
-use chrono::NaiveDate;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use rusqlite::{ErrorCode, Row};
 
@@ -128,16 +127,8 @@ checked! {
     ServiceKind as String: ServiceKind::name, |name| ServiceKind::ALL.into_iter().find(|it| it.name() == name);
     ScaleKind as String: ScaleKind::name, |name| ScaleKind::ALL.into_iter().find(|it| it.name() == name);
     Metre as String: |metre: Metre| metre.to_string(), |text: String| text.parse().ok();
-    Day as String: |day: Day| day.0.to_string(), |text: String| text.parse().ok().map(Day);
-    Index as i64: |index: Index| index.0 as i64, |number| usize::try_from(number).ok().map(Index);
+
 }
-
-#[derive(Clone, Copy)]
-pub struct Day(pub NaiveDate);
-
-/// A count or a place in a list.
-#[derive(Clone, Copy)]
-pub struct Index(pub usize);
 
 impl ToSql for Counts {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {

@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::model::{PerformanceId, Scope, SongId};
 use crate::store::Reader;
 use crate::store::sums::slices::conditions;
-use crate::store::values::{Day, Index};
 
 const UNNAMED: &str =
     "SELECT p.id, day FROM performance_totals t JOIN performances p ON p.id = performance_id
@@ -21,7 +20,7 @@ impl Reader<'_> {
         presses: usize,
     ) -> Result<Vec<(PerformanceId, NaiveDate)>> {
         let sql = format!("{UNNAMED} AND {} ORDER BY presses DESC, p.id", conditions(scope));
-        self.all(&sql, [Index(presses)], with_day)
+        self.rows(&sql, [presses])
     }
 
     /// So many of those that were added last.
@@ -31,12 +30,12 @@ impl Reader<'_> {
         most: usize,
     ) -> Result<Vec<(PerformanceId, NaiveDate)>> {
         let sql = format!("{UNNAMED} ORDER BY performance_id DESC LIMIT ?2");
-        self.all(&sql, [Index(presses), Index(most)], with_day)
+        self.rows(&sql, [presses, most])
     }
 
     pub fn count_recordings_of(&self, song: SongId) -> Result<usize> {
         let sql = "SELECT count(DISTINCT performance_id) FROM passages WHERE song_id = ?";
-        self.value(sql, [song]).map(|Index(count)| count)
+        self.value(sql, [song])
     }
 
     /// The songs that these recordings have.
@@ -67,9 +66,4 @@ impl Reader<'_> {
             [],
         )
     }
-}
-
-fn with_day(row: &rusqlite::Row) -> Result<(PerformanceId, NaiveDate)> {
-    let (id, Day(day)) = row.try_into()?;
-    Ok((id, day))
 }
