@@ -22,7 +22,7 @@ const IN_PIECES: &[u8] = sample!("practice/2026-03-04 18.15.00.mid");
 const RUN_THROUGH: &[u8] = sample!("practice/2026-03-09 19.00.00.mid");
 /// What was played how many days ago. The last is played again, live.
 const SITTINGS: [(u64, &[u8]); 6] =
-    [(6, SCALES), (5, IN_PIECES), (3, IN_PIECES), (2, SCALES), (1, IN_PIECES), (1, RUN_THROUGH)];
+    [(6, SCALES), (5, IN_PIECES), (3, IN_PIECES), (2, SCALES), (2, RUN_THROUGH), (1, IN_PIECES)];
 
 /// Fills an empty log with a week of practice that ended yesterday, and gives a take to play live.
 pub fn fill_with_samples(log: &mut Tracker) -> Result<Excerpt> {
@@ -40,5 +40,8 @@ pub fn fill_with_samples(log: &mut Tracker) -> Result<Excerpt> {
         )?;
     }
     log.forget_undo()?;
-    log.excerpt(log.latest_performance(&Filter::default())?.id, None, None)
+    let last = log.latest_performance(&Filter::default())?.id;
+    // The scales that it begins with would keep the score from opening.
+    let minuet = log.passages(last)?.into_iter().find(|passage| passage.song.is_some());
+    log.excerpt(last, minuet.map(|passage| passage.from), None)
 }
