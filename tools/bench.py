@@ -10,6 +10,8 @@ usage: bench.py CORPUS [--bin PATH] [--old-bin PATH] [--work DIR] [PART...]
   edits      moving and removing 1,000 takes of one file, against 100
   discover   finding the pieces in a year's log that has no songs, against importing it
   years      reports on a generated one-year and ten-year log (about 5 GB, kept in --work)
+  stand      a note's time to the screen with ten times the scores, and pages on those two logs (needs `npm ci`
+             and `pianolog setup engraver`)
 
 CORPUS has the folders recordings/ and scores/ of docs/methods/corpus.md. Needs mido, and Linux for the memory figures.
 Exits with 1 if a target is missed.
@@ -27,6 +29,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 
 import mido
@@ -302,11 +305,40 @@ class Bench:
         young, old = in_turns(add_a_take)
         report("one more take, ten years against one", old / young, at_most=1.25, detail=f"{old * 1000:.0f} ms")
 
+    def part_stand(self) -> None:
+        log = self.repertoire(10)
+        songs = len(log.rows("song", "list", "--format", "csv"))
+        log.run("import", *sorted(self.recordings.iterdir())[::20], "--at", "2025-01-06T09:00:00Z")
+        takes = [row["id"] for row in log.rows("export", "performances")]
+        script = Path(__file__).with_name("latency.js")
+        delays = sorted(map(float, subprocess.check_output(["node", script, log.binary, log.path, *takes]).split()))
+        report(f"ms from a press to the screen, 95th percentile, {songs} songs", delays[len(delays) * 95 // 100],
+               at_most=100, detail=f"{len(delays):,} presses, median {statistics.median(delays):.0f} ms")
+
+        serve = ["serve", "--device", "-", "--listen", "127.0.0.1:0"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        servers = [subprocess.Popen(log.command(serve), text=True, **pipes) for log in self.generate()[:2]]
+        addresses = [server.stdout.readline().strip() for server in servers]
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def fetch(address: str, page: str) -> float:
+            path, _, query = page.partition("?")
+            return seconds(lambda: direct.open(address.replace("/?", f"{path}?{query}&")).read())
+
+        month = datetime.date.today() - datetime.timedelta(29)
+        for page in ["/", "/live", "/practise", "/practise?song=1", "/songs", "/songs/1", "/part/score?song=1",
+                     "/takes", "/takes/1", "/discover", "/piano", f"/piano?since={month}", "/add"]:
+            young, old = map(statistics.median, zip(*([fetch(it, page) for it in addresses] for _ in range(11))))
+            report(f"page {page}, ten years against one", old / young, at_most=2, detail=f"{old * 1000:.0f} ms")
+        for server in servers:
+            server.terminate()
+            server.wait()
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("parts", nargs="*", default=["import", "follow", "merge", "locks", "edits", "discover", "years"], metavar="PART")
+    parser.add_argument("parts", nargs="*", default=["import", "follow", "merge", "locks", "edits", "discover", "years", "stand"], metavar="PART")
     parser.add_argument("--bin", type=Path, default=Path("target/release/pianolog"))
     parser.add_argument("--old-bin", type=Path, help="an earlier release, to make the logs that are merged")
     parser.add_argument("--work", type=Path, help="keeps the generated logs for the next run")

@@ -7,10 +7,10 @@ use crate::cli::options::values;
 use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::output;
 use crate::error::Result;
-use crate::model::{Barring, Metre, Micros, Song, fold};
+use crate::model::{Barring, Metre, Micros, fold};
 use crate::render::Wording;
 use crate::render::columns::passages::time_in_take;
-use crate::render::phrases::{counted, days};
+use crate::render::phrases::{added_song, days, provenance};
 use crate::render::words::duration;
 use crate::tracker::Tracker;
 use crate::tracker::repertoire::learning::discover::Discovery;
@@ -46,8 +46,8 @@ impl Learn {
             progress.set(state.done, state.performances);
         })?;
         drop(progress);
-        output::line(format_args!("Added song {}: {}", song.id, song.title))?;
-        provenance(log, &song)?.map_or(Ok(()), output::line)
+        output::line(added_song(&song))?;
+        log.learned_from(&song)?.map(provenance).map_or(Ok(()), output::line)
     }
 }
 
@@ -92,9 +92,7 @@ impl Discover {
         let songs =
             log.add_discovered(&chosen, |state| progress.set(state.done, state.performances))?;
         drop(progress);
-        songs.iter().try_for_each(|song| {
-            output::line(format_args!("Added song {}: {}", song.id, song.title))
-        })
+        songs.iter().map(added_song).try_for_each(output::line)
     }
 }
 
@@ -126,20 +124,6 @@ fn ask_title(log: &Tracker, chosen: &[(Discovery, Option<String>)]) -> Option<St
             Ok(()) => return Some(title),
         }
     }
-}
-
-/// A sentence on how far a learned song has come.
-pub fn provenance(log: &Tracker, song: &Song) -> Result<Option<String>> {
-    Ok(log.learned_from(song)?.map(|(recordings, unsure)| {
-        let source = counted(recordings.max(1) as i64, "recording", "recordings");
-        match unsure {
-            0 => format!("Learned from {source}."),
-            _ => format!(
-                "Learned from {source}. In {}, a difference is no mistake until more takes agree.",
-                counted(unsure as i64, "bar", "bars")
-            ),
-        }
-    }))
 }
 
 #[derive(Args)]

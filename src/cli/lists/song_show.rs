@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::song_learn::provenance;
 use crate::cli::options::args::{FormatArgs, WhoArgs};
 use crate::cli::terminal::{console, output};
 use crate::error::{Error, Result};
 use crate::model::Filter;
 use crate::render::columns::travel::SONG;
+use crate::render::phrases::provenance;
 use crate::render::table::OutputFormat;
 use crate::render::terminal::travel::play_through;
 use crate::tracker::Tracker;
@@ -55,7 +55,7 @@ impl Show {
         match &shown.1 {
             _ if layout.format != OutputFormat::Table => Ok(()),
             Some(through) => {
-                provenance(log, &shown.0)?.map(output::line).transpose()?;
+                log.learned_from(&shown.0)?.map(provenance).map(output::line).transpose()?;
                 output::styled(&format!("\n{}", play_through(through, layout.wording)))
             }
             None => output::line("It has no score, so logging it adds no wear."),

@@ -1,15 +1,19 @@
 //! Naming the pieces that keep coming back in playing that has no song.
 
+use chrono::Days;
 use maud::{Markup, html};
 
 use super::takes;
 use crate::error::{Error, Result};
-use crate::model::{Filter, Micros};
+use crate::model::{Filter, Micros, When};
 use crate::render::phrases;
 use crate::render::words::duration;
 use crate::stand::frame::{self, action, empty, hear_buttons};
 use crate::stand::lock;
-use crate::stand::request::{Outcome, Request};
+use crate::stand::request::{Outcome, Request, address};
+
+/// Looking through years of playing takes a while, so that is done only on request.
+const RECENT_DAYS: u64 = 60;
 
 pub fn offer() -> Markup {
     html! {
@@ -21,7 +25,9 @@ pub fn offer() -> Markup {
 }
 
 pub fn page(request: &Request) -> Result<Markup> {
-    let found = request.log.discover(&Filter::default(), |_, _| {})?;
+    let is_all = request.fields.text("all").is_some();
+    let since = (!is_all).then(|| When::Date(request.wording.today - Days::new(RECENT_DAYS)));
+    let found = request.log.discover(&Filter { since, ..Filter::default() }, |_, _| {})?;
     let main = html! {
         header { h1 { "Songs in your playing" } p.quiet { "Name a piece, and it is followed from then on, bar by bar." } }
         section {
@@ -43,11 +49,18 @@ pub fn page(request: &Request) -> Result<Markup> {
                         }
                         @let (id, start, end) = (piece.performance, from.seconds(), to.seconds());
                         (action("name-discovered", &[("performance", &id), ("from", &start), ("to", &end)], html! {
+                            @if is_all { input type="hidden" name="all" value="yes"; }
                             input.grow name="title" placeholder="Its title, if you like" aria-label="Its title";
                             button.primary { "Add" }
                             (hear_buttons("Hear"))
                         }))
                     }
+                }
+            }
+            @if !is_all {
+                .row {
+                    p.grow.quiet { "This is of the last " (RECENT_DAYS) " days." }
+                    a.button href="/discover?all=yes" { "Look through all playing" }
                 }
             }
         }
@@ -63,5 +76,6 @@ pub fn name(request: &mut Request) -> Result<Outcome> {
     let piece = piece.ok_or_else(|| Error::not_found("this list is out of date; open it again"))?;
     let songs = request.log.add_discovered(&[(piece, request.fields.get("title")?)], |_| {})?;
     let words = Vec::from_iter(songs.iter().map(phrases::added_song));
-    Ok(Outcome::changed(words.join(" ")).then("/discover"))
+    Ok(Outcome::changed(words.join(" "))
+        .then(address("/discover", &[("all", request.fields.get("all")?)])))
 }
