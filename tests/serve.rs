@@ -288,6 +288,31 @@ fn the_stand_outlives_its_input_and_a_named_pipe_can_be_played_to_again() {
 }
 
 #[test]
+fn undo_takes_back_only_what_was_offered_and_no_take_changes_hands() {
+    let log = Log::new();
+    log.ok("player add Pupil");
+    let mut stand = Stand::start(&log);
+    let undo = |stand: &Stand, step: &str| {
+        let form = form_urlencoded::Serializer::new("finish=yes".to_owned())
+            .append_pair("step", step)
+            .finish();
+        status(&stand.post("/do/undo", form.as_bytes()))
+    };
+    let latest = || pianolog::Tracker::open(log.db()).unwrap().next_undo().unwrap().unwrap();
+    assert_eq!(status(&stand.post("/do/log-minutes", b"minutes=5")), 200);
+    let offered = latest();
+    assert_eq!(status(&stand.post("/do/choose-player", b"player=2")), 200);
+    assert_eq!(undo(&stand, &offered), 400);
+
+    stand.program.play(&tapped(&[60, 62]));
+    log.wait_for_journalled(4);
+    assert_eq!(undo(&stand, &latest()), 200);
+    assert_eq!(log.column("export performances", "player"), ["default", "Pupil"]);
+    // The one who is now playing has recorded nothing.
+    assert_eq!(status(&stand.post("/do/mark", b"")), 404);
+}
+
+#[test]
 fn the_demonstration_leaves_nothing_behind() {
     let log = Log::new();
     let stand = Stand::on(&log, "--demo");

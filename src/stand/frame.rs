@@ -59,7 +59,7 @@ pub fn page(tab: &str, title: &str, script: Option<&str>, main: Markup) -> Marku
                 main { (main) }
                 #toast role="status" hidden {
                     span {}
-                    (action("undo", &[], html! { button { "Undo" } }))
+                    (action("undo", &[("step", &"")], html! { button { "Undo" } }))
                 }
                 button #hush .primary hidden { "■ Stop" }
                 noscript { p.empty { "The stand needs JavaScript." } }

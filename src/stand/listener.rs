@@ -26,7 +26,7 @@ const LONGEST_STORING: Duration = Duration::from_secs(30);
 /// All that changes without the browser's asking. `browser/stand.js` describes the same fields.
 #[derive(Default, Serialize)]
 pub struct State {
-    /// It changes whenever the log does, and with each run of the program.
+    /// It changes whenever the stand changes the log, and with each run of the program.
     pub revision: u64,
     pub is_connected: bool,
     /// Whether takes can be played somewhere even if no piano is connected.
@@ -35,6 +35,11 @@ pub struct State {
     waiting: Option<String>,
     /// What has gone wrong with the recording.
     trouble: Option<String>,
+    /// Why the latest take that could not be stored was not. It stays until the program ends.
+    failure: Option<String>,
+    /// Whether that was the take that ended last.
+    #[serde(skip)]
+    has_failed: bool,
     is_playing: bool,
     /// How many takes have ended and are not in the log yet.
     unstored: usize,
@@ -74,7 +79,7 @@ impl State {
 enum Message {
     Note(LiveNote),
     LogChanged,
-    Drill(String, Box<Drill>),
+    Drill(String, Option<Box<Drill>>),
 }
 
 pub struct Listener {
@@ -98,6 +103,7 @@ impl Listener {
             follower: None,
             titles: HashMap::new(),
             drill: None,
+            revision: 0,
         };
         std::thread::spawn(move || following.run(&queue));
         Self { messages, state, recorder, transpose: options.read.transpose }
@@ -124,7 +130,9 @@ impl Listener {
             RecordEvent::InputEnded(Err(cause)) => {
                 (state.is_connected, state.trouble) = (false, Some(sentence(cause)));
             }
-            RecordEvent::Delayed(cause) | RecordEvent::Unprotected(cause) => {
+            RecordEvent::Delayed(cause)
+            | RecordEvent::Unprotected(cause)
+            | RecordEvent::Marked(Err(cause)) => {
                 state.trouble = Some(sentence(cause));
             }
             RecordEvent::TakeEnded { .. } => {
@@ -132,7 +140,9 @@ impl Listener {
             }
             RecordEvent::Stored(outcome) => {
                 state.unstored = state.unstored.saturating_sub(1);
-                state.trouble = outcome.as_ref().err().map(sentence);
+                state.has_failed = outcome.is_err();
+                state.failure = outcome.as_ref().err().map(sentence).or(state.failure.take());
+                state.trouble = outcome.iter().flat_map(|it| &it.warnings).next().map(sentence);
                 state.revision += 1;
             }
             RecordEvent::Marked(_) | RecordEvent::Redated(_) => state.revision += 1,
@@ -145,9 +155,10 @@ impl Listener {
         self.send(Message::LogChanged);
     }
 
-    /// Counts the repetitions of this passage from now on, in place of any other's.
-    pub fn drill(&self, name: String, drill: Drill) {
-        self.send(Message::Drill(name, Box::new(drill)));
+    /// Counts the repetitions of this passage from now on, in place of any other's. Without a passage, the
+    /// drill of this name is ended.
+    pub fn drill(&self, name: String, drill: Option<Drill>) {
+        self.send(Message::Drill(name, drill.map(Box::new)));
     }
 
     /// Ends the take that is being played, and waits until all playing is in the log.
@@ -171,7 +182,9 @@ impl Listener {
             }
             std::thread::sleep(Duration::from_millis(10));
         }
-        Ok(())
+        let state = self.state.borrow();
+        let failure = state.failure.clone().filter(|_| was_playing && state.has_failed);
+        failure.map_or(Ok(()), |cause| Err(Error::new(ErrorKind::Io, cause)))
     }
 
     fn send(&self, message: Message) {
@@ -187,6 +200,8 @@ struct Following {
     follower: Option<Follower>,
     titles: HashMap<SongId, String>,
     drill: Option<(String, Box<Drill>)>,
+    /// That of the state when the songs were last read.
+    revision: u64,
 }
 
 impl Following {
@@ -201,15 +216,17 @@ impl Following {
             if matches!(first, Err(RecvTimeoutError::Disconnected)) {
                 return;
             }
-            let mut presses = 0;
+            let (mut presses, is_silent) = (0, first.is_err());
             for message in first.into_iter().chain(queue.try_iter()) {
                 match message {
                     Message::LogChanged => self.read_songs(),
-                    Message::Drill(name, drill) => self.drill = Some((name, drill)),
+                    Message::Drill(name, Some(drill)) => self.drill = Some((name, drill)),
+                    Message::Drill(name, None) => drop(self.drill.take_if(|it| it.0 == name)),
                     Message::Note(note) => {
                         if note.velocity.is_some() {
-                            // A command may have added a song since the last take.
-                            if note.time.is_zero() {
+                            // A command may have added a song since the last take, and a job at any time.
+                            if note.time.is_zero() || self.state.borrow().revision != self.revision
+                            {
                                 self.read_songs();
                             }
                             (presses, last_press) = (presses + 1, Instant::now());
@@ -220,12 +237,16 @@ impl Following {
                     }
                 }
             }
-            self.show(presses, time, last_press.elapsed());
+            if let Some((_, drill)) = self.drill.as_mut().filter(|_| presses > 0 || is_silent) {
+                drill.follow(last_press.elapsed());
+            }
+            self.show(presses, time);
         }
     }
 
     /// If the log cannot be read just now, the songs from before will do.
     fn read_songs(&mut self) {
+        self.revision = self.state.borrow().revision;
         let mut read = || -> Result<()> {
             let log = Tracker::open(&self.log)?;
             match &mut self.follower {
@@ -238,9 +259,8 @@ impl Following {
         let _ = read();
     }
 
-    fn show(&mut self, presses: u64, time: Duration, silence: Duration) {
-        let drill = self.drill.as_mut().map(|(name, drill)| {
-            drill.follow(silence);
+    fn show(&mut self, presses: u64, time: Duration) {
+        let drill = self.drill.as_ref().map(|(name, drill)| {
             let judged = |it: &Repetition| (it.is_clean(), advice::repetition(it));
             DrillState {
                 name: name.clone(),

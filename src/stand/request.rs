@@ -117,8 +117,10 @@ pub struct Outcome {
     said: String,
     /// The page to show next.
     next: Option<String>,
-    /// Whether the log was changed in a way that undo takes back.
-    pub can_undo: bool,
+    #[serde(skip)]
+    pub is_change: bool,
+    /// The name of the step that the browser may offer to undo.
+    pub undo: Option<String>,
 }
 
 impl Outcome {
@@ -127,7 +129,7 @@ impl Outcome {
     }
 
     pub fn changed(words: impl Display) -> Self {
-        Self { can_undo: true, ..Self::said(words) }
+        Self { is_change: true, ..Self::said(words) }
     }
 
     pub fn then(self, page: impl Display) -> Self {

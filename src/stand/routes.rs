@@ -67,6 +67,7 @@ fn act(stand: &Stand, action: &str, fields: Fields) -> Result<Reply> {
         "mark" => live::mark,
         "learn-latest" => live::learn_latest,
         "drill" => practise::drill,
+        "end-drill" => practise::end_drill,
         "edit-song" => song::edit,
         "remove-song" => song::remove,
         "add-goal" => song::add_goal,
@@ -97,8 +98,10 @@ fn act(stand: &Stand, action: &str, fields: Fields) -> Result<Reply> {
         "stop-job" => add::stop_job,
         _ => return Err(nothing_here()),
     };
-    let outcome = action(&mut Request::new(stand, fields)?)?;
-    if outcome.can_undo {
+    let mut request = Request::new(stand, fields)?;
+    let mut outcome = action(&mut request)?;
+    if outcome.is_change {
+        outcome.undo = request.log.next_undo()?;
         stand.listener.log_has_changed();
     }
     Ok(Reply::json(&outcome))

@@ -58,7 +58,7 @@ pub async fn receive(stand: &Stand, fields: Fields, body: Incoming) -> Reply {
 
 async fn accept(stand: &Stand, fields: &Fields, size: u64, mut body: Incoming) -> Result<()> {
     let name = file_name(fields.text("name").unwrap_or_default());
-    let options = ImportOptions {
+    let mut options = ImportOptions {
         at: fields.get("day")?.map(When::Date),
         player: fields.get("player")?.map(PlayerId).or(stand.recording.player),
         piano: fields.get("piano")?.map(PianoId).or(stand.recording.piano),
@@ -71,6 +71,10 @@ async fn accept(stand: &Stand, fields: &Fields, size: u64, mut body: Incoming) -
     let (is_score, pupil) = (fields.text("as") == Some("score"), fields.get::<String>("pupil")?);
     let modified = fields.get("modified")?.map(Duration::from_millis);
     let modified = modified.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
+
+    let log = stand.log.clone();
+    let asked = tokio::task::spawn_blocking(move || Tracker::open(log)?.settings()).await;
+    let asked = asked.map_err(|cause| Error::of(ErrorKind::Io, cause))??;
 
     let failure = |cause| Error::of(ErrorKind::Io, cause).about(&name);
     let folder = private_folder().map_err(failure)?;
@@ -95,7 +99,14 @@ async fn accept(stand: &Stand, fields: &Fields, size: u64, mut body: Incoming) -
     drop(file);
     stand.jobs.add(format!("Adding {name}"), move |log, job| match FileKind::of(&upload.path)? {
         FileKind::Log => upload.merge(log, job, pupil),
-        FileKind::Other if !is_score => upload.import(log, job, &options),
+        FileKind::Other if !is_score => {
+            // Someone else may have sat down at the piano while the file waited.
+            let now = log.settings()?;
+            options.player =
+                options.player.or((now.player != asked.player).then_some(asked.player));
+            options.piano = options.piano.or((now.piano != asked.piano).then_some(asked.piano));
+            upload.import(log, job, &options)
+        }
         _ => upload.add_songs(log, job),
     })
 }

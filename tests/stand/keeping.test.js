@@ -82,7 +82,7 @@ test("Takes plays a take here and on the piano, and marks, cuts, reassigns and r
 
   await page.locator(".reel").click({ position: { x: 300, y: 50 } });
   await page.getByPlaceholder("A name").fill("An idea");
-  await stand.tap("Mark it");
+  await page.keyboard.press("Enter");
   await stand.sees("#toast", "Marked");
   const presses = stand.column("SELECT count(*) FROM notes");
   await stand.follow("Cut in two at");
@@ -207,10 +207,13 @@ test("the timer and typed minutes need no piano", async (t) => {
   await stand.sees("#timer", "Was it forgotten?");
   await stand.tap("30 min", "#timer");
   await stand.sees("#toast", /Logged.*30 min/);
+  await stand.sees("#timer button", "Start");
+  await stand.page.getByLabel("The name").fill("Half typed");
   await stand.tap("10 min", "#minutes-typed");
   await stand.sees("#toast", /Logged.*10 min/);
   await stand.tap("Start", "#timer");
   await stand.sees("#timer .clock", /^0:\d\d$/);
+  assert.equal(await stand.page.getByLabel("The name").inputValue(), "Half typed");
   await stand.follow("Today", "#tabs");
   await stand.sees(".ring b", "40");
   await stand.tap("Cancel");

@@ -69,6 +69,16 @@ test("Live shows unknown playing as a roll, which can be marked and learned", as
   assert.deepEqual(stand.column("SELECT count(*) FROM notes"), [tones.length]);
 });
 
+test("a score that is added during a take is followed at once", async (t) => {
+  const stand = new Stand(t);
+  const page = await stand.open("/add");
+  await stand.server.play([[0, 0.1, 30, 64]]);
+  await page.locator("[type=file]").setInputFiles(MINUET);
+  await stand.sees("#said", "Added song 1");
+  await stand.play("1-6");
+  await stand.sees("#status", "Minuet in G");
+});
+
 test("Practise counts clean repetitions of tapped bars in one hand, and steps the metronome up", async (t) => {
   const stand = new Stand(t);
   stand.run("song", "add", MINUET);

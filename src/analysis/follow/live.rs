@@ -28,6 +28,12 @@ impl Tracking {
         self.position.as_ref()
     }
 
+    /// Forgets the mistakes. The song is kept, since a player often goes on with it after a break.
+    pub fn begin_take(&mut self) {
+        self.mistakes.clear();
+        self.position.iter_mut().for_each(|position| position.mistakes.clear());
+    }
+
     /// Finds the song and the place that the last of these notes belongs to.
     pub fn follow(&mut self, repertoire: &Repertoire, notes: &[Note]) {
         if repertoire.songs.is_empty() {

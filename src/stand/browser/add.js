@@ -1,6 +1,6 @@
 // Add: sends the files that are dropped or chosen, one at a time, and shows how far the work has come.
 
-import { element, fieldsOf, find, onState, say, setText } from "./stand.js";
+import { element, fieldsOf, find, onState, setText } from "./stand.js";
 
 /** @typedef {import("./stand.js").State["job"]} Job */
 
@@ -9,6 +9,7 @@ const chooser = find("[type=file]", HTMLInputElement, form);
 /** @type {{sending: Job, working: Job}} */
 const jobs = { sending: null, working: null };
 let queue = Promise.resolve();
+let unsent = 0;
 
 /** @param {Partial<typeof jobs>} change */
 function show(change) {
@@ -35,12 +36,14 @@ function send(file, fields) {
   request.responseType = "json";
   request.open("POST", `/upload?${fields}`);
   request.upload.onprogress = ({ loaded, total }) => {
-    show({ sending: { name: `Sending ${file.name}`, done: loaded, all: total } });
+    show({ sending: { name: `Sending ${file.name}. Stay on this page.`, done: loaded, all: total } });
   };
   return new Promise((resolve) => {
     request.onloadend = () => {
       const cause = request.response?.said ?? "It could not be sent. It may be a folder, or larger than 4 GB.";
-      if (request.status !== 200) say(`${file.name} was not added. ${cause}`, { isError: true });
+      const failure = { className: "error", textContent: `${file.name} was not added. ${cause}` };
+      if (request.status !== 200) element("#unsent").append(Object.assign(document.createElement("li"), failure));
+      unsent--;
       show({ sending: null });
       resolve();
     };
@@ -54,6 +57,7 @@ function add(files) {
   const isScore = (/** @type {File} */ file) => Number(/\.(musicxml|mxl|xml|mscz|mscx)$/i.test(file.name));
   const fields = fieldsOf(form);
   for (const file of [...files].sort((one, other) => isScore(other) - isScore(one))) {
+    unsent++;
     queue = queue.then(() => send(file, fields));
   }
   // What was said of these files may be untrue of the next.
@@ -68,4 +72,5 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     if (type === "drop") add(event.dataTransfer?.files ?? []);
   });
 }
+addEventListener("beforeunload", (event) => unsent > 0 && event.preventDefault());
 onState((state) => show({ working: state.job }));

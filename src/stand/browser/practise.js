@@ -87,6 +87,10 @@ clicking.addEventListener("change", () => {
   }));
 });
 
+addEventListener("pagehide", () => navigator.sendBeacon(`/do/end-drill?name=${name}`));
+// A page that the browser brings back from its history has lost its drill.
+addEventListener("pageshow", ({ persisted }) => persisted && void begin());
+
 await score.load(Number(field("[name=song]").value));
 await begin();
 if (passage) score.turnTo(passage[0]);

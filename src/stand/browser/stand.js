@@ -7,7 +7,7 @@ import { hush, isSounding, play, wake } from "./sound.js";
  * @typedef {{song: number, bar: number, offset: number, mistakes: Mistake[]}} Position
  * @typedef {{name: string, beats: number, beat: number, position: Position | null,
  *   repetitions: [boolean, string][]}} Drill
- * @typedef {{said: string, next: string | null, can_undo: boolean}} Outcome
+ * @typedef {{said: string, next: string | null, undo: string | null}} Outcome
  *
  * @typedef {object} State The fields of `State` in listener.rs, which says what they mean.
  * @property {number} revision
@@ -15,6 +15,7 @@ import { hush, isSounding, play, wake } from "./sound.js";
  * @property {boolean} has_output
  * @property {string | null} waiting
  * @property {string | null} trouble
+ * @property {string | null} failure
  * @property {boolean} is_playing
  * @property {number} unstored
  * @property {number} presses
@@ -113,11 +114,14 @@ function show(now) {
   classes.toggle("can-play", now.is_connected || now.has_output);
   const idle = now.is_connected ? "Listening" : "No piano";
   setText(element("#status"), now.is_playing ? (now.title ?? "Playing") : idle);
-  setText(element("#trouble"), now.trouble ?? "");
-  element("#trouble").hidden = !now.trouble;
+  setText(element("#trouble"), [now.failure, now.trouble].filter(Boolean).join(" "));
+  element("#trouble").hidden = !now.failure && !now.trouble;
   showHush();
   for (const listener of listeners) listener(now);
-  if (hasChanged) void refresh();
+  if (hasChanged) {
+    document.dispatchEvent(new Event("refresh"));
+    void refresh();
+  }
 }
 
 /**
@@ -140,7 +144,6 @@ let actions = 0;
 /** Fetches the page again, and takes from it the parts that show the log. */
 async function refresh() {
   const ticket = ++refreshes;
-  document.dispatchEvent(new Event("refresh"));
   if (!document.querySelector("[data-refresh]")) return;
   const response = await fetch(location.href).catch(() => undefined);
   // What the page shows has been removed, and not by us.
@@ -152,19 +155,37 @@ async function refresh() {
   for (const part of document.querySelectorAll("[data-refresh]")) {
     const replacement = fresh.getElementById(part.id);
     if (!replacement || part.querySelector("input:focus, select:focus")) continue;
-    const folds = replacement.querySelectorAll("details");
-    part.querySelectorAll("details").forEach((fold, at) => folds[at]?.toggleAttribute("open", fold.open));
+    carryOver(part, replacement);
     part.replaceWith(replacement);
   }
 }
 
+/**
+ * Keeps what the user has unfolded, typed or chosen and not yet sent.
+ * @param {Element} from
+ * @param {Element} to
+ */
+function carryOver(from, to) {
+  const kinds = "details, select, input:not([type=hidden])";
+  const [before, after] = [from.querySelectorAll(kinds), to.querySelectorAll(kinds)];
+  if (before.length !== after.length) return;
+  before.forEach((old, at) => {
+    const isChanged =
+      (old instanceof HTMLInputElement && old.value !== old.defaultValue) ||
+      (old instanceof HTMLSelectElement && old.selectedIndex > 0);
+    if (old instanceof HTMLDetailsElement) after[at]?.toggleAttribute("open", old.open);
+    else if (isChanged && !old.closest("[aria-busy]")) Object.assign(after[at] ?? {}, { value: old.value });
+  });
+}
+
 let toastTimer = 0;
 
-/** @param {string} words @param {{isError?: boolean, canUndo?: boolean}} [how] */
-export function say(words, { isError = false, canUndo = false } = {}) {
+/** @param {string} words @param {{isError?: boolean, undo?: string | null}} [how] */
+export function say(words, { isError = false, undo = null } = {}) {
   const toast = element("#toast");
   element("#toast span").textContent = words;
-  element("#toast form").hidden = !canUndo;
+  element("#toast form").hidden = !undo;
+  find("#toast [name=step]", HTMLInputElement).value = undo ?? "";
   toast.classList.toggle("error", isError);
   toast.hidden = !words;
   clearTimeout(toastTimer);
@@ -195,8 +216,8 @@ export function fieldsOf(form, button) {
   return fields;
 }
 
-/** @param {string} action @param {URLSearchParams} body */
-async function act(action, body) {
+/** @param {HTMLFormElement} form @param {string} action @param {URLSearchParams} body */
+async function act(form, action, body) {
   actions++;
   /** @type {Outcome | undefined} */
   const outcome = await (await ask(action, { method: "POST", body }))?.json();
@@ -205,7 +226,9 @@ async function act(action, body) {
     return location.assign(outcome.next);
   }
   actions--;
-  if (outcome) say(outcome.said, { canUndo: outcome.can_undo });
+  // A name that has been saved comes back with the next refresh.
+  if (outcome?.undo && form.closest("[data-refresh]")) form.reset();
+  if (outcome) say(outcome.said, { undo: outcome.undo });
 }
 
 /** @param {URLSearchParams} fields */
@@ -226,7 +249,7 @@ document.addEventListener("submit", async (event) => {
   const fields = fieldsOf(form, submitter);
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
   form.ariaBusy = "true";
-  await (action === "/part/tones" ? hear(fields) : act(action, fields));
+  await (action === "/part/tones" ? hear(fields) : act(form, action, fields));
   form.ariaBusy = null;
 });
 
@@ -275,9 +298,11 @@ history.replaceState(null, "", address);
 /** @type {Outcome | null} */
 const earlier = JSON.parse(sessionStorage.getItem("outcome") ?? "null");
 sessionStorage.removeItem("outcome");
-if (earlier) say(earlier.said, { canUndo: earlier.can_undo });
+if (earlier) say(earlier.said, { undo: earlier.undo });
 
 showTimers();
 setInterval(showTimers, 500);
+// A new day, or a command at the terminal, changes what is shown without the program's saying so.
+setInterval(() => document.hidden || state?.is_playing || void refresh(), 60000);
 document.addEventListener("visibilitychange", connect);
 connect();

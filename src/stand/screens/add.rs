@@ -47,7 +47,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                     .row {
                         (select_or(("MIDI and text files are", "as", "Playing"), [("score", "Scores")]))
                         (select_who(log, "As on Today")?)
-                        label { "Played on the day" input type="date" name="day" max=(wording.today); }
+                        label { "Played on the day" input type="date" name="day"; }
                         (select_or(("A diary's dates have", "date-order", "Whatever is plain"), DATE_ORDERS))
                         label { "A log is from" input name="pupil" placeholder="The pupil's name"; }
                     }
@@ -59,11 +59,12 @@ pub fn page(request: &Request) -> Result<Markup> {
             #job hidden {
                 (action("stop-job", &[], html! { label.grow { span {} progress {} } button { "Stop" } }))
             }
+            ul #unsent .said {}
             #said data-refresh {
                 @if has_new_songs {
                     (action("reanalyse", &[], html! { button.primary { "Look for the new songs in earlier playing" } }))
                 }
-                ul {
+                ul.said {
                     @for (level, words) in &lines {
                         li.warning[*level == Level::Warning].error[*level == Level::Error] { (plain(words)) }
                     }
@@ -86,7 +87,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                     h2 { "Practice that was not recorded" }
                     (action("log-minutes", &[], html! {
                         (song())
-                        label { "Day" input type="date" name="day" value=(wording.today) max=(wording.today); }
+                        label { "Day, if not today" input type="date" name="day"; }
                         (minutes(&MINUTES_OFFERED))
                     }))
                 }

@@ -52,10 +52,10 @@ pub fn finish_take(request: &mut Request) -> Result<Outcome> {
 
 /// Marks a part of a performance, or else what was just played.
 pub fn mark(request: &mut Request) -> Result<Outcome> {
-    let Request { fields, stand, .. } = request;
+    let fields = &request.fields;
     let ((from, to), performance) = (fields.span()?, take::chosen(fields).ok());
     let (name, piano, player) =
-        (fields.get("title")?, stand.recording.piano, stand.recording.player);
+        (fields.get("title")?, Some(request.piano()), Some(request.player()));
     let mark = request.log.add_mark(&MarkOptions { name, piano, player, performance, from, to })?;
     let length = duration(mark.length().max(Micros(1)));
     Ok(Outcome::changed(format_args!("Marked {length} of playing. It is under Takes.")))

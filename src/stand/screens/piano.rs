@@ -76,7 +76,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                         summary { "Log a tuning or other service" }
                         (action("add-service", &[("piano", &piano)], html! {
                             (select("Kind", "kind", ServiceKind::value_variants().iter().map(|it| (it.name(), it.name()))))
-                            label { "Day" input type="date" name="day" value=(wording.today) max=(wording.today); }
+                            label { "Day, if not today" input type="date" name="day"; }
                             label { "Keys" input name="keys" placeholder="All, or C4-C5, G5"; }
                             label.wide-field { "What was done" input name="work"; }
                             button { "Log it" }

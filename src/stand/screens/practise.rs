@@ -97,6 +97,11 @@ pub fn drill(request: &mut Request) -> Result<Outcome> {
     let Request { log, fields, stand, .. } = request;
     let (song, bars) = (SongId(fields.need("song")?), fields.get("bars")?);
     let drill = log.drill(song, bars.as_ref(), fields.choice("hands")?.unwrap_or(Hands::Both))?;
-    stand.listener.drill(fields.need("name")?, drill);
+    stand.listener.drill(fields.need("name")?, Some(drill));
+    Ok(Outcome::default())
+}
+
+pub fn end_drill(request: &mut Request) -> Result<Outcome> {
+    request.stand.listener.drill(request.fields.need("name")?, None);
     Ok(Outcome::default())
 }

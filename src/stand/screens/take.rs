@@ -51,6 +51,8 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
             section {
                 form #part method="post" action="/do/learn-take" data-length=(length) {
                     (hidden(own))
+                    // Enter in the field for a name presses the first button.
+                    button hidden formaction="/do/mark" {}
                     .reel { (takes::picture(id, None, None)) }
                     @for (name, label, value) in sliders {
                         label.slider {

@@ -4,7 +4,7 @@ use chrono::{Days, NaiveDate};
 use maud::{Markup, html};
 
 use super::take;
-use crate::error::{ErrorKind, Result, unless};
+use crate::error::{Error, ErrorKind, Result, unless};
 use crate::model::{Filter, Mark, MarkId, Micros, Performance, PerformanceId, When};
 use crate::render::words::{duration, plain};
 use crate::render::{phrases, svg};
@@ -46,9 +46,14 @@ pub fn page(request: &Request) -> Result<Markup> {
         header.bench {
             h1 { "Takes" }
             a.button href="/discover" { "Find songs" }
-            (action("undo", &[], html! { button { "Undo" } }))
         }
         #takes data-refresh {
+            @if let Some(step) = log.next_undo()? {
+                (action("undo", &[("step", &step), ("finish", &"yes")], html! {
+                    p.grow.quiet { "The latest change was " (plain(&step)) "." }
+                    button { "Undo it" }
+                }))
+            }
             @if chosen.is_none() && (search.is_some() || !marks.is_empty()) {
                 section #marks {
                     h2 { "Marks" }
@@ -162,7 +167,17 @@ pub fn remove_mark(request: &mut Request) -> Result<Outcome> {
     Ok(Outcome::changed("Removed the mark. Its playing stays."))
 }
 
+/// Undoes only the step that the user was shown, since another browser or a job may have made a later one.
 pub fn undo(request: &mut Request) -> Result<Outcome> {
+    // The step may be a change of player, which the open take must not follow.
+    if request.fields.text("finish").is_some() {
+        request.stand.listener.finish_take()?;
+    }
+    if request.log.next_undo()?.as_deref() != request.fields.text("step") {
+        return Err(Error::invalid(
+            "the log has been changed since; Takes shows what can be undone",
+        ));
+    }
     let undone = request.log.undo()?;
     request.stand.listener.log_has_changed();
     Ok(Outcome::said(

@@ -174,7 +174,8 @@ pub fn choose_player(request: &mut Request) -> Result<Outcome> {
     request.stand.listener.finish_take()?;
     request.log.change_settings(|settings| settings.player = player)?;
     let name = request.log.find_player(&player.to_string())?.name;
-    Ok(Outcome::changed(format_args!("{} is playing.", plain(&name))))
+    request.stand.listener.log_has_changed();
+    Ok(Outcome::said(format_args!("{} is playing.", plain(&name))))
 }
 
 pub fn choose_piano(request: &mut Request) -> Result<Outcome> {
@@ -182,17 +183,21 @@ pub fn choose_piano(request: &mut Request) -> Result<Outcome> {
     request.stand.listener.finish_take()?;
     request.log.change_settings(|settings| settings.piano = piano)?;
     let name = request.log.find_piano(&piano.to_string())?.name;
-    Ok(Outcome::changed(format_args!("Playing counts for the piano {}.", plain(&name))))
+    request.stand.listener.log_has_changed();
+    Ok(Outcome::said(format_args!("Playing counts for the piano {}.", plain(&name))))
 }
 
-/// Where there are several players, the goal is that of the one who is playing.
+/// Where there are several players, the goal is that of the one who is playing. Choosing none takes
+/// away their own, or else everyone's.
 pub fn set_daily_goal(request: &mut Request) -> Result<Outcome> {
     let minutes = request.fields.get("minutes")?;
     let player = request.log.find_player(&request.player().to_string())?;
-    if player.daily_goal_minutes.is_some() || request.log.players()?.len() > 1 {
+    if player.daily_goal_minutes.is_some() || minutes.is_some() && request.log.players()?.len() > 1
+    {
         request.log.update_player(&Player { daily_goal_minutes: minutes, ..player })?;
     } else {
         request.log.change_settings(|settings| settings.daily_goal_minutes = minutes)?;
     }
-    Ok(Outcome::changed("The daily goal has been changed."))
+    let goal = request.log.plan(&request.own())?.daily_goal.map_or("none".into(), duration);
+    Ok(Outcome::changed(format_args!("The daily goal is now {goal}.")))
 }

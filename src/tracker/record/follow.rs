@@ -67,7 +67,9 @@ pub struct Follower {
 impl Follower {
     /// Takes in a note. This is quick, and leaves the following to [`Follower::follow`].
     pub fn hear(&mut self, note: LiveNote) {
-        self.latest.push(note);
+        if self.latest.push(note) {
+            self.tracking.begin_take();
+        }
     }
 
     /// The place of the latest note, or `None` if the playing is of no known song.

@@ -30,6 +30,11 @@ impl Tracker {
         }
     }
 
+    /// What [`Tracker::undo`] would take back.
+    pub fn next_undo(&self) -> Result<Option<String>> {
+        self.store.read(|db| Ok(db.latest_step()?.map(|(name, _)| name)))
+    }
+
     /// Makes every change so far final, and erases what was removed from the file. Returns how many
     /// changes could have been undone.
     pub fn forget_undo(&mut self) -> Result<usize> {
