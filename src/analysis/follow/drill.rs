@@ -8,15 +8,18 @@ use std::ops::Range;
 
 use super::candidate::Candidate;
 use super::live::Tracking;
-use super::observations::Observations;
+use super::observations::{Observations, STOP};
 use super::reference::Reference;
 use super::settle::{AlignedNote, settle};
+use super::traceback::Run;
 use super::{Repertoire, Template};
 use crate::model::{BarTally, Micros, Note, Position, Quarters, Repetition, Score, SongId};
 
 /// Every press counts for this many nats, as one key in twenty would. Otherwise a passage would become
 /// so predictable by being repeated that it was no longer found.
 const SURPRISE: f32 = 3.0;
+/// The notes of one chord come within this time, even from a learner.
+const WIDEST_CHORD: Micros = Micros::from_millis(700);
 /// A wrong key that is struck with the last chord has come by this time.
 const AFTER_LAST_CHORD: Micros = Micros::from_millis(200);
 /// The rest of an incomplete last chord is waited for this long.
@@ -57,76 +60,80 @@ impl Drill {
 
     /// The repetitions in these latest notes that have ended by `now`, and were not given before.
     pub fn follow(&mut self, notes: &[Note], now: Micros) -> Vec<Repetition> {
-        let (song, mut observed) = (Candidate::as_written(0), Observations::new(notes));
-        observed.presses.iter_mut().for_each(|press| press.surprise = SURPRISE);
-        let runs = self.passage.find_bars(&observed, notes, song.index);
-        let reference = self.passage.reference(song, &observed);
-        let (mut aligned, mut moved) = (vec![None; notes.len()], Observations::new(notes));
-        for run in &runs {
-            moved.presses[run.notes()].iter_mut().for_each(|it| *it = run.song.moved(*it));
-            let settled = settle(self.passage.reference(run.song, &moved), &moved, run);
-            aligned.splice(run.notes(), settled.into_iter().map(Some));
-        }
+        let (song, observed) = (Candidate::as_written(0), Observations::new(notes));
+        let ((runs, aligned), reference) =
+            (self.align(notes), self.passage.reference(song, &observed));
         let due = BTreeSet::from_iter((0..).zip(&reference.notes).filter_map(|(at, note)| {
             (!note.grace && note.ornament.is_none() && !reference.is_cue(at)).then_some(at)
         }));
         let last = due.last().copied().unwrap_or(0);
         let (last_bar, last_chord) = (reference.notes[last as usize].bar, reference.chord_of(last));
-        let (goes, mut repetitions) = (goes(reference, &aligned), Vec::new());
-        for (at, go) in goes.iter().enumerate() {
-            let (end, missed) = (notes[go.presses.end - 1].onset, &due - &go.matched);
-            let in_last_chord = |&note: &u32| last_chord.contains(&(note as usize));
-            let wait = match missed.iter().any(in_last_chord) {
-                true => LONGEST_WAIT,
-                false => AFTER_LAST_CHORD,
-            };
+        let in_last_chord = |&note: &u32| last_chord.contains(&(note as usize));
+        let in_last_bar = |&note: &u32| reference.notes[note as usize].bar >= last_bar;
+        let (goes, mut repetitions) = (goes(reference, notes, &aligned), Vec::new());
+        for (at, Go { presses, matched, .. }) in goes.iter().enumerate() {
+            let [start, end] = [presses.start, presses.end - 1].map(|at| notes[at].onset);
+            let missed = &due - matched;
+            let wait =
+                if missed.iter().any(in_last_chord) { LONGEST_WAIT } else { AFTER_LAST_CHORD };
             let is_over =
-                at + 1 < goes.len() || go.matched.iter().any(in_last_chord) && now - end >= wait;
-            let gets_through = 2 * missed.len() <= due.len()
-                && go
-                    .matched
-                    .last()
-                    .is_some_and(|&it| reference.notes[it as usize].bar >= last_bar);
-            if is_over && gets_through && self.judged < Some(notes[go.presses.start].onset) {
+                at + 1 < goes.len() || matched.iter().any(in_last_chord) && now - end >= wait;
+            let gets_through = 2 * missed.len() <= due.len() && matched.iter().any(in_last_bar);
+            if is_over && gets_through && self.judged < Some(start) {
                 self.judged = Some(end);
-                repetitions.push(self.judge(notes, &aligned, go, missed.len()));
+                let from =
+                    notes.partition_point(|it| it.onset < start - Note::LOOSE_CHORD_TOLERANCE);
+                let to = notes.partition_point(|it| it.onset <= end + Note::LOOSE_CHORD_TOLERANCE);
+                repetitions.push(self.judge(&notes[from..to], &due));
             }
         }
         self.tracking.settle(&self.passage, observed, song, runs);
         repetitions
     }
 
-    fn judge(
-        &self,
-        notes: &[Note],
-        aligned: &[Option<AlignedNote>],
-        go: &Go,
-        missed: usize,
-    ) -> Repetition {
-        let [first, last] = [go.presses.start, go.presses.end - 1].map(|at| notes[at].onset);
-        let from = notes.partition_point(|it| it.onset < first - Note::LOOSE_CHORD_TOLERANCE);
-        let to = notes.partition_point(|it| it.onset <= last + Note::LOOSE_CHORD_TOLERANCE);
-        let slips = aligned[from..to].iter().filter(|it| it.is_none_or(AlignedNote::is_slip));
-        // Followed by itself, it is not blamed for a stop that ended the go before.
-        let alone = self.passage.follow_song(&notes[from..to], self.song);
-        let tally: BarTally = alone.bars.iter().flat_map(|(_, attempts)| attempts).sum();
+    /// The runs through the passage, and what each note is in them.
+    fn align(&self, notes: &[Note]) -> (Vec<Run>, Vec<Option<AlignedNote>>) {
+        let mut observed = Observations::new(notes);
+        // A go may begin at any press, and not only after a pause.
+        (observed.presses.iter_mut())
+            .for_each(|it| (it.surprise, it.pause) = (SURPRISE, it.pause.max(STOP)));
+        let runs = self.passage.find_bars(&observed, notes, 0);
+        let mut aligned = vec![None; notes.len()];
+        for run in &runs {
+            observed.presses[run.notes()].iter_mut().for_each(|it| *it = run.song.moved(*it));
+            let settled = settle(self.passage.reference(run.song, &observed), &observed, run);
+            aligned.splice(run.notes(), settled.into_iter().map(Some));
+        }
+        (runs, aligned)
+    }
+
+    /// Follows one go by itself, so that it is blamed for nothing that came before it.
+    fn judge(&self, go: &[Note], due: &BTreeSet<u32>) -> Repetition {
+        let (_, aligned) = self.align(go);
+        let matched = BTreeSet::from_iter(aligned.iter().flatten().filter_map(|it| it.matched()));
+        let counted = aligned.iter().filter(|it| !matches!(it, Some(AlignedNote::Ornament(_))));
+        let [slips, missed] = [counted.count() - matched.len(), (due - &matched).len()];
+        let attempts = self.passage.follow_song(go, self.song).bars;
+        let tally: BarTally = attempts.iter().flat_map(|(_, attempts)| attempts).sum();
         // A wrong key is one mistake, though it is both a slip and a missed note.
-        let slips = slips.count() as u32;
-        let wrong_keys = tally.wrong_keys.min(slips).min(missed as u32);
-        let mistakes = slips + missed as u32 - wrong_keys;
+        let wrong_keys = slips.min(missed).min(tally.wrong_keys as usize);
+        let mistakes = (slips + missed - wrong_keys) as u32;
         Repetition { mistakes, stops: tally.stops, tempo: tally.tempo() }
     }
 }
 
-/// A go ends where the player comes back to a note that it has, or goes back by more than a beat.
-fn goes(reference: &Reference, aligned: &[Option<AlignedNote>]) -> Vec<Go> {
+/// A go ends where the player strikes the opening chord again, or goes back by more than a beat.
+fn goes(reference: &Reference, notes: &[Note], aligned: &[Option<AlignedNote>]) -> Vec<Go> {
     let mut goes = Vec::<Go>::new();
-    for (at, note) in
-        aligned.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?.matched()?)))
-    {
+    let matches = aligned.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?.matched()?)));
+    for (at, note) in matches {
         let start = reference.notes[note as usize].start;
-        let goes_on =
-            |go: &&mut Go| !go.matched.contains(&note) && start + Quarters::ONE >= go.reached;
+        let goes_on = |go: &&mut Go| {
+            let is_apart = notes[at].onset - notes[go.presses.start].onset > WIDEST_CHORD;
+            let opens_again =
+                start == reference.notes[0].start && (is_apart || go.matched.contains(&note));
+            !opens_again && start + Quarters::ONE >= go.reached
+        };
         match goes.last_mut().filter(goes_on) {
             Some(go) => {
                 (go.presses.end, go.reached) = (at + 1, go.reached.max(start));
