@@ -258,7 +258,7 @@ class Bench:
         if not peak.exists():
             one.reset(self.repertoire(1))
             one.run("piano", "edit", 1, "--service-interval", 500_000)
-            one.run("piano", "service", "--work", "regulated", "--at", "200 days ago")
+            one.run("piano", "service", "--kind", "regulation", "--work", "regulated", "--at", "200 days ago")
             one.run("import", self.diary_of(range(365)), "--again")
             one.run("goal", "add", "--song", 1, "--tempo", 200)
             megabytes = ten.reset(one).peak_megabytes("import", self.diary_of(range(365, 3650)), "--again")
