@@ -32,6 +32,7 @@ export class Score {
   #ticket = 0;
   #loads = 0;
   #width = 0;
+  #isPrinting = false;
   /** @type {Map<number, Note[]>} */
   #notes = new Map();
   /** @type {Map<Element, string>} The classes that were last given to bars and notes. */
@@ -59,9 +60,13 @@ export class Score {
       this.#fit();
     });
     onClick(".print", async () => {
+      this.#isPrinting = true;
       if (this.#musicxml) await this.#engrave(PAPER_WIDTH);
-      addEventListener("afterprint", () => this.#fit(), { once: true });
       print();
+    });
+    addEventListener("afterprint", () => {
+      this.#isPrinting = false;
+      this.#fit();
     });
     let settling = 0;
     new ResizeObserver(() => {
@@ -167,6 +172,7 @@ export class Score {
   }
 
   #fit() {
+    if (this.#isPrinting) return;
     const pixels = this.#root.clientWidth;
     const scale = (pixels < 600 ? 0.37 : 0.52) * ZOOM_STEP ** Number(localStorage.getItem("zoom"));
     // A scroll bar that comes or goes is no reason to engrave again.

@@ -166,16 +166,24 @@ async function refresh() {
  * @param {Element} to
  */
 function carryOver(from, to) {
-  const kinds = "details, select, input:not([type=hidden])";
-  const [before, after] = [from.querySelectorAll(kinds), to.querySelectorAll(kinds)];
-  if (before.length !== after.length) return;
-  before.forEach((old, at) => {
+  /** @param {Element} part @returns {Map<string, Element>} Each is known by its name and what its form is for. */
+  const controls = (part) => {
+    const named = [...part.querySelectorAll("details, select, input:not([type=hidden])")].map((control) => {
+      const form = control.closest("form");
+      const purpose = [...(form?.querySelectorAll("[type=hidden]") ?? [])].map((field) => field.outerHTML);
+      const name = control.getAttribute("name") ?? control.firstElementChild?.textContent;
+      return /** @type {const} */ ([[form?.getAttribute("action"), ...purpose, name].join(), control]);
+    });
+    return new Map(named);
+  };
+  const fresh = controls(to);
+  for (const [name, old] of controls(from)) {
     const isChanged =
       (old instanceof HTMLInputElement && old.value !== old.defaultValue) ||
       (old instanceof HTMLSelectElement && old.selectedIndex > 0);
-    if (old instanceof HTMLDetailsElement) after[at]?.toggleAttribute("open", old.open);
-    else if (isChanged && !old.closest("[aria-busy]")) Object.assign(after[at] ?? {}, { value: old.value });
-  });
+    if (old instanceof HTMLDetailsElement) fresh.get(name)?.toggleAttribute("open", old.open);
+    else if (isChanged && !old.closest("[aria-busy]")) Object.assign(fresh.get(name) ?? {}, { value: old.value });
+  }
 }
 
 let toastTimer = 0;
