@@ -72,7 +72,9 @@ fn drills(notes: &[Note]) -> Vec<Range<usize>> {
         }
         let is_go = |go: &Range<usize>| {
             let (tried, kept) = (keys[go.clone()].to_vec(), keys[last..last + go.len()].to_vec());
-            strsim::generic_levenshtein(&tried, &kept) as f32 <= MOST_SLIPS * go.len() as f32
+            // On macOS, the types cannot be inferred.
+            strsim::generic_levenshtein::<Vec<_>, Vec<_>, _, _>(&tried, &kept) as f32
+                <= MOST_SLIPS * go.len() as f32
         };
         let (mut first, mut lengths) = (None, Vec::new());
         for go in goes().take_while(is_go) {
