@@ -122,7 +122,7 @@ mod tests {
                    WHERE t.type = 'table' AND t.name <> 'sqlite_sequence' ORDER BY 1, 2";
         for (table, column) in db.rows::<(String, String)>(sql, []).unwrap() {
             let function = if column == "uid" || column == "token" { "typeof" } else { "" };
-            let sql = format!("SELECT {function}({column}) FROM {table}");
+            let sql = format!("SELECT {function}({column}) FROM {table} ORDER BY 1");
             rows.push((sql.clone(), db.column(&sql, []).unwrap()));
         }
         let sql =
