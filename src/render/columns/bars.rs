@@ -1,13 +1,9 @@
 //! The columns of bars.
 
-use super::flag;
+use super::{flag, rounded};
 use crate::model::{BarPractice, BarRange, BarTally, NoteNames, Period};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
-
-fn rounded(value: Option<f64>, places: usize) -> Cell<'static> {
-    value.map_or(Cell::Empty, |value| Cell::rounded(value, places))
-}
 
 fn count(number: u32) -> Cell<'static> {
     Cell::Count(number.into())

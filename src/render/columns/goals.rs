@@ -1,6 +1,6 @@
 //! The columns of goals and suggestions.
 
-use super::{day, flag};
+use super::{day, flag, optional_count, rounded};
 use crate::model::{BarRange, GoalProgress, NoteNames, Reason, Suggestion};
 use crate::render::phrases::advice::{reason, tempo_so_far};
 use crate::render::table::{Cell, Column};
@@ -13,10 +13,6 @@ fn tempo(tempo: Option<u16>) -> Cell<'static> {
     tempo.map_or(Cell::Empty, |tempo| Cell::Integer(tempo.into()))
 }
 
-fn measured(tempo: Option<f64>) -> Cell<'static> {
-    tempo.map_or(Cell::Empty, |tempo| Cell::rounded(tempo, 0))
-}
-
 pub const GOALS: &[Column<GoalProgress>] = &[
     Column::listed("id", "Id", |it| Cell::Integer(it.goal.id.0)),
     Column::listed("player", "Player", |it| Cell::text(&it.player)),
@@ -26,13 +22,13 @@ pub const GOALS: &[Column<GoalProgress>] = &[
     Column::glance("Tempo", |it| tempo_so_far(it).map_or(tempo(it.goal.tempo), Cell::text)),
     Column::data("days", |it| Cell::Count(it.goal.days.into())),
     Column::data("days_done", |it| Cell::Count(it.done_on.len() as i64)),
-    Column::listed("best_tempo", "Best", |it| measured(it.best_tempo)),
+    Column::listed("best_tempo", "Best", |it| rounded(it.best_tempo, 0)),
     Column::glance("Days", |it| Cell::text(format!("{} of {}", it.done_on.len(), it.goal.days))),
     Column::data("set_on", |it| day(Some(it.goal.set_on))),
     Column::listed("due_on", "Due", |it| day(it.goal.due_on)),
     Column::listed("state", "State", |it| Cell::text(state(it))),
     Column::data("met_on", |it| day(it.met_on())),
-    Column::data("latest_tempo", |it| measured(it.latest_tempo)),
+    Column::data("latest_tempo", |it| rounded(it.latest_tempo, 0)),
     Column::data("ready", |it| {
         it.readiness.as_ref().map_or(Cell::Empty, |it| flag(it.obstacles.is_empty()))
     }),
@@ -53,7 +49,7 @@ pub const NEXT: &[Column<Suggestion>] = &[
     Column::data("bars", |it| bars(&it.bars)),
     Column::data("tempo", |it| tempo(it.tempo)),
     Column::data("reason", |it| Cell::text(reason(&it.reason, NoteNames::Letters))),
-    Column::data("minutes", |it| it.minutes.map_or(Cell::Empty, |it| Cell::Count(it.into()))),
+    Column::data("minutes", |it| optional_count(it.minutes)),
     Column::data("played_s", |it| Cell::Lasting(it.played)),
     Column::data("done", |it| flag(it.is_done)),
 ];

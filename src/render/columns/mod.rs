@@ -33,3 +33,11 @@ pub(super) fn metres(length: Distance) -> Cell<'static> {
 fn flag(is: bool) -> Cell<'static> {
     Cell::Integer(is.into())
 }
+
+fn rounded(value: Option<f64>, places: usize) -> Cell<'static> {
+    value.map_or(Cell::Empty, |value| Cell::rounded(value, places))
+}
+
+fn optional_count(number: Option<impl Into<i64>>) -> Cell<'static> {
+    number.map_or(Cell::Empty, |number| Cell::Count(number.into()))
+}

@@ -2,7 +2,7 @@
 
 use chrono::Datelike;
 
-use super::day;
+use super::{day, optional_count};
 use crate::model::Overview;
 use crate::render::table::{Cell, Column};
 
@@ -22,7 +22,5 @@ pub const TODAY: &[Column<Overview>] = &[
     Column::data("total_practice_s", |overview| Cell::Lasting(overview.lifetime.practice())),
     Column::data("total_presses", |overview| Cell::Count(overview.lifetime.presses)),
     Column::data("total_inches", |overview| Cell::Inches(overview.lifetime.travel)),
-    Column::data("days_a_week", |overview| {
-        overview.plan.days_a_week.map_or(Cell::Empty, |days| Cell::Count(days.into()))
-    }),
+    Column::data("days_a_week", |overview| optional_count(overview.plan.days_a_week)),
 ];

@@ -1,6 +1,7 @@
 //! The columns of a recording's passages.
 
 use super::bars::wrong;
+use super::rounded;
 use crate::model::{Micros, TimedPassage};
 use crate::render::phrases::counted;
 use crate::render::table::{Cell, Column};
@@ -14,7 +15,7 @@ pub const PASSAGES: &[Column<TimedPassage>] = &[
         passage.bars.as_ref().map_or(Cell::Empty, |bars| Cell::text(bars.to_string()))
     }),
     Column::glance("Presses", |passage| Cell::Count(passage.presses as i64)),
-    Column::glance("Tempo", |it| it.tally.tempo().map_or(Cell::Empty, |it| Cell::rounded(it, 0))),
+    Column::glance("Tempo", |it| rounded(it.tally.tempo(), 0)),
     Column::glance("Wrong", |it| {
         it.bars.as_ref().map_or(Cell::Empty, |_| Cell::Decimal(wrong(&it.tally)))
     }),

@@ -2,17 +2,13 @@
 
 use chrono::NaiveDate;
 
-use super::{day, flag};
+use super::{day, flag, rounded};
 use crate::model::{Hint, KeySet, KeyWear, Micros, Piano, PianoState, PianoUse, Service, Wear};
 use crate::render::phrases;
 use crate::render::table::{Cell, Column};
 
 fn hours(time: Micros) -> Cell<'static> {
     Cell::rounded(time.seconds() / 3600.0, 3)
-}
-
-fn tenths(value: Option<f64>) -> Cell<'static> {
-    value.map_or(Cell::Empty, |value| Cell::rounded(value, 1))
 }
 
 fn keys(keys: KeySet) -> Cell<'static> {
@@ -65,10 +61,12 @@ pub const FLEET: &[Column<PianoState>] = &[
     Column::data("make", |state| Cell::optional_text(state.piano.make.as_deref())),
     Column::data("serial", |state| Cell::optional_text(state.piano.serial.as_deref())),
     Column::data("room", |state| Cell::optional_text(state.piano.room.as_deref())),
-    Column::data("a4_hz", |state| tenths(state.pitches.last().map(|latest| latest.a4_hz))),
-    Column::data("pitch_cents", |state| tenths(state.pitches.last().map(|latest| latest.cents()))),
+    Column::data("a4_hz", |state| rounded(state.pitches.last().map(|latest| latest.a4_hz), 1)),
+    Column::data("pitch_cents", |state| {
+        rounded(state.pitches.last().map(|latest| latest.cents()), 1)
+    }),
     Column::data("pitch_day", |state| day(state.pitches.last().map(|latest| latest.day))),
-    Column::data("drift_cents", |state| tenths(state.pitch_drift().map(|(_, cents)| cents))),
+    Column::data("drift_cents", |state| rounded(state.pitch_drift().map(|(_, cents)| cents), 1)),
 ];
 
 pub const SERVICES: &[Column<(Piano, Service)>] = &[

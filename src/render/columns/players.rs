@@ -1,5 +1,6 @@
 //! The columns of players.
 
+use super::{flag, optional_count};
 use crate::model::{Player, Totals};
 use crate::render::table::{Cell, Column};
 
@@ -13,14 +14,12 @@ pub const PLAYERS: &[Column<(Player, bool, Totals)>] = &[
     Column::listed("practice_s", "Practice", |(.., totals)| Cell::Lasting(totals.practice())),
     Column::listed("presses", "Presses", |(.., totals)| Cell::Count(totals.presses)),
     Column::listed("inches", "Travel", |(.., totals)| Cell::Inches(totals.travel)),
-    Column::data("is_default", |(_, is_default, _)| Cell::Integer((*is_default).into())),
+    Column::data("is_default", |(_, is_default, _)| flag(*is_default)),
     Column::glance("Default", |(_, is_default, _)| {
         Cell::optional_text(is_default.then_some("yes"))
     }),
     Column::listed("daily_goal_minutes", "Goal (min)", |(player, ..)| {
-        player.daily_goal_minutes.map_or(Cell::Empty, |minutes| Cell::Count(minutes.into()))
+        optional_count(player.daily_goal_minutes)
     }),
-    Column::listed("days_a_week", "Days a week", |(player, ..)| {
-        player.days_a_week.map_or(Cell::Empty, |days| Cell::Count(days.into()))
-    }),
+    Column::listed("days_a_week", "Days a week", |(player, ..)| optional_count(player.days_a_week)),
 ];

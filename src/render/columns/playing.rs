@@ -1,5 +1,6 @@
 //! The columns of sessions, performances and notes.
 
+use super::{flag, optional_count};
 use crate::model::{Micros, NoteRow, Performance, Session, Song, Totals};
 use crate::render::table::{Cell, Column};
 
@@ -36,9 +37,7 @@ pub const PERFORMANCES: &[Column<Performance>] = &[
     Column::detail("player", "Player", |played| Cell::text(&played.player)),
     Column::detail("playing_s", "Playing", |played| Cell::Lasting(played.totals.playing)),
     Column::detail("logged_s", "Logged", |played| Cell::Lasting(played.totals.logged)),
-    Column::detail("times", "Times", |played| {
-        played.times.map_or(Cell::Empty, |times| Cell::Count(times.into()))
-    }),
+    Column::detail("times", "Times", |played| optional_count(played.times)),
     Column::detail("inches", "Travel", |played| Cell::Inches(played.totals.travel)),
     Column::detail("estimated", "Estimated fingers", |played| Cell::Count(played.totals.estimated)),
     Column::detail("dated_by", "Dated by", |played| Cell::text(played.dated_by.name())),
@@ -81,9 +80,7 @@ pub fn notes<'a>() -> [Column<NoteRow<'a>>; 12] {
         Column::data("finger_source", |row| Cell::text(row.note.fingering.source.name())),
         Column::data("song", |row| Cell::optional_text(row.song)),
         Column::data("bar", |row| Cell::optional_text(row.bar)),
-        Column::data("in_score", |row| {
-            row.note.in_score.map_or(Cell::Empty, |is| Cell::Integer(is.into()))
-        }),
+        Column::data("in_score", |row| row.note.in_score.map_or(Cell::Empty, flag)),
     ]
 }
 

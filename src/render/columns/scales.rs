@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::day;
+use super::{day, rounded};
 use crate::error::Result;
 use crate::model::{LateStep, NoteNames, Scale, ScalePractice, ScaleTally};
 use crate::render::periods::{self, Visit};
@@ -23,10 +23,6 @@ impl ScaleRow {
     fn of_late_step(&self, cell: impl FnOnce(LateStep) -> Cell<'static>) -> Cell<'static> {
         self.late.map_or(Cell::Empty, cell)
     }
-}
-
-fn rounded(value: Option<f64>, places: usize) -> Cell<'static> {
-    value.map_or(Cell::Empty, |value| Cell::rounded(value, places))
 }
 
 pub const SCALES: &[Column<ScaleRow>] = &[

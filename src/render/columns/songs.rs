@@ -27,7 +27,7 @@ pub const REPERTOIRE: &[Column<(Song, Totals)>] = &[
     Column::listed("composer", "Composer", |(song, _)| {
         Cell::optional_text(song.composer.as_deref())
     }),
-    Column::data("has_score", |(song, _)| Cell::Integer(song.has_score().into())),
+    Column::data("has_score", |(song, _)| flag(song.has_score())),
     Column::glance("Score", |(song, _)| Cell::text(if song.has_score() { "yes" } else { "no" })),
     Column::listed("practice_s", "Practised", |(_, totals)| Cell::Lasting(totals.practice())),
     Column::listed("state", "State", |(song, _)| Cell::text(song.state.name())),
