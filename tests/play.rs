@@ -5,16 +5,12 @@ mod common;
 use std::fs;
 
 use common::Log;
-use common::midi::{self, Press};
+use common::midi::{self, Press, pedal};
 use midly::{MidiMessage, Smf, TrackEventKind};
 
 /// The notes of a bar, and their distance in milliseconds, in the song of these tests.
 const PER_BAR: usize = 8;
 const STEP: u32 = 250;
-
-fn pedal(at: u32, value: u8) -> (u32, MidiMessage) {
-    (at, MidiMessage::Controller { controller: 64.into(), value: value.into() })
-}
 
 /// Each message of a written file with its time in milliseconds.
 fn written(log: &Log, arguments: &str) -> Vec<(u32, MidiMessage)> {

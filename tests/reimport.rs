@@ -5,9 +5,8 @@ mod common;
 use std::fs;
 
 use common::Log;
-use common::midi::{Press, file, file_with, later, melody, tracks, wandering};
+use common::midi::{Press, file, file_with, later, melody, pedal, tracks, wandering};
 use fastrand::Rng;
-use midly::MidiMessage;
 
 fn minutes(log: &Log) -> Vec<f64> {
     let seconds = log.column("export performances", "logged_s");
@@ -25,10 +24,6 @@ fn contents(log: &Log) -> Vec<String> {
     contents.sort();
     contents.extend(["export wear", "report pedals --format csv"].map(|command| log.ok(command)));
     contents
-}
-
-fn pedal(at: u32, value: u8) -> (u32, MidiMessage) {
-    (at, MidiMessage::Controller { controller: 64.into(), value: value.into() })
 }
 
 /// A file that passes through some states on the way to its last.

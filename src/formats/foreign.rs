@@ -37,6 +37,11 @@ const SIGNATURES: [(usize, &[u8], &str); 21] = [
     (0, b"\0\x05\x16\x07", "the companion that macOS keeps beside a file"),
 ];
 
+/// Whether a file begins with SQLite's whole header, which a text about SQLite does not.
+pub fn has_database_header(start: &[u8]) -> bool {
+    start.strip_prefix(SQLITE).is_some_and(|rest| rest.starts_with(b"\0"))
+}
+
 /// Names the kind of file, if it is one of these. This is asked before searching for a MIDI header,
 /// because an archive may contain one.
 pub fn kind(bytes: &[u8]) -> Option<&'static str> {

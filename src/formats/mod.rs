@@ -26,7 +26,7 @@ use crate::model::{Diary, Format, Key, ReadOptions, Score, Take, When};
 pub use diary::length_with_units;
 pub use error::FormatError;
 pub use file_name::date_in_name;
-pub use foreign::musescore_extension;
+pub use foreign::{has_database_header, musescore_extension};
 pub use limits::{MAX_FILE_BYTES, SNIFF_BYTES, check_file_size};
 pub use one_take::write_take;
 pub use text::{
@@ -222,6 +222,11 @@ fn transpose(content: &mut Content, semitones: i8) {
         Content::Score(score) => score.notes.iter_mut().for_each(|at| shift(&mut at.note.key)),
         Content::Diary(_) => {}
     }
+}
+
+/// Two lower-case hexadecimal digits for each byte.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A count with its noun, such as `1 note` or `2 notes`.

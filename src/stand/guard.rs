@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use crate::draft::{Draft, Readers};
 use crate::error::{Error, ErrorKind, Result};
+use crate::formats::hex;
 
 /// Pages hold other people's titles and scores, so only the stand's own scripts may run, and nothing
 /// may be fetched from elsewhere. The pictures and the engraver's pages have styles of their own.
@@ -153,10 +154,6 @@ fn random() -> Result<String> {
     getrandom::fill(&mut bytes)
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot make a token: {cause}")))?;
     Ok(hex(&bytes))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

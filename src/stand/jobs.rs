@@ -104,9 +104,7 @@ impl Jobs {
         name: String,
         work: impl FnOnce(&mut Tracker, &mut Job) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        let full =
-            || Error::new(ErrorKind::Busy, "too much is waiting to be added; try again later");
-        self.queue.try_send((name, Box::new(work))).map_err(|_| full())
+        self.queue.try_send((name, Box::new(work))).map_err(|_| too_much_waiting())
     }
 
     pub fn lines(&self) -> Vec<(Level, String)> {
@@ -146,4 +144,8 @@ impl Shared {
         lines.truncate(MOST_LINES);
         job.state.send_modify(|state| (state.job, state.revision) = (None, state.revision + 1));
     }
+}
+
+pub fn too_much_waiting() -> Error {
+    Error::new(ErrorKind::Busy, "too much is waiting to be added; try again later")
 }

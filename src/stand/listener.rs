@@ -249,11 +249,12 @@ impl Following {
         self.revision = self.state.borrow().revision;
         let mut read = || -> Result<()> {
             let log = Tracker::open(&self.log)?;
+            let songs = log.songs()?;
             match &mut self.follower {
-                Some(follower) => follower.refresh(&log)?,
+                Some(follower) => follower.refresh_with(&log, &songs)?,
                 none => *none = Some(log.follower()?),
             }
-            self.titles = log.songs()?.into_iter().map(|it| (it.id, plain(&it.title))).collect();
+            self.titles = songs.iter().map(|it| (it.id, plain(&it.title))).collect();
             Ok(())
         };
         let _ = read();

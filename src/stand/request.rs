@@ -79,6 +79,10 @@ pub fn address(path: impl Display, fields: &[(&str, Option<String>)]) -> String 
     }
 }
 
+pub fn wording(settings: &Settings) -> Result<Wording> {
+    Ok(Wording::new(settings, clock::today(settings.day_ends_at)?))
+}
+
 pub struct Request<'a> {
     pub stand: &'a Stand,
     pub log: Tracker,
@@ -91,8 +95,7 @@ impl<'a> Request<'a> {
     pub fn new(stand: &'a Stand, fields: Fields) -> Result<Self> {
         let log = super::open_log(&stand.log, Default::default())?;
         let settings = log.settings()?;
-        let wording = Wording::new(&settings, clock::today(settings.day_ends_at)?);
-        Ok(Self { stand, log, fields, settings, wording })
+        Ok(Self { stand, log, fields, wording: wording(&settings)?, settings })
     }
 
     /// Who is at the piano.

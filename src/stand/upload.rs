@@ -12,13 +12,13 @@ use hyper::body::{Body, Incoming};
 use tempfile::TempDir;
 
 use super::Stand;
-use super::jobs::{Job, Level};
-use super::request::{Fields, Outcome, Reply};
+use super::jobs::{Job, Level, too_much_waiting};
+use super::request::{Fields, Outcome, Reply, wording};
 use crate::error::{Error, ErrorKind, Message, Result};
 use crate::model::{PianoId, PlayerId, ReadOptions, When};
-use crate::render::{Wording, phrases};
+use crate::render::phrases;
 use crate::tracker::merge::MergeOptions;
-use crate::tracker::{FileKind, ImportOptions, ImportOutcome, Input, SongOptions, Tracker, clock};
+use crate::tracker::{FileKind, ImportOptions, ImportOutcome, Input, SongOptions, Tracker};
 
 /// The files that have not been added yet may be this large together, which holds a phone's long video.
 const MOST_BYTES: u64 = 4_000_000_000;
@@ -80,10 +80,7 @@ async fn accept(stand: &Stand, fields: &Fields, size: u64, mut body: Incoming) -
     let folder = private_folder().map_err(failure)?;
     let upload = Upload { path: folder.path().join(&name), folder, size };
     if WAITING_BYTES.fetch_add(size, SeqCst) + size > MOST_BYTES {
-        return Err(Error::new(
-            ErrorKind::Busy,
-            "too much is waiting to be added; try again later",
-        ));
+        return Err(too_much_waiting());
     }
     let mut file = File::create_new(&upload.path).map_err(failure)?;
     let broken = || Error::invalid("it did not arrive whole; try again").about(&name);
@@ -155,8 +152,7 @@ impl Upload {
             },
             &mut |_, done, all| progress(done as usize, all as usize),
         )?;
-        let settings = log.settings()?;
-        let wording = Wording::new(&settings, clock::today(settings.day_ends_at)?);
+        let wording = wording(&log.settings()?)?;
         self.tell(job, Level::Done, summary.account(&wording.totals(summary.totals), false));
         self.tell(job, Level::Warning, summary.dating_warning());
         Ok(())

@@ -11,7 +11,7 @@ use crate::formats::{self, Content};
 use crate::model::{
     Counts, Finger, Fingering, Following, Format, HandSpan, ImportId, Key, Keyboard, Logged,
     Micros, Note, Origin, PianoAndPlayer, Placement, Played, PlayedNote, PlayedPassage, Recording,
-    RenditionId, ScoreId, Shares, SongBars, SongChoice, SongId, StoredEntry, Take,
+    RenditionId, ScoreId, Shares, Song, SongBars, SongChoice, SongId, StoredEntry, Take,
 };
 use crate::store::{ImportRecord, Reader, Rendition, Writer};
 
@@ -70,9 +70,8 @@ impl Analyst {
     }
 
     /// False once any score has been added, replaced or removed.
-    pub fn knows_all(&self, db: &Reader) -> Result<bool> {
-        let now = db.songs()?.into_iter().filter_map(|song| Some((song.id, song.score?)));
-        Ok(self.scores == now.collect())
+    pub fn knows_all(&self, songs: &[Song]) -> bool {
+        self.scores == songs.iter().filter_map(|song| Some((song.id, song.score?))).collect()
     }
 
     pub fn repertoire(&self) -> &Repertoire {

@@ -33,10 +33,17 @@ impl FileKind {
             has_extension(path, &["mscz", "mscx"])
                 || formats::sniff(&start) == Some(Format::MusicXml)
         };
-        Ok(match start.starts_with(b"SQLite format 3\0") {
+        Ok(match formats::has_database_header(&start) {
             true => Self::Log,
             false if is_score() => Self::Score,
             false => Self::Other,
         })
     }
+}
+
+/// Whether the file can be read, and is an SQLite database.
+pub fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && formats::has_database_header(&start)
 }

@@ -31,7 +31,7 @@ use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::model::{Filter, Scope, SqlValue, When};
 use crate::store::Store;
-pub use file_kind::FileKind;
+pub use file_kind::{FileKind, is_database};
 pub use files::{Input, read_stream};
 pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
 pub use playing::edit::Edit;

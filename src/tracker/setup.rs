@@ -12,6 +12,7 @@ use sha2::Digest;
 
 use crate::draft::{Draft, Readers};
 use crate::error::{Error, ErrorKind, Result};
+use crate::formats::hex;
 
 /// A file that a feature needs, and that is fetched only on request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,8 +118,7 @@ impl Download {
         let check = || -> io::Result<_> {
             let mut file = File::open(path)?;
             let hash = sha256_of((&file).take(u64::from(self.megabytes + 1) * 1_000_000))?;
-            let hash: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
-            (hash == self.sha256).then(|| file.rewind().map(|()| file)).transpose()
+            (hex(&hash) == self.sha256).then(|| file.rewind().map(|()| file)).transpose()
         };
         check().map_err(|cause| Error::io(path, cause))
     }

@@ -73,3 +73,8 @@ pub fn tracks(presses: &[&[Press]]) -> Vec<u8> {
     Smf { header, tracks: presses.iter().map(track).collect() }.write_std(&mut bytes).unwrap();
     bytes
 }
+
+/// A move of the sustain pedal, for [`file_with`].
+pub fn pedal(at: u32, value: u8) -> (u32, MidiMessage) {
+    (at, MidiMessage::Controller { controller: 64.into(), value: value.into() })
+}

@@ -62,7 +62,7 @@ impl Drill {
     pub fn follow(&mut self, notes: &[Note], now: Micros) -> Vec<Repetition> {
         let (song, observed) = (Candidate::as_written(0), Observations::new(notes));
         let ((runs, aligned), reference) =
-            (self.align(notes), self.passage.reference(song, &observed));
+            (self.align(notes, observed.clone()), self.passage.reference(song, &observed));
         let due = BTreeSet::from_iter((0..).zip(&reference.notes).filter_map(|(at, note)| {
             (!note.grace && note.ornament.is_none() && !reference.is_cue(at)).then_some(at)
         }));
@@ -92,8 +92,11 @@ impl Drill {
     }
 
     /// The runs through the passage, and what each note is in them.
-    fn align(&self, notes: &[Note]) -> (Vec<Run>, Vec<Option<AlignedNote>>) {
-        let mut observed = Observations::new(notes);
+    fn align(
+        &self,
+        notes: &[Note],
+        mut observed: Observations,
+    ) -> (Vec<Run>, Vec<Option<AlignedNote>>) {
         // A go may begin at any press, and not only after a pause.
         (observed.presses.iter_mut())
             .for_each(|it| (it.surprise, it.pause) = (SURPRISE, it.pause.max(STOP)));
@@ -109,7 +112,7 @@ impl Drill {
 
     /// Follows one go by itself, so that it is blamed for nothing that came before it.
     fn judge(&self, go: &[Note], due: &BTreeSet<u32>) -> Repetition {
-        let (_, aligned) = self.align(go);
+        let (_, aligned) = self.align(go, Observations::new(go));
         let matched = BTreeSet::from_iter(aligned.iter().flatten().filter_map(|it| it.matched()));
         let counted = aligned.iter().filter(|it| !matches!(it, Some(AlignedNote::Ornament(_))));
         let [slips, missed] = [counted.count() - matched.len(), (due - &matched).len()];

@@ -24,7 +24,7 @@ const LONGEST_DIGRESSION: usize = 200;
 /// Without its octave, a key is only this share as surprising.
 const FOLDED_SURPRISE: f32 = 0.7;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Observations {
     pub presses: Vec<Observation>,
     /// False for solfège, whose times are made up.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use crate::cli::options::args::{self, WhoArgs, WordingArgs};
+use crate::cli::options::args::{self, WhoArgs};
 use crate::cli::options::reading::ImportReadArgs;
 use crate::cli::options::when::{self, TypedWhen};
 use crate::cli::terminal::console::{self, Progress};
@@ -15,7 +15,6 @@ use crate::cli::{LogLocation, report, setup};
 use crate::error::{Error, Result};
 use crate::model::SongChoice;
 use crate::render::phrases::counted;
-use crate::render::table::OutputFormat;
 use crate::tracker::setup::Download;
 use crate::tracker::{ImportOptions, ImportOutcome};
 
@@ -91,7 +90,7 @@ impl Import {
             read: self.read.options(),
             ..ImportOptions::default()
         };
-        let wording = WordingArgs::default().layout(&log, OutputFormat::Table)?.wording;
+        let wording = args::wording(&log)?;
         let inputs = args::inputs(self.paths)?;
         setup::offer(&Download::TRANSCRIBER, || options.lacks_transcriber(&inputs));
         let progress = Progress::new("files");

@@ -6,6 +6,7 @@ use crate::cli::LogLocation;
 use crate::cli::options::args::FormatArgs;
 use crate::cli::terminal::output;
 use crate::error::{Error, Result};
+use crate::formats::hex;
 use crate::model::SqlValue;
 use crate::render::table::{Cell, Rows};
 
@@ -47,8 +48,6 @@ fn cell<'a>(value: &'a SqlValue) -> Cell<'a> {
         SqlValue::Real(number) if number.is_finite() => Cell::Decimal(format!("{number:?}")),
         SqlValue::Real(number) => Cell::text(number.to_string()),
         SqlValue::Text(text) => Cell::text(text.as_ref()),
-        SqlValue::Blob(bytes) => {
-            Cell::text(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
-        }
+        SqlValue::Blob(bytes) => Cell::text(hex(bytes)),
     }
 }

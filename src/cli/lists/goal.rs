@@ -5,11 +5,11 @@ use clap::{Args, Subcommand};
 
 use crate::cli::LogLocation;
 use crate::cli::adding::timer;
-use crate::cli::options::args::FormatArgs;
+use crate::cli::options::args::{FormatArgs, find_player};
 use crate::cli::options::when::{self, TypedWhen};
 use crate::cli::terminal::{console, output};
 use crate::error::Result;
-use crate::model::{BarRange, GoalId, PlayerId, SongState, When};
+use crate::model::{BarRange, GoalId, SongState, When};
 use crate::render::columns::goals::GOALS;
 use crate::render::columns::overview::TODAY;
 use crate::render::phrases::advice::{passage, ranges, target};
@@ -116,7 +116,8 @@ pub struct Dismiss {
 
 impl Dismiss {
     pub fn run(self, log: &mut Tracker) -> Result<()> {
-        let (song, player) = (log.match_song(&self.song)?, find_player(log, self.player)?);
+        let (song, player) =
+            (log.match_song(&self.song)?, find_player(log, self.player.as_deref())?);
         if self.restore {
             let bars = log.restore_dismissed(song.id, &self.bars, player)?;
             return output::line(format_args!("Restored {}, {}.", song.title, ranges(&bars)));
@@ -134,7 +135,7 @@ impl Command {
             Self::Today(today) => today.run(&log),
             Self::Goal(GoalCommand::Add(add)) => add.run(&mut log),
             Self::Goal(GoalCommand::List { player, format }) => {
-                let goals = log.goals(find_player(&log, player)?)?;
+                let goals = log.goals(find_player(&log, player.as_deref())?)?;
                 let layout = format.layout(&log)?;
                 output::list(layout, GOALS, &goals, "No goals. Set one with `pianolog goal add`.")?;
                 match terminal::next::dates(&goals) {
@@ -152,7 +153,7 @@ impl Command {
 
 impl Today {
     pub fn run(self, log: &Tracker) -> Result<()> {
-        let overview = log.overview(find_player(log, self.player)?)?;
+        let overview = log.overview(find_player(log, self.player.as_deref())?)?;
         let layout = self.format.layout(log)?;
         if layout.format != OutputFormat::Table {
             return output::one(layout, TODAY, &overview);
@@ -169,7 +170,7 @@ impl Add {
     fn run(self, log: &mut Tracker) -> Result<()> {
         let song = log.match_song(&self.song)?;
         let options = GoalOptions {
-            player: find_player(log, self.player)?,
+            player: find_player(log, self.player.as_deref())?,
             bars: self.bars,
             tempo: self.tempo,
             days: self.days,
@@ -191,10 +192,6 @@ impl Add {
             phrases::date(goal.set_on)
         ))
     }
-}
-
-fn find_player(log: &Tracker, typed: Option<String>) -> Result<Option<PlayerId>> {
-    typed.map(|typed| Ok(log.find_player(&typed)?.id)).transpose()
 }
 
 fn day(log: &Tracker, when: Option<When>) -> Result<Option<NaiveDate>> {

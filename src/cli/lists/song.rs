@@ -100,7 +100,7 @@ pub struct SongArgs {
 
 impl SongArgs {
     fn options(self, log: &Tracker) -> Result<SongOptions> {
-        let player = self.player.map(|name| log.find_player(&name)).transpose()?.map(|it| it.id);
+        let player = args::find_player(log, self.player.as_deref())?;
         let player = (player.is_some() || self.no_player).then_some(player);
         let read = ReadOptions { repeats: !self.no_repeats, ..self.read.options() };
         Ok(SongOptions {
@@ -223,11 +223,10 @@ fn add_files(log: &mut Tracker, paths: Vec<PathBuf>, song: SongArgs) -> Result<E
 }
 
 fn offer_reanalysis(log: &mut Tracker, is_wanted: bool) -> Result<()> {
-    let recordings =
-        counted(log.count_recordings()? as i64, "earlier recording", "earlier recordings");
-    if log.count_recordings()? == 0 {
-        return Ok(());
-    }
+    let recordings = match log.count_recordings()? {
+        0 => return Ok(()),
+        number => counted(number as i64, "earlier recording", "earlier recordings"),
+    };
     if is_wanted || console::ask(&format!("Look for it in {recordings} now?")) == Some(true) {
         return reanalyse::run(log, &Filter::default());
     }

@@ -45,8 +45,8 @@ pub struct FilterArgs {
 impl FilterArgs {
     /// A name or id that the log does not have is an error, not an empty result.
     pub fn resolve(&self, log: &Tracker) -> Result<Filter> {
-        let who = WhoArgs { piano: self.piano.clone(), player: self.player.clone() };
-        let (piano, player) = who.resolve(log)?;
+        let piano = find_piano(log, self.piano.as_deref())?;
+        let player = find_player(log, self.player.as_deref())?;
         let mut filter = Filter {
             since: when::resolve_bound(log, &self.since)?,
             until: when::resolve_bound(log, &self.until)?,
@@ -142,6 +142,14 @@ pub fn find_song(log: &Tracker, typed: Option<&str>) -> Result<Option<SongId>> {
     typed.map(|typed| Ok(log.match_song(typed)?.id)).transpose()
 }
 
+pub fn find_piano(log: &Tracker, typed: Option<&str>) -> Result<Option<PianoId>> {
+    typed.map(|typed| Ok(log.find_piano(typed)?.id)).transpose()
+}
+
+pub fn find_player(log: &Tracker, typed: Option<&str>) -> Result<Option<PlayerId>> {
+    typed.map(|typed| Ok(log.find_player(typed)?.id)).transpose()
+}
+
 #[derive(Args, Default)]
 pub struct WhoArgs {
     /// The piano that was played (name or id)
@@ -154,9 +162,7 @@ pub struct WhoArgs {
 
 impl WhoArgs {
     pub fn resolve(&self, log: &Tracker) -> Result<(Option<PianoId>, Option<PlayerId>)> {
-        let piano = self.piano.as_deref().map(|typed| log.find_piano(typed)).transpose()?;
-        let player = self.player.as_deref().map(|typed| log.find_player(typed)).transpose()?;
-        Ok((piano.map(|piano| piano.id), player.map(|player| player.id)))
+        Ok((find_piano(log, self.piano.as_deref())?, find_player(log, self.player.as_deref())?))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 
-use crate::cli::options::args::FormatArgs;
+use crate::cli::options::args::{FormatArgs, find_piano};
 use crate::cli::terminal::output;
 use crate::error::Result;
 use crate::model::{Filter, PianoId};
@@ -42,8 +42,8 @@ pub struct PianoArgs {
 impl Command {
     pub fn run(self, log: &Tracker) -> Result<()> {
         let (Self::Service { args, .. } | Self::Fleet(args)) = &self;
-        let piano = args.piano.as_deref().map(|typed| log.find_piano(typed)).transpose()?;
-        let (piano, layout) = (piano.map(|piano| piano.id), args.format.layout(log)?);
+        let piano = find_piano(log, args.piano.as_deref())?;
+        let layout = args.format.layout(log)?;
         match (self, layout.format) {
             (Self::Service { due, .. }, _) => service(log, piano, due, layout),
             (Self::Fleet(_), OutputFormat::Table) => {

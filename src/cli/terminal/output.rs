@@ -2,14 +2,14 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::console;
 use crate::draft::{Draft, Readers};
 use crate::error::{Error, Result};
 use crate::render::table::{self, Column, Layout, OutputFormat};
-use crate::tracker::Tracker;
+use crate::tracker::{Tracker, is_database};
 
 /// Writes to standard output, exactly as given.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
@@ -74,12 +74,8 @@ pub fn to_target(
 
 /// Refuses to write over this log, or any other database.
 pub fn check_target(log: &Tracker, target: &Path) -> Result<()> {
-    const DATABASE: &[u8; 16] = b"SQLite format 3\0";
     log.check_is_not_the_log(target)?;
-    let mut start = [0; DATABASE.len()];
-    let is_readable = target.is_file()
-        && File::open(target).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    match is_readable && start == *DATABASE {
+    match target.is_file() && is_database(target) {
         true => Err(Error::io(
             target,
             "this is a database, and was left untouched; choose another name",

@@ -64,6 +64,13 @@ pub enum Played {
     Logged(Logged),
 }
 
+impl Played {
+    /// Whether it is a recording whose notes have real times, which solfège lacks.
+    pub fn is_timed(self) -> bool {
+        matches!(self, Self::Recorded(origin, _) if origin.format.has_timing())
+    }
+}
+
 /// Where in a kept file a recording's notes are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin {

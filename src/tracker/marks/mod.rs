@@ -20,8 +20,8 @@ use crate::analysis::learn::{key_of, tempo_of};
 use crate::analysis::marks::mark_at;
 use crate::error::{Error, Result};
 use crate::model::{
-    Filter, Mark, MarkId, Micros, PerformanceId, PianoId, Played, PlayedNote, PlayerId, Scope,
-    StoredMark, fold,
+    Filter, Mark, MarkId, Micros, PerformanceId, PianoId, PlayedNote, PlayerId, Scope, StoredMark,
+    fold,
 };
 use crate::store::Reader;
 
@@ -125,14 +125,6 @@ impl Tracker {
         self.mark(self.store.read(|db| find(db, typed, true))?)
     }
 
-    /// The notes of a mark. Their times count from the first press of its performance.
-    pub fn mark_notes(&self, id: MarkId) -> Result<Vec<PlayedNote>> {
-        self.store.read(|db| {
-            let (performance, mark) = db.stored_mark(id)?;
-            Ok(pressed_in(&db.notes(performance)?, &mark.span).to_vec())
-        })
-    }
-
     /// Gives a mark another name, or none if this one is blank.
     pub fn rename_mark(&mut self, id: MarkId, name: &str) -> Result<Mark> {
         let name = (!name.trim().is_empty()).then(|| tidy_name("name", name)).transpose()?;
@@ -177,7 +169,7 @@ fn place_mark(
     (from, to): (Option<Micros>, Option<Micros>),
 ) -> Result<usize> {
     let entry = db.entry(id)?;
-    if !matches!(entry.played, Played::Recorded(origin, _) if origin.format.has_timing()) {
+    if !entry.played.is_timed() {
         return Err(Error::invalid(format!("performance {id} has no timed notes to mark")));
     }
     let (notes, length) = (db.notes(id)?, entry.slot.length);

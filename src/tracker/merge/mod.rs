@@ -20,7 +20,6 @@ mod songs;
 mod state;
 mod summary;
 
-use std::io::Read;
 use std::path::Path;
 
 use super::files::{self, Found};
@@ -93,12 +92,7 @@ impl Tracker {
 /// Whether a file in a folder is meant as a log. The copy that an upgrade leaves is not.
 fn may_be_a_log(found: &Found) -> bool {
     let extension = found.path().extension().unwrap_or_default();
-    let opens_as_database = || {
-        let mut start = [0; 16];
-        let read =
-            std::fs::File::open(found.path()).and_then(|mut file| file.read_exact(&mut start));
-        read.is_ok() && &start == b"SQLite format 3\0"
-    };
+    let opens_as_database = || super::is_database(found.path());
     match found {
         Found::InFolder(_) => {
             extension.eq_ignore_ascii_case("db") || extension != "backup" && opens_as_database()

@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 
 use self::attempts::{Attempt, Target};
 pub use self::excerpt::{Excerpt, ExcerptSource};
-pub use self::score::passes_through;
+pub use self::score::{check_bars, passage_notes, read_score};
 use super::analyst::Rereader;
 use super::{Tracker, scope};
 use crate::error::{Error, ErrorKind, Result};
@@ -22,6 +22,7 @@ pub use crate::live::{MidiEndpoint, Tone};
 use crate::model::{BarRange, Filter, Micros, PerformanceId, Played, Scope, Song, Take};
 pub use crate::sound::SoundFont;
 use crate::store::Reader;
+use crate::tracker::quantise::are_same_presses;
 
 /// Which of the times that something was played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,12 +111,7 @@ impl Tracker {
                 Error::not_found(format!("no recording of {:?}{part} was found", song.title))
             })?;
             let (take, recording) = (take(db, id)?, db.recording(id)?);
-            if !recording
-                .notes
-                .iter()
-                .map(|note| note.key)
-                .eq(take.notes.iter().map(|note| note.key))
-            {
+            if !are_same_presses(&recording.notes, &take) {
                 return Err(Error::invalid(format!("performance {id} needs reanalysing"))
                     .with_hint(format!("run `pianolog reanalyse --performance {id}` first")));
             }
@@ -150,9 +146,7 @@ fn choose(
     choice: TakeChoice,
 ) -> Result<Option<(PerformanceId, Attempt)>> {
     if let Some(bars) = bars {
-        let no_score =
-            || Error::invalid(format!("{:?} has no score, so it has no bars", song.title));
-        bars.written_in(&db.score(song.score.ok_or_else(no_score)?)?).map_err(Error::invalid)?;
+        check_bars(db, song, bars)?;
     }
     let mut ids = db.performance_ids(scope)?;
     if choice != TakeChoice::First {
@@ -166,8 +160,7 @@ fn choose(
     let (mut chosen, mut targets) = (None::<(PerformanceId, Attempt)>, HashMap::new());
     for id in ids {
         // Solfège has no timing, and is nobody's take.
-        if !matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.format.has_timing())
-        {
+        if !db.entry(id)?.played.is_timed() {
             continue;
         }
         let tallies = db.song_bars(id)?.into_iter().find(|tallies| tallies.song == song.id);

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::error::Result;
 use crate::model::{
-    BarRange, BarTally, Go, Micros, PerformanceId, Played, PlayedNote, Recording, ScoreId, SongId,
+    BarRange, BarTally, Go, Micros, PerformanceId, PlayedNote, Recording, ScoreId, SongId,
     TimedPassage,
 };
 use crate::store::Reader;
@@ -32,7 +32,7 @@ impl Tracker {
     /// The passages of a performance, in order. One that was logged, or is solfège, has none.
     pub fn passages(&self, id: PerformanceId) -> Result<Vec<TimedPassage>> {
         self.store.read(|db| {
-            if !matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.format.has_timing()) {
+            if !db.entry(id)?.played.is_timed() {
                 return Ok(Vec::new());
             }
             let recording = db.recording(id)?;
@@ -46,7 +46,10 @@ impl Tracker {
                 if let Some(last) = timeline.last_mut() {
                     last.to = last.to.min(from);
                 }
-                let released = notes[own.clone()].iter().map(|note| note.release.max(note.onset + Micros(1))).max();
+                let released = notes[own.clone()]
+                    .iter()
+                    .map(|note| note.release.max(note.onset + Micros(1)))
+                    .max();
                 let names = song.and_then(|song| names.get(&song));
                 timeline.push(TimedPassage {
                     from,
@@ -55,7 +58,9 @@ impl Tracker {
                     bars: names.zip(bars).and_then(|(names, bars)| names.range(bars)),
                     presses: own.len(),
                     goes: goes.len(),
-                    is_run_through: names.is_some_and(|names| matches!(goes[..], [go] if go.is_run_through(names.0.len()))),
+                    is_run_through: names.is_some_and(
+                        |names| matches!(goes[..], [go] if go.is_run_through(names.0.len())),
+                    ),
                     tally: goes.iter().flat_map(|go| go.0).sum::<BarTally>(),
                     semitones,
                 });

@@ -2,17 +2,15 @@
 
 use std::time::Duration;
 
-use crate::analysis::fingering::finger;
 use crate::analysis::follow::{self, Tracking};
 use crate::error::{Error, Result};
 use crate::live::LiveNote;
 use crate::model::{
-    BarRange, HandSpan, Hands, Key, Metre, Micros, Note, Position, Repetition, Score, ScoreNote,
-    SongId, Velocity,
+    BarRange, Hands, Key, Metre, Micros, Note, Position, Repetition, Score, Song, SongId, Velocity,
 };
 use crate::tracker::Tracker;
 use crate::tracker::analyst::Analyst;
-use crate::tracker::playback::passes_through;
+use crate::tracker::playback::{passage_notes, read_score};
 
 /// So many of the latest presses are followed. More would tell like passages apart more often, and
 /// take longer for each note.
@@ -80,7 +78,12 @@ impl Follower {
 
     /// Catches up with the songs of the log, if a score has been added, replaced or removed.
     pub fn refresh(&mut self, log: &Tracker) -> Result<()> {
-        if !log.store.read(|db| self.analyst.knows_all(db))? {
+        self.refresh_with(log, &log.songs()?)
+    }
+
+    /// The same, for a caller that has listed the log's songs already.
+    pub(crate) fn refresh_with(&mut self, log: &Tracker, songs: &[Song]) -> Result<()> {
+        if !self.analyst.knows_all(songs) {
             let Self { analyst, tracking, .. } = log.follower()?;
             (self.analyst, self.tracking) = (analyst, tracking);
         }
@@ -148,20 +151,9 @@ impl Tracker {
 
     /// Prepares to count the repetitions of a passage, or of a whole song, with these hands.
     pub fn drill(&self, song: SongId, bars: Option<&BarRange>, hands: Hands) -> Result<Drill> {
-        let score = self.store.read(|db| {
-            let song = db.song(song)?;
-            let no_score = || Error::invalid(format!("{:?} has no score to follow", song.title));
-            db.score(song.score.ok_or_else(no_score)?)
-        })?;
-        let passes = bars.map_or(Ok(0..score.bars.len()), |bars| passes_through(&score, bars))?;
-        let all = Vec::from_iter(score.notes.iter().map(|written| written.note));
-        let own =
-            score.notes.iter().zip(finger(&all, HandSpan::MEDIUM)).filter(|(it, fingering)| {
-                passes.contains(&(it.bar as usize)) && hands.includes(fingering.finger.hand())
-            });
-        let notes = Vec::from_iter(
-            own.map(|(it, _)| ScoreNote { bar: it.bar - passes.start as u32, ..*it }),
-        );
+        let score = self.store.read(|db| read_score(db, song, "follow"))?;
+        let (passes, mut notes) = passage_notes(&score, bars, hands)?;
+        notes.iter_mut().for_each(|note| note.bar -= passes.start as u32);
         if notes.len() < FEWEST_NOTES {
             return Err(Error::invalid(format!(
                 "a passage needs {FEWEST_NOTES} notes to be followed, and this one has {}; choose more bars",

@@ -15,6 +15,7 @@ use crate::model::{
     Recording, RenditionId, Scope, ScoreId, SongId, Tally, Travel,
 };
 use crate::store::{Detail, Reader, Slice};
+use crate::tracker::playback::check_bars;
 use crate::tracker::{Tracker, scope};
 
 impl Tracker {
@@ -75,8 +76,7 @@ fn each_in_bars(
 ) -> Result<()> {
     let song = scope.song.ok_or_else(|| Error::invalid("bars belong to a song; choose one"))?;
     let song = db.song(song)?;
-    let no_score = || Error::invalid(format!("{:?} has no score, so it has no bars", song.title));
-    bars.written_in(&db.score(song.score.ok_or_else(no_score)?)?).map_err(Error::invalid)?;
+    check_bars(db, &song, bars)?;
 
     let mut selection = Selection { db, song: song.id, bars, written: HashMap::new() };
     let mut renditions = HashMap::new();
