@@ -5,7 +5,9 @@ use std::fmt::Display;
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets::Engraver;
+use super::request::address;
 use crate::error::Result;
+use crate::model::{BarRange, Micros, PerformanceId, SongId};
 use crate::render::words::plain;
 use crate::tracker::Tracker;
 
@@ -186,4 +188,21 @@ pub fn score() -> Markup {
             }
         }
     }
+}
+
+/// A piano roll, which is fetched only once it is scrolled to.
+pub fn picture(id: PerformanceId, from: Option<Micros>, to: Option<Micros>) -> Markup {
+    let [from, to] = [from, to].map(|time| time.map(|time| time.seconds().to_string()));
+    let fields = [("performance", Some(id.to_string())), ("from", from), ("to", to)];
+    html! { img.roll src=(address("/part/roll", &fields)) loading="lazy" alt="Piano roll"; }
+}
+
+/// The address of the screen that practises this passage.
+pub fn practice_address(song: SongId, bars: Option<&BarRange>, tempo: Option<u16>) -> String {
+    let fields = [
+        ("song", Some(song.to_string())),
+        ("bars", bars.map(BarRange::to_string)),
+        ("tempo", tempo.map(|tempo| tempo.to_string())),
+    ];
+    address("/practise", &fields)
 }

@@ -20,15 +20,13 @@ use tokio::time::{sleep, timeout};
 
 use super::guard::POLICY;
 use super::request::{Fields, Reply};
-use super::{Stand, frame, routes, upload};
+use super::{PATIENCE, Stand, frame, routes, upload};
 
 /// This leaves the recorder its files even where a process may open only 256.
 const MOST_CONNECTIONS: usize = 64;
 const MOST_STREAMS: usize = 24;
 const MOST_WORKERS: usize = 8;
 const MOST_FORM_BYTES: usize = 64 << 10;
-/// How long a browser may take to send a request or to take an event.
-pub const PATIENCE: Duration = Duration::from_secs(10);
 /// This frees the place of a browser that has stopped reading. The others connect again.
 const LONGEST_CONNECTION: Duration = Duration::from_secs(3600);
 /// The state is sent at least this often, so that a browser can tell a silence from a lost connection.

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Mutex};
 
-use serde::Serialize;
 use tokio::sync::watch;
 
-use super::listener::State;
+use super::listener::{Progress, State};
 use super::lock;
 use crate::cancel::Cancel;
 use crate::error::{Error, ErrorKind, Result};
@@ -30,14 +29,6 @@ pub enum Level {
     Reanalysed,
     Warning,
     Error,
-}
-
-/// How far the present job has come.
-#[derive(Serialize)]
-pub struct Progress {
-    name: String,
-    done: usize,
-    all: usize,
 }
 
 /// What a job has to work with.

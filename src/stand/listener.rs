@@ -52,7 +52,7 @@ pub struct State {
     /// The onset, release and key of the latest presses. One that is held has no length yet.
     notes: Vec<(f64, f64, u8)>,
     drill: Option<DrillState>,
-    pub job: Option<super::jobs::Progress>,
+    pub job: Option<Progress>,
     /// Whether a take is being played on the piano.
     pub is_sounding: bool,
 }
@@ -67,6 +67,14 @@ struct DrillState {
     position: Option<Position>,
     /// For each repetition, whether it was clean, and how it went in words.
     repetitions: Vec<(bool, String)>,
+}
+
+/// How far the present job has come.
+#[derive(Serialize)]
+pub struct Progress {
+    pub name: String,
+    pub done: usize,
+    pub all: usize,
 }
 
 impl State {

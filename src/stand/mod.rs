@@ -24,6 +24,7 @@ mod upload;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tokio::sync::watch;
 
@@ -37,6 +38,9 @@ pub use demo::fill_with_samples;
 pub use guard::{Guard, is_at_home};
 use listener::{Listener, State};
 pub use upload::private_folder;
+
+/// How long a browser may take to send a request or to take an event.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Stand {
     log: PathBuf,

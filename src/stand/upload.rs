@@ -84,7 +84,7 @@ async fn accept(stand: &Stand, fields: &Fields, size: u64, mut body: Incoming) -
     }
     let mut file = File::create_new(&upload.path).map_err(failure)?;
     let broken = || Error::invalid("it did not arrive whole; try again").about(&name);
-    let patience = 3 * super::http::PATIENCE;
+    let patience = 3 * super::PATIENCE;
     while let Some(frame) =
         tokio::time::timeout(patience, body.frame()).await.map_err(|_| broken())?
     {

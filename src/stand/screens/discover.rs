@@ -3,7 +3,6 @@
 use chrono::Days;
 use maud::{Markup, html};
 
-use super::takes;
 use crate::error::{Error, Result};
 use crate::model::{Filter, Micros, When};
 use crate::render::phrases;
@@ -42,7 +41,7 @@ pub fn page(request: &Request) -> Result<Markup> {
                 @for piece in &found {
                     @let (from, to) = (piece.span.start, piece.span.end + Micros(1));
                     .card {
-                        (takes::picture(piece.performance, Some(from), Some(to)))
+                        (frame::picture(piece.performance, Some(from), Some(to)))
                         small {
                             (duration(piece.time)) " on " (phrases::days(piece.days))
                             @if let Some(key) = piece.key { " · " (request.wording.tonality(key)) }

@@ -72,7 +72,7 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
         }
         #sheet data-musicxml=(String::from_utf8_lossy(&quantised.to_musicxml(false))) {
             (frame::score())
-            @if Engraver::address().is_none() { .reel { (takes::picture(id, from, to)) } }
+            @if Engraver::address().is_none() { .reel { (frame::picture(id, from, to)) } }
         }
     };
     Ok(frame::page("Takes", &title, Some("notation"), main))

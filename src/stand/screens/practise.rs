@@ -7,19 +7,10 @@ use crate::error::Result;
 use crate::model::{BarOptions, BarRange, BarTally, Hands, SongId};
 use crate::render::words::plain;
 use crate::stand::frame::{self, empty, hear_buttons, hidden};
-use crate::stand::request::{self, Outcome, Request};
+use crate::stand::request::{Outcome, Request};
 
 /// The metronome starts here for a passage that has not been played.
 const FIRST_TEMPO: f64 = 72.0;
-
-pub fn address(song: SongId, bars: Option<&BarRange>, tempo: Option<u16>) -> String {
-    let fields = [
-        ("song", Some(song.to_string())),
-        ("bars", bars.map(BarRange::to_string)),
-        ("tempo", tempo.map(|tempo| tempo.to_string())),
-    ];
-    request::address("/practise", &fields)
-}
 
 pub fn page(request: &Request) -> Result<Markup> {
     let Request { log, fields, .. } = request;
@@ -84,7 +75,7 @@ fn choice(request: &Request) -> Result<Markup> {
                     (today::plan(&request.log.plan(&request.own())?, request.wording))
                     section {
                         h2 { "Or choose a song" }
-                        (songs::list(request, &songs, |song| address(song, None, None)))
+                        (songs::list(request, &songs, |song| frame::practice_address(song, None, None)))
                     }
                 }
             }

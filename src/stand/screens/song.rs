@@ -5,7 +5,7 @@ use std::fmt::Display;
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{notation, practise, songs};
+use super::{notation, songs};
 use crate::error::{Error, Result};
 use crate::model::{BarOptions, BarPractice, BarRange, By, GoalId, Song, SongId, SongState};
 use crate::render::columns::bars::wrong;
@@ -37,7 +37,7 @@ pub fn page(request: &Request, id: SongId) -> Result<Markup> {
             p.quiet { (plain(&phrases::joined([song.composer.clone(), learned.map(phrases::provenance)], " · "))) }
             @if song.has_score() {
                 .row {
-                    a.button.primary href=(practise::address(id, None, None)) { "Practise" }
+                    a.button.primary href=(frame::practice_address(id, None, None)) { "Practise" }
                     @if is_played { (hear("Latest go", &[("song", &id), ("take", &"latest")])) }
                     (hear("As written", own))
                     button.print type="button" { "Print" }
@@ -168,7 +168,7 @@ pub fn story(request: &Request) -> Result<Markup> {
             }
         }
         .row {
-            a.button.primary href=(practise::address(id, Some(&around), None)) { "Practise it" }
+            a.button.primary href=(frame::practice_address(id, Some(&around), None)) { "Practise it" }
             @if !days.is_empty() { (go("First go", "first")) (go("Latest go", "latest")) }
             (hear("As written", &[("song", &id), ("bars", &around)]))
             @if bar.is_dismissed {

@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 use maud::{Markup, html};
 
-use super::takes;
 use crate::error::{Error, Result};
 use crate::model::{Micros, Performance, PerformanceId, PianoId, PlayerId, SongChoice, SongId};
 use crate::render::columns::passages::{remarks, time_in_take};
@@ -53,7 +52,7 @@ pub fn page(request: &Request, id: PerformanceId) -> Result<Markup> {
                     (hidden(own))
                     // Enter in the field for a name presses the first button.
                     button hidden formaction="/do/mark" {}
-                    .reel { (takes::picture(id, None, None)) }
+                    .reel { (frame::picture(id, None, None)) }
                     @for (name, label, value) in sliders {
                         label.slider {
                             (label) output {}

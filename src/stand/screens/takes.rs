@@ -5,10 +5,10 @@ use maud::{Markup, html};
 
 use super::take;
 use crate::error::{Error, ErrorKind, Result, unless};
-use crate::model::{Filter, Mark, MarkId, Micros, Performance, PerformanceId, When};
+use crate::model::{Filter, Mark, MarkId, Micros, Performance, When};
 use crate::render::words::{duration, plain};
 use crate::render::{phrases, svg};
-use crate::stand::frame::{self, action, empty, hear_buttons};
+use crate::stand::frame::{self, action, empty, hear_buttons, picture};
 use crate::stand::request::{Outcome, Reply, Request, address};
 
 const NO_TAKES: &str = "There are no takes yet. Whatever you play on a connected piano appears here, \
@@ -136,13 +136,6 @@ fn mark(request: &Request, mark: &Mark) -> Markup {
 pub fn part(path: String, from: Option<Micros>, to: Option<Micros>) -> String {
     let [from, to] = [from, to].map(|time| time.map(|time| time.seconds().to_string()));
     address(path, &[("from", from), ("to", to)])
-}
-
-/// A piano roll, which is fetched only once it is scrolled to.
-pub fn picture(id: PerformanceId, from: Option<Micros>, to: Option<Micros>) -> Markup {
-    let [from, to] = [from, to].map(|time| time.map(|time| time.seconds().to_string()));
-    let fields = [("performance", Some(id.to_string())), ("from", from), ("to", to)];
-    html! { img.roll src=(address("/part/roll", &fields)) loading="lazy" alt="Piano roll"; }
 }
 
 pub fn roll(request: &Request) -> Result<Reply> {

@@ -3,7 +3,7 @@
 use chrono::Datelike;
 use maud::{Markup, html};
 
-use super::{practise, songs};
+use super::songs;
 use crate::error::Result;
 use crate::model::{Debrief, Micros, Overview, PianoId, Plan, Player, PlayerId};
 use crate::render::Wording;
@@ -138,7 +138,7 @@ pub fn plan(plan: &Plan, wording: Wording) -> Markup {
             ol.list {
                 @for next in plan.today() {
                     li.done[next.is_done] {
-                        a href=(practise::address(next.song.id, next.bars.as_ref(), next.tempo)) {
+                        a href=(frame::practice_address(next.song.id, next.bars.as_ref(), next.tempo)) {
                             span.tick { @if next.is_done { "✓" } }
                             span { b { (advice::task(next)) } small { (advice::reason(&next.reason, wording.names)) } }
                         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::timer::Timer;
+use super::log::LONGEST_UNCONFIRMED;
 use crate::error::{ErrorKind, Result, unless};
 use crate::model::{
     DatedBy, Logged, Micros, PerformanceId, PerformanceState, PianoAndPlayer, Played, SessionId,
@@ -71,7 +71,7 @@ fn timers_in(db: &Reader, entries: &[StoredEntry]) -> Result<Vec<Timed>> {
     });
     let running = db.timer()?.filter(|(_, who, _)| entries.iter().any(|entry| entry.who == *who));
     let running = running.and_then(|(start, _, song)| {
-        Some(Timed(song?, start.utc()..start.utc() + Timer::LONGEST_UNCONFIRMED))
+        Some(Timed(song?, start.utc()..start.utc() + LONGEST_UNCONFIRMED))
     });
     Ok(logged.chain(running).collect())
 }

@@ -15,6 +15,8 @@ use crate::tracker::{Tracker, analyst, clock, names};
 
 const MOST_TIMES: u32 = 100_000;
 pub(in crate::tracker) const LONGEST: Micros = Micros::from_secs(24 * 60 * 60);
+/// A timer that runs for longer than this has probably been forgotten.
+pub(super) const LONGEST_UNCONFIRMED: Micros = Micros::from_secs(3 * 60 * 60);
 
 /// Practice to type in. Start from [`LogEntry::default`], and set a song, a length or both.
 #[derive(Clone, Debug, Default)]

@@ -29,7 +29,7 @@ pub struct Timer {
 
 impl Timer {
     /// A timer that runs for longer than this has probably been forgotten.
-    pub const LONGEST_UNCONFIRMED: Micros = Micros::from_secs(3 * 60 * 60);
+    pub const LONGEST_UNCONFIRMED: Micros = log::LONGEST_UNCONFIRMED;
     /// No entry can be longer than this.
     pub const LONGEST: Micros = log::LONGEST;
 

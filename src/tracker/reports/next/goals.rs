@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use chrono::{Days, NaiveDate};
 
-use super::readiness;
 use super::study::Studies;
+use super::{TEMPO_ALLOWANCE, readiness};
 use crate::error::Result;
 use crate::model::{BarTally, Goal, GoalProgress, Hands, Scope, Song};
 use crate::store::{Detail, Reader};
@@ -18,8 +18,6 @@ const FIRST_SPAN: u64 = 8;
 pub const MOST_WRONG: f64 = 0.1;
 /// One bar in this many may fall short, so that one bad bar does not void a long piece.
 const BARS_PER_LAPSE: usize = 10;
-/// Nobody keeps a metronome's tempo exactly, so this share of it is enough.
-pub const TEMPO_ALLOWANCE: f64 = 0.98;
 
 /// How far one of the player's goals has come.
 pub fn progress(studies: &mut Studies, goal: Goal) -> Result<GoalProgress> {

@@ -50,6 +50,8 @@ const FASTER: f64 = 1.05;
 const FIRST_READING: f64 = 0.6;
 /// A passage is ready to go faster if it has no trouble spot and less than this share is wrong.
 const SECURE: f64 = 0.05;
+/// Nobody keeps a metronome's tempo exactly, so this share of it is enough.
+const TEMPO_ALLOWANCE: f64 = 0.98;
 
 impl Tracker {
     /// Every goal, or those of one player, with how far each has come. The oldest is first.

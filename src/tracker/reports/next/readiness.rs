@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use super::goals::TEMPO_ALLOWANCE;
+use super::TEMPO_ALLOWANCE;
 use super::study::Study;
 use crate::error::Result;
 use crate::model::{BarPractice, Goal, Obstacle, Readiness};
