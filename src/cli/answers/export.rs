@@ -84,12 +84,12 @@ impl RowArgs {
     fn write(
         self,
         log: &Tracker,
-        write: impl FnOnce(&mut dyn Write, Layout, &Filter) -> Result<()>,
+        write: impl Fn(&mut dyn Write, Layout, &Filter) -> Result<()>,
     ) -> Result<()> {
         let (layout, filter) = (self.wording.layout(log, self.format)?, self.filter.resolve(log)?);
         let extension = if self.format == OutputFormat::Json { "json" } else { "csv" };
         output::warn_if_misnamed(self.output.as_deref(), extension);
-        output::to_target(log, self.output.as_deref(), |out| write(out, layout, &filter))
+        output::to_target(log, self.output.as_deref(), &|out| write(out, layout, &filter))
     }
 }
 

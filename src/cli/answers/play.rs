@@ -86,7 +86,7 @@ impl Command {
         };
         if is_sound(target)? {
             let font = SoundFont::open(args.soundfont.as_deref())?;
-            return output::to_target(&log, Some(target), |out| excerpt.write_wav(&font, out));
+            return output::to_target(&log, Some(target), &|out| excerpt.write_wav(&font, out));
         }
         output::warn_if_misnamed(Some(target), "mid");
         output::bytes(&log, Some(target), &excerpt.to_midi())

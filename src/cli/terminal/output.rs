@@ -46,14 +46,14 @@ pub fn one<T>(layout: Layout, columns: &[Column<T>], item: &T) -> Result<()> {
 }
 
 pub fn bytes(log: &Tracker, target: Option<&Path>, bytes: &[u8]) -> Result<()> {
-    to_target(log, target, |out| out.write_all(bytes).map_err(Error::output))
+    to_target(log, target, &|out| out.write_all(bytes).map_err(Error::output))
 }
 
 /// Writes to a file, or to standard output if there is no target or it is `-`.
 pub fn to_target(
     log: &Tracker,
     target: Option<&Path>,
-    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    write: &dyn Fn(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     let Some(target) = target.filter(|&path| path != Path::new("-")) else {
         return to_stdout(write);

@@ -176,7 +176,12 @@ pub fn write_all<T>(
     items: &[T],
 ) -> io::Result<()> {
     let mut rows = Rows::of(out, layout, columns)?;
-    items.iter().try_for_each(|item| rows.add(columns, item))?;
+    for item in items {
+        let mut cells = shown(columns, layout.format == OutputFormat::Table)
+            .map(|(_, column)| column.cell(item));
+        // Unlike `Rows::add`, this does not compile the writing again for each kind of item.
+        rows.add_cells(&mut cells as &mut dyn Iterator<Item = Cell>)?;
+    }
     rows.finish()
 }
 

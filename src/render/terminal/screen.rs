@@ -168,11 +168,16 @@ impl Screen {
         columns: [(&str, Align); N],
         rows: impl IntoIterator<Item = [Text; N]>,
     ) {
+        self.lay_out(&columns, &mut rows.into_iter().map(Vec::from));
+    }
+
+    /// This is not compiled again for each table, which shortens the build.
+    fn lay_out(&mut self, columns: &[(&str, Align)], rows: &mut dyn Iterator<Item = Vec<Text>>) {
         let named = columns.iter().any(|(name, _)| !name.is_empty());
-        let names = named.then(|| columns.map(|(name, _)| styled(QUIET, name)));
-        let rows: Vec<_> = names.into_iter().chain(rows).collect();
-        let mut widths: [usize; N] =
-            std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max().unwrap_or(0));
+        let names = named.then(|| columns.iter().map(|&(name, _)| styled(QUIET, name)).collect());
+        let rows: Vec<Vec<Text>> = names.into_iter().chain(rows).collect();
+        let widest = |at: usize| rows.iter().map(|row| row[at].width()).max().unwrap_or(0);
+        let mut widths: Vec<usize> = (0..columns.len()).map(widest).collect();
         let needed: usize =
             widths.iter().filter(|&&width| width > 0).map(|width| GUTTER + width).sum();
         if let Some(at) = columns.iter().position(|&(_, align)| align == Align::Fit) {
@@ -180,7 +185,7 @@ impl Screen {
         }
         for row in rows {
             let (mut line, mut end) = (Text::default(), 0);
-            for ((cell, width), (_, align)) in row.into_iter().zip(widths).zip(columns) {
+            for ((cell, &width), &(_, align)) in row.into_iter().zip(&widths).zip(columns) {
                 let cell = cell.clipped(width);
                 let slack =
                     if align == Align::Right { width.saturating_sub(cell.width()) } else { 0 };

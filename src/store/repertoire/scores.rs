@@ -1,6 +1,6 @@
 //! The versions of songs' notes, and how hands of a given size play them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use rusqlite::params;
 use rusqlite::types::ValueRef;
@@ -130,7 +130,7 @@ impl Reader<'_> {
     }
 
     /// The printed number of each bar, by `Bar::written`.
-    pub fn bar_labels(&self, score: ScoreId) -> Result<HashMap<u32, String>> {
+    pub fn bar_labels(&self, score: ScoreId) -> Result<BTreeMap<u32, String>> {
         let sql = "SELECT DISTINCT written, label FROM score_bars WHERE score_id = ?";
         Ok(self.rows(sql, [score])?.into_iter().collect())
     }

@@ -110,6 +110,16 @@ impl Reader<'_> {
         detail: Detail,
         mut visit: impl FnMut(Slice) -> Result<()>,
     ) -> Result<()> {
+        self.visit_slices(scope, detail, &mut visit)
+    }
+
+    /// The query is not compiled again for each caller, which shortens the build.
+    fn visit_slices(
+        &self,
+        scope: &Scope,
+        detail: Detail,
+        visit: &mut dyn FnMut(Slice) -> Result<()>,
+    ) -> Result<()> {
         let sql = format!(
             "SELECT p.started_us, offset_s, has_time, length_us, p.id, session_id, piano_id, player_id,
                     t.song_id, day, {}

@@ -141,7 +141,7 @@ struct BarNames(BTreeMap<u32, (u32, String)>);
 
 impl BarNames {
     fn of(db: &Reader, score: ScoreId) -> Result<Self> {
-        let labels = BTreeMap::from_iter(db.bar_labels(score)?);
+        let labels = db.bar_labels(score)?;
         let sections = BarRange::sections(labels.values().map(String::as_str));
         let named = labels.into_iter().zip(sections);
         Ok(Self(named.map(|((written, label), section)| (written, (section, label))).collect()))

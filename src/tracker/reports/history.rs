@@ -50,7 +50,7 @@ impl History {
     /// The song's playing within a scope, on at most so many of the latest days that have any.
     pub fn read(db: &Reader, song: &Song, scope: &Scope, most_days: usize) -> Result<Self> {
         let score = score_of(song)?;
-        let labels: BTreeMap<u32, String> = db.bar_labels(score)?.into_iter().collect();
+        let labels = db.bar_labels(score)?;
         let sections = BarRange::sections(labels.values().map(String::as_str));
         let unplayed = |((written, label), section)| BarPractice {
             written,
@@ -109,13 +109,13 @@ impl History {
 
     /// Pairs the bars of an earlier score with the present ones by their printed numbers. Where a
     /// number occurs more than once, as when a trio counts from 1 again, they are paired in order.
-    fn matching_bars(&self, earlier: HashMap<u32, String>) -> BTreeMap<u32, u32> {
+    fn matching_bars(&self, earlier: BTreeMap<u32, String>) -> BTreeMap<u32, u32> {
         let mut by_label = HashMap::<&str, Vec<u32>>::new();
         for (at, bar) in self.bars.iter().enumerate().rev() {
             by_label.entry(&bar.label).or_default().push(at as u32);
         }
-        let in_order = BTreeMap::from_iter(earlier).into_iter();
-        in_order
+        earlier
+            .into_iter()
             .filter_map(|(written, label)| Some((written, by_label.get_mut(&*label)?.pop()?)))
             .collect()
     }
