@@ -19,7 +19,7 @@ CREATE TABLE settings (
     day_ends_at        INTEGER NOT NULL CHECK (day_ends_at BETWEEN 0 AND 12),
     note_names         TEXT NOT NULL CHECK (note_names IN ('letters', 'solfege')),
     units              TEXT NOT NULL CHECK (units IN ('metric', 'imperial'))
-, has_format_1_past INTEGER NOT NULL DEFAULT 0, written_as TEXT CHECK (written_as IN ('backup', 'export'))) STRICT;
+, has_format_1_past INTEGER NOT NULL DEFAULT 0, written_as TEXT CHECK (written_as IN ('backup', 'export')), last_format_2_merged INTEGER NOT NULL DEFAULT 0) STRICT;
 CREATE TABLE sources (
     sha256 BLOB NOT NULL PRIMARY KEY CHECK (length(sha256) = 32),
     size   INTEGER NOT NULL CHECK (size >= 0),

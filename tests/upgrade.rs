@@ -127,17 +127,26 @@ fn logs_that_were_merged_both_ways_have_no_news_for_each_other_whichever_is_upgr
     }
 }
 
-/// Format 2 did not send the rows of a diary with their entries, so the next merge has to.
+/// Format 2 did not send the rows of a diary with their entries.
 #[test]
 fn a_pupils_diary_and_sound_add_nothing_to_either_upgraded_log() {
-    let (teacher, pupil) = (old_log(TEACHER), old_log(PUPIL));
-    teacher.ok(&format!("merge '{}'", pupil.db().display()));
-    for (log, name, flags) in [(teacher, TEACHER, "--player Pupil"), (pupil, PUPIL, "")] {
+    let (teacher, merged_again, pupil) = (old_log(TEACHER), old_log(TEACHER), old_log(PUPIL));
+    merged_again.ok(&format!("merge '{}'", pupil.db().display()));
+    let as_pupil = "--player Pupil";
+    for (log, name, flags) in
+        [(teacher, TEACHER, as_pupil), (merged_again, TEACHER, as_pupil), (pupil, PUPIL, "")]
+    {
         log.write("imported/diary.csv", include_bytes!("../examples/practice/diary.csv"));
         log.write("imported/memo.flac", include_bytes!("sounds/tones.flac"));
         let said = log.ok(&format!("import imported/diary.csv imported/memo.flac {flags}"));
         assert!(said.contains("Nothing new"), "{name}: {said}");
         assert_says_the_same(&log, name);
+
+        let entries = log.column("export performances", "id").len();
+        let diary = include_str!("../examples/practice/diary.csv");
+        log.write("imported/diary.csv", format!("{diary}2026-03-20,5,,\n"));
+        log.ok(&format!("import imported/diary.csv {flags}"));
+        assert_eq!(log.column("export performances", "id").len(), entries + 1);
     }
 }
 

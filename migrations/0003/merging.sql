@@ -59,6 +59,12 @@ INSERT INTO receipts (kind, id, uid, log_id)
 SELECT kind, thing, id, 0 FROM revisions
 WHERE kind IN ('piano', 'player') AND at_us <= 0 AND (SELECT user_version FROM pragma_user_version) > 0;
 DROP TABLE revisions;
+
+-- The merges of format 2 brought a diary's entries without their rows. The typed-in entries up to this
+-- id may be such.
+ALTER TABLE settings ADD COLUMN last_format_2_merged INTEGER NOT NULL DEFAULT 0;
+UPDATE settings SET last_format_2_merged = (SELECT coalesce(max(id), 0) FROM performances)
+WHERE EXISTS (SELECT 1 FROM merged_files) OR EXISTS (SELECT 1 FROM coverage);
 DELETE FROM merged_files;
 
 -- The spans of time that merged logs cover for a piano or a player. If the end is only the time of

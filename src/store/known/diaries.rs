@@ -138,6 +138,16 @@ impl Reader<'_> {
         })
     }
 
+    /// The typed-in entries that a merge of format 2 may have brought without their rows.
+    pub fn entries_merged_without_rows(&self) -> Result<Vec<PerformanceId>> {
+        self.column(
+            "SELECT id FROM performances p
+             WHERE id <= (SELECT last_format_2_merged FROM settings) AND times = 0
+               AND NOT EXISTS (SELECT 1 FROM diary_rows WHERE performance_id = p.id)",
+            [],
+        )
+    }
+
     /// It rises whenever a row is added.
     pub fn latest_diary_row(&self) -> Result<Option<i64>> {
         self.value("SELECT max(id) FROM diary_rows", [])

@@ -4,13 +4,13 @@
 //! that shares at least half of its rows with another, on the dates that both cover, is a copy of it.
 //! A file and its copies are compared as one, so that no row counts twice.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::comparison::{Comparison, Facts};
 use super::{exported, unchanged};
 use crate::error::{Message, Result};
-use crate::model::{DiaryId, fold};
+use crate::model::{DiaryId, Played, Slot, fold};
 use crate::store::{ImportRecord, KnownDiary, KnownRow, Reader, RowRecord};
 use crate::tracker::format_1;
 use crate::tracker::import::arrival::{Action, Arrival, Plan, is_gone};
@@ -66,6 +66,7 @@ pub fn identify(
     if matcher.rows.paired().next().is_none() {
         format_1::imports::adopt_rows(db, context, file, &mut actions)?;
     }
+    adopt_merged_entries(db, context, file, &mut actions)?;
     exported::add_lacking(db, context, file, &mut actions)?;
     plan.actions.extend(actions.into_iter().flatten());
     let copied = matcher.rows.paired().filter(|(_, old)| !matcher.ours.contains(&old.diary));
@@ -84,6 +85,40 @@ pub fn identify(
             ),
         };
         plan.warnings.push(Message::hinted(text, "if this diary is someone else's, give --player"));
+    }
+    Ok(())
+}
+
+/// Ties each new row to an entry of the same start, length, song and player, if a merge of format 2
+/// may have brought that entry from a log that had imported this diary.
+fn adopt_merged_entries(
+    db: &Reader,
+    context: &ImportContext,
+    file: &Arrival,
+    actions: &mut [Option<Action>],
+) -> Result<()> {
+    // The other log may have been in another time zone.
+    let as_written =
+        |slot: Slot| (slot.start.has_time(), slot.start.date_time().naive_local(), slot.length);
+    let mut entries: HashMap<_, Vec<_>> = HashMap::new();
+    for id in db.entries_merged_without_rows()? {
+        let entry = db.entry(id)?;
+        let Played::Logged(logged) = entry.played else { continue };
+        let title = logged.song.map(|song| db.song(song)).transpose()?.map(|it| fold(&it.title));
+        entries
+            .entry((as_written(entry.slot), title, Some(entry.who.player)))
+            .or_default()
+            .push(id);
+    }
+    if entries.is_empty() {
+        return Ok(());
+    }
+    for (row, new) in file.rows.iter().enumerate() {
+        let (_, player) = new.known_piano_and_player(db, context.who)?;
+        let same = entries.get_mut(&(as_written(new.slot), new.song.as_deref().map(fold), player));
+        if let Some(id) = same.filter(|_| actions[row].is_none()).and_then(Vec::pop) {
+            actions[row] = Some(Action::SkipRow { row, known: None, performance: Some(id) });
+        }
     }
     Ok(())
 }
