@@ -17,6 +17,7 @@
 mod barring;
 mod bridge;
 mod candidate;
+mod catalogue;
 mod compact_score;
 mod cursor;
 mod drill;
@@ -53,6 +54,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use barring::score_of_take;
+pub use catalogue::Catalogue;
 pub use drill::Drill;
 pub use guide::{Guide, Pass, pauses};
 pub use live::Tracking;
@@ -155,6 +157,9 @@ impl Repertoire {
     /// no second look, and so is much quicker than `follow`.
     pub fn matches_as_written(&self, notes: &[Note]) -> BTreeMap<SongId, usize> {
         let mut matches = BTreeMap::new();
+        if self.songs.is_empty() {
+            return matches;
+        }
         for run in self.first_look(&Observations::new(notes)).1 {
             let count = run.matches().count();
             if count >= SURE_RUN && 4 * count >= 3 * run.verdicts.len() {

@@ -3,11 +3,13 @@
 //! Every import reads every template, so they are small. A template holds the score's grams, and
 //! the score itself, which stays deflated until the song is shortlisted.
 
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
-use std::io::Read;
+use std::io::{Read, Write};
 
 use flate2::Compression;
-use flate2::bufread::{DeflateDecoder, DeflateEncoder};
+use flate2::bufread::DeflateDecoder;
+use flate2::write::DeflateEncoder;
 use serde::{Deserialize, Serialize};
 
 use super::compact_score::CompactScore;
@@ -50,10 +52,7 @@ impl Hash for Template {
 impl Template {
     pub fn new(score: &Score) -> Self {
         let compact = CompactScore::new(score);
-        let mut deflated_score = Vec::new();
-        DeflateEncoder::new(&compact.pack()[..], Compression::default())
-            .read_to_end(&mut deflated_score)
-            .expect("reading from memory cannot fail");
+        let deflated_score = deflated(&compact.pack());
         let mut grams: Vec<u32> = Reference::new(compact).grams().map(Gram::abridged).collect();
         grams.dedup();
         let (mut gaps, mut last) = (Vec::new(), 0);
@@ -117,6 +116,20 @@ impl Template {
     fn contents(&self) -> Contents<'_> {
         postcard::from_bytes(&self.bytes[CHECKSUM_BYTES..]).unwrap_or_default()
     }
+}
+
+fn deflated(bytes: &[u8]) -> Vec<u8> {
+    thread_local! {
+        /// An encoder takes 300 kB of aligned memory. Between allocations that last, glibc never
+        /// reuses that, so an encoder for each of thousands of templates would take gigabytes.
+        static ENCODER: RefCell<DeflateEncoder<Vec<u8>>> =
+            RefCell::new(DeflateEncoder::new(Vec::new(), Compression::default()));
+    }
+    ENCODER
+        .with_borrow_mut(|encoder| {
+            encoder.write_all(bytes).and_then(|()| encoder.reset(Vec::new()))
+        })
+        .expect("writing to memory cannot fail")
 }
 
 /// Writes the checksum.

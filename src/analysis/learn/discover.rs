@@ -8,9 +8,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use crate::analysis::follow::{Repertoire, Template, score_of_take};
+use crate::analysis::follow::{Catalogue, Repertoire, Template, score_of_take};
 use crate::model::{Format, Micros, Note, SongId, Take};
 
 /// A piece does not go on after a silence as long as this.
@@ -47,33 +45,29 @@ pub fn between_silences(notes: &[Note]) -> Vec<Range<usize>> {
 
 /// Finds pieces among stretches of playing, each of which the caller knows by a `T`.
 pub struct Finder<T> {
-    templates: Vec<(SongId, Template)>,
-    /// For each template, the stretches that are mostly of its piece.
+    known: Catalogue,
+    /// For each of its songs, the stretches that are mostly of it.
     pieces: Vec<Vec<T>>,
 }
 
 impl<T> Default for Finder<T> {
     fn default() -> Self {
-        Self { templates: Vec::new(), pieces: Vec::new() }
+        Self { known: Catalogue::default(), pieces: Vec::new() }
     }
 }
 
-impl<T: Send + Sync> Finder<T> {
-    /// Takes the next few hundred stretches. The pieces so far are indexed once for each call.
+impl<T> Finder<T> {
+    /// Takes the next few hundred stretches.
     pub fn add(&mut self, mut stretches: Vec<(T, Vec<Note>)>) {
         stretches.sort_by_key(|(_, notes)| std::cmp::Reverse(notes.len()));
-        let (known, count) = (Repertoire::new(self.templates.clone()), self.templates.len());
-        let found: Vec<_> =
-            stretches.par_iter().map(|(_, notes)| piece_of(&known, notes)).collect();
-        let mut recent = None;
-        for ((stretch, notes), found) in stretches.into_iter().zip(found) {
-            if let Some(piece) = found.or_else(|| piece_of(recent.as_ref()?, &notes)) {
-                self.pieces[piece].push(stretch);
-                continue;
+        for (stretch, notes) in stretches {
+            match piece_of(&self.known, &notes) {
+                Some(piece) => self.pieces[piece].push(stretch),
+                None => {
+                    self.known.add(template_of(notes));
+                    self.pieces.push(vec![stretch]);
+                }
             }
-            self.templates.push((SongId(self.pieces.len() as i64), template_of(notes)));
-            self.pieces.push(vec![stretch]);
-            recent = Some(Repertoire::new(self.templates[count..].to_vec()));
         }
     }
 
@@ -94,10 +88,11 @@ pub fn main_song(repertoire: &Repertoire, notes: &[Note]) -> Option<SongId> {
 }
 
 /// The song that a take is like enough to, in any key, for a closer look.
-pub fn like_song(repertoire: &Repertoire, take: &[Note]) -> Option<SongId> {
+pub fn like_song(known: &Catalogue, take: &[Note]) -> Option<SongId> {
     let sample = sample_of(take);
     let notes = sample.as_deref().unwrap_or(take);
-    most_matched(matches_in_any_key(repertoire, notes), OF_A_LIKENESS * notes.len() as f32)
+    let matches = matches_in_any_key(&known.likely_in_any_key(notes), notes);
+    most_matched(matches, OF_A_LIKENESS * notes.len() as f32)
 }
 
 fn matches_in_any_key(repertoire: &Repertoire, notes: &[Note]) -> BTreeMap<SongId, usize> {
@@ -109,8 +104,10 @@ fn matches_in_any_key(repertoire: &Repertoire, notes: &[Note]) -> BTreeMap<SongI
     matches
 }
 
-fn piece_of(repertoire: &Repertoire, notes: &[Note]) -> Option<usize> {
-    let by_sample = sample_of(notes).and_then(|sample| {
+fn piece_of(known: &Catalogue, notes: &[Note]) -> Option<usize> {
+    let sample = sample_of(notes);
+    let repertoire = known.likely_as_written(sample.as_deref().unwrap_or(notes));
+    let by_sample = sample.and_then(|sample| {
         let matches = repertoire.matches_as_written(&sample);
         match matches.is_empty() {
             true => Some(None),

@@ -2,6 +2,7 @@
 
 mod barring;
 mod bars;
+mod catalogue;
 mod learner;
 mod live;
 mod naming;

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::takes::{LONGEST_TAKE, MOST_TAKES, with_hands};
 use super::{catch_up, file, song_to_learn};
-use crate::analysis::follow::Repertoire;
+use crate::analysis::follow::{Catalogue, Repertoire};
 use crate::analysis::learn::{
     Finder, SHORTEST_PIECE, consensus, key_of, like_song, main_song, stretches, template_of,
 };
@@ -240,12 +240,12 @@ fn distinct(db: &Reader, mut pieces: Vec<Vec<Stretch>>, cancel: &Cancel) -> Resu
     let has_most = |one: &[Note], other: &[Note]| {
         main_song(&Repertoire::new(vec![(SongId(0), template_of(one.to_vec()))]), other).is_some()
     };
-    let (mut kept, mut templates) = (Vec::<(Vec<Stretch>, _)>::new(), Vec::new());
+    let (mut kept, mut known) = (Vec::<(Vec<Stretch>, _)>::new(), Catalogue::default());
     let mut notes_of = BTreeMap::new();
     for stretches in pieces {
         cancel.check()?;
         let longest = takes_of(db, &stretches[..1])?.concat();
-        if let Some(SongId(like)) = like_song(&Repertoire::new(templates.clone()), &longest) {
+        if let Some(SongId(like)) = like_song(&known, &longest) {
             let (own, other) = (agreed(&takes_of(db, &stretches)?), &mut kept[like as usize].0);
             let others = match notes_of.entry(like) {
                 Entry::Occupied(known) => known.into_mut(),
@@ -258,7 +258,7 @@ fn distinct(db: &Reader, mut pieces: Vec<Vec<Stretch>>, cancel: &Cancel) -> Resu
             notes_of.insert(kept.len() as i64, own);
         }
         let key = key_of(&longest);
-        templates.push((SongId(kept.len() as i64), template_of(longest)));
+        known.add(template_of(longest));
         kept.push((stretches, key));
     }
     Ok(kept.into_iter().map(|(stretches, key)| Discovery::new(stretches, key)).collect())

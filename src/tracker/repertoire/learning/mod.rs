@@ -14,7 +14,7 @@ use super::songs::put_song;
 use crate::analysis::learn::{SHORTEST_PIECE, consensus};
 use crate::error::{Error, ErrorKind, Result, unless};
 use crate::formats::musicxml;
-use crate::model::{Barring, Learned, Micros, Note, PerformanceId, Played, Scope, Song, SongId};
+use crate::model::{Barring, Learned, Micros, Note, PerformanceId, Scope, Song, SongId};
 use crate::store::{Reader, Store};
 use crate::tracker::names::tidy_name;
 use crate::tracker::upkeep::reanalyse::{self, Reanalysis};
@@ -49,8 +49,10 @@ impl Tracker {
         let (store, name) = (self.begin_step(), Some(name.as_str()));
         let take = store.read(|db| {
             song_to_learn(db, &title)?;
-            if !matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.format.has_timing()) {
-                return Err(Error::invalid(format!("performance {id} has no timed notes to learn from")));
+            if !db.entry(id)?.played.is_timed() {
+                return Err(Error::invalid(format!(
+                    "performance {id} has no timed notes to learn from"
+                )));
             }
             let mut notes = with_hands(&db.recording(id)?.notes);
             notes.retain(|note| from <= Some(note.onset) && to.is_none_or(|to| note.onset < to));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::analysis::learn::stretches;
 use crate::error::Result;
-use crate::model::{Note, Played, PlayedNote, Recording, Scope, SongId};
+use crate::model::{Note, PlayedNote, Recording, Scope, SongId};
 use crate::store::Reader;
 
 /// A song is learned from this many takes: the longest among so many of the latest.
@@ -27,8 +27,7 @@ pub fn of_song(db: &Reader, song: SongId) -> Result<Vec<Vec<Note>>> {
     let mut takes = Vec::new();
     for id in db.performance_ids(&Scope { song: Some(song), ..Scope::default() })?.into_iter().rev()
     {
-        if matches!(db.entry(id)?.played, Played::Recorded(origin, _) if origin.format.has_timing())
-        {
+        if db.entry(id)?.played.is_timed() {
             takes.extend(Some(take_in(&db.recording(id)?, song)).filter(|take| !take.is_empty()));
         }
         if takes.len() == LATEST {
