@@ -82,22 +82,25 @@ impl OpenTake {
         }
     }
 
-    fn push(&mut self, at: Stamp, message: Message, movement: Option<Movement>) {
+    /// Returns whether it moves a key. A layered voice's second note-on does not.
+    fn push(&mut self, at: Stamp, message: Message, movement: Option<Movement>) -> bool {
         let time = at.steady.saturating_duration_since(self.first_press);
         self.capture.messages.0.push((time, message));
-        let Some(Movement { key, down }) = movement else { return };
+        let Some(Movement { key, down }) = movement else { return false };
         self.status.length = time;
         if !down {
             self.status.held &= !(1 << key);
-            return;
+            return true;
         }
         self.status.held |= 1 << key;
         self.last_press = at;
         let pressed_at = &mut self.pressed_at[usize::from(key)];
-        if pressed_at.is_none_or(|earlier| time > earlier + SAME_PRESS) {
+        let is_press = pressed_at.is_none_or(|earlier| time > earlier + SAME_PRESS);
+        if is_press {
             *pressed_at = Some(time);
             self.status.presses += 1;
         }
+        is_press
     }
 }
 
@@ -156,9 +159,8 @@ impl Cutter {
         if self.take.is_none() && movement.is_some_and(|movement| movement.down) {
             self.take = Some(OpenTake::new(at, &self.controls));
         }
-        if let Some(take) = &mut self.take {
-            take.push(at, message, movement);
-        }
+        let moves_key = self.take.as_mut().is_some_and(|take| take.push(at, message, movement));
+        let movement = movement.filter(|_| moves_key);
         if let Some(control) = control_of(message) {
             self.controls.retain(|&earlier| control_of(earlier) != Some(control));
             self.controls.push(message);
@@ -297,6 +299,10 @@ mod tests {
     fn layered_voices_are_one_press() {
         let takes = cut(SECOND, &[(0, DOWN), (2, [0x91, 60, 80]), (2, [0x90, 127, 1]), (20, DOWN)]);
         assert_eq!(takes[0].0, 3);
+
+        let (at, mut cutter) = (Stamp::now(), Cutter::new(SECOND));
+        let mut is_note = |bytes| cutter.push(at, Message::from_bytes(bytes).unwrap()).is_some();
+        assert_eq!([DOWN, [0x91, 60, 80], UP].map(&mut is_note), [true, false, true]);
     }
 
     #[test]

@@ -259,7 +259,7 @@ impl Following {
             let log = Tracker::open(&self.log)?;
             let songs = log.songs()?;
             match &mut self.follower {
-                Some(follower) => follower.refresh_with(&log, &songs)?,
+                Some(follower) => follower.refresh(&log, &songs)?,
                 none => *none = Some(log.follower()?),
             }
             self.titles = songs.iter().map(|it| (it.id, plain(&it.title))).collect();

@@ -17,8 +17,6 @@ use crate::tracker::playback::{passage_notes, read_score};
 const WINDOW: usize = 400;
 /// A passage with fewer notes cannot be told from chance.
 const FEWEST_NOTES: usize = 6;
-/// Note-ons of one key within this time are one press, as from layered voices.
-const SAME_PRESS: Micros = Micros::from_millis(10);
 
 impl LiveNote {
     /// A press, or without a velocity a release, for following notes that come from elsewhere.
@@ -42,11 +40,10 @@ impl LatestNotes {
         if is_new_take {
             self.notes.clear();
         }
-        match self.notes.iter_mut().rfind(|note| note.key == key) {
-            Some(held) if velocity.is_none() => held.release = time,
-            Some(held) if time - held.onset <= SAME_PRESS => {}
-            _ if velocity.is_none() => {}
-            _ => self.notes.push(Note { velocity, ..Note::new(key, time, time) }),
+        if velocity.is_some() {
+            self.notes.push(Note { velocity, ..Note::new(key, time, time) });
+        } else if let Some(held) = self.notes.iter_mut().rfind(|note| note.key == key) {
+            held.release = time;
         }
         self.notes.drain(..self.notes.len().saturating_sub(self.most));
         is_new_take
@@ -76,13 +73,8 @@ impl Follower {
         self.tracking.position()
     }
 
-    /// Catches up with the songs of the log, if a score has been added, replaced or removed.
-    pub fn refresh(&mut self, log: &Tracker) -> Result<()> {
-        self.refresh_with(log, &log.songs()?)
-    }
-
-    /// The same, for a caller that has listed the log's songs already.
-    pub(crate) fn refresh_with(&mut self, log: &Tracker, songs: &[Song]) -> Result<()> {
+    /// Catches up with these songs of the log, if a score has been added, replaced or removed.
+    pub(crate) fn refresh(&mut self, log: &Tracker, songs: &[Song]) -> Result<()> {
         if !self.analyst.knows_all(songs) {
             let Self { analyst, tracking, .. } = log.follower()?;
             (self.analyst, self.tracking) = (analyst, tracking);
