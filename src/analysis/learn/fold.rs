@@ -13,14 +13,13 @@ use std::ops::Range;
 use super::discover::between_silences;
 use super::hearing::Hearing;
 use super::loops::without_loops;
+use super::seams::{LONGEST_REST, PLAIN_STOP, append};
 use super::sitting::needed_parts;
 use crate::analysis::follow::{Guide, Pass, pauses};
-use crate::model::{Hands, Micros, Note};
+use crate::model::{Hands, Note};
 
 /// From this value of `pauses`, the player may have gone back.
 const STOP: f32 = 0.15;
-/// From this one, the player has plainly stopped.
-pub const PLAIN_STOP: f32 = 0.6;
 /// Up to this many unknown presses between passes are a fumble, and no new music.
 const FUMBLE: usize = 10;
 /// A pass that comes within this many notes of an end of the draft has reached it. The last of them
@@ -32,8 +31,6 @@ const STUMBLE: usize = 32;
 const SURE_FIT: f32 = 0.88;
 /// The presses that are followed at first after a stop. The number doubles while all are known.
 const LOOK_AHEAD: usize = 128;
-/// A longer silence between two parts of the draft is cut to this.
-pub const LONGEST_REST: Micros = Micros::from_secs(2);
 /// The share of a passage for one hand that must be found among the playing of both.
 const PRACTISED_APART: f32 = 0.8;
 
@@ -169,15 +166,6 @@ fn is_sure_in_flow(last: &Pass, next: &Pass) -> bool {
     let is_stumble =
         back.is_some_and(|back| back <= STUMBLE) && next.matches.len() == next.presses().len();
     is_stumble || next.matches.len() >= STUMBLE / 2 && next.fit() >= SURE_FIT
-}
-
-/// Adds notes so that the first comes `gap` after the draft's last.
-pub fn append(draft: &mut Vec<Note>, notes: &[Note], gap: Micros) {
-    let Some(first) = notes.first() else { return };
-    let shift = draft.last().map_or(Micros::ZERO, |last| last.onset + gap) - first.onset;
-    let moved =
-        |note: &Note| Note { onset: note.onset + shift, release: note.release + shift, ..*note };
-    draft.extend(notes.iter().map(moved));
 }
 
 /// Leaves out what one hand practised alone, if both played it too.

@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::fold::append;
+use super::seams::append;
 use crate::model::{Micros, Note};
 
 /// A place is known again by so many keys.

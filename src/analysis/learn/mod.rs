@@ -15,6 +15,7 @@ mod hearing;
 mod loops;
 mod notation;
 mod rhythm;
+mod seams;
 mod sitting;
 mod timing;
 mod vote;

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use super::fold::{LONGEST_REST, PLAIN_STOP, append};
 use super::hearing::{Hearing, SHORTEST_PAGE};
+use super::seams::{LONGEST_REST, PLAIN_STOP, append};
 use crate::analysis::follow::{Guide, Pass, pauses};
 use crate::model::Note;
 
