@@ -10,9 +10,8 @@ use crate::model::{
     identity,
 };
 use crate::store::Reader;
-use crate::tracker::import::arrival::{Action, Arrival, Row};
+use crate::tracker::import::arrival::{Action, Arrival, Row, without_midnight};
 use crate::tracker::import::context::ImportContext;
-use crate::tracker::import::identify::without_midnight;
 
 pub fn has_counted_text(db: &Reader, context: &ImportContext, file: &Arrival) -> Result<bool> {
     if !db.has_format_1_past()? {

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, NaiveTime};
 
 use super::ImportedFile;
-use super::identify::reread::Rereading;
 use crate::error::{Message, Result};
 use crate::model::{
     DatedBy, DiaryId, DiaryRow, Fingerprint, FingerprintId, Format, ImportId, Micros, Moment,
-    PerformanceId, PianoAndPlayer, PianoId, PlayerId, ReadOptions, SessionId, Slot, Take, identity,
+    PerformanceId, PianoAndPlayer, PianoId, PlayerId, ReadOptions, SessionId, Slot, Take, When,
+    identity,
 };
 use crate::store::{ImportRecord, KnownRow, KnownTake, Reader, RowRecord, TakeRecord};
 use crate::tracker::analyst;
@@ -113,6 +113,19 @@ pub enum Action {
     RemoveRow(KnownRow),
     /// A row lies outside the dates that the diary now covers, and stays in the log.
     RetireRow(KnownRow),
+}
+
+pub struct Rereading {
+    /// Each old take, with the new ones that take its place.
+    pub heirs: Vec<(KnownTake, Vec<Heir>)>,
+    /// How many of the new takes the old reading accounts for. The file has grown by the rest.
+    pub parts: usize,
+}
+
+pub struct Heir {
+    pub part: usize,
+    /// How long after the old take's first press this one begins.
+    pub delay: Micros,
 }
 
 pub struct TakeUpdate {
@@ -238,4 +251,13 @@ pub fn is_path(kept: &str, path: &str) -> bool {
 pub fn is_gone(location: Option<&str>) -> bool {
     let location = location.filter(|path| !identity::is_of_path(path));
     location.is_some_and(|path| matches!(Path::new(path).try_exists(), Ok(false)))
+}
+
+/// Whether `00:00` in a diary is a time or only a date can depend on its other rows, so both are
+/// one start when rows are compared.
+pub fn without_midnight(start: When) -> When {
+    match start {
+        When::Local(time) if time.time() == NaiveTime::MIN => When::Date(time.date()),
+        start => start,
+    }
 }

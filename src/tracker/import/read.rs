@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use chrono::NaiveTime;
 
-use super::arrival::{Arrival, Part, Row, file_name};
+use super::arrival::{Arrival, Part, Row, file_name, without_midnight};
 use super::context::ImportContext;
-use super::identify::{unchanged, without_midnight};
+use super::identify::unchanged;
 use super::listen::Listener;
 use super::{ImportOutcome, ImportedFile};
 use crate::error::{Error, Message, Result};

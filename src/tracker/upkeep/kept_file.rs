@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Content};
 use crate::model::{DatedBy, Format, ImportId, Moment, Origin};
 use crate::store::{ImportRecord, Reader};
-use crate::tracker::import::arrival::{Arrival, Part};
-use crate::tracker::import::identify::reread::{Rereading, is_outdated};
+use crate::tracker::import::arrival::{Arrival, Part, Rereading};
+use crate::tracker::import::identify::reread::is_outdated;
 
 use crate::tracker::write::Takes;
 use crate::tracker::{analyst, clock};

@@ -9,14 +9,11 @@ pub mod reread;
 mod text;
 pub mod unchanged;
 
-use chrono::NaiveTime;
-
-use self::reread::Rereading;
 use super::ImportOptions;
-use super::arrival::{Action, Arrival, Plan, TakeUpdate};
+use super::arrival::{Action, Arrival, Plan, Rereading, TakeUpdate};
 use super::context::ImportContext;
 use crate::error::Result;
-use crate::model::{DatedBy, Format, Micros, Origin, Played, When, identity};
+use crate::model::{DatedBy, Format, Micros, Origin, Played, identity};
 use crate::store::{KnownTake, Reader};
 use crate::tracker::clock;
 
@@ -128,13 +125,4 @@ fn follow_known_takes(db: &Reader, context: &ImportContext, file: &mut Arrival) 
         break;
     }
     Ok(())
-}
-
-/// Whether `00:00` in a diary is a time or only a date can depend on its other rows, so both are
-/// one start when rows are compared.
-pub fn without_midnight(start: When) -> When {
-    match start {
-        When::Local(time) if time.time() == NaiveTime::MIN => When::Date(time.date()),
-        start => start,
-    }
 }

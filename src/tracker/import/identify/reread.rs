@@ -2,77 +2,13 @@
 //! has been mended. The new takes may be more or fewer than the old, and each inherits from the one
 //! that stood in its place: its player, piano, song and note, or that it was removed.
 
-use super::unchanged::{Candidate, has_grown, is_filed_alike, latest_at};
+use super::unchanged::{Candidate, corrected_import, has_grown, latest_at};
 use crate::error::{Result, unless_damaged};
-use crate::model::{DatedBy, Fingerprint, Format, ImportId, Micros, OPENING, ReadOptions, Take};
+use crate::model::{DatedBy, Fingerprint, Format, ImportId, Micros, OPENING, Take};
 use crate::store::{ImportRecord, KnownTake, Reader};
 use crate::tracker::analyst;
-use crate::tracker::import::arrival::Arrival;
+use crate::tracker::import::arrival::{Arrival, Heir, Rereading};
 use crate::tracker::import::context::ImportContext;
-
-pub struct Rereading {
-    /// Each old take, with the new ones that take its place.
-    pub heirs: Vec<(KnownTake, Vec<Heir>)>,
-    /// How many of the new takes the old reading accounts for. The file has grown by the rest.
-    pub parts: usize,
-}
-
-pub struct Heir {
-    pub part: usize,
-    /// How long after the old take's first press this one begins.
-    pub delay: Micros,
-}
-
-/// The options that bear on the notes of a file in this format.
-fn bearing_on(format: Format, options: &ReadOptions) -> ReadOptions {
-    let ReadOptions { channels, tracks, transpose, bpm, left, right, .. } = options.clone();
-    match format {
-        Format::Midi => {
-            ReadOptions { channels, tracks, transpose, left, right, ..Default::default() }
-        }
-        _ => ReadOptions {
-            transpose,
-            bpm: bpm.filter(|_| format == Format::Events),
-            ..Default::default()
-        },
-    }
-}
-
-/// The import of this very file that the options correct, if any. Giving none corrects nothing.
-pub fn corrected_import(
-    db: &Reader,
-    context: &ImportContext,
-    file: &Candidate,
-) -> Result<Option<(ImportId, ImportRecord)>> {
-    let (options, mut found) = (context.options, None);
-    if options.is_read_as_usual() {
-        return Ok(None);
-    }
-    for (id, import) in db.imports_of(file.sha256)? {
-        let (given, is_midi) =
-            (bearing_on(import.format, &options.read), import.format == Format::Midi);
-        let is_same_playing = match is_midi {
-            // Each player of a duet takes other channels from one file.
-            true => {
-                import.options.may_share_notes_with(&given)
-                    || db.present_filings(id)?.iter().any(|&(who, _)| who == context.who)
-            }
-            // The same tune is played on many days.
-            false => file.location.is_some() && import.filing.location.as_deref() == file.location,
-        };
-        if is_same_playing
-            && (options.reread || given != ReadOptions::default())
-            && db.takes_of_import(id)?.iter().any(|take| take.performance.is_some())
-            && is_filed_alike(db, context, (id, &import), file.given_day.filter(|_| !is_midi))?
-        {
-            if bearing_on(import.format, &import.options) == given {
-                return Ok(None);
-            }
-            found.get_or_insert((id, import));
-        }
-    }
-    Ok(found)
-}
 
 /// The import of an earlier state of this file, if it has the same presses at other times. Only a
 /// mended reader brings that about.

@@ -2,7 +2,6 @@
 
 use chrono::NaiveDate;
 
-use super::reread::corrected_import;
 use crate::error::Result;
 use crate::model::{Format, ImportId, ReadOptions, Sha256};
 use crate::store::{ImportRecord, Reader};
@@ -67,6 +66,57 @@ pub fn earlier_import(
         }
     }
     Ok(None)
+}
+
+/// The options that bear on the notes of a file in this format.
+fn bearing_on(format: Format, options: &ReadOptions) -> ReadOptions {
+    let ReadOptions { channels, tracks, transpose, bpm, left, right, .. } = options.clone();
+    match format {
+        Format::Midi => {
+            ReadOptions { channels, tracks, transpose, left, right, ..Default::default() }
+        }
+        _ => ReadOptions {
+            transpose,
+            bpm: bpm.filter(|_| format == Format::Events),
+            ..Default::default()
+        },
+    }
+}
+
+/// The import of this very file that the options correct, if any. Giving none corrects nothing.
+pub fn corrected_import(
+    db: &Reader,
+    context: &ImportContext,
+    file: &Candidate,
+) -> Result<Option<(ImportId, ImportRecord)>> {
+    let (options, mut found) = (context.options, None);
+    if options.is_read_as_usual() {
+        return Ok(None);
+    }
+    for (id, import) in db.imports_of(file.sha256)? {
+        let (given, is_midi) =
+            (bearing_on(import.format, &options.read), import.format == Format::Midi);
+        let is_same_playing = match is_midi {
+            // Each player of a duet takes other channels from one file.
+            true => {
+                import.options.may_share_notes_with(&given)
+                    || db.present_filings(id)?.iter().any(|&(who, _)| who == context.who)
+            }
+            // The same tune is played on many days.
+            false => file.location.is_some() && import.filing.location.as_deref() == file.location,
+        };
+        if is_same_playing
+            && (options.reread || given != ReadOptions::default())
+            && db.takes_of_import(id)?.iter().any(|take| take.performance.is_some())
+            && is_filed_alike(db, context, (id, &import), file.given_day.filter(|_| !is_midi))?
+        {
+            if bearing_on(import.format, &import.options) == given {
+                return Ok(None);
+            }
+            found.get_or_insert((id, import));
+        }
+    }
+    Ok(found)
 }
 
 /// Whether an import was filed, or has since been moved, under the piano and player that the caller

@@ -7,8 +7,7 @@ use crate::model::{
 };
 use crate::store::{KnownTake, Reader};
 use crate::tracker::clock;
-use crate::tracker::import::arrival::Arrival;
-use crate::tracker::import::identify::reread::{Heir, Rereading};
+use crate::tracker::import::arrival::{Arrival, Heir, Rereading};
 use crate::tracker::marks::files::{carried_over, with_bookmarks};
 use crate::tracker::write::{AnalysisKey, Change, PerformanceChange, Takes, Transaction};
 
