@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::MergedLog;
-use super::decide::{Claim, Decision, Ours, Published, Sender, decide};
+use super::decide::{Claim, Ours, Published, Sender, decide};
 use super::incoming::{IncomingLog, Item};
-use super::songs::Scores;
-use super::state::{change_to, get, state_of};
+use super::plan::Plan;
+use super::scores::Scores;
+use super::state::{change_to, get, is_undated, state_of};
 use crate::error::Result;
-use crate::model::{Entity, Fields, Kind, Moment, PianoId, PlayerId, Receipt, Scope, SongId};
+use crate::model::{Entity, Fields, Kind, PianoId, PlayerId, Receipt, Scope, SongId};
 use crate::store::Reader;
 use crate::tracker::write::{Change, StepName, Transaction};
 
@@ -30,32 +31,6 @@ pub struct Merger<'a> {
     /// Whether this is the writing of an export, into which every history is copied as it is.
     pub is_exporting: bool,
     pub scores: Scores,
-}
-
-/// What is to become of one entity.
-pub struct Plan {
-    pub kind: Kind,
-    /// Its id here, if this log has ever heard of it.
-    pub id: Option<i64>,
-    pub ours: Ours,
-    pub decision: Decision,
-}
-
-impl Plan {
-    pub fn changes_state(&self) -> bool {
-        self.decision.state != self.ours.state
-    }
-
-    pub fn has_news(&self) -> bool {
-        self.changes_state()
-            || self.decision.receipts != self.ours.history.receipts
-            || self.decision.declined != Published::Withheld
-    }
-
-    /// Its id if it exists here.
-    pub fn present_id(&self) -> Option<i64> {
-        self.id.filter(|_| self.ours.state.is_some())
-    }
 }
 
 impl<'a> Merger<'a> {
@@ -318,9 +293,4 @@ fn copy_history(db: &Transaction, item: &Item, entity: Entity, plan: Plan) -> Re
     };
     db.set_identities(entity, &item.history.made)?;
     db.set_receipts(entity, &Vec::from_iter(item.history.receipts.iter().map(bare)))
-}
-
-/// Whether a daily goal has always held.
-pub fn is_undated(goal: &Fields) -> bool {
-    get(goal, "since").is_ok_and(|since: chrono::NaiveDate| since <= Moment::FIRST_DAY)
 }

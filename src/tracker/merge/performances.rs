@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use super::incoming::Item;
 use super::matches::{Matches, may_be_fuller};
-use super::merger::{Merger, Plan};
+use super::merger::Merger;
+use super::plan::Plan;
 use super::recordings::TheirFiles;
 use super::songs::rendition_here;
 use super::state::{get, marks_from, performance_from};

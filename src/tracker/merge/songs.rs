@@ -7,54 +7,16 @@ use serde_json::Value;
 use super::incoming::{Item, Items, fault};
 use super::merger::Merger;
 use super::people::free_name;
+use super::scores::hash_of;
 use super::state::song_from;
 use crate::error::{ErrorKind, Message, Result, unless};
-use crate::model::{
-    Fields, Kind, RenditionId, Score, ScoreId, Sha256, Song, SongId, fold, identity,
-};
+use crate::model::{Fields, Kind, RenditionId, Song, SongId, fold};
 use crate::store::{Reader, Rendition, Source, Store};
 use crate::tracker::repertoire::song_file::SongFile;
 use crate::tracker::write::{Change, Transaction, batch};
 
 /// A song's file as today's reader sees it, and which of its songs is meant.
 type TheirScore = (SongFile, usize);
-
-/// The scores here by their notes. A score is read only once another of its size is looked for.
-#[derive(Default)]
-pub struct Scores {
-    unread: Option<HashMap<usize, Vec<ScoreId>>>,
-    by_notes: HashMap<Sha256, Vec<ScoreId>>,
-    /// The renditions here by their ids in the other log.
-    renditions: HashMap<RenditionId, RenditionId>,
-}
-
-fn hash_of(score: &Score) -> Sha256 {
-    let mut notes = Vec::from_iter(score.notes.iter().map(|it| (it.start.0, it.note.key.number())));
-    notes.sort();
-    let bytes = notes.iter().flat_map(|(start, key)| start.to_le_bytes().into_iter().chain([*key]));
-    identity::of_bytes(&Vec::from_iter(bytes))
-}
-
-impl Scores {
-    fn with_notes_of(&mut self, db: &Reader, score: &Score) -> Result<Vec<ScoreId>> {
-        if self.unread.is_none() {
-            let unread = self.unread.insert(HashMap::new());
-            db.score_sizes()?
-                .into_iter()
-                .for_each(|(id, size)| unread.entry(size).or_default().push(id));
-        }
-        for id in
-            self.unread.as_mut().and_then(|it| it.remove(&score.notes.len())).unwrap_or_default()
-        {
-            self.add(id, &db.bars_and_notes(id)?);
-        }
-        Ok(self.by_notes.get(&hash_of(score)).cloned().unwrap_or_default())
-    }
-
-    fn add(&mut self, id: ScoreId, score: &Score) {
-        self.by_notes.entry(hash_of(score)).or_default().push(id);
-    }
-}
 
 struct Repertoire {
     /// The songs here that are others of the same log, since it keeps those apart.

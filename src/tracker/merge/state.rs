@@ -269,3 +269,8 @@ pub fn marks_from(fields: &Fields, ours: Vec<StoredMark>) -> Result<Vec<StoredMa
     };
     get::<Option<Vec<_>>>(fields, "marks")?.into_iter().flatten().map(mark).collect()
 }
+
+/// Whether a daily goal has always held.
+pub fn is_undated(goal: &Fields) -> bool {
+    get(goal, "since").is_ok_and(|since: NaiveDate| since <= Moment::FIRST_DAY)
+}

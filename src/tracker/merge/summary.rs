@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::decide::Published;
-use super::merger::{Plan, is_undated};
+use super::plan::Plan;
+use super::state::is_undated;
 use crate::error::{Error, Message, Result};
 use crate::model::Kind;
 use crate::model::counted;
