@@ -36,7 +36,7 @@ pub use files::{Input, read_stream};
 pub use import::{ImportOptions, ImportOutcome, ImportSummary, ImportedFile};
 pub use playing::edit::Edit;
 pub use playing::log::LogEntry;
-pub use repertoire::songs::{AddedSongs, SongOptions};
+pub use repertoire::options::{AddedSongs, SongOptions};
 pub use upkeep::check::Findings;
 pub use upkeep::reanalyse::Reanalysis;
 

@@ -3,17 +3,18 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::learning::{self, discover::UNTITLED};
-use super::songs::put_song;
+use super::learning::file::{is_performed, learned, of_take, superseded_by};
+use super::options::{AddedSongs, SongOptions};
+use super::put::{UNTITLED, put_song};
 use crate::analysis::follow::{Template, score_of_take};
 use crate::error::{Error, Message, Result};
 use crate::formats::{self, Content};
 use crate::model::{Format, ReadOptions, Score, ScoreId, Song, SongId, fold, identity};
 use crate::store::{ScoreOrigin, Source, Writer};
 use crate::tracker::files::{Found, Input, has_extension};
+use crate::tracker::musescore;
 use crate::tracker::names::tidy_name;
 use crate::tracker::write::Transaction;
-use crate::tracker::{AddedSongs, SongOptions, musescore};
 
 /// A file that has been read for its songs.
 pub struct SongFile {
@@ -44,9 +45,9 @@ impl SongFile {
                 }
                 Content::Takes(takes)
                     if format == Format::Midi
-                        && matches!(&takes[..], [only] if learning::is_performed(only)) =>
+                        && matches!(&takes[..], [only] if is_performed(only)) =>
                 {
-                    let file = learning::of_take(takes[0].notes.clone())?;
+                    let file = of_take(takes[0].notes.clone())?;
                     let credits = vec![(reading.title, reading.composer)];
                     return Ok(Self {
                         name: name.into(),
@@ -122,7 +123,7 @@ impl SongFile {
                 Some(song) => song,
                 None if self.options.learned.is_some() => Song::titled(title),
                 // A title that the player chose gives way only to another that they choose.
-                None => match learning::superseded_by(db, &self.scores[part])? {
+                None => match superseded_by(db, &self.scores[part])? {
                     Some(song) if options.title.is_none() && !song.title.starts_with(UNTITLED) => {
                         song
                     }
@@ -147,7 +148,7 @@ impl SongFile {
 
     /// Whether this is a real score, and the song has only a learned one.
     fn supersedes(&self, db: &Writer, song: &Song) -> Result<bool> {
-        Ok(self.options.learned.is_none() && learning::learned(db, song)?.is_some())
+        Ok(self.options.learned.is_none() && learned(db, song)?.is_some())
     }
 
     fn numbered(&self, title: &str, part: usize) -> String {
@@ -183,7 +184,7 @@ impl SongFile {
         let is_from_here = |song: &Song| -> Result<bool> {
             Ok(song.score.map(|id| db.score_origin(id)).transpose()? == Some(self.origin(part)))
         };
-        let is_learned = |song: &Song| learning::learned(db, song).map(|it| it.is_some());
+        let is_learned = |song: &Song| learned(db, song).map(|it| it.is_some());
         if let Some(title) = given {
             let title = tidy_name("title", &self.numbered(&tidy_name("title", title)?, part))?;
             return match db.song_titled(&title)? {
@@ -219,7 +220,7 @@ impl SongFile {
         };
         // A learned song has changed since, if it came from this file at all.
         let is_earlier_self = |song: &Song| -> Result<bool> {
-            Ok(learning::superseded_by(db, &self.scores[part])?.is_some_and(|it| it.id == song.id))
+            Ok(superseded_by(db, &self.scores[part])?.is_some_and(|it| it.id == song.id))
         };
         let mut title = first.clone();
         loop {

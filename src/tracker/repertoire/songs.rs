@@ -5,45 +5,19 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::learning;
+use super::options::{AddedSongs, SongOptions};
+use super::put::put_song;
 use super::song_file::SongFile;
 use crate::error::{Error, Message, Result};
-use crate::model::{PlayerId, ReadOptions, Song, SongId, SongState};
+use crate::model::{Song, SongId};
+use crate::tracker::Tracker;
 use crate::tracker::files::{self, Found, Input};
 use crate::tracker::names::{find, tidy_name};
 use crate::tracker::playing::attribute;
-use crate::tracker::write::{Change, Transaction, commit};
-use crate::tracker::{Tracker, clock};
+use crate::tracker::write::{Change, commit};
 
 /// How many files are read side by side, and then stored together.
 const FILES_AT_ONCE: usize = 16;
-
-/// How to add songs from a file. Start from [`SongOptions::default`] and set the fields you need.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct SongOptions {
-    /// In place of the file's own title or, failing that, its name.
-    pub title: Option<String>,
-    /// In place of the file's own.
-    pub composer: Option<String>,
-    /// In place of `learning`, or of the state that the song has.
-    pub state: Option<SongState>,
-    /// Whose song it is, or `Some(None)` to make it anyone's.
-    pub player: Option<Option<PlayerId>>,
-    /// How the file is read.
-    pub read: ReadOptions,
-}
-
-/// The songs of one file.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct AddedSongs {
-    /// The songs that are new, or that had no score until now.
-    pub added: Vec<Song>,
-    /// The songs that were in the repertoire already, from this very file.
-    pub known: Vec<Song>,
-    /// What was left out or may have been lost.
-    pub warnings: Vec<Message>,
-}
 
 impl Tracker {
     /// The repertoire, oldest first.
@@ -163,12 +137,4 @@ impl Tracker {
             db.apply(Change::Remove(id.into())).map(drop)
         })
     }
-}
-
-/// Stores a song. A new one is dated today.
-pub fn put_song(db: &mut Transaction, mut song: Song) -> Result<Song> {
-    if song.id == SongId::default() {
-        song.added_on = Some(clock::today(0)?);
-    }
-    Ok(Song { id: SongId(db.apply(Change::Song(song.clone()))?), ..song })
 }

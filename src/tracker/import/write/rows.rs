@@ -11,7 +11,7 @@ use crate::model::{
 use crate::store::{KnownRow, RowRecord, Writer};
 use crate::tracker::import::arrival::{Arrival, Row};
 use crate::tracker::import::context::ImportContext;
-use crate::tracker::repertoire::songs::put_song;
+use crate::tracker::repertoire::put::put_song;
 use crate::tracker::write::{Change, Transaction};
 
 /// The file's diary, which is started if it has none.

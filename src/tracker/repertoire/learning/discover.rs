@@ -25,7 +25,7 @@ use crate::model::{
 };
 use crate::store::Reader;
 use crate::tracker::names::tidy_name;
-use crate::tracker::repertoire::songs::put_song;
+use crate::tracker::repertoire::put::{UNTITLED, put_song};
 use crate::tracker::write::batch;
 use crate::tracker::{Reanalysis, Tracker, scope};
 
@@ -40,8 +40,6 @@ const PIECES_AT_ONCE: usize = 16;
 /// The home screen looks only at so many of the latest recordings, and so many notes of each.
 const GLANCED_RECORDINGS: usize = 10;
 const GLANCED_NOTES: usize = 1000;
-/// How a piece's title begins if the player gives it none.
-pub const UNTITLED: &str = "Untitled ";
 
 /// A piece that recurs in the playing, and is no song yet.
 #[derive(Clone, Debug, serde::Serialize)]

@@ -48,6 +48,10 @@ pub fn of_consensus(
     SongFile::read("", musicxml::write(&sheet).as_bytes(), &options)
 }
 
+pub fn learned(db: &Reader, song: &Song) -> Result<Option<Learned>> {
+    Ok(song.score.map(|id| db.score_origin(id)).transpose()?.and_then(|it| it.options.learned))
+}
+
 /// The learned song with the most notes of those that this score has most of.
 pub fn superseded_by(db: &Reader, score: &Score) -> Result<Option<Song>> {
     let (ids, mut found) = (db.learned_songs()?, None::<(usize, Song)>);

@@ -5,12 +5,12 @@
 //! and to improve it is to give the song a new one.
 
 pub mod discover;
-mod file;
+pub(super) mod file;
 mod takes;
 
 use std::collections::BTreeSet;
 
-use super::songs::put_song;
+use super::put::put_song;
 use crate::analysis::learn::{SHORTEST_PIECE, consensus};
 use crate::error::{Error, ErrorKind, Result, unless};
 use crate::formats::musicxml;
@@ -20,7 +20,7 @@ use crate::tracker::names::tidy_name;
 use crate::tracker::upkeep::reanalyse::{self, Reanalysis};
 use crate::tracker::write::{StepName, commit};
 use crate::tracker::{Tracker, musescore};
-pub use file::{is_performed, of_take, superseded_by};
+use file::learned;
 pub use takes::with_hands;
 
 /// A song is learned again once its recordings have grown by one in this many. Each time they are all
@@ -107,10 +107,6 @@ impl Tracker {
         let learned = self.store.read(|db| learned(db, song))?;
         Ok(learned.map(|learned| (learned.recordings, learned.unsure.len())))
     }
-}
-
-pub fn learned(db: &Reader, song: &Song) -> Result<Option<Learned>> {
-    Ok(song.score.map(|id| db.score_origin(id)).transpose()?.and_then(|it| it.options.learned))
 }
 
 fn learned_or_refuse(db: &Reader, song: &Song) -> Result<Learned> {
