@@ -300,7 +300,9 @@ fn one_players_song_brings_them_its_playing_and_stays_off_the_others_lists() {
     log.ok("player add Pupil");
     import(&log, 1, &play(1, 1, 1..=BARS));
     log.ok("song learn 1 --title Waltz");
+    assert!(!log.ok("song show Waltz").contains("Pupil"));
     log.ok("song edit Waltz --player Pupil");
+    assert!(log.ok("song show Waltz").contains("It is Pupil's song."));
     import(&log, 2, &play(1, 2, 1..=BARS));
     import(&log, 3, &play(2, 3, 1..=BARS));
     assert_eq!(log.column("export performances", "player"), ["Pupil", "Pupil", "default"]);

@@ -4,4 +4,5 @@ pub mod import;
 pub mod log;
 pub mod merge;
 pub mod record;
+pub mod stored_take;
 pub mod timer;

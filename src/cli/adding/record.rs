@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 
+use super::stored_take::summary;
 use crate::cli::LogLocation;
 use crate::cli::lists::mark::announce;
 use crate::cli::options::args::{self, WhoArgs};
@@ -17,7 +18,7 @@ use crate::cli::terminal::{console, output, signals};
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{self, MidiEndpoint, TakeStatus};
 use crate::render::phrases::counted;
-use crate::render::{Wording, phrases, terminal};
+use crate::render::{Wording, terminal};
 use crate::tracker::Tracker;
 use crate::tracker::record::{RecordEvent, RecordOptions, StoredTake};
 
@@ -118,35 +119,6 @@ fn list() -> Result<()> {
         console::say("No MIDI input found; connect the piano and switch it on.");
     }
     inputs.iter().try_for_each(|input| output::line(input.describe()))
-}
-
-/// Stores what a recorder left behind. A failure is only a warning, so the command goes on.
-pub fn recover(log: &mut Tracker) {
-    for outcome in log.recover_takes() {
-        match outcome
-            .and_then(|take| Ok(summary(StoredTake { debrief: None, ..take }, args::wording(log)?)))
-        {
-            Ok(Some(summary)) => console::say(format_args!("Recovered {summary}")),
-            Ok(None) => {}
-            Err(error) => console::warning(error),
-        }
-    }
-}
-
-/// Prints the take's warnings, and returns a description to follow "Stored" or "Recovered".
-fn summary(take: StoredTake, wording: Wording) -> Option<String> {
-    let played = take.performance?;
-    for warning in take.warnings {
-        console::warning(format_args!("performance {}: {warning:#}", played.id));
-    }
-    let song = played.song.map_or(String::new(), |title| format!(", {title}"));
-    let totals = match take.debrief {
-        // The presses and travel end the debrief.
-        Some(_) => phrases::time(played.totals),
-        None => wording.totals(played.totals),
-    };
-    let start = played.started_at.brief();
-    Some(format!("performance {} ({start}{song}): {totals}.", played.id))
 }
 
 /// Says what happens, and decides when the program is done.

@@ -52,8 +52,13 @@ impl Show {
         through.iter().flat_map(|through| &through.range_warning).for_each(console::warning);
         let shown = (song, through, totals);
         output::one(layout, SONG, &shown)?;
+        if layout.format != OutputFormat::Table {
+            return Ok(());
+        }
+        if let Some(owner) = log.players()?.into_iter().find(|it| Some(it.id) == shown.0.player) {
+            output::line(format_args!("It is {}'s song.", owner.name))?;
+        }
         match &shown.1 {
-            _ if layout.format != OutputFormat::Table => Ok(()),
             Some(through) => {
                 log.learned_from(&shown.0)?.map(provenance).map(output::line).transpose()?;
                 output::styled(&format!("\n{}", play_through(through, layout.wording)))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::adding::record;
+use crate::cli::adding::stored_take;
 use crate::cli::terminal::console::{self, Progress};
 use crate::cli::terminal::signals;
 use crate::error::{Error, Result};
@@ -40,7 +40,7 @@ impl LogLocation {
             OpenOptions { cancel: signals::CANCEL.clone(), upgrading: Some(&mut upgrading) };
         let mut log = options.open(self.path()?.unwrap_or(Tracker::IN_MEMORY.into()))?;
         drop(progress);
-        record::recover(&mut log);
+        stored_take::recover(&mut log);
         log.make_one_step();
         Ok(log)
     }
