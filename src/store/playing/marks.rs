@@ -4,13 +4,11 @@ use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
 use crate::model::{MarkId, PerformanceId, Scope, StoredMark};
-use crate::store::sums::slices::conditions;
+use crate::store::sums::slices::{PLAYING, conditions};
 use crate::store::values::Json;
 use crate::store::{Reader, Writer};
 
 const COLUMNS: &str = "m.id, from_us, to_us, name, m.performance_id";
-const PLAYING: &str = "performances p JOIN sessions s ON s.id = session_id
-                       JOIN performance_totals t ON t.performance_id = p.id";
 
 fn mark(row: &Row) -> Result<(PerformanceId, StoredMark)> {
     let (id, from, to, name, performance) = row.try_into()?;

@@ -74,6 +74,12 @@ pub struct Slice {
     pub tally: Tally,
 }
 
+/// The tables that `conditions` tests. The order of the join is fixed, so that the latest performance
+/// is found from the end of the index of days, and not by sorting them all.
+pub(in crate::store) const PLAYING: &str =
+    "performances p CROSS JOIN sessions s ON s.id = session_id
+    CROSS JOIN performance_totals t ON t.performance_id = p.id";
+
 /// The scope as SQL, over performances `p` and totals `t`. It holds only numbers and dates.
 pub(in crate::store) fn conditions(scope: &Scope) -> String {
     let mut sql = String::from("1");
@@ -200,8 +206,7 @@ impl Reader<'_> {
     /// The performance that started last, with its session.
     pub fn latest_performance(&self, scope: &Scope) -> Result<Option<(PerformanceId, SessionId)>> {
         let sql = format!(
-            "SELECT p.id, session_id FROM performances p JOIN sessions s ON s.id = session_id
-             JOIN performance_totals t ON t.performance_id = p.id
+            "SELECT p.id, session_id FROM {PLAYING}
              WHERE {} ORDER BY day DESC, p.started_us DESC, p.id DESC LIMIT 1",
             conditions(scope)
         );
