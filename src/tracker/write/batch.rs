@@ -1,11 +1,15 @@
-//! Runs long work: one batch is analysed on every core while the one before it is written.
+//! Runs long work: jobs are analysed on the other cores while earlier ones are written in batches.
+//!
+//! All the reading and writing falls to the calling thread, so it has a core to itself. It analyses
+//! too whenever it would otherwise wait.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{LONGEST_WRITE, StepName, Takes, Transaction, commit};
+use crate::cancel::Cancel;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Reader, Store};
 use crate::tracker::analyst::Analyst;
@@ -13,8 +17,9 @@ use crate::tracker::analyst::Analyst;
 /// A batch's size is counted in notes. Each commit waits for the disk, so long work has large
 /// batches. Short work has small ones, because nothing is left to analyse while the last is written.
 const SMALLEST_BATCH: usize = 25_000;
-/// This bounds memory, since two batches are held at once.
 const LARGEST_BATCH: usize = 100_000;
+/// How much is read beyond the next batch, so that the workers stay busy while that is written.
+const READ_AHEAD: usize = 100_000;
 /// What a job costs to write beyond its notes.
 const JOB_SIZE: usize = 100;
 /// Left between commits, so that a recorder or another command gets its turn.
@@ -58,7 +63,28 @@ struct Pending<J> {
     analyst: Option<Arc<Analyst>>,
 }
 
-struct Runner<'a, W> {
+/// The jobs whose analysis nobody has begun, oldest first, each with where to send it afterwards.
+struct Queue<J>(Mutex<VecDeque<(J, Arc<Analyst>, SyncSender<J>)>>);
+
+impl<J: Job> Queue<J> {
+    fn push(&self, job: J, analyst: Arc<Analyst>, done: SyncSender<J>) {
+        self.0.lock().unwrap().push_back((job, analyst, done));
+    }
+
+    /// Returns whether there was a job.
+    fn analyse_next(&self, cancel: &Cancel) -> bool {
+        let Some((mut job, analyst, done)) = self.0.lock().unwrap().pop_front() else {
+            return false;
+        };
+        job.takes().into_iter().for_each(|takes| takes.analyse(&analyst, cancel));
+        // Nobody is listening only if the work has failed already.
+        drop(done.send(job));
+        true
+    }
+}
+
+struct Runner<'a, W: Work> {
+    queue: &'a Queue<W::Job>,
     store: &'a mut Store,
     name: StepName<'a>,
     work: &'a mut W,
@@ -69,14 +95,16 @@ struct Runner<'a, W> {
 }
 
 pub fn run<W: Work>(store: &mut Store, name: StepName, work: &mut W) -> Result<()> {
-    let mut runner = Runner { store, name, work, analyst: None, paused: Instant::now() };
-    let workers = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way_to_the_writer());
+    let queue = &Queue(Mutex::default());
+    let mut runner = Runner { queue, store, name, work, analyst: None, paused: Instant::now() };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1));
     let workers = workers.build().map_err(|cause| Error::of(ErrorKind::Io, cause))?;
     workers.in_place_scope(|scope| {
         let (mut pending, mut held, mut written) = (VecDeque::new(), 0, 0);
         loop {
             let batch_size = (written / 16).clamp(SMALLEST_BATCH, LARGEST_BATCH);
-            while held < 2 * batch_size
+            while held < batch_size + READ_AHEAD
                 && let Some(job) = runner.work.next(runner.store)?
             {
                 let job = runner.start(scope, job)?;
@@ -124,7 +152,7 @@ pub fn each<T>(
     Ok(())
 }
 
-impl<W: Work> Runner<'_, W> {
+impl<'a, W: Work> Runner<'a, W> {
     /// Plans the job, and gives the analyst if it has requested anything.
     fn plan(&mut self, job: &mut W::Job) -> Result<Option<Arc<Analyst>>> {
         self.store.cancel().check()?;
@@ -140,26 +168,29 @@ impl<W: Work> Runner<'_, W> {
         Ok(self.analyst.clone())
     }
 
-    fn start<'s>(&mut self, scope: &rayon::Scope<'s>, mut job: W::Job) -> Result<Pending<W::Job>>
-    where
-        W::Job: 's,
-    {
+    fn start(&mut self, scope: &rayon::Scope<'a>, mut job: W::Job) -> Result<Pending<W::Job>> {
         let (analyst, (sender, receiver)) = (self.plan(&mut job)?, sync_channel(1));
         let notes = job.takes().map_or(0, |takes| takes.note_count());
         let size = JOB_SIZE + notes + job.extra_size();
-        // Nobody is listening only if the work has failed already.
-        match (analyst.clone(), self.store.cancel().clone()) {
-            (None, _) => drop(sender.send(job)),
-            (Some(analyst), cancel) => scope.spawn(move |_| {
-                job.takes().into_iter().for_each(|takes| takes.analyse(&analyst, &cancel));
-                drop(sender.send(job));
-            }),
+        if let Some(analyst) = analyst.clone() {
+            let (queue, cancel) = (self.queue, self.store.cancel().clone());
+            queue.push(job, analyst, sender);
+            scope.spawn(move |_| _ = queue.analyse_next(&cancel));
+        } else {
+            drop(sender.send(job));
         }
         Ok(Pending { job: receiver, size, analyst })
     }
 
     fn wait_for(&self, pending: Pending<W::Job>) -> Result<W::Job> {
-        let mut job = pending.job.recv().map_err(|_| Error::invalid("an analysis failed"))?;
+        let mut job = loop {
+            if let Ok(job) = pending.job.try_recv() {
+                break job;
+            }
+            if !self.queue.analyse_next(self.store.cancel()) {
+                break pending.job.recv().map_err(|_| Error::invalid("an analysis failed"))?;
+            }
+        };
         if pending.analyst.as_ref().map(Arc::as_ptr) != self.analyst.as_ref().map(Arc::as_ptr) {
             job.takes().into_iter().for_each(Takes::forget_analyses);
         }
@@ -206,11 +237,4 @@ impl<W: Work> Runner<'_, W> {
             Ok(finished)
         })
     }
-}
-
-/// All the writing falls to one thread, so the work is quickest if that thread has a core to itself.
-/// This halves a worker's share. Only on Linux does each thread have its own niceness.
-fn give_way_to_the_writer() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(3);
 }
