@@ -24,16 +24,17 @@ pub fn ends(shape: &[u8]) -> (usize, usize) {
 }
 
 /// The shapes that a strike can take, each with its inner and outer digit.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct Shapes {
     list: [[u8; 3]; MOST_SHAPES],
     count: usize,
+    is_free_note: bool,
 }
 
 impl Shapes {
     /// Those of a single note with no written finger.
     const FREE_NOTE: Self = {
-        let mut shapes = Self { list: [[0; 3]; MOST_SHAPES], count: 0 };
+        let mut shapes = Self { list: [[0; 3]; MOST_SHAPES], count: 0, is_free_note: true };
         while shapes.count < DIGITS {
             shapes.list[shapes.count] = [shapes.count as u8; 3];
             shapes.count += 1;
@@ -44,16 +45,19 @@ impl Shapes {
     /// Calls `step` with both. Most steps are between free notes, and for those the compiler is
     /// given constants, so that it can unroll the loops.
     #[inline(always)]
-    fn with(self, next: Self, mut step: impl FnMut(&Self, &Self)) {
-        if self == Self::FREE_NOTE && next == Self::FREE_NOTE {
+    fn with(&self, next: &Self, mut step: impl FnMut(&Self, &Self)) {
+        if self.is_free_note && next.is_free_note {
             step(&Self::FREE_NOTE, &Self::FREE_NOTE);
         } else {
-            step(&self, &next);
+            step(self, next);
         }
     }
 
     #[inline(always)]
     fn of(strike: &Strike) -> Self {
+        if strike.size() == 1 && strike.allowed().count() == DIGITS {
+            return Self::FREE_NOTE;
+        }
         let mut shapes = Self::default();
         for shape in strike.allowed() {
             let (inner, outer) = ends(strike.shapes()[shape]);
@@ -129,7 +133,7 @@ impl Lattice {
             let mut behind = States::default();
             posterior.skips = Default::default();
             before.shapes.with(
-                column.shapes,
+                &column.shapes,
                 #[inline(always)]
                 |froms, tos| {
                     for [from, from_inner, from_outer] in froms.iter() {
@@ -172,7 +176,7 @@ impl Lattice {
             let [outer_step, inner_step, skip, of_shape] = options;
             (column.shapes, column.reached) = (Shapes::of(strike), States::default());
             before.shapes.with(
-                column.shapes,
+                &column.shapes,
                 #[inline(always)]
                 |froms, tos| {
                     let mut total = 0.0;
