@@ -63,17 +63,24 @@ struct Pending<J> {
     analyst: Option<Arc<Analyst>>,
 }
 
-/// The jobs whose analysis nobody has begun, oldest first, each with where to send it afterwards.
-struct Queue<J>(Mutex<VecDeque<(J, Arc<Analyst>, SyncSender<J>)>>);
+/// A job to analyse, and where to send it afterwards.
+struct Task<J> {
+    job: J,
+    analyst: Arc<Analyst>,
+    done: SyncSender<J>,
+}
+
+/// The tasks that nobody has begun, oldest first.
+struct Queue<J>(Mutex<VecDeque<Task<J>>>);
 
 impl<J: Job> Queue<J> {
-    fn push(&self, job: J, analyst: Arc<Analyst>, done: SyncSender<J>) {
-        self.0.lock().unwrap().push_back((job, analyst, done));
+    fn push(&self, task: Task<J>) {
+        self.0.lock().unwrap().push_back(task);
     }
 
-    /// Returns whether there was a job.
+    /// Returns whether there was a task.
     fn analyse_next(&self, cancel: &Cancel) -> bool {
-        let Some((mut job, analyst, done)) = self.0.lock().unwrap().pop_front() else {
+        let Some(Task { mut job, analyst, done }) = self.0.lock().unwrap().pop_front() else {
             return false;
         };
         job.takes().into_iter().for_each(|takes| takes.analyse(&analyst, cancel));
@@ -174,7 +181,7 @@ impl<'a, W: Work> Runner<'a, W> {
         let size = JOB_SIZE + notes + job.extra_size();
         if let Some(analyst) = analyst.clone() {
             let (queue, cancel) = (self.queue, self.store.cancel().clone());
-            queue.push(job, analyst, sender);
+            queue.push(Task { job, analyst, done: sender });
             scope.spawn(move |_| _ = queue.analyse_next(&cancel));
         } else {
             drop(sender.send(job));
